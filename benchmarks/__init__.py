@@ -1,0 +1,1 @@
+"""Commands that measure likewire. Run them from the repository's root with python -m."""

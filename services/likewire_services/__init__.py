@@ -1,0 +1,1 @@
+"""The six services, their runtimes, the command line and the web page."""

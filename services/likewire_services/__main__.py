@@ -1,0 +1,3 @@
+from likewire_services.cli.main import main
+
+main()

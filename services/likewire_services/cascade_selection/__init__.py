@@ -1,0 +1,1 @@
+"""Archives extended codes and matches profiles against the archive."""

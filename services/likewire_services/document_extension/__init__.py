@@ -1,0 +1,1 @@
+"""Resolves codes to keywords and adds their generalisations."""

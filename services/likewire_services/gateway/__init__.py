@@ -1,0 +1,1 @@
+"""Authenticates, validates and appends."""

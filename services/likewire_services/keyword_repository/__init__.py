@@ -1,0 +1,1 @@
+"""Stores, serves and activates models."""

@@ -1,0 +1,1 @@
+"""Holds connections and delivers notifications."""

@@ -1,0 +1,1 @@
+"""What the services stand on: logs, cache, settings, metrics and wiring."""

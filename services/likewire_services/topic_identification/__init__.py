@@ -1,0 +1,1 @@
+"""Encodes the text that publishers chose to send."""

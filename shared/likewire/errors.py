@@ -1,0 +1,26 @@
+"""The errors that likewire raises on purpose. Each has a stable code, which HTTP problem details repeat."""
+
+from collections.abc import Mapping
+
+
+class LikewireError(Exception):
+    """An error whose message is meant for the user."""
+
+    code = "error"
+
+    def __init__(self, message: str, *, code: str | None = None, items: Mapping[int, str] | None = None) -> None:
+        super().__init__(message)
+        self.code = code or self.code
+        self.items = dict(items or {})  # the places in a batch that are at fault, each with its reason
+
+
+class InputError(LikewireError, ValueError):
+    """The input is wrong, and trying it again will not help."""
+
+    code = "invalid_input"
+
+
+class Unavailable(LikewireError):
+    """Something that the work depends on does not answer. Trying again later may help."""
+
+    code = "unavailable"

@@ -1,0 +1,1 @@
+"""Training: documents in, a model out."""

@@ -1,0 +1,42 @@
+"""Every limit on input, in one table. docs/limits.md is made from it."""
+
+from typing import NamedTuple
+
+from likewire.errors import InputError
+
+KIB, MIB = 1 << 10, 1 << 20
+
+
+class Limit(NamedTuple):
+    most: int
+    unit: str
+    subject: str
+
+    def check(self, amount: int) -> None:
+        if amount > self.most:
+            raise InputError(self.refusal(), code="limit_exceeded")
+
+    def refusal(self) -> str:
+        return f"over the limit of {self.most:,} {self.unit} for {self.subject}"
+
+
+FILE_BYTES = Limit(100 * MIB, "bytes", "a document's file, packed or unpacked")
+TEXT_CHARACTERS = Limit(20_000_000, "characters", "a document's text")
+CODE_BYTES = Limit(20, "bytes", "a code")
+TOPICS = Limit(4096, "topics", "a model")
+MODEL_BYTES = Limit(128 * MIB, "bytes", "a model file")
+EXAMPLES = Limit(10_000, "examples", "a profile")
+INTERESTS = Limit(64, "interests", "a profile")
+CHOSEN_KEYWORDS = Limit(1000, "keywords", "those added to or disabled in a profile")
+PROFILE_BYTES = Limit(900 * KIB, "bytes", "a stored profile")
+
+BODY_BYTES = Limit(4 * MIB, "bytes", "a request body")
+BATCH_ITEMS = Limit(1000, "items", "a batch")
+PAGE_ITEMS = Limit(1000, "notifications", "a page of a feed")
+SENT_EXAMPLES = Limit(200, "examples", "a profile that the server builds")
+NAME_CHARACTERS = Limit(64, "characters", "the name of a principal, a space or a subscription")
+ID_BYTES = Limit(256, "bytes", "a document's id")
+SOURCE_BYTES = Limit(128, "bytes", "a document's source")
+TITLE_BYTES = Limit(512, "bytes", "a document's title")
+URL_BYTES = Limit(2048, "bytes", "a document's url")
+PREVIEW_BYTES = Limit(1024, "bytes", "a document's preview")

@@ -1,0 +1,1 @@
+"""Profiles, and matching codes against them."""

@@ -1,0 +1,1 @@
+"""What travels: HTTP bodies, log records and cursors."""

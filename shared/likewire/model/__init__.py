@@ -1,0 +1,1 @@
+"""The model, its file, and the codes that it makes and reads."""

@@ -1,0 +1,1 @@
+"""Files and corpora to text, and text to tokens."""
