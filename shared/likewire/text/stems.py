@@ -1,0 +1,21 @@
+"""Snowball stems. Only training uses them: a model's table of word forms spares devices a stemmer."""
+
+import re
+from collections.abc import Callable
+
+
+def primary_language(language: str) -> str:
+    """A language tag without its region or script: `pt` for `pt-BR`."""
+    return re.split("[-_]", language.strip().lower())[0]
+
+
+def stemmer(language: str) -> Callable[[list[str]], list[str]]:
+    """A function from tokens to their stems. Where Snowball lacks the language, each token is its own stem."""
+    import Stemmer
+
+    name = primary_language(language)
+    try:
+        snowball = Stemmer.Stemmer({"nb": "no", "nn": "no"}.get(name, name), 0)
+    except (KeyError, UnicodeError):
+        return list
+    return lambda words: [stem or word for word, stem in zip(words, snowball.stemWords(words), strict=True)]
