@@ -1,0 +1,98 @@
+"""Every setting of a server, in one table. Each is also a LIKEWIRE_* variable. docs/settings.md is made from it."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from likewire.client.local import DEFAULT_PORT, default_data_folder
+from likewire.errors import InputError
+
+SERVICES = (
+    "gateway",
+    "topic-identification",
+    "document-extension",
+    "cascade-selection",
+    "keyword-repository",
+    "notifier",
+)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="LIKEWIRE_", env_ignore_empty=True, use_attribute_docstrings=True)
+
+    data: Path = Field(default_factory=default_data_folder)
+    """The data folder. Under `run` each replica needs its own, and it can be rebuilt from Kafka."""
+    host: str = "127.0.0.1"
+    """The address to listen on."""
+    port: int = Field(DEFAULT_PORT, ge=0, le=65535)
+    """The port of the `/v1` routes (gateway, keyword repository, notifier)."""
+    private_host: str = "127.0.0.1"
+    """The address for metrics, probes and calls between services."""
+    private_port: int | None = Field(None, ge=0, le=65535)
+    """Its port. If unset, the system picks one, and the log names it."""
+    model: Path | None = None
+    """A model to activate in the space `default` whenever this setting changes. A new install has the starter model."""
+    operator_token: SecretStr | None = Field(None, min_length=32)
+    """The first token. `serve` and `cluster` make one in the data folder; `run` needs it."""
+    service_token: SecretStr | None = Field(None, min_length=32)
+    """What services show each other. If unset, it is derived from the operator token."""
+    retention_seconds: float = Field(30 * 86_400, gt=0)
+    """How long a document stays in the feeds."""
+    rate_limit: float = Field(1000, ge=0)
+    """Requests a second for each token on each replica, with bursts of ten seconds' worth. 0 is no limit."""
+    patience_seconds: float = Field(10, gt=0)
+    """How long a feed waits for the archive, and a replica trusts tokens it cannot confirm, before answering 503."""
+    heartbeat_seconds: float = Field(15, gt=0)
+    """How often an idle stream is sent its cursor. Keep it below any proxy's read timeout."""
+    stall_seconds: float = Field(120, gt=0)
+    """Liveness fails after this long with work waiting and none done."""
+    dead_letter_flood: int = Field(100, gt=0)
+    """A service stops when this many of its dead letters of the last ten minutes are still unhandled."""
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    """The least level that is logged."""
+
+    kafka: str = "127.0.0.1:9092"
+    """Bootstrap servers, separated by commas."""
+    prefix: str = Field("likewire", pattern=r"^[A-Za-z0-9][A-Za-z0-9-]{0,63}$")
+    """Begins every Kafka topic, consumer group and Redis key, so that installs can share servers."""
+    partitions: int = Field(6, ge=1, le=256)
+    """Partitions of the document logs, fixed when they are made. It bounds the replicas of each stage."""
+    replication: int | None = Field(None, ge=1)
+    """Copies of each log. If unset, three, or as many as there are brokers if fewer."""
+    kafka_session_seconds: float = Field(15, ge=1)
+    """How long a silent replica keeps its partitions."""
+    kafka_security: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
+    """Kafka's security protocol."""
+    kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
+    """The SASL mechanism."""
+    kafka_username: str | None = None
+    """The SASL user."""
+    kafka_password: SecretStr | None = None
+    """The SASL password."""
+    kafka_ca: Path | None = None
+    """A PEM file of authorities to trust, in place of the system's."""
+    kafka_certificate: Path | None = None
+    """A PEM file with a client certificate and its key."""
+    redis: str = "redis://127.0.0.1:6379"
+    """Redis's URL; `rediss://` for TLS."""
+    redis_password: SecretStr | None = None
+    """Redis's password."""
+    redis_ca: Path | None = None
+    """A PEM file of authorities to trust, in place of the system's."""
+    selection_url: str | None = None
+    """Cascade selection's private address, for the notifier and the keyword repository. Commas separate replicas."""
+    repository_url: str | None = None
+    """The keyword repository's private address, for every other service. Commas separate replicas."""
+    notifier_url: str | None = None
+    """The notifier's private address, for the gateway. Commas separate replicas."""
+
+    @classmethod
+    def load(cls, **flags: Any) -> Self:
+        """The flags that were given, then the environment."""
+        try:
+            return cls(**{name: value for name, value in flags.items() if value is not None})
+        except ValidationError as error:
+            faults = (f"LIKEWIRE_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
+            raise InputError("; ".join(faults), code="invalid_setting") from None

@@ -1,0 +1,69 @@
+"""msgpack with bounds, and columns of byte strings packed into one.
+
+A column is: the count (u16), then the width that all items share (u16), then the items end to end.
+Where widths differ, the width is 0xFFFF and each item's size (u16) follows it. All numbers are little-endian.
+"""
+
+import struct
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+from typing import Any
+
+import msgpack
+
+from likewire.errors import InputError
+
+MSGPACK = "application/msgpack"
+_HEAD = struct.Struct("<HH")
+_VARYING = 0xFFFF
+_LONGEST_ARRAY = 1 << 16
+
+
+def pack(value: object) -> bytes:
+    packed: bytes = msgpack.packb(value)
+    return packed
+
+
+def unpack(data: bytes, longest_array: int = _LONGEST_ARRAY) -> Any:
+    """Unbounded, a few bytes that announce a huge array would allocate it."""
+    longest = min(longest_array, len(data))
+    try:
+        return msgpack.unpackb(data, max_array_len=longest, max_map_len=longest, max_ext_len=0)
+    except (ValueError, TypeError, msgpack.UnpackException) as error:
+        raise InputError(f"not valid msgpack ({type(error).__name__})", code="malformed_body") from None
+
+
+def pack_column(items: Sequence[bytes]) -> bytes:
+    sizes = list(map(len, items))
+    if len(sizes) >= _VARYING or max(sizes, default=0) >= _VARYING:
+        raise InputError(f"a column holds fewer than {_VARYING:,} items of fewer than {_VARYING:,} bytes each")
+    if len(set(sizes)) == 1:
+        return _HEAD.pack(len(sizes), sizes[0]) + b"".join(items)
+    return _HEAD.pack(len(sizes), _VARYING) + struct.pack(f"<{len(sizes)}H", *sizes) + b"".join(items)
+
+
+def pack_strings(items: Iterable[str | None]) -> bytes | None:
+    """A column in which an absent string is empty; None if all are."""
+    encoded = [item.encode() if item else b"" for item in items]
+    return pack_column(encoded) if any(encoded) else None
+
+
+def column_length(column: bytes) -> int:
+    return int.from_bytes(column[:2], "little")
+
+
+def unpack_column(column: bytes) -> list[bytes]:
+    try:
+        count, width = _HEAD.unpack_from(column)
+        if width != _VARYING and len(column) == _HEAD.size + count * width:
+            if not width:
+                return [b""] * count
+            return [column[start : start + width] for start in range(_HEAD.size, len(column), width)]
+        if width == _VARYING:
+            sizes = struct.unpack_from(f"<{count}H", column, _HEAD.size)
+            edges = list(accumulate(sizes, initial=_HEAD.size + 2 * count))
+            if edges[-1] == len(column):
+                return [column[start:end] for start, end in pairwise(edges)]
+    except struct.error:
+        pass
+    raise InputError("a packed column's length disagrees with its sizes", code="malformed_body")

@@ -1,0 +1,52 @@
+"""The records that carry documents through the logs: submissions, then codes, then extended."""
+
+from typing import Literal
+
+from pydantic import Field, StrictBytes
+
+from likewire.errors import InputError
+from likewire.messages.batch import Batch
+from likewire.messages.schema import Name, Record
+
+
+class Submission(Batch, Record):
+    """One request of one publisher. Its key in the log is `space/publisher`, so its requests stay in order."""
+
+    kind: Literal["codes", "texts", "withdrawals"]
+    space: Name
+    publisher: Name
+    texts: list[str] | None = None
+    """For kind `texts`: one for each id. Topic identification turns them into codes."""
+    digests: StrictBytes | None = None
+    """Set by topic identification: a hash of each text, by which a resent one is known under any model."""
+    rank: int | None = Field(None, ge=0, lt=1 << 53)
+    """Set on a dead letter that is sent again: the offset at which it first came."""
+
+    @property
+    def key(self) -> bytes:
+        return f"{self.space}/{self.publisher}".encode()
+
+    def check(self) -> None:
+        super().check()
+        given = {name for name in ("model", "codes", "texts") if getattr(self, name) is not None}
+        needed = set() if self.kind == "withdrawals" else {"model", self.kind}
+        if given != needed:
+            wanted = " and ".join(sorted(needed)) or "no model, codes or texts"
+            raise InputError(f"a batch of {self.kind} holds {wanted}", code="invalid_body")
+        if self.texts is not None and len(self.texts) != len(self):
+            raise InputError(f"there are {len(self)} ids but {len(self.texts)} texts", code="invalid_body")
+        if self.digests is not None and len(self.column("digests")) != len(self):
+            raise InputError("there are not as many digests as ids", code="invalid_body")
+
+
+class Staged(Record):
+    """A stage's output for one submission, in the same partition and order."""
+
+    origin: int = Field(ge=0, lt=1 << 53)
+    """The submission's offset."""
+    at: int
+    """When the log took the submission, in milliseconds since 1970."""
+    submission: Submission | None = None
+    """Absent if it went to the dead letters. It never holds text."""
+    resolved: StrictBytes | None = None
+    """Set by document extension: each code's topics and keywords, generalisations included."""

@@ -1,0 +1,48 @@
+"""The base of every message, and validation errors in words that name the cause but never repeat the input."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from likewire import limits
+from likewire.errors import InputError
+from likewire.messages.packing import pack, unpack
+
+Name = Annotated[str, Field(pattern=r"^\w[\w.@+ -]*$", max_length=limits.NAME_CHARACTERS.most)]
+ModelId = Annotated[str, Field(pattern=r"^[\w-]+$", max_length=64)]
+Version = Annotated[int, Field(ge=0, lt=1 << 63, strict=True)]
+Role = Literal["publisher", "subscriber", "operator"]
+
+_SHOWN = 5
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, hide_input_in_errors=True)
+
+    @classmethod
+    def checked(cls, value: Any) -> Self:
+        try:
+            return cls.model_validate(value)
+        except ValidationError as error:
+            faults, items = [], {}
+            for fault in error.errors(include_url=False, include_input=False):
+                place, reason = fault["loc"], fault["msg"].removeprefix("Value error, ")
+                faults.append(f"{'.'.join(map(str, place))[:80]}: {reason}" if place else reason)
+                if len(place) > 1 and place[0] == "items" and isinstance(place[1], int):
+                    items[place[1]] = faults[-1]
+            more = f" (and {len(faults) - _SHOWN} more)" if len(faults) > _SHOWN else ""
+            raise InputError("; ".join(faults[:_SHOWN]) + more, code="invalid_body", items=items) from None
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls.checked(unpack(data))
+
+    def to_bytes(self) -> bytes:
+        return pack(self.model_dump(exclude_none=True))
+
+
+class Record(Message):
+    """A message that is stored. Whoever changes a record's fields raises its version and still reads the old."""
+
+    v: Literal[1] = 1
+    """The format's version."""
