@@ -1,0 +1,1 @@
+"""The six extraction methods and topic discovery, each beside a plain baseline."""

@@ -1,0 +1,79 @@
+"""Ties documents together by the very rare words, n-grams and skip-grams that they share.
+
+A feature is rare when two to five documents hold it. Two documents' link weighs the sum of their rare features,
+and a feature weighs more the longer it is and the fewer documents hold it. Only each document's heaviest link counts.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
+
+from likewire.extracts.arrays import Flags, Floats, Ints, Matrix, counts_by, owners, ranks_within, starts_of
+from likewire.extracts.collection import Collection
+
+RAREST, COMMONEST = 2, 5
+# A shape is the places of a feature's words. Those with a gap are the skip-grams.
+SHAPES = {(0,): 1.0, (0, 1): 1.0, (0, 2): 0.5, (0, 1, 2): 2.0, (0, 1, 3): 1.0, (0, 2, 3): 1.0}
+LIGHTEST = 10.0
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    partners: Ints  # for each document, the other end of its heaviest link, or -1
+    weights: Floats
+
+    def groups(self, among: Flags | None = None) -> Ints:
+        """A number for each document, the same for those that links join. `among` limits whose links count."""
+        size = len(self.partners)
+        linked = np.flatnonzero((self.partners >= 0) & (True if among is None else among))
+        graph = counts_by(linked, self.partners[linked], (size, size))
+        return np.asarray(connected_components(graph, directed=False)[1])
+
+
+def link(collection: Collection, lightest: float = LIGHTEST) -> Links:
+    """Each document's heaviest link, if it weighs at least `lightest`."""
+    graph = sp.csr_matrix((len(collection), len(collection)))
+    for shape, worth in SHAPES.items():
+        held = _holders(collection, shape)[0]
+        graph += held.T @ sp.diags(worth / (held.getnnz(axis=1) - 1.0)) @ held
+    edges = graph.tocoo()
+    keep = (edges.row != edges.col) & (edges.data >= lightest)
+    ends, others, weights = edges.row[keep], edges.col[keep], edges.data[keep]
+    best = ranks_within(ends, weights, -others) == 0
+    links = Links(np.full(len(collection), -1), np.zeros(len(collection)))
+    links.partners[ends[best]], links.weights[ends[best]] = others[best], weights[best]
+    return links
+
+
+def evidence(collection: Collection, links: Links, most: int = 3) -> list[list[str]]:
+    """For each document, a few rare features that it shares with its partner, the weightiest kind first."""
+    shown: list[list[str]] = [[] for _ in range(len(collection))]
+    for shape in sorted(SHAPES, key=SHAPES.__getitem__, reverse=True):
+        held, places = _holders(collection, shape)
+        by_document = held.T.tocsr()
+        wanting = np.flatnonzero((links.partners >= 0) & (np.array([len(own) for own in shown]) < most))
+        shared = by_document[wanting].multiply(by_document[links.partners[wanting]]).tocsr()
+        for document, features in zip(wanting, np.split(shared.indices, shared.indptr[1:-1]), strict=False):
+            for place in np.sort(places[features])[:: len(shape)][: most - len(shown[document])]:
+                span = collection.words[place : place + shape[-1] + 1]
+                shown[document].append(" ".join(collection.names[w] if i in shape else "_" for i, w in enumerate(span)))
+    return shown
+
+
+def _holders(collection: Collection, shape: tuple[int, ...]) -> tuple[Matrix, Ints]:
+    """Rare features of one shape by the documents that hold them, and a place where each begins."""
+    sentence_at, reach = collection.sentence_at, shape[-1]
+    places = np.flatnonzero(sentence_at[: max(0, len(sentence_at) - reach)] == sentence_at[reach:])
+    keys = np.zeros(len(places), np.uint64)
+    for offset in shape:  # a 64-bit hash stands for the words
+        keys = (keys ^ (keys >> np.uint64(29))) * _MIXER + collection.words[places + offset].astype(np.uint64)
+    order = np.argsort(keys)
+    keys, places = keys[order], places[order]
+    sizes = np.diff(np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])) if len(keys) else np.zeros(0, int)
+    places, sizes = places[np.repeat(sizes >= RAREST, sizes)], sizes[sizes >= RAREST]
+    held = counts_by(owners(sizes), collection.document_at[places], (len(sizes), len(collection))).sign()
+    rare = (held.getnnz(axis=1) >= RAREST) & (held.getnnz(axis=1) <= COMMONEST)
+    return held[rare], np.minimum.reduceat(places, starts_of(sizes)[:-1])[rare]
