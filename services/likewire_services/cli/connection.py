@@ -1,0 +1,40 @@
+"""The options and the client of every command that talks to a server."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from likewire_services.cli import terminal
+
+if TYPE_CHECKING:
+    from likewire.client.asynchronous import AsyncClient
+    from likewire.client.blocking import Client
+
+_PANEL = "Server"
+Url = Annotated[
+    str | None,
+    typer.Option("--url", help="The server. Else LIKEWIRE_URL, else the one on this machine.", rich_help_panel=_PANEL),
+]
+Token = Annotated[
+    str | None,
+    typer.Option("--token", help="Else LIKEWIRE_TOKEN, else the local server's own.", rich_help_panel=_PANEL),
+]
+
+PATIENCE_SECONDS = 10  # a person is waiting
+
+
+def _note_retry(reason: str, pause: float) -> None:
+    if pause >= 1:  # a hiccup is not worth a line
+        terminal.note(f"{reason}; trying again in {pause:.0f} s")
+
+
+def connect(url: str | None, token: str | None, patience: float = PATIENCE_SECONDS) -> "Client":
+    from likewire.client.blocking import Client
+
+    return Client(url, token, patience=patience, on_retry=_note_retry)
+
+
+def connect_async(url: str | None, token: str | None, patience: float = PATIENCE_SECONDS) -> "AsyncClient":
+    from likewire.client.asynchronous import AsyncClient
+
+    return AsyncClient(url, token, patience=patience, on_retry=_note_retry)

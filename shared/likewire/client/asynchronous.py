@@ -1,0 +1,253 @@
+"""The HTTP interface for asyncio. `Client` runs this same class, so every rule lives here once."""
+
+import asyncio
+import math
+import secrets
+from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import aclosing
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+from urllib.parse import quote
+
+import httpx
+
+from likewire import limits
+from likewire.client import local
+from likewire.client.events import Event, EventParser, FeedGap, Gap, Notification, Page, interpret
+from likewire.client.models import ModelCache, Models
+from likewire.client.publishing import Publication, batches, item_bytes, packed, publication_bytes
+from likewire.client.transport import RETRY_HEADER, TIMEOUT_SECONDS, Backoff, OnRetry, Refused, Traffic, Transport
+from likewire.messages.batch import Item
+from likewire.messages.packing import MSGPACK, pack
+
+if TYPE_CHECKING:
+    from likewire.matching.profile import Profile
+    from likewire.model.model import Model
+
+Json = dict[str, Any]
+Since = Literal["now", "earliest"]
+
+STALE_MODEL = ("retired_model", "unknown_model")
+_PACKED = {"Content-Type": MSGPACK}
+
+
+class AsyncClient:
+    """A connection to one server, with one token. Both default to LIKEWIRE_URL and LIKEWIRE_TOKEN, then to `serve`'s.
+
+    A call is retried for `patience` seconds and then raises `Unreachable`. A refusal raises `Refused` at once.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        patience: float = 60,
+        on_retry: OnRetry | None = None,
+        cache: Path | None = None,
+        transport: httpx.AsyncBaseTransport | None = None,
+    ) -> None:
+        self.url, token = local.locate(url, token)
+        self._transport = Transport(self.url, token, patience, on_retry, transport)
+        self._models = Models(self._transport, ModelCache(cache or local.cache_folder()))
+        self.traffic: Traffic = self._transport.traffic
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        await self._transport.close()
+
+    async def request(
+        self,
+        method: str,
+        path: str,
+        *,
+        params: Mapping[str, Any] | None = None,
+        json: Any = None,
+        content: bytes | None = None,
+        headers: Mapping[str, str] | None = None,
+        timeout: float = TIMEOUT_SECONDS,
+        patience: float | None = None,
+        repeatable: bool = True,
+    ) -> httpx.Response:
+        """Any route. Parameters that are None are left out. Unless `repeatable`, what may have landed is not resent."""
+        return await self._transport.request(
+            method, path, params=params, json=json, content=content, headers=headers, timeout=timeout,
+            patience=patience, repeatable=repeatable,
+        )  # fmt: skip
+
+    async def _json(self, method: str, path: str, **options: Any) -> Json:
+        answer: Json = (await self.request(method, path, **options)).json()
+        return answer
+
+    async def _delete(self, path: str) -> None:
+        try:
+            await self.request("DELETE", path)
+        except Refused as refusal:
+            if not (refusal.status == 404 and refusal.retried):
+                raise
+
+    # Models
+
+    async def model(self, id: str | None = None) -> "Model":
+        """A model of the server's; by default the one that its latest answer called active."""
+        id = id or self._transport.active_model or (await self.describe_model())["id"]
+        return await self._models.get(id)
+
+    async def describe_model(self, id: str = "current") -> Json:
+        return await self._json("GET", _route("models", id), headers={"Accept": "application/json"})
+
+    async def models(self) -> list[Json]:
+        return list((await self._json("GET", "/v1/models"))["items"])
+
+    async def push_model(self, model: "Model") -> Json:
+        headers = {"Content-Type": "application/octet-stream"}
+        return await self._json("POST", "/v1/models", content=model.to_bytes(), headers=headers, timeout=300)
+
+    async def activate_model(self, id: str) -> None:
+        await self.request("PUT", "/v1/models/current", json={"id": id})
+        self._transport.active_model = id
+
+    async def retire_model(self, id: str) -> None:
+        await self._delete(_route("models", id))
+
+    # Publishing
+
+    async def publish(
+        self, documents: Iterable[Publication], *, deny: Collection[str] = (), send_text: bool = False
+    ) -> int:
+        """Encode here and send the codes, or with `send_text` the texts. Returns how many the server now has."""
+        if deny and send_text:
+            raise ValueError("words cannot be kept out of a text that is sent whole")
+        count = 0
+        for batch in batches(documents, publication_bytes):
+            await (self._send_texts(batch) if send_text else self._encode_and_send(batch, deny))
+            count += len(batch)
+        return count
+
+    async def _encode_and_send(self, batch: list[Publication], deny: Collection[str]) -> None:
+        while True:
+            model = await self.model()
+            codes = await asyncio.to_thread(model.encode_many, [document.text for document in batch], deny)
+            try:
+                await self.publish_codes(map(Publication.item, batch, codes), model.id)
+            except Refused as refusal:
+                # A retry is taken even under a retired model, so after this refusal nothing of the batch has landed.
+                if refusal.code not in STALE_MODEL or (await self.describe_model())["id"] == model.id:
+                    raise
+            else:
+                return
+
+    async def _send_texts(self, batch: list[Publication]) -> None:
+        await self.request("POST", "/v1/documents", content=_items(batch), headers=_PACKED)
+
+    async def publish_codes(self, items: Iterable[Item], model: str, *, retry: bool = False) -> None:
+        """Send codes as they are. `retry` says that an earlier call with the same codes may have landed."""
+        headers = _PACKED | ({RETRY_HEADER: "1"} if retry else {})
+        for batch in batches(items, item_bytes):
+            await self.request("POST", "/v1/codes", content=packed(batch, model), headers=headers)
+
+    async def withdraw(self, documents: Iterable[str | Item]) -> None:
+        """Take documents out of the feeds: ids, or items with an id, a source and a version."""
+        items = (Item(d) if isinstance(d, str) else Item(d.id, None, d.source, d.version) for d in documents)
+        for batch in batches(items, item_bytes):
+            await self.request("POST", "/v1/withdrawals", content=_items(batch), headers=_PACKED)
+
+    # Subscribing
+
+    async def subscribe(
+        self, profile: "Profile | Sequence[str]", *, name: str | None = None, since: Since = "now"
+    ) -> Json:
+        """Subscribe with a profile, or with example texts, which are reduced to a profile here and never sent."""
+        body = {"profile": await self._profile(profile), "since": since} | ({"name": name} if name else {})
+        return await self._json(
+            "POST", "/v1/subscriptions", json=body, headers={"Idempotency-Key": secrets.token_urlsafe(16)}
+        )
+
+    async def change_subscription(
+        self, id: str, profile: "Profile | Sequence[str]", *, name: str | None = None
+    ) -> Json:
+        body = {"profile": await self._profile(profile)} | ({"name": name} if name else {})
+        return await self._json("PUT", _route("subscriptions", id), json=body)
+
+    async def _profile(self, profile: "Profile | Sequence[str]") -> Json:
+        if isinstance(profile, Sequence):
+            texts = [profile] if isinstance(profile, str) else list(profile)
+            return (await asyncio.to_thread((await self.model()).profile, texts)).to_dict()
+        return profile.to_dict()
+
+    async def subscription(self, id: str) -> Json:
+        return await self._json("GET", _route("subscriptions", id))
+
+    async def subscriptions(self) -> AsyncGenerator[Json, None]:
+        """The principal's own; for an operator, all in the space."""
+        after = None
+        while True:
+            page = await self._json("GET", "/v1/subscriptions", params={"after": after})
+            for subscription in page["items"]:
+                yield subscription
+            if (after := page["next"]) is None:
+                return
+
+    async def unsubscribe(self, id: str) -> None:
+        await self._delete(_route("subscriptions", id))
+
+    async def feed(self, subscription: str, after: str | None = None, limit: int = limits.PAGE_ITEMS.most) -> Page:
+        """One page. One with no items means that the reader is up to date."""
+        path = _route("subscriptions", subscription, "feed")
+        return Page.model_validate(await self._json("GET", path, params={"after": after, "limit": limit}))
+
+    async def events(self, subscription: str, after: str | None = None) -> AsyncGenerator[Event, None]:
+        """Notifications, heartbeats and gaps for ever, each once, however often the connection drops."""
+        backoff = Backoff(math.inf)
+        while True:
+            parser, headers = EventParser(), {"Last-Event-ID": after} if after else {}
+            async with aclosing(self._transport.stream(_route("subscriptions", subscription, "events"), headers)) as on:
+                async for chunk in on:
+                    for event in filter(None, map(interpret, parser.feed(chunk))):
+                        after = event.cursor or after
+                        backoff.reset()
+                        yield event
+            await backoff.wait("the stream ended")
+
+    async def notifications(
+        self, subscription: str, after: str | None = None, *, on_gap: Callable[[Gap], None] | None = None
+    ) -> AsyncGenerator[Notification, None]:
+        """The notifications among `events`. A gap raises `FeedGap`, unless `on_gap` takes it."""
+        async with aclosing(self.events(subscription, after)) as events:
+            async for event in events:
+                if isinstance(event, Notification):
+                    yield event
+                elif isinstance(event, Gap):
+                    if on_gap is None:
+                        raise FeedGap("documents expired before they were read; pass on_gap to go on past them")
+                    on_gap(event)
+
+    # Tokens
+
+    async def whoami(self) -> Json:
+        return await self._json("GET", "/v1/whoami")
+
+    async def create_token(self, principal: str, roles: Iterable[str], space: str | None = None) -> Json:
+        body = {"principal": principal, "roles": list(roles)} | ({"space": space} if space else {})
+        return await self._json("POST", "/v1/tokens", json=body, repeatable=False)
+
+    async def tokens(self) -> list[Json]:
+        return list((await self._json("GET", "/v1/tokens"))["items"])
+
+    async def revoke_token(self, id: str) -> None:
+        await self._delete(_route("tokens", id))
+
+
+def _route(*segments: str) -> str:
+    # Dots are escaped too, or an id of ".." would name another route.
+    return "/v1/" + "/".join(quote(segment, safe="").replace(".", "%2E") for segment in segments)
+
+
+def _items(batch: Sequence[Item | Publication]) -> bytes:
+    return pack({"items": [{k: v for k, v in asdict(item).items() if v is not None} for item in batch]})

@@ -1,0 +1,104 @@
+"""The HTTP interface for ordinary code: `AsyncClient` on an event loop of its own, so it works in a notebook too."""
+
+import asyncio
+import threading
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from likewire.client.asynchronous import AsyncClient
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _call(method: Callable[Concatenate[AsyncClient, P], Awaitable[T]]) -> Callable[Concatenate["Client", P], T]:
+    @wraps(method)
+    def call(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self.run(method(self.asynchronous, *args, **kwargs))
+
+    return call
+
+
+def _iterate(
+    method: Callable[Concatenate[AsyncClient, P], AsyncGenerator[T, None]],
+) -> Callable[Concatenate["Client", P], Generator[T, None, None]]:
+    @wraps(method)
+    def iterate(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> Generator[T, None, None]:
+        values = method(self.asynchronous, *args, **kwargs)
+        # Once dropped, `values` is closed by its loop.
+        while True:
+            try:
+                yield self.run(anext(values))
+            except StopAsyncIteration:
+                return
+
+    return iterate
+
+
+class Client:
+    """Takes the arguments of `AsyncClient` and has its methods. Threads may share one."""
+
+    def __init__(self, url: str | None = None, token: str | None = None, **options: Any) -> None:
+        self.asynchronous = AsyncClient(url, token, **options)
+        self.url, self.traffic = self.asynchronous.url, self.asynchronous.traffic
+        self._closing = asyncio.Event()
+        runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        self._loop = runner.get_loop()
+        self._thread = threading.Thread(target=self._serve, args=[runner], name="likewire client", daemon=True)
+        self._thread.start()
+
+    def _serve(self, runner: asyncio.Runner) -> None:
+        with runner:
+            runner.run(self._closing.wait())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._thread.is_alive():
+            self.run(self.asynchronous.close())
+            self._loop.call_soon_threadsafe(self._closing.set)
+            self._thread.join()
+
+    def run(self, work: Awaitable[T]) -> T:
+        """Wait for work that uses `asynchronous`. Ctrl-C cancels it."""
+
+        async def awaited() -> T:
+            return await work
+
+        future = asyncio.run_coroutine_threadsafe(awaited(), self._loop)
+        try:
+            return future.result()
+        finally:
+            future.cancel()
+
+    request = _call(AsyncClient.request)
+
+    model = _call(AsyncClient.model)
+    describe_model = _call(AsyncClient.describe_model)
+    models = _call(AsyncClient.models)
+    push_model = _call(AsyncClient.push_model)
+    activate_model = _call(AsyncClient.activate_model)
+    retire_model = _call(AsyncClient.retire_model)
+
+    publish = _call(AsyncClient.publish)
+    publish_codes = _call(AsyncClient.publish_codes)
+    withdraw = _call(AsyncClient.withdraw)
+
+    subscribe = _call(AsyncClient.subscribe)
+    change_subscription = _call(AsyncClient.change_subscription)
+    subscription = _call(AsyncClient.subscription)
+    subscriptions = _iterate(AsyncClient.subscriptions)
+    unsubscribe = _call(AsyncClient.unsubscribe)
+    feed = _call(AsyncClient.feed)
+    events = _iterate(AsyncClient.events)
+    notifications = _iterate(AsyncClient.notifications)
+
+    whoami = _call(AsyncClient.whoami)
+    create_token = _call(AsyncClient.create_token)
+    tokens = _call(AsyncClient.tokens)
+    revoke_token = _call(AsyncClient.revoke_token)

@@ -1,0 +1,62 @@
+"""Documents on their way out, cut into requests that fit the limits."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from likewire import limits
+from likewire.messages.batch import Batch, Item
+
+T = TypeVar("T")
+
+_ROOM = limits.BODY_BYTES.most - 64 * limits.KIB  # the rest is for the names of fields
+
+
+@dataclass(frozen=True, slots=True)
+class Publication:
+    """A document to publish. Everything but `text` is disclosed as it stands here."""
+
+    id: str
+    text: str
+    source: str | None = None
+    version: int | None = None
+    title: str | None = None
+    url: str | None = None
+    preview: str | None = None
+
+    def item(self, code: bytes | None = None) -> Item:
+        return Item(self.id, code, self.source, self.version, self.title, self.url, self.preview)
+
+
+def clip(text: str, limit: limits.Limit) -> str:
+    """As much of a title or preview as its limit allows."""
+    return text.encode(errors="replace")[: limit.most].decode(errors="ignore")
+
+
+def item_bytes(item: Item | Publication) -> int:
+    strings = (item.id, item.source, item.title, item.url, item.preview)
+    return sum(len(string.encode(errors="replace")) for string in strings if string)
+
+
+def publication_bytes(publication: Publication) -> int:
+    return item_bytes(publication) + len(publication.text.encode(errors="replace"))
+
+
+def batches(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
+    batch: list[T] = []
+    used = 0
+    for item in items:
+        needed = size(item)
+        if batch and (len(batch) == limits.BATCH_ITEMS.most or used + needed > _ROOM):
+            yield batch
+            batch, used = [], 0
+        batch.append(item)
+        used += needed
+    if batch:
+        yield batch
+
+
+def packed(items: Sequence[Item], model: str) -> bytes:
+    batch = Batch.of(items, model)
+    batch.check()  # spares a metered link the refusal
+    return batch.to_bytes()

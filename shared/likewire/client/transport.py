@@ -1,0 +1,197 @@
+"""Requests that ride out outages, and answers turned into errors."""
+
+import asyncio
+import math
+import random
+import time
+from collections.abc import AsyncGenerator, Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx
+
+from likewire.errors import InputError, Unavailable
+
+MODEL_HEADER = "Likewire-Model"
+RETRY_HEADER = "Likewire-Retry"  # an earlier attempt may have landed
+TIMEOUT_SECONDS = 60.0  # of silence; a stream has a heartbeat every 15
+
+_PASSING = {408, 429, 500, 502, 503, 504}
+_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 15.0
+
+OnRetry = Callable[[str, float], None]
+"""Told why an attempt failed, and how many seconds pass before the next."""
+
+
+class Refused(InputError):
+    """The server understood the request and will not do it. `code` is that of its problem details."""
+
+    def __init__(self, response: httpx.Response, *, retried: bool = False) -> None:
+        detail, code, items = problem(response)
+        super().__init__(detail, code=code, items=items)
+        self.status = response.status_code
+        self.retried = retried  # an earlier attempt may have landed
+
+
+class Unreachable(Unavailable):
+    """The server gave no useful answer for as long as the client was willing to wait."""
+
+    def __init__(self, message: str, *, maybe_landed: bool) -> None:
+        super().__init__(message)
+        self.maybe_landed = maybe_landed
+
+
+@dataclass
+class Traffic:
+    """Bytes of HTTP, headers included. TCP and TLS add their own."""
+
+    sent: int = 0
+    received: int = 0
+
+
+def problem(response: httpx.Response) -> tuple[str, str, dict[int, str]]:
+    """An error's detail, code and faulty items. A proxy's own error page has none of them."""
+    try:
+        body = response.json()
+        return str(body["detail"]), str(body["code"]), {i["index"]: i["detail"] for i in body.get("items") or ()}
+    except (ValueError, LookupError, TypeError):
+        return f"{response.url.netloc.decode()} answered {response.status_code} {response.reason_phrase}", "http", {}
+
+
+def retry_after(value: str | None) -> float:
+    """The seconds that a Retry-After header asks for; 0 if it is absent or malformed."""
+    with suppress(ValueError, TypeError, OverflowError):
+        if value and value.isdecimal():
+            return float(int(value))
+        return max(0.0, parsedate_to_datetime(value or "").timestamp() - time.time())
+    return 0.0
+
+
+class Backoff:
+    """Pauses that double, with jitter so that a restarted server does not get all its clients back at once."""
+
+    def __init__(self, patience: float, on_retry: OnRetry | None = None) -> None:
+        self._patience, self._on_retry = patience, on_retry
+        self.reset()
+
+    def reset(self) -> None:
+        self._pause = _FIRST_PAUSE
+        self._deadline: float | None = None
+
+    async def wait(self, reason: str, at_least: float = 0) -> bool:
+        """False, at once, if patience has run out."""
+        if self._deadline is None:
+            self._deadline = time.monotonic() + self._patience
+        left = self._deadline - time.monotonic()
+        if left <= at_least:
+            return False
+        pause = min(left, at_least + self._pause * random.uniform(0.5, 1))
+        self._pause = min(2 * self._pause, _LONGEST_PAUSE)
+        if self._on_retry:
+            self._on_retry(reason, pause)
+        await asyncio.sleep(pause)
+        return True
+
+
+class Transport:
+    def __init__(
+        self, url: str, token: str, patience: float, on_retry: OnRetry | None, via: httpx.AsyncBaseTransport | None
+    ) -> None:
+        self.url, self.patience, self.on_retry = url, patience, on_retry
+        self.traffic = Traffic()
+        self.active_model: str | None = None  # as the latest answer named it
+        try:
+            address = httpx.URL(url)
+        except httpx.InvalidURL as error:
+            raise InputError(f"{url!r} is no address: {error}", code="invalid_url") from None
+        self._http = httpx.AsyncClient(
+            base_url=address,
+            transport=via,
+            verify=address.scheme == "https",  # plain HTTP need not load the authorities; no redirect is followed
+            trust_env=address.host not in ("127.0.0.1", "localhost", "::1"),
+        )
+        # The usual headers are optional, and would add a byte to each document of a batch of 100.
+        self._http.headers.clear()
+        self._http.headers["Authorization"] = f"Bearer {token}"
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def request(
+        self,
+        method: str,
+        path: str,
+        *,
+        params: Mapping[str, Any] | None = None,
+        json: Any = None,
+        content: bytes | None = None,
+        headers: Mapping[str, str] | None = None,
+        timeout: float = TIMEOUT_SECONDS,
+        patience: float | None = None,
+        repeatable: bool = True,
+        stream: bool = False,
+    ) -> httpx.Response:
+        request = self._http.build_request(
+            method,
+            path,
+            params={name: value for name, value in (params or {}).items() if value is not None} or None,
+            json=json,
+            content=content,
+            headers=headers,
+            timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
+        )
+        backoff = Backoff(self.patience if patience is None else patience, self.on_retry)
+        maybe_landed = False
+        while True:
+            try:
+                response = await self._attempt(request, stream)
+            except httpx.TransportError as error:
+                reason, pause = f"no answer from {self.url} ({str(error).rstrip('.') or type(error).__name__})", 0.0
+                maybe_landed |= not isinstance(error, _NEVER_SENT)
+            else:
+                if response.is_success or response.status_code == 304:
+                    return response
+                if response.status_code not in _PASSING:
+                    raise Refused(response, retried=maybe_landed)
+                reason, pause = problem(response)[0], retry_after(response.headers.get("Retry-After"))
+                maybe_landed |= response.status_code != 429
+            if (maybe_landed and not repeatable) or not await backoff.wait(reason, pause):
+                raise Unreachable(reason, maybe_landed=maybe_landed)
+            if maybe_landed:
+                request.headers[RETRY_HEADER] = "1"
+
+    async def stream(self, path: str, headers: Mapping[str, str]) -> AsyncGenerator[bytes, None]:
+        """The bytes of one connection, until it ends for whatever reason. It waits for the server for ever."""
+        response = await self.request("GET", path, headers=headers, patience=math.inf, stream=True)
+        try:
+            with suppress(httpx.TransportError):
+                async for chunk in response.aiter_bytes():
+                    self.traffic.received += len(chunk)
+                    yield chunk
+        finally:
+            await response.aclose()
+
+    async def _attempt(self, request: httpx.Request, stream: bool) -> httpx.Response:
+        size = _head_bytes(f"{request.method} {request.url.raw_path.decode()}", request.headers) + len(request.content)
+        self.traffic.sent += size
+        try:
+            response = await self._http.send(request, stream=True)
+        except _NEVER_SENT:
+            self.traffic.sent -= size
+            raise
+        self.traffic.received += _head_bytes(f"{response.status_code} {response.reason_phrase}", response.headers)
+        self.active_model = response.headers.get(MODEL_HEADER, self.active_model)
+        if not (stream and response.is_success):
+            try:
+                await response.aread()
+            finally:
+                self.traffic.received += response.num_bytes_downloaded
+                await response.aclose()
+        return response
+
+
+def _head_bytes(first_line: str, headers: httpx.Headers) -> int:
+    return len(f"{first_line} HTTP/1.1\r\n\r\n") + sum(len(name + b": \r\n" + value) for name, value in headers.raw)
