@@ -1,0 +1,84 @@
+"""Finding the files under a folder, and opening one without waiting on a pipe or unpacking a bomb."""
+
+import gzip
+import os
+import stat
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+from likewire import limits
+from likewire.errors import InputError
+from likewire.text.formats import damaged
+
+Skipped = Callable[[Path, InputError], None]
+
+_LITTER = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__"}
+
+
+def refuse(path: Path, error: InputError) -> None:
+    """The `skipped` of a caller that wants nothing skipped."""
+    raise InputError(f"{path}: {error}", code=error.code) from error
+
+
+def is_hidden(name: str) -> bool:
+    """Dot files, editors' backups and locks, and what file managers leave about."""
+    return name.startswith((".", "~$")) or name.endswith("~") or name.lower() in _LITTER
+
+
+def walk(folder: Path, skipped: Skipped = refuse, *, follow_links: bool = True) -> Iterator[Path]:
+    """The regular files under a folder that are not hidden, in order of name. No folder is entered twice."""
+    root = Path(os.path.realpath(folder))
+    entered = {root, *root.parents}
+    pending = [folder]
+    while pending:
+        path = pending.pop()
+        try:
+            linked = path is not folder and path.is_symlink()
+            if linked and not follow_links:
+                continue
+            mode = path.stat().st_mode
+            if stat.S_ISREG(mode):
+                yield path
+            elif stat.S_ISDIR(mode):
+                real = Path(os.path.realpath(path))
+                if path is folder or not (real in entered or (linked and real.is_relative_to(root))):
+                    entered.add(real)
+                    pending += sorted((entry for entry in path.iterdir() if not is_hidden(entry.name)), reverse=True)
+        except OSError as error:
+            skipped(path, _unreadable(error))
+
+
+def ending(path: Path) -> str:
+    """In lower case, and the one before a .gz."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """A regular file's bytes, unpacked if it is gzipped."""
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise InputError("it is a pipe, a device or a folder, not a file", code="unreadable_file")
+        with path.open("rb") as stream:
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if stream.peek().startswith(b"\x1f\x8b") else stream
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise damaged("its gzip packing is cut short or corrupt") from error
+    except OSError as error:
+        raise _unreadable(error) from error
+
+
+def read_bytes(stream: IO[bytes], limit: limits.Limit) -> bytes:
+    limit.check(os.fstat(stream.fileno()).st_size)
+    pieces, size = [], 0
+    while piece := stream.read(limits.MIB):
+        size += len(piece)
+        limit.check(size)
+        pieces.append(piece)
+    return b"".join(pieces)
+
+
+def _unreadable(error: OSError) -> InputError:
+    return InputError((error.strerror or str(error)).lower(), code="unreadable_file")

@@ -1,0 +1,40 @@
+"""DOCX and ODT: the body with its tables and text boxes, then notes, headers and footers."""
+
+import re
+
+from likewire.text.formats import Content, locked
+from likewire.text.formats.package import Package
+
+_WORD_SIDE_PARTS = re.compile(r"word/(?:footnotes|endnotes|header|footer|diagrams/data)\d*\.xml")
+_WORD_MARKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": " ", "ptab": " ", "noBreakHyphen": "-"}
+# A text box is stored a second time as a Fallback, and moved text once more at its old place.
+_WORD_UNREAD = {"Fallback", "moveFrom", "del", "rt"}
+
+_OPEN_DOCUMENT_MARKS = {"p": "\n", "h": "\n", "line-break": "\n", "tab": " ", "s": " "}
+_OPEN_DOCUMENT_UNREAD = {"tracked-changes", "note-citation", "annotation", "binary-data", "ruby-text", "title", "desc"}
+
+
+def word_body(package: Package) -> str | None:
+    """The name of the main part, if this is a Word document."""
+    for link in package.elements("_rels/.rels", "Relationship"):
+        target = link.get("Target", "").lstrip("./")
+        if link.get("Type", "").endswith("/officeDocument") and target.startswith("word/"):
+            return target
+    return "word/document.xml" if "word/document.xml" in package else None
+
+
+def read_docx(package: Package, body: str) -> Content:
+    parts = [body, *filter(_WORD_SIDE_PARTS.fullmatch, package)]
+    texts = (package.text(part, within={"t"}, without=_WORD_UNREAD, marks=_WORD_MARKS) for part in parts)
+    return Content(package.title("docProps/core.xml"), "\n\n".join(dict.fromkeys(filter(None, texts))))
+
+
+def read_odt(package: Package) -> Content:
+    if package.elements("META-INF/manifest.xml", "encryption-data"):
+        raise locked("it needs a password to open")
+    parts = ["content.xml", "styles.xml"] if "styles.xml" in package else ["content.xml"]
+    texts = (
+        package.text(part, within={"p", "h"}, without=_OPEN_DOCUMENT_UNREAD, marks=_OPEN_DOCUMENT_MARKS)
+        for part in parts
+    )
+    return Content(package.title("meta.xml"), "\n\n".join(filter(None, texts)))

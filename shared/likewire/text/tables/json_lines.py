@@ -1,0 +1,74 @@
+"""JSON Lines, and the same objects indented or in an array."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from likewire.text.tables.columns import NoTextColumn, Row, holds_text, malformed, roles_of
+
+_NEXT_VALUE = re.compile(r"[^\s,\ufeff\x1a]")  # files joined end to end keep their byte-order marks
+_SURROGATES = re.compile("[\ud800-\udfff]")
+
+
+def json_rows(text: str) -> Iterator[Row]:
+    first = True
+    for start, value in _values(text):
+        for record in _records(value):
+            try:
+                row = _row(record)
+            except ValueError as error:
+                raise malformed(_line_at(text, start), str(error)) from error
+            if not holds_text(row) and record:
+                if first:
+                    raise NoTextColumn(list(record))
+                if "label" not in row and "id" not in row:
+                    raise malformed(_line_at(text, start), "this object has no 'text'")
+            first = first and not record
+            yield row
+
+
+def _values(text: str) -> Iterator[tuple[int, Any]]:
+    decoder, end = json.JSONDecoder(strict=False), 0
+    while found := _NEXT_VALUE.search(text, end):
+        try:
+            value, end = decoder.raw_decode(text, found.start())
+        except (ValueError, RecursionError) as error:
+            why = error.msg.removesuffix(" at").lower() if isinstance(error, json.JSONDecodeError) else "too large"
+            raise malformed(_line_at(text, found.start()), f"this is not valid JSON ({why})") from error
+        yield found.start(), value
+
+
+def _records(value: Any) -> list[Any]:
+    """One object, an array of them, or an array under the one key that holds objects."""
+    if isinstance(value, dict) and not holds_text(roles_of(tuple(value))):
+        arrays = [each for each in value.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
+        return arrays[0] if len(arrays) == 1 else [value]
+    return value if isinstance(value, list) else [value]
+
+
+def _row(record: Any) -> Row:
+    if not isinstance(record, dict):
+        raise ValueError("each document must be a JSON object")
+    values = list(record.values())
+    return {role: _cell(role, values[places[0]]) for role, places in roles_of(tuple(record)).items()}
+
+
+def _cell(role: str, value: Any) -> str:
+    if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
+        if role == "label" and len(value) > 1:
+            raise ValueError(f"a document has one label, but this has {len(value)}: keep one, or join levels with /")
+        return "\n".join(_cell(role, item) for item in value)
+    if isinstance(value, list | dict):
+        if role in ("id", "title"):
+            return ""
+        raise ValueError(f"the {role} must be a string, not an object")
+    if value is None or value != value:  # NaN, as pandas writes an empty cell
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return _SURROGATES.sub("\ufffd", str(value))
+
+
+def _line_at(text: str, place: int) -> int:
+    return text.count("\n", 0, place) + 1
