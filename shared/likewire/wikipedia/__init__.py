@@ -1,1 +1,1 @@
-"""Labelling and translation with the help of Wikipedia's titles, categories and links."""
+"""An index of Wikipedia's titles, categories and links, and documents labelled from it."""

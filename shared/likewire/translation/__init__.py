@@ -1,0 +1,1 @@
+"""German and Hungarian queries to English keywords."""
