@@ -1,0 +1,41 @@
+"""The codes that a model carries to calibrate interests against.
+
+Training documents may be private, so no code is one document's: each draws its words from a document and its nearest
+neighbours. Its topics are those that the document got while it was held out, since a classifier is far surer of the
+documents it was fitted to than of any that will come.
+"""
+
+import numpy as np
+
+from likewire.matching.background import unit
+from likewire.model.ragged import Array, owners
+from likewire.model.weighing import Weighed
+from likewire.model.weighted import Codec, Reading
+
+MOST_CODES, BLENDED = 4000, 4
+_BATCH = 250
+
+
+def background_codes(
+    codec: Codec, texts: Weighed, points: Array, rows: Array, chances: Array, likeness: Array, rng: np.random.Generator
+) -> list[bytes]:
+    """A code around each of some `rows`, which have these `chances` and `likeness`. `points` place every text."""
+    points, codes = unit(points), []
+    blended, sample = min(BLENDED, len(points)), rng.permutation(len(rows))[:MOST_CODES]
+    for chosen in np.array_split(sample, -(-len(sample) // _BATCH)):
+        nearest = np.argpartition(points[rows[chosen]] @ points.T, -blended)[:, -blended:]
+        blends = _blend(texts.take(nearest.ravel()), blended, rng)
+        codes += codec.write(blends, Reading(chances[chosen], likeness[chosen], codec.read(blends).directions))
+    return [code for code in codes if len(code) == codec.layout.size]
+
+
+def _blend(texts: Weighed, blended: int, rng: np.random.Generator) -> Weighed:
+    """One text from each `blended` in a row, with an even share of the words of each."""
+    sources = owners(texts.starts)
+    draws = rng.random(len(sources))
+    draws[texts.starts[:-1][np.diff(texts.starts) > 0]] = 0  # the commonest word stays, so that no blend is empty
+    drawn = np.flatnonzero(draws < 1 / blended)
+    keys, firsts = np.unique(sources[drawn] // blended << 16 | texts.words[drawn], return_index=True)
+    weights = (1000 * texts.weights / texts.lengths[sources])[drawn[firsts]].astype(np.int64) + 1
+    count = len(texts.lengths) // blended
+    return Weighed(np.searchsorted(keys, np.arange(count + 1) << 16), keys & 0xFFFF, weights, np.full(count, 1000.0))

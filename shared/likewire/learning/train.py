@@ -1,0 +1,99 @@
+"""Training: checks what it is given, finds the labels that are missing, and hands over to the method."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from likewire import limits
+from likewire.errors import InputError
+from likewire.learning.lineage import successors
+from likewire.model.codec import METHODS
+from likewire.model.examples import MOST_NAME_CHARACTERS
+from likewire.model.model import Model, checked_texts
+from likewire.model.resolved import MOST_LEVELS
+from likewire.progress import Progress, silent
+
+
+def train(
+    texts: Iterable[str],
+    labels: Iterable[str | None] | None,
+    budget: int = 20,
+    language: str = "en",
+    method: str = "weighted",
+    *,
+    levels: int | None = None,
+    wordnet: str | os.PathLike[str] | None = None,
+    also: Iterable[str] = (),
+    parent: Model | None = None,
+    progress: Progress = silent,
+) -> Model:
+    """A model whose codes have at most `budget` bytes.
+
+    A label may be a path such as `sci/space`. Texts whose label is None get one from similar texts, and with no labels
+    at all, topics are discovered. `levels` is the most cascade levels to train, and `wordnet` a folder of WordNet's
+    files to learn generalisations from. `also` is unlabelled text to learn words from. The model records `parent`, and
+    what became of its topics.
+    """
+    _check_options(budget, language, method, levels)
+    all_texts, also = checked_texts(texts), checked_texts(also)
+    if also and method != "weighted":
+        raise InputError("only the weighted method learns from unlabelled text")
+    found = _labels(all_texts, labels, language, progress)
+    kept = [text for text, label in zip(all_texts, found, strict=True) if label is not None]
+    names = [label for label in found if label is not None]
+    _check_topics(sorted(set(names)))
+
+    if method == "pks":
+        from likewire.learning.pks.train import train_pks
+
+        model = train_pks(
+            kept, names, budget=budget, language=language, levels=levels, wordnet=wordnet, progress=progress
+        )
+    else:
+        from likewire.learning.weighted import train_weighted
+
+        also += [text for text, label in zip(all_texts, found, strict=True) if label is None]
+        model = train_weighted(
+            kept, names, budget=budget, language=language, levels=levels, also=also, progress=progress
+        )
+    return model.revised(parent=parent.id, successors=successors(parent, kept, names)) if parent else model
+
+
+def _check_options(budget: int, language: str, method: str, levels: int | None) -> None:
+    if method not in METHODS:
+        raise InputError(f"the method must be one of {', '.join(METHODS)}, not {method!r}")
+    if type(budget) is not int or budget < 1:
+        raise InputError("the budget must be a whole number of bytes")
+    limits.CODE_BYTES.check(budget)
+    if levels is not None and (type(levels) is not int or not 1 <= levels <= MOST_LEVELS):
+        raise InputError(f"levels must be a whole number from 1 to {MOST_LEVELS}")
+    if not isinstance(language, str) or not language.strip():
+        raise InputError("the language must be a tag such as 'en' or 'pt-BR'")
+
+
+def _labels(
+    texts: list[str], labels: Iterable[str | None] | None, language: str, progress: Progress
+) -> Sequence[str | None]:
+    if not texts:
+        raise InputError("there are no documents to train on", code="no_documents")
+    given = [None] * len(texts) if labels is None else [None if label is None else str(label) for label in labels]
+    if len(given) != len(texts):
+        raise InputError(f"there are {len(texts):,} texts but {len(given):,} labels")
+    given = [label if label and label.strip() else None for label in given]
+    if not any(given):
+        from likewire.extracts.discover import discover
+
+        return discover(texts, language, progress)
+    if not all(given):
+        from likewire.extracts.linking import spread_labels
+
+        return spread_labels(texts, given, language)
+    return given
+
+
+def _check_topics(topics: list[str]) -> None:
+    if len(topics) < 2:
+        only = f"only one topic, {topics[0]!r}" if topics else "no topic"
+        raise InputError(f"the documents have {only}; a model needs two topics or more", code="too_few_topics")
+    limits.TOPICS.check(len(topics))
+    if len(longest := max(topics, key=len)) > MOST_NAME_CHARACTERS:
+        raise InputError(f"the label {longest[:40]!r}... is over {MOST_NAME_CHARACTERS} characters long")

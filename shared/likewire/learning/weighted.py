@@ -1,0 +1,85 @@
+"""Training for the `weighted` method: its parts, each learned in its own module, put together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import softmax
+
+from likewire.errors import InputError
+from likewire.learning.background import background_codes
+from likewire.learning.classifier import Classifier, fit_classifier
+from likewire.learning.counting import as_matrix, count_corpus
+from likewire.learning.keyword_lists import LIST_SIZE, list_parts
+from likewire.learning.word_vectors import learn_vectors
+from likewire.matching.background import weighted_codec
+from likewire.model import confidence
+from likewire.model.layout import Layout
+from likewire.model.model import Model
+from likewire.model.ragged import Array
+from likewire.progress import Progress
+
+MOST_WORDS = 40_000
+MOST_CLASSIFIER_BYTES = 64 << 20
+FOREIGN, FAMILIAR = 0.45, 0.8  # likenesses, as shares of that of the median held-out document
+
+
+def train_weighted(
+    texts: Sequence[str],
+    labels: Sequence[str],
+    *,
+    budget: int,
+    language: str,
+    levels: int | None,
+    also: Sequence[str],
+    progress: Progress,
+) -> Model:
+    if levels is not None and levels > 2:
+        raise InputError("a weighted code has two topics, so levels must be 1 or 2")
+    rng, names = np.random.default_rng(0), sorted(set(labels))
+    numbers = {name: number for number, name in enumerate(names)}
+    topics = np.array([numbers[label] for label in labels])
+    most_words = min(MOST_WORDS, MOST_CLASSIFIER_BYTES // len(names))
+    vocabulary, rarity, weighed = count_corpus([*texts, *also], language, most_words, progress)
+    layout = Layout.fullest(len(names), min(LIST_SIZE, len(rarity)), budget)
+
+    everything = as_matrix(weighed, len(rarity))
+    documents = everything[: len(texts)]
+    classifier = fit_classifier(documents, topics, len(names), rng, progress)
+    vectors = learn_vectors(everything, np.concatenate([topics, np.full(len(also), -1)]), rng, progress)
+    parts, scales = _rounded(classifier)
+    parts |= list_parts(documents, topics, len(names), rarity, layout.list_size)
+    parts |= {"vocabulary": vocabulary, "rarity": rarity.astype(np.uint8).tobytes(), "vectors": vectors.tobytes()}
+    parts["usual"] = everything.mean(0).astype("<f2").tobytes()
+    settings = {"dimensions": vectors.shape[1], "usual_length": 1.0, **scales._asdict()}
+    settings |= {"list_size": layout.list_size, "slots": layout.slots, "low_bits": layout.low_bits}
+    draft = Model.create(
+        parts, method="weighted", language=language, budget=budget, topics=names, settings=settings, levels=levels or 1
+    )
+
+    progress("Calibrating", 0, 1)
+    codec, points = weighted_codec(draft), everything @ vectors.astype(np.float32)
+    chances = softmax(classifier.sharpness * classifier.margins, axis=1)
+    sums = classifier.likenesses / _step(classifier.likeness)
+    likeness = confidence.likeness(sums, np.ones(len(sums)), scales)
+    codes = background_codes(codec, weighed, points, classifier.held_out, chances, likeness, rng)
+    if len(codes) < 2:
+        raise InputError("too few of the training documents have words", code="no_known_words")
+    lengths = np.linalg.norm(codec.summed_vectors(codec.resolve(codes)), axis=1)
+    settings["usual_length"] = float(max(1, round(float(np.median(lengths)))))
+    progress("Calibrating", 1, 1)
+    return draft.revised({"background": b"".join(codes)}, settings=settings)
+
+
+def _rounded(classifier: Classifier) -> tuple[dict[str, bytes], confidence.Scales]:
+    parts = {
+        name: np.rint(weights / _step(weights)).astype(np.int8).tobytes()
+        for name, weights in (("classifier", classifier.weights), ("likeness", classifier.likeness))
+    }
+    usual = max(float(np.median(classifier.likenesses)), 1e-3) / _step(classifier.likeness)
+    sharpness = 16 * classifier.sharpness * _step(classifier.weights)
+    return parts, confidence.Scales(sharpness, FOREIGN * usual, FAMILIAR * usual)
+
+
+def _step(weights: Array) -> float:
+    """What 1 stands for once the weights are rounded to 8 bits."""
+    return max(float(np.abs(weights).max()), 1e-3) / 127

@@ -1,0 +1,72 @@
+"""A weighted model's background codes as real numbers: what a stream looks like, for measuring interests against."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from likewire.model.model import Model
+from likewire.model.ragged import Array
+from likewire.model.resolved import FULL_CONFIDENCE, Resolved
+from likewire.model.weighted import USUAL_STRENGTH, Codec
+
+# The whole number that stands for 1 in each kind of feature.
+WORD_SCALE, VECTOR_SCALE, TOPIC_SCALE = USUAL_STRENGTH, 127, FULL_CONFIDENCE
+
+
+class Codes(NamedTuple):
+    """A row for each code."""
+
+    words: csr_array
+    vectors: Array
+    topics: csr_array
+    first_topics: Array
+
+    @staticmethod
+    def of(model: Model, resolved: Resolved) -> "Codes":
+        strengths, vectors = model.codec.features(resolved)
+        count, confidences = len(resolved), resolved.confidences.ravel() / np.float32(TOPIC_SCALE)
+        return Codes(
+            csr_array(
+                (strengths / np.float32(WORD_SCALE), resolved.words, resolved.starts), (count, len(model.vocabulary))
+            ),
+            vectors / np.float32(VECTOR_SCALE),
+            csr_array(
+                (confidences, resolved.topics.ravel().clip(0), 2 * np.arange(count + 1)), (count, len(model.topics))
+            ),
+            resolved.topics[:, 0],
+        )
+
+
+class Background:
+    def __init__(self, model: Model) -> None:
+        codec = weighted_codec(model)
+        self.codes = Codes.of(model, model.resolve(codec.background_codes()))
+        self.centre = self.codes.vectors.mean(0)
+        spread = np.atleast_2d(np.cov(self.codes.vectors.T))
+        # Half-whitened: directions in which codes rarely differ count for more, but not without bound.
+        ridge = np.eye(len(spread)) * (spread.diagonal().mean() + 1e-6)
+        self.whitening = np.linalg.inv(spread + ridge).astype(np.float32)
+        volumes = self.codes.topics.sum(0) + 0.5
+        self.prior = volumes / volumes.sum()
+        self.emphasis = np.sqrt(codec.rarity / 16).astype(np.float32)
+
+
+_BACKGROUNDS: WeakKeyDictionary[Model, Background] = WeakKeyDictionary()
+
+
+def background_of(model: Model) -> Background:
+    if model not in _BACKGROUNDS:
+        _BACKGROUNDS[model] = Background(model)
+    return _BACKGROUNDS[model]
+
+
+def weighted_codec(model: Model) -> Codec:
+    assert isinstance(model.codec, Codec)
+    return model.codec
+
+
+def unit(rows: Array) -> Array:
+    scaled: Array = rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-9)
+    return scaled

@@ -1,0 +1,38 @@
+"""What a subscriber may choose about a profile. The choices are stored, so that they hold under a later model too."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from likewire import limits
+from likewire.errors import InputError
+from likewire.model.resolved import MOST_LEVELS
+
+STRICTNESS = ("many", "balanced", "strict")
+_MOST_KEYWORD_CHARACTERS = 100
+
+
+class Options(NamedTuple):
+    strictness: str = "balanced"
+    levels: int | None = None  # None leaves it to the method; more than the model has means all that it has
+    extend: bool | None = None
+    keywords: tuple[str, ...] = ()
+
+    @staticmethod
+    def checked(strictness: object, levels: object, extend: object, keywords: object) -> "Options":
+        if not isinstance(strictness, str) or strictness not in STRICTNESS:
+            raise InputError(f"strictness must be one of {', '.join(STRICTNESS)}")
+        if levels is not None and (type(levels) is not int or not 1 <= levels <= MOST_LEVELS):
+            raise InputError(f"levels must be a whole number from 1 to {MOST_LEVELS}")
+        if extend is not None and not isinstance(extend, bool):
+            raise InputError("extend must be true or false")
+        return Options(strictness, levels, extend, checked_keywords(keywords))
+
+
+def checked_keywords(keywords: object) -> tuple[str, ...]:
+    if isinstance(keywords, str | bytes) or not isinstance(keywords, Iterable):
+        raise InputError("keywords must be a list of words")
+    listed = tuple(keywords)
+    limits.CHOSEN_KEYWORDS.check(len(listed))
+    if not all(isinstance(keyword, str) and len(keyword) <= _MOST_KEYWORD_CHARACTERS for keyword in listed):
+        raise InputError(f"a keyword must be a string of up to {_MOST_KEYWORD_CHARACTERS} characters")
+    return listed

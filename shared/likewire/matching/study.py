@@ -1,0 +1,66 @@
+"""What a weighted model makes of a subscriber's examples."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from likewire.matching.background import Codes, background_of, unit, weighted_codec
+from likewire.model.bags import Bags
+from likewire.model.examples import Example
+from likewire.model.model import Model
+from likewire.model.ragged import Array, owners, starts_of
+from likewire.model.weighing import Weighed, weigh
+
+_CODE_SHARE = 60  # about what a code's keywords hold of their text's length, in percent
+_BATCH = 256
+
+
+class Study(NamedTuple):
+    """A row for each example."""
+
+    words: csr_array  # tf-idf over the text's length
+    vectors: Array  # of length 1, less the background's centre
+    chances: Array
+    likeness: Array
+    codes: Codes  # as the examples would be published
+
+    def take(self, rows: Sequence[int] | Array) -> "Study":
+        chosen = np.asarray(rows)
+        if np.array_equal(chosen, np.arange(len(self.vectors))):
+            return self
+        codes = Codes(*(column[chosen] for column in self.codes))
+        return Study(self.words[chosen], self.vectors[chosen], self.chances[chosen], self.likeness[chosen], codes)
+
+
+def study(model: Model, examples: Sequence[Example]) -> Study:
+    codec, texts = weighted_codec(model), _weighed(model, examples)
+    reading = codec.read(texts)
+    for row, example in enumerate(examples):
+        if example.share is None and example.topics and example.topics[0] in model.topics:
+            # The code's topic was found from the whole text, and only a few of its words are here.
+            reading.chances[row] /= 2
+            reading.chances[row, model.topics.index(example.topics[0])] += 0.5
+    codes = []
+    for start in range(0, len(examples), _BATCH):
+        rows = np.arange(start, min(start + _BATCH, len(examples)))
+        codes += codec.write(texts.take(rows), type(reading)(*(column[rows] for column in reading)))
+    shares = (texts.weights / texts.lengths[owners(texts.starts)]).astype(np.float32)
+    return Study(
+        csr_array((shares, texts.words, texts.starts), (len(examples), len(model.vocabulary))),
+        unit(reading.directions).astype(np.float32) - background_of(model).centre,
+        reading.chances,
+        reading.likeness,
+        Codes.of(model, codec.resolve(codes)),
+    )
+
+
+def _weighed(model: Model, examples: Sequence[Example]) -> Weighed:
+    starts = starts_of([len(example.counts) for example in examples])
+    words = np.fromiter(chain.from_iterable(example.counts for example in examples), np.int64)
+    counts = np.fromiter(chain.from_iterable(example.counts.values() for example in examples), np.int64)
+    order = np.lexsort((words, owners(starts)))
+    texts = weigh(Bags(starts, words[order], counts[order]), weighted_codec(model).rarity)
+    return texts._replace(lengths=texts.lengths * 100 / [example.share or _CODE_SHARE for example in examples])

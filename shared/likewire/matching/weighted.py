@@ -1,0 +1,108 @@
+"""The `weighted` method's interests: a calibrated mix of clues for each group of examples, rounded to whole numbers."""
+
+import numpy as np
+
+from likewire import limits
+from likewire.matching import interest as bounds
+from likewire.matching.background import TOPIC_SCALE, VECTOR_SCALE, WORD_SCALE, background_of
+from likewire.matching.building import Built, Request, keywords_example
+from likewire.matching.calibration import calibration, landmarks
+from likewire.matching.contrast import steer_away
+from likewire.matching.evidence import Weights, gather_evidence, strongest
+from likewire.matching.grouping import group
+from likewire.matching.interest import Interest
+from likewire.matching.study import Study, study
+from likewire.model.model import Model
+from likewire.model.ragged import Array
+
+STRICTNESS = {"many": -0.7, "balanced": 0.0, "strict": 0.7}  # added to the threshold
+ADDED_KEYWORD = 2.0  # what a keyword that the subscriber added is worth in a code
+SECOND_LEVEL = 0.0  # added to the threshold for a code of which only the second topic is allowed
+GATE_SHARE = 0.99  # of the expected matches that an interest's allowed topics must cover
+SHOWN_KEYWORDS = 30
+
+
+def build_interests(model: Model, request: Request) -> list[Built]:
+    examples = study(model, request.examples)
+    unliked = study(model, request.unlike) if request.unlike else None
+    groups = request.groups or group(examples, background_of(model).prior, limits.INTERESTS.most - bool(request.added))
+    built = [Built(_interest(model, examples.take(members), unliked, request), members) for members in groups]
+    if strays := _strays(model, request.added, built):
+        built.append(Built(_interest(model, study(model, [keywords_example(strays)]), unliked, request), ()))
+    return built[: limits.INTERESTS.most]
+
+
+def _strays(model: Model, added: list[int], built: list[Built]) -> list[int]:
+    """The added keywords of topics that no interest allows. They make an interest of their own."""
+    if not added:
+        return []
+    allowed = np.concatenate([interest.allowed for interest, _ in built])
+    topics = study(model, [keywords_example([word]) for word in added]).codes.first_topics
+    return [word for word, covered in zip(added, np.isin(topics, allowed), strict=True) if not covered]
+
+
+def _interest(model: Model, examples: Study, unliked: Study | None, request: Request) -> Interest:
+    crowd, evidence, options = background_of(model).codes, gather_evidence(model, examples), request.options
+    weights = evidence.mixed(calibration().mix @ evidence.traits)
+    threshold = float(calibration().threshold @ landmarks(evidence, weights.scores(crowd)))
+    threshold += STRICTNESS[options.strictness]
+    if unliked is not None:
+        weights, threshold = steer_away(model, weights, threshold, examples, unliked)
+    weights.words[request.added] = weights.words[request.added].clip(0) + ADDED_KEYWORD
+    weights.words[list(request.disabled)] = 0
+
+    shown = evidence.words.copy()
+    shown[request.added], shown[list(request.disabled)] = shown.max(), 0
+    candidates = np.flatnonzero(shown > 0)
+    keywords = candidates[np.argsort(-shown[candidates], kind="stable")[:SHOWN_KEYWORDS]]
+    levels = min(options.levels or model.levels, model.levels)
+    return _rounded(
+        weights,
+        [threshold, threshold + SECOND_LEVEL][:levels],
+        allowed=_allowed(model, examples, weights.scores(crowd) - threshold),
+        extend=options.extend is not False and len(model.generalisations) > 0,
+        keywords=tuple(model.vocabulary.readable[word] for word in keywords),
+    )
+
+
+def _allowed(model: Model, examples: Study, crowd_margins: Array) -> Array:
+    """The few first topics that hold nearly all that the interest would match, so that the matcher can skip the rest."""
+    closeness = 1 / (1 + np.exp(np.clip(-2 * crowd_margins, -30, 30)))
+    expected = np.bincount(background_of(model).codes.first_topics, closeness, len(model.topics))
+    own = (examples.chances**2).sum(0)
+    shares = (expected / expected.sum() + own / own.sum()) / 2
+    order = np.argsort(-shares, kind="stable")
+    count = min(int(np.searchsorted(np.cumsum(shares[order]), GATE_SHARE)) + 1, bounds.MOST_TOPICS)
+    return np.sort(order[:count]).astype(np.int16)
+
+
+def _rounded(
+    weights: Weights, thresholds: list[float], *, allowed: Array, extend: bool, keywords: tuple[str, ...]
+) -> Interest:
+    words, vector = strongest(weights.words, bounds.MOST_WORDS) / WORD_SCALE, weights.vector / VECTOR_SCALE
+    topics = weights.topics / TOPIC_SCALE
+    unit = max(
+        float(np.abs(words).max()) / bounds.MOST_WORD_WEIGHT,
+        float(np.abs(vector).max()) / bounds.MOST_VECTOR_WEIGHT,
+        float(np.abs(topics).max()) / bounds.MOST_TOPIC_WEIGHT,
+        1e-6,
+    )
+    words, topics = np.rint(words / unit), np.rint(topics / unit)
+    usual_topic = int(np.median(topics))
+    listed_words = np.flatnonzero(words)
+    listed_topics = np.flatnonzero(strongest(topics - usual_topic, bounds.MOST_TOPICS))
+    most = bounds.MOST_THRESHOLD
+    return Interest(
+        words=listed_words.astype(np.uint16),
+        word_weights=words[listed_words].astype(np.int16),
+        vector=np.rint(vector / unit).astype(np.int8),
+        topics=listed_topics.astype(np.int16),
+        topic_weights=topics[listed_topics].astype(np.int16),
+        other_topics_weight=usual_topic,
+        thresholds=tuple(max(-most, min(most, round(threshold / unit))) for threshold in thresholds),
+        allowed=allowed,
+        gated=True,
+        extend=extend,
+        unit=unit,
+        keywords=keywords,
+    )

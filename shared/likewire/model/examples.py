@@ -1,0 +1,67 @@
+"""An example as a profile keeps it: words and names, so that it means something to any model of its language.
+
+    {"keywords": {"orbit": 6, "lunar": 1}, "topics": ["science/space"], "share": 93}
+
+`keywords` are a text's weightiest words, each with its count as `likewire.model.bags` counts. `topics` are those of its
+code. `share` is the length of the keywords' weights as a percentage of the whole text's; an example made from a code
+has none.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from likewire.errors import InputError
+from likewire.model.bags import MOST_COUNT
+from likewire.model.resolved import MOST_LEVELS
+from likewire.model.vocabulary import NOTHING, Denied, Vocabulary
+
+MOST_KEYWORDS = 160
+MOST_NAME_CHARACTERS = 1000
+_MOST_KEYWORD_CHARACTERS = 100
+
+
+class Example(NamedTuple):
+    counts: dict[int, int]  # by word of one model
+    topics: tuple[str, ...] = ()
+    share: int | None = None
+
+    def to_dict(self, vocabulary: Vocabulary) -> dict[str, Any]:
+        keywords = {vocabulary.readable[word]: count for word, count in self.counts.items()}
+        return {"keywords": keywords, "topics": list(self.topics)} | ({"share": self.share} if self.share else {})
+
+
+def check_example(data: object) -> Mapping[str, Any]:
+    """The example, once it is found to have the right form."""
+    if not isinstance(data, Mapping) or not isinstance(keywords := data.get("keywords"), dict):
+        raise _malformed("must be a text, or an object with `keywords` that maps words to counts")
+    if len(keywords) > MOST_KEYWORDS:
+        raise InputError(f"over the limit of {MOST_KEYWORDS} keywords for an example", code="limit_exceeded")
+    if not set(map(type, keywords)) <= {str} or max(map(len, keywords), default=0) > _MOST_KEYWORD_CHARACTERS:
+        raise _malformed(f"has a keyword that is no word of up to {_MOST_KEYWORD_CHARACTERS} characters")
+    counts = keywords.values()
+    if not set(map(type, counts)) <= {int} or (counts and not 1 <= min(counts) <= max(counts) <= MOST_COUNT):
+        raise _malformed(f"has a count that is no whole number from 1 to {MOST_COUNT}")
+    topics, share = data.get("topics", []), data.get("share", 100)
+    if not isinstance(topics, list) or len(topics) > MOST_LEVELS:
+        raise _malformed(f"has `topics` that are no list of up to {MOST_LEVELS} names")
+    if not all(isinstance(topic, str) and len(topic) <= MOST_NAME_CHARACTERS for topic in topics):
+        raise _malformed("has a topic that is no name")
+    if type(share) is not int or not 1 <= share <= 100:
+        raise _malformed("has a `share` that is no whole number from 1 to 100")
+    return data
+
+
+def read_example(data: object, vocabulary: Vocabulary, denied: Denied = NOTHING) -> Example:
+    """An example in one model's words, less those that the model lacks and those denied."""
+    checked = check_example(data)
+    counts: dict[int, int] = {}
+    for keyword, count in checked["keywords"].items():
+        for word in vocabulary.words_of(keyword):
+            if word not in denied.words:
+                counts[word] = min(counts.get(word, 0) + count, MOST_COUNT)
+    kept = dict(list(counts.items())[:MOST_KEYWORDS])
+    return Example(kept, tuple(checked.get("topics", ())), checked.get("share"))
+
+
+def _malformed(fault: str) -> InputError:
+    return InputError(f"an example {fault}", code="malformed_profile")

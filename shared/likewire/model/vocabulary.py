@@ -1,0 +1,73 @@
+"""The words that a model knows, and the forms in which each is written.
+
+The part is UTF-8, one line for each word, numbered from 0. A line holds the word's forms with spaces between them.
+The first form is the one shown to people.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from likewire.errors import InputError
+from likewire.model.container import damaged
+from likewire.text.tokens import tokens
+
+MOST_WORDS = 65_535  # a word's number is stored in 16 bits
+LONGEST_ENDING, SHORTEST_STEM = 5, 4
+UNKNOWN = -1
+
+
+class Denied(NamedTuple):
+    """What a deny-list covers: whole words, in all their forms, and tokens that the model does not know."""
+
+    words: frozenset[int] = frozenset()
+    tokens: frozenset[str] = frozenset()
+
+
+NOTHING = Denied()
+
+
+class Vocabulary:
+    def __init__(self, part: bytes) -> None:
+        try:
+            self._lines = part.decode().split("\n") if part else []
+        except UnicodeDecodeError:
+            raise damaged("its vocabulary is not UTF-8") from None
+        if len(self._lines) > MOST_WORDS:
+            raise damaged("its vocabulary is too long")
+
+    @staticmethod
+    def write(words: Iterable[Sequence[str]]) -> bytes:
+        """The part for these words, each given as its forms."""
+        return "\n".join(" ".join(forms) for forms in words).encode()
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    @cached_property
+    def forms(self) -> dict[str, int]:
+        return {form: word for word, line in enumerate(self._lines) for form in line.split(" ")}
+
+    @cached_property
+    def readable(self) -> list[str]:
+        return [line.partition(" ")[0] for line in self._lines]
+
+    def find(self, token: str) -> int:
+        """The token's word, or UNKNOWN. A form that training never saw is tried with ever more of its ending cut."""
+        forms = self.forms
+        for length in range(len(token), max(len(token) - LONGEST_ENDING, min(len(token), SHORTEST_STEM)) - 1, -1):
+            if (word := forms.get(token[:length])) is not None:
+                return word
+        return UNKNOWN
+
+    def words_of(self, phrase: str) -> list[int]:
+        """The known words of something that a person typed, or of a keyword that a model gave."""
+        if phrase in self.forms:
+            return [self.forms[phrase]]
+        return [word for token in tokens(phrase) if (word := self.find(token)) != UNKNOWN]
+
+    def denied(self, phrases: Iterable[str]) -> Denied:
+        if isinstance(phrases, str):
+            raise InputError("the words to leave out must be a list, not one string")
+        found = frozenset(token for phrase in phrases for token in tokens(phrase))
+        return Denied(frozenset(map(self.find, found)) - {UNKNOWN}, found)
