@@ -1,0 +1,98 @@
+"""The kinds of subscriber that a model must serve.
+
+topic     wants one of the model's topics
+narrow    wants part of one, so the keywords must do the work
+unseen    wants a subject that the model has no topic for
+stranger  wants one of the model's topics, among documents on subjects that it has none for
+mixed     wants three subjects at once
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from likewire.errors import InputError
+from likewire.evaluation.alerts import SPARE, SUBSCRIBERS, Measurement, Trial, draw_subscribers, measurable_topics
+from likewire.model.model import Model
+
+TASKS = ("topic", "narrow", "unseen", "stranger", "mixed")
+_MIXED_INTERESTS = 3
+
+
+class Labelled(NamedTuple):
+    texts: Sequence[str]
+    labels: Sequence[str]
+
+
+def task_of(label: str, model: Model) -> str:
+    if label in model.topics:
+        return "topic"
+    return "narrow" if any(label.startswith(f"{topic}/") for topic in model.topics) else "unseen"
+
+
+def measure_model(
+    trial: Trial, *, examples: int = 5, subscribers: int = SUBSCRIBERS, seed: int = 0, **options: Any
+) -> dict[str, Measurement]:
+    """Each task that a trial's labels pose to its model. A small corpus is measured on what it has."""
+    labels = trial.labels.tolist()
+    topics = measurable_topics(labels, examples, SPARE) or measurable_topics(labels, examples, 1)
+    if not topics or len(set(labels)) < 2:
+        message = (
+            f"too few labelled documents: it takes two labels, and more than {examples} documents with one of them"
+        )
+        raise InputError(message, code="too_few_documents")
+    wanted: dict[str, list[str]] = {}
+    for topic in topics:
+        wanted.setdefault(task_of(topic, trial.model), []).append(topic)
+    if "topic" in wanted and "unseen" in wanted:
+        wanted["stranger"] = wanted.pop("topic")
+    if len(topics) > _MIXED_INTERESTS:
+        wanted["mixed"] = topics
+    return {
+        task: _run(trial, task, wanted[task], examples, subscribers, seed, options) for task in TASKS if task in wanted
+    }
+
+
+def measure_tasks(
+    train: Callable[[Sequence[str], Sequence[str]], Model],
+    training: Labelled,
+    test: Labelled,
+    tasks: Sequence[str] = TASKS,
+    *,
+    examples: int = 5,
+    subscribers: int = SUBSCRIBERS,
+    foreign: Sequence[str] = (),
+    seed: int = 0,
+    **options: Any,
+) -> dict[str, Measurement]:
+    """Poses each task by training for it: on the labels' top level for `narrow`, and without every fourth topic for
+    `unseen` and `stranger`."""
+    if unknown := set(tasks) - set(TASKS):
+        raise InputError(f"there is no task {min(unknown)!r}: choose from {', '.join(TASKS)}")
+    topics = measurable_topics(test.labels, examples)
+    if "narrow" in tasks and not any("/" in topic for topic in topics):
+        raise InputError("the task 'narrow' needs labels with levels, such as science/space")
+    withheld = topics[2::4]
+    wanted = {"unseen": withheld, "stranger": [topic for topic in topics if topic not in withheld]}
+    rows = list(zip(*training, strict=True))
+    setups = {
+        ("topic", "mixed"): rows,
+        ("narrow",): [(text, label.partition("/")[0]) for text, label in rows],
+        ("unseen", "stranger"): [(text, label) for text, label in rows if label not in withheld],
+    }
+    results = {}
+    for served, chosen in setups.items():
+        if asked := [task for task in served if task in tasks]:
+            trial = Trial(train([text for text, _ in chosen], [label for _, label in chosen]), *test, foreign)
+            for task in asked:
+                results[task] = _run(trial, task, wanted.get(task, topics), examples, subscribers, seed, options)
+    return {task: results[task] for task in tasks}
+
+
+def _run(
+    trial: Trial, task: str, topics: Sequence[str], examples: int, count: int, seed: int, options: dict[str, Any]
+) -> Measurement:
+    interests = _MIXED_INTERESTS if task == "mixed" else 1
+    drawn = draw_subscribers(
+        trial.labels.tolist(), topics, examples=examples, interests=interests, count=count, seed=seed
+    )
+    return trial.run(drawn, **options)

@@ -1,0 +1,1 @@
+"""Keeping topics current: noticing drift, relabelling a corpus, and judging a new model against the old."""
