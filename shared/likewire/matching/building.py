@@ -69,7 +69,7 @@ def build_profile(
 def rebind(
     model: Model, stored: Sequence[tuple[str, int, tuple[Stored, ...]]], unlike: Sequence[Stored], options: Options
 ) -> Profile:
-    """Make each interest again from its sample. Names and samples stay as they were, so rebinding often loses nothing."""
+    """Make each interest again from its sample. Names and samples are kept, so losses do not add up over models."""
     limits.EXAMPLES.check(sum(len(sample) for _, _, sample in stored))
     examples: list[Example] = []
     groups, kept = [], []

@@ -34,10 +34,6 @@ MOST_THRESHOLD = 1 << 30
 MOST_SHOWN = 50
 
 
-def _none(kind: type) -> Any:
-    return field(default_factory=lambda: np.zeros(0, kind))
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class Interest:
     words: Array  # uint16, rising
@@ -47,9 +43,9 @@ class Interest:
     gated: bool = False
     exclusion: int = 0
     extend: bool = False
-    vector: Array = _none(np.int8)
-    topics: Array = _none(np.int16)  # rising
-    topic_weights: Array = _none(np.int16)
+    vector: Array = field(default_factory=lambda: np.zeros(0, np.int8))
+    topics: Array = field(default_factory=lambda: np.zeros(0, np.int16))  # rising
+    topic_weights: Array = field(default_factory=lambda: np.zeros(0, np.int16))
     other_topics_weight: int = 0  # of each topic that is not in `topics`
     unit: float = 1.0  # a score is (points - threshold) * unit + offset
     offset: float = 0.0

@@ -66,7 +66,7 @@ def _interest(model: Model, examples: Study, unliked: Study | None, request: Req
 
 
 def _allowed(model: Model, examples: Study, crowd_margins: Array) -> Array:
-    """The few first topics that hold nearly all that the interest would match, so that the matcher can skip the rest."""
+    """The few first topics that hold nearly all of the interest's matches, so that the matcher can skip the rest."""
     closeness = 1 / (1 + np.exp(np.clip(-2 * crowd_margins, -30, 30)))
     expected = np.bincount(background_of(model).codes.first_topics, closeness, len(model.topics))
     own = (examples.chances**2).sum(0)
