@@ -1,0 +1,67 @@
+import signal
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from likewire.client.local import TOKEN_FILE
+from likewire.errors import InputError
+from likewire_services.cli import terminal
+from likewire_services.cluster.launcher import planned
+from likewire_services.runtime.settings import SERVICES, Settings
+
+app = terminal.new_app()
+
+_MOST_REPLICAS = 16
+
+
+def _counts(replicas: list[str]) -> dict[str, int]:
+    counts = {}
+    for service, _, count in (each.partition("=") for each in replicas):
+        if service not in SERVICES or count not in map(str, range(1, _MOST_REPLICAS + 1)):
+            message = f"--replicas takes SERVICE=N, with N from 1 to {_MOST_REPLICAS} and one of: {', '.join(SERVICES)}"
+            raise InputError(message, code="invalid_setting")
+        counts[service] = int(count)
+    return counts
+
+
+def _tell(text: str) -> None:
+    with suppress(OSError):  # the terminal may be gone
+        terminal.note(text)
+
+
+@app.command()
+def cluster(
+    data: Annotated[Path | None, typer.Option(help="The data folder.")] = None,
+    host: Annotated[str | None, typer.Option(help="The public address's host. All else stays on loopback.")] = None,
+    port: Annotated[int | None, typer.Option(help="The public address's port; 0 picks one.")] = None,
+    model: Annotated[Path | None, typer.Option(help="A model to activate.")] = None,
+    replicas: Annotated[list[str] | None, typer.Option(metavar="SERVICE=N", help="May be repeated.")] = None,
+    brokers: Annotated[int, typer.Option(min=1, max=5, help="Kafka brokers; fixed at the first start.")] = 1,
+) -> None:
+    """Run Kafka, Redis and the six services on this machine, behind one address."""
+    settings, counts = Settings.load(data=data, host=host, port=port, model=model), _counts(replicas or [])
+    if settings.model is not None:
+        from likewire_services.cli.inputs import load_model
+
+        load_model(settings.model)  # a bad file is named now, not in some child's log
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as nohup leaves it
+            signal.signal(number, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), planned(settings, counts, brokers, _tell) as launched:
+        _tell("Starting Kafka, Redis and the services ...")
+        launched.start(*launched.programs)
+        launched.wait_until_ready()
+        terminal.say(f"likewire is ready at {launched.url}")
+        for replica in launched.replicas.values():
+            if replica.service == "gateway" and replica.number > 1:
+                terminal.say(f"  and at        {replica.url}")
+        if settings.operator_token is None:
+            terminal.say(f"  token in      {settings.data / TOKEN_FILE}")
+        terminal.say(f"  Kafka at      {launched.settings.kafka}\n  logs in       {launched.folder / 'logs'}")
+        for replica in launched.replicas.values():
+            terminal.say(f"  metrics at    {replica.private_url}/metrics  ({replica.name})")
+        while True:
+            time.sleep(3600)

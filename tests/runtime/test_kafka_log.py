@@ -1,0 +1,175 @@
+"""What only Kafka's logs have to do: many processes, shared brokers, and outages."""
+
+import asyncio
+import signal
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+
+import pytest
+from aiokafka.admin import AIOKafkaAdminClient, NewPartitions
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+
+from likewire.errors import InputError, Unavailable
+from likewire_services.runtime.kafka import writing
+from likewire_services.runtime.kafka.connection import connection_options
+from likewire_services.runtime.kafka.creation import topic_settings
+from likewire_services.runtime.kafka.logs import open_kafka
+from likewire_services.runtime.log import CODES, EXTENDED, SUBMISSIONS, TOKENS
+from likewire_services.runtime.waiting import persistently
+from support import backends
+from support.backends import SHOUTING, is_done, read, running, shout
+from support.waits import eventually
+
+pytestmark = pytest.mark.server
+
+
+@pytest.fixture(scope="module")
+def broker(tmp_path_factory):
+    # A broker that makes any topic it is asked about must still end up with ours as we state them.
+    with backends.kafka(tmp_path_factory.mktemp("kafka"), lambda _: {"auto.create.topics.enable": "true"}) as broker:
+        yield broker
+
+
+@asynccontextmanager
+async def admin(settings):
+    async with AIOKafkaAdminClient(**connection_options(settings)) as client:
+        yield client
+
+
+async def settings_of(settings, name):
+    async with admin(settings) as client:
+        [answer] = await client.describe_configs(
+            [ConfigResource(ConfigResourceType.TOPIC, f"{settings.prefix}.{name}")]
+        )
+    return {name: value for name, value, *_ in answer.resources[0][4]}
+
+
+async def test_six_services_that_start_at_once_make_one_set_of_logs(broker):
+    settings = broker.settings(retention_seconds=1000)
+    async with AsyncExitStack() as stack:
+        opened = await asyncio.gather(*(stack.enter_async_context(open_kafka(settings)) for _ in range(6)))
+        assert len({logs.identity for logs in opened}) == 1
+    submissions, extended, tokens = [await settings_of(settings, n) for n in ("submissions", "extended", "tokens")]
+    assert (submissions["retention.ms"], extended["retention.ms"]) == ("-1", "1000000")
+    assert (submissions["cleanup.policy"], tokens["cleanup.policy"]) == ("delete", "compact")
+    assert (submissions["flush.messages"], submissions["message.timestamp.type"]) == ("1", "LogAppendTime")
+
+
+@pytest.mark.parametrize(("copies", "needed"), [(1, "1"), (2, "2"), (3, "2"), (5, "3")])
+def test_a_write_needs_most_of_the_copies(copies, needed):
+    assert topic_settings(TOKENS, 1, copies)["min.insync.replicas"] == needed
+
+
+async def test_a_later_start_keeps_the_partitions_and_only_lengthens_the_retention(broker):
+    settings = broker.settings(retention_seconds=1000)
+    for changes in ({}, {"retention_seconds": 2000, "partitions": 5}, {"retention_seconds": 10}):
+        async with open_kafka(settings.model_copy(update=changes)) as logs:
+            assert logs[EXTENDED].partitions == 3
+    extended = await settings_of(settings, "extended")
+    assert (extended["retention.ms"], extended["message.timestamp.type"]) == ("2000000", "LogAppendTime")
+
+
+@pytest.mark.parametrize("damage", ["was deleted", "has 4 partitions"])
+async def test_a_log_whose_offsets_no_longer_mean_the_same_is_refused(broker, damage):
+    settings = broker.settings()
+    topic = f"{settings.prefix}.submissions"
+    async with open_kafka(settings), admin(settings) as client:
+        before = await client.describe_topics()
+        if damage == "was deleted":
+            await client.delete_topics([topic])
+        else:
+            await client.create_partitions({topic: NewPartitions(4)})
+
+        async def is_known():
+            return await client.describe_topics() != before
+
+        await eventually(is_known)
+    with pytest.raises(InputError, match=f"{topic} {damage}"):
+        async with open_kafka(settings):
+            pass
+
+
+async def test_two_prefixes_share_a_broker_and_nothing_else(broker):
+    async with open_kafka(broker.settings()) as one, open_kafka(broker.settings()) as other:
+        assert one.identity != other.identity
+        for logs, value in ((one, b"one"), (other, b"other")):
+            await logs[SUBMISSIONS].append(value, partition=0)
+        async with running(one.run_stage(SHOUTING)), running(other.run_stage(SHOUTING)):
+            await eventually(lambda: is_done(one))
+            await eventually(lambda: is_done(other))
+        assert [[entry.value for entry in await read(logs[CODES])] for logs in (one, other)] == [[b"ONE"], [b"OTHER"]]
+
+
+async def test_a_stage_keeps_its_order_when_deliveries_skip_and_repeat(broker):
+    async with open_kafka(broker.settings()) as logs:
+        for number in range(8):
+            await logs[SUBMISSIONS].append(b"r%d" % number, partition=1)
+        entries, relay = await read(logs[SUBMISSIONS]), logs.relay(SHOUTING)
+        await relay.relay([entries[number] for number in (1, 0, 1, 5, 2, 7)])
+        assert [entry.value for entry in await read(logs[CODES])] == [b"R%d" % number for number in range(8)]
+        assert relay.done[1] == 8
+
+
+async def test_replicas_of_a_stage_share_its_partitions(broker):
+    seen = [set(), set()]
+
+    def replica(number):
+        async def process(entries):
+            seen[number].update(entry.partition for entry in entries)
+            return await shout(entries)
+
+        return running(logs.run_stage(SHOUTING._replace(process=process)))
+
+    async def is_split():
+        for partitions in seen:
+            partitions.clear()
+        for partition in range(3):
+            await logs[SUBMISSIONS].append(b"x", partition=partition)
+        await eventually(lambda: is_done(logs))
+        return sorted(map(len, seen)) == [1, 2] and seen[0] | seen[1] == {0, 1, 2}
+
+    async with open_kafka(broker.settings()) as logs, replica(0), replica(1):
+        await eventually(is_split)
+
+
+async def test_every_key_has_one_owner_as_members_come_and_go(broker):
+    keys, owned = {f"key {number}" for number in range(60)}, {}
+
+    async def member(name):
+        async with aclosing(logs.share("deliveries")) as shares:
+            async for is_mine in shares:
+                owned[name] = set(filter(is_mine, keys))
+
+    async with open_kafka(broker.settings()) as logs, running(member("stays")):
+        async with running(member("leaves")):
+            await eventually(lambda: owned.get("leaves") and owned.get("stays") == keys - owned["leaves"])
+            assert owned["stays"]
+        await eventually(lambda: owned["stays"] == keys)
+
+
+async def test_writes_past_the_cap_are_refused_at_once(broker, monkeypatch):
+    monkeypatch.setattr(writing, "MOST_WRITES", 3)
+    async with open_kafka(broker.settings()) as logs:
+        writes = (logs[TOKENS].append(b"x", key=b"k") for _ in range(5))
+        results = await asyncio.gather(*writes, return_exceptions=True)
+        assert [type(result) for result in results] == [int] * 3 + [Unavailable] * 2
+        assert await logs[TOKENS].append(b"x", key=b"k") == 3
+
+
+async def test_calls_fail_in_an_outage_and_followers_and_stages_ride_it_out(broker):
+    async with open_kafka(broker.settings()) as logs, aclosing(logs[CODES].follow([0, 0, 0])) as stream:
+        log = logs[SUBMISSIONS]
+        async with running(logs.run_stage(SHOUTING)):
+            await log.append(b"before", partition=0)
+            assert (await anext(stream)).entries[0].value == b"BEFORE"
+            await eventually(lambda: is_done(logs))
+            waiting = asyncio.ensure_future(anext(stream))
+            broker.supervisor.stop([broker.program.name], signal.SIGKILL)
+            try:
+                calls = log.append(b"refused"), log.ends(), log.starts(), logs.committed(SHOUTING), log.erase([1, 0, 0])
+                results = await asyncio.gather(*calls, return_exceptions=True)
+            finally:
+                broker.supervisor.start(broker.program)
+            assert [type(result) for result in results] == [Unavailable] * 5
+            assert await persistently(log.ends) == [1, 0, 0]
+            await persistently(lambda: log.append(b"after", partition=0))
+            assert (await waiting).entries[0].value == b"AFTER"  # the refused write did not land late
