@@ -1,6 +1,6 @@
 """Ragged tables as flat arrays: the few operations that the extraction methods share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -34,7 +34,15 @@ def counts_by(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Matrix:
 
 
 def values_at(matrix: Matrix, rows: Ints, columns: Ints) -> Floats:
-    return np.asarray(matrix[rows, columns]).ravel() if len(rows) else np.zeros(0)
+    """The values of these entries, which must all be stored."""
+    return lookup(matrix)(rows, columns)
+
+
+def lookup(matrix: Matrix) -> Callable[[Ints, Ints], Floats]:
+    """A reader of the matrix's stored entries by binary search; scipy's indexing often scans whole rows."""
+    ordered, width = matrix.sorted_indices(), np.int64(matrix.shape[1])
+    keys = rows_of(ordered) * width + ordered.indices
+    return lambda rows, columns: ordered.data[np.searchsorted(keys, rows * width + columns)]
 
 
 def ranks_within(groups: Ints, *scores: NDArray[Any]) -> Ints:
@@ -76,3 +84,13 @@ def share_of_most(groups: Ints, values: Floats) -> Floats:
     most = np.full(groups.max(initial=0) + 1, 1e-6)
     np.maximum.at(most, groups, values)
     return np.asarray(values / most[groups])
+
+
+def membership(groups: Ints) -> Matrix:
+    """Items by groups: 1 where the item is in the group."""
+    return counts_by(np.arange(len(groups)), groups, (len(groups), groups.max(initial=-1) + 1))
+
+
+def renumbered(groups: Ints) -> Ints:
+    """The same groups, numbered from 0 with no gaps."""
+    return np.unique(groups, return_inverse=True)[1]

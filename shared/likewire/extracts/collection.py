@@ -73,6 +73,11 @@ class Collection:
         return len(self.document_starts) - 1
 
     @cached_property
+    def word_starts(self) -> Ints:
+        """Where each document begins in `words`, with the end last."""
+        return self.sentence_starts[self.document_starts]
+
+    @cached_property
     def sentence_at(self) -> Ints:
         """The sentence of each occurrence."""
         return owners(np.diff(self.sentence_starts))
@@ -101,6 +106,11 @@ class Collection:
     def spread(self) -> Ints:
         """How many documents hold each word."""
         return np.bincount(self.counts.indices, minlength=len(self.stems))
+
+    @cached_property
+    def frequency(self) -> Ints:
+        """How often each word occurs."""
+        return np.bincount(self.words, minlength=len(self.stems))
 
     @cached_property
     def idf(self) -> Floats:

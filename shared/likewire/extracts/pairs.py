@@ -14,10 +14,10 @@ from likewire.extracts.arrays import (
     Ints,
     best_columns,
     counts_by,
+    lookup,
     near_pairs,
     ranks_within,
     rows_of,
-    values_at,
 )
 from likewire.extracts.collection import Collection
 
@@ -55,11 +55,11 @@ def salient_pairs(collection: Collection) -> Floats:
     begins = within % LONGEST_SENTENCE == 0
     held = counts_by(np.cumsum(begins) - 1, collection.words, (begins.sum(), len(collection.stems))).sign()
     together, alone = (held.T @ held).tocsr(), held.getnnz(axis=0).astype(float)
-    together.sort_indices()
     together.data = is_salient(together.data, alone[rows_of(together)], alone[together.indices], held.shape[0])
     sentences, words, formed = rows_of(held), held.indices, np.zeros(held.nnz)
+    salient_at = lookup(together)
     for left, right in near_pairs(sentences, LONGEST_SENTENCE):
-        salient = values_at(together, words[left], words[right])
+        salient = salient_at(words[left], words[right])
         formed[left] += salient
         formed[right] += salient
     entries = collection.entries(collection.document_at[begins][sentences], words)

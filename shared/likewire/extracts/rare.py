@@ -12,11 +12,14 @@ from scipy.sparse.csgraph import connected_components
 
 from likewire.extracts.arrays import Flags, Floats, Ints, Matrix, counts_by, owners, ranks_within, starts_of
 from likewire.extracts.collection import Collection
+from likewire.text.tokens import split_runs
 
 RAREST, COMMONEST = 2, 5
 # A shape is the places of a feature's words. Those with a gap are the skip-grams.
 SHAPES = {(0,): 1.0, (0, 1): 1.0, (0, 2): 0.5, (0, 1, 2): 2.0, (0, 1, 3): 1.0, (0, 2, 3): 1.0}
-LIGHTEST = 10.0
+# Long documents share some rare features by chance, so a link must also weigh a share of their mean length.
+LIGHTEST, LIGHTEST_SHARE = 6.0, 0.15
+OVERLAP = 4  # tokens that say one thing, where a script is cut into overlapping character n-grams
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -33,14 +36,16 @@ class Links:
         return np.asarray(connected_components(graph, directed=False)[1])
 
 
-def link(collection: Collection, lightest: float = LIGHTEST) -> Links:
-    """Each document's heaviest link, if it weighs at least `lightest`."""
+def link(collection: Collection) -> Links:
+    """Each document's heaviest link, of those that weigh too much to be chance."""
     graph = sp.csr_matrix((len(collection), len(collection)))
     for shape, worth in SHAPES.items():
         held = _holders(collection, shape)[0]
         graph += held.T @ sp.diags(worth / (held.getnnz(axis=1) - 1.0)) @ held
     edges = graph.tocoo()
-    keep = (edges.row != edges.col) & (edges.data >= lightest)
+    lengths = np.diff(collection.word_starts)
+    lightest = np.maximum(LIGHTEST, LIGHTEST_SHARE * np.sqrt(lengths[edges.row] * lengths[edges.col]))
+    keep = (edges.row != edges.col) & (edges.data >= lightest * _repetition(collection))
     ends, others, weights = edges.row[keep], edges.col[keep], edges.data[keep]
     best = ranks_within(ends, weights, -others) == 0
     links = Links(np.full(len(collection), -1), np.zeros(len(collection)))
@@ -61,6 +66,11 @@ def evidence(collection: Collection, links: Links, most: int = 3) -> list[list[s
                 span = collection.words[place : place + shape[-1] + 1]
                 shown[document].append(" ".join(collection.names[w] if i in shape else "_" for i, w in enumerate(span)))
     return shown
+
+
+def _repetition(collection: Collection) -> float:
+    cut = np.array([len(split_runs([2 * name])) > 1 for name in collection.names])
+    return float(1 + (OVERLAP - 1) * (cut @ collection.frequency) / max(1, len(collection.words)))
 
 
 def _holders(collection: Collection, shape: tuple[int, ...]) -> tuple[Matrix, Ints]:
