@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -5,6 +7,17 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _away_from_home(tmp_path_factory):
+    """No test may read or write the user's own server, cache or agents."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("LIKEWIRE_") and name != "LIKEWIRE_TEST_DATA"]:
+            patch.delenv(name)
+        for name in ("CACHE", "STATE", "DATA"):
+            patch.setenv(f"LIKEWIRE_{name}", str(tmp_path_factory.mktemp(name.lower())))
+        yield
 
 
 def pytest_addoption(parser):

@@ -8,7 +8,7 @@ from pydantic import StrictBytes
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire.messages.packing import column_length, pack_column, pack_strings, unpack_column
+from likewire.messages.packing import column_length, pack_column, unpack_column
 from likewire.messages.schema import Message, ModelId, Version
 
 STRING_COLUMNS = {
@@ -62,17 +62,15 @@ class Batch(Message):
         limits.BATCH_ITEMS.check(len(items))
         versions = [item.version for item in items]
         try:
-            columns = {
-                "ids": pack_column([item.id.encode() for item in items]),
-                "sources": pack_strings(item.source for item in items),
-                "titles": pack_strings(item.title for item in items),
-                "urls": pack_strings(item.url for item in items),
-                "previews": pack_strings(item.preview for item in items),
-            }
+            values = {name: [(getattr(item, name[:-1]) or "").encode() for item in items] for name in STRING_COLUMNS}
         except UnicodeEncodeError:
             raise InputError("a string holds half of a surrogate pair", code="invalid_item") from None
-        if any(item.code is not None for item in items):
-            columns["codes"] = pack_column([item.code or b"" for item in items])
+        for name, strings in values.items():
+            _check_strings(name, strings)
+        columns = {name: pack_column(strings) for name, strings in values.items() if name == "ids" or any(strings)}
+        if model is not None and "texts" not in others:
+            # One byte too many is enough for the model to name the item as malformed.
+            columns["codes"] = pack_column([(item.code or b"")[: limits.CODE_BYTES.most + 1] for item in items])
         if any(version is not None for version in versions):
             others["versions"] = versions
         return cls.checked({"model": model, **columns, **others})

@@ -5,7 +5,7 @@ Where widths differ, the width is 0xFFFF and each item's size (u16) follows it. 
 """
 
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -40,12 +40,6 @@ def pack_column(items: Sequence[bytes]) -> bytes:
     if len(set(sizes)) == 1:
         return _HEAD.pack(len(sizes), sizes[0]) + b"".join(items)
     return _HEAD.pack(len(sizes), _VARYING) + struct.pack(f"<{len(sizes)}H", *sizes) + b"".join(items)
-
-
-def pack_strings(items: Iterable[str | None]) -> bytes | None:
-    """A column in which an absent string is empty; None if all are."""
-    encoded = [item.encode() if item else b"" for item in items]
-    return pack_column(encoded) if any(encoded) else None
 
 
 def column_length(column: bytes) -> int:

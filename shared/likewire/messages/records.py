@@ -33,6 +33,8 @@ class Submission(Batch, Record):
         if given != needed:
             wanted = " and ".join(sorted(needed)) or "no model, codes or texts"
             raise InputError(f"a batch of {self.kind} holds {wanted}", code="invalid_body")
+        if self.model == "current":
+            raise InputError("name the model by its id: a code is read only with its own model", code="unknown_model")
         if self.texts is not None and len(self.texts) != len(self):
             raise InputError(f"there are {len(self)} ids but {len(self.texts)} texts", code="invalid_body")
         if self.digests is not None and len(self.column("digests")) != len(self):

@@ -1,0 +1,245 @@
+"""Every retained document, once, in the order of its origin. Feeds are views of it.
+
+- It is a function of the `extended` log: replicas agree, and a lost folder is made again.
+- A batch is stored whole, with the log's offset, in one transaction. An origin that has been passed is dropped.
+- A slot is `batch number * STRIDE + item`. Of a document's entries only the latest counts, and only that can be live.
+- `positions` is how far each partition has come; `floor` is how much of it has expired.
+"""
+
+import heapq
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from likewire.messages.cursor import STRIDE, Positions, latest
+from likewire.messages.records import Staged, Submission
+from likewire_services.cascade_selection.index import Index, Words
+from likewire_services.cascade_selection.revisions import Kind, State, settle
+from likewire_services.cascade_selection.states import STATE, arriving_states, keys_of
+from likewire_services.cascade_selection.stretch import Stretch
+from likewire_services.runtime.database import open_database, scrub, transaction
+
+FORMAT = 1
+_SCHEMA = """
+CREATE TABLE partitions (partition INTEGER PRIMARY KEY, offset INTEGER, position INTEGER);
+CREATE TABLE floors (space TEXT, partition INTEGER, position INTEGER, PRIMARY KEY (space, partition)) WITHOUT ROWID;
+CREATE TABLE batches (
+    number INTEGER PRIMARY KEY AUTOINCREMENT, partition INTEGER, origin INTEGER, at INTEGER, space TEXT,
+    size INTEGER, code_bytes INTEGER, live BLOB, resolved BLOB, submission BLOB);
+CREATE INDEX by_origin ON batches (partition, origin, at, space, size, code_bytes);
+CREATE TABLE states (number INTEGER PRIMARY KEY, data BLOB)
+"""
+_EVERY_SPACE = ""
+_STEP_COST = 20  # reading a batch costs about as much as matching this many documents
+_EXPIRED_AT_ONCE = 200
+
+
+class Head(NamedTuple):
+    """What the index on origins tells of a batch, without opening it."""
+
+    at: int
+    partition: int
+    origin: int
+    number: int
+    space: str
+    size: int
+    code_bytes: int
+
+
+class Scan(NamedTuple):
+    stretches: list[Stretch]
+    positions: Positions
+    more: bool
+
+
+class Archive:
+    def __init__(self, folder: Path, identity: bytes, partitions: int, retention_seconds: float) -> None:
+        home = folder / identity.hex()
+        home.mkdir(parents=True, exist_ok=True)
+        for of_other_logs in set(folder.iterdir()) - {home}:
+            shutil.rmtree(of_other_logs)
+        self._database = open_database(home / "archive.sqlite", FORMAT, _SCHEMA)
+        self._retention_ms = 1000 * retention_seconds
+        marks = {row[0]: row[1:] for row in self._database.execute("SELECT * FROM partitions")}
+        self.offsets = [marks.get(partition, (0, 0))[0] for partition in range(partitions)]
+        self.positions: Positions = tuple(marks.get(partition, (0, 0))[1] for partition in range(partitions))
+        self.size = self._one("SELECT sum(size) FROM batches INDEXED BY by_origin")
+        self._floors: dict[str, Positions] = {}
+        for space, partition, position in self._database.execute("SELECT * FROM floors").fetchall():
+            self._raise_floor(space, partition, position)
+        self._index = Index(home / "index", self._end())
+        self._refill_index()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _one(self, query: str, *values: object) -> int:
+        rows = self._database.execute(query, values).fetchall()
+        return (rows[0][0] or 0) if rows else 0
+
+    def _end(self) -> int:
+        return STRIDE * (1 + self._one("SELECT seq FROM sqlite_sequence"))
+
+    def _refill_index(self) -> None:
+        query = "SELECT number, submission, data FROM batches JOIN states USING (number) WHERE number >= ? ORDER BY 1"
+        for number, submission, states in self._database.execute(query, (self._index.covered // STRIDE,)):
+            self._enter(number, keys_of(Submission.from_bytes(submission))["hash"], np.frombuffer(states, STATE))
+            self._index.settle(STRIDE * (number + 1))
+
+    def _enter(self, number: int, hashes: Words, states: NDArray[np.void]) -> None:
+        items = np.flatnonzero(states["kind"] != Kind.IGNORED)
+        self._index.add(hashes[items], (number * STRIDE + items).astype(np.uint64))
+
+    # Writing
+
+    def add(self, records: list[tuple[int, Staged]], offsets: list[int]) -> None:
+        """Take each partition's records, and note the log's offsets past them."""
+        positions = list(self.positions)
+        with transaction(self._database):
+            for partition, staged in records:
+                start = staged.origin * STRIDE
+                if start < positions[partition]:
+                    continue
+                if start > positions[partition]:  # the log itself has dropped what lay between
+                    self._raise_floor(_EVERY_SPACE, partition, start)
+                if staged.submission:
+                    self._store(partition, staged, staged.submission)
+                positions[partition] = start + STRIDE
+            marks = zip(range(len(offsets)), offsets, positions, strict=True)
+            self._database.executemany("INSERT OR REPLACE INTO partitions VALUES (?, ?, ?)", marks)
+        self.offsets, self.positions = offsets, tuple(positions)
+        self._index.settle(self._end())
+
+    def _store(self, partition: int, staged: Staged, submission: Submission) -> None:
+        hashes, states = arriving_states(submission, staged.origin)
+        slots = self._index.find(hashes)
+        for item in np.flatnonzero((slots > 0) & (states["kind"] != Kind.IGNORED)).tolist():
+            states[item] = self._meet(State(*states[item].item()), int(slots[item]), staged.at)
+        if not states["kind"].any():
+            return
+        live = (states["kind"] == Kind.DOCUMENT).tobytes()
+        kept = submission.model_copy(update={"digests": None}).to_bytes()
+        head = partition, staged.origin, staged.at, submission.space, len(states), len(submission.codes or b"")
+        query = "INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        number = self._database.execute(query, (*head, live, staged.resolved, kept)).lastrowid or 0
+        self._database.execute("INSERT INTO states VALUES (?, ?)", (number, states.tobytes()))
+        self._enter(number, hashes, states)
+        self.size += len(states)
+
+    def _meet(self, arriving: State, slot: int, at: int) -> State:
+        """Settle an item with the entry in that slot, and return what to store for the item."""
+        number, item = divmod(slot, STRIDE)
+        # Age is judged by the records' own times, so that it does not matter when a replica last expired.
+        if not self._one("SELECT 1 FROM batches WHERE number = ? AND at >= ?", number, at - self._retention_ms):
+            self._set_dead(number, item)
+            return arriving
+        place = slice(item * STATE.itemsize, (item + 1) * STATE.itemsize)
+        with self._database.blobopen("states", "data", number) as stored:
+            current = State(*np.frombuffer(stored[place], STATE)[0].item())
+            if current.check != arriving.check:
+                return arriving
+            replaces, state = settle(arriving, current)
+            if not replaces and state != current:
+                stored[place] = np.array([state], STATE).tobytes()
+        if replaces:
+            self._set_dead(number, item)
+        return state if replaces else arriving._replace(kind=Kind.IGNORED)
+
+    def _set_dead(self, number: int, item: int) -> None:
+        if self._one("SELECT 1 FROM batches WHERE number = ?", number):
+            with self._database.blobopen("batches", "live", number) as live:
+                live[item] = 0
+
+    # Expiry
+
+    def floor(self, space: str) -> Positions:
+        zeros = (0,) * len(self.positions)
+        return latest(self._floors.get(space, zeros), self._floors.get(_EVERY_SPACE, zeros))
+
+    def _raise_floor(self, space: str, partition: int, position: int) -> None:
+        floor = list(self._floors.get(space, (0,) * len(self.positions)))
+        floor[partition] = max(floor[partition], position)
+        self._floors[space] = tuple(floor)
+        self._database.execute("INSERT OR REPLACE INTO floors VALUES (?, ?, ?)", (space, partition, floor[partition]))
+
+    def expire(self, now_ms: int) -> bool:
+        """Delete some of what is too old. True if there may be more."""
+        expired: list[Head] = []
+        with ExitStack() as readers:
+            for head in self._heads(readers, (0,) * len(self.positions)):
+                if head.at >= now_ms - self._retention_ms or len(expired) == _EXPIRED_AT_ONCE:
+                    break
+                expired.append(head)
+        if not expired:
+            return False
+        with transaction(self._database):
+            for head in expired:
+                if self._one("SELECT instr(live, x'01') FROM batches WHERE number = ?", head.number):
+                    self._raise_floor(head.space, head.partition, (head.origin + 1) * STRIDE)
+                self._database.execute("DELETE FROM batches WHERE number = ?", (head.number,))
+                self._database.execute("DELETE FROM states WHERE number = ?", (head.number,))
+                self.size -= head.size
+        self._index.forget(STRIDE * self._one("SELECT min(number) FROM batches") or self._end())
+        scrub(self._database)
+        return len(expired) == _EXPIRED_AT_ONCE
+
+    # Reading
+
+    def _heads(self, readers: ExitStack, after: Positions | None) -> Iterator[Head]:
+        """The batches past `after`, merged by time; with no `after`, all of them from the newest back."""
+        query = f"SELECT {', '.join(Head._fields)} FROM batches WHERE partition = ? AND origin >= ? ORDER BY origin"
+        rows = [
+            readers.enter_context(
+                closing(self._database.execute(query + " DESC" * (after is None), (p, start // STRIDE)))
+            )
+            for p, start in enumerate(after or (0,) * len(self.positions))
+            if start < self.positions[p]
+        ]
+        return map(Head._make, heapq.merge(*rows, reverse=after is None))
+
+    def scan(self, after: Positions, horizon: Positions, spaces: Collection[str], most: int) -> Scan:
+        """The next live documents of these spaces, short of the horizon: whole batches, until there are about `most`."""
+        stretches, positions, cost = [], list(after), 0
+        with ExitStack() as readers:
+            for head in self._heads(readers, after):
+                if head.origin * STRIDE >= horizon[head.partition]:
+                    continue
+                if cost >= most:
+                    return Scan(stretches, tuple(positions), more=True)
+                cost += 1
+                if head.space in spaces:
+                    stretch = self._open(head, max(0, after[head.partition] - head.origin * STRIDE))
+                    stretches += [stretch] if len(stretch.items) else []
+                    cost += head.size + _STEP_COST
+                positions[head.partition] = (head.origin + 1) * STRIDE
+        return Scan(stretches, latest(after, horizon), more=False)
+
+    def _open(self, head: Head, first: int) -> Stretch:
+        query = "SELECT live, resolved, submission FROM batches WHERE number = ?"
+        [(live, resolved, submission)] = self._database.execute(query, (head.number,)).fetchall()
+        items = first + np.flatnonzero(np.frombuffer(live, np.bool_)[first:])
+        return Stretch(head.partition, head.origin, head.at, Submission.from_bytes(submission), resolved, items)
+
+    def newest(self, space: str, documents: int, since_ms: int = 0, batches: int = 50_000) -> list[Head]:
+        """The space's last batches, newest first, within all three bounds."""
+        found = []
+        with ExitStack() as readers:
+            for _, head in zip(range(batches), self._heads(readers, None), strict=False):
+                if documents <= 0 or head.at < since_ms:
+                    break
+                if head.space == space and head.code_bytes:
+                    found.append(head)
+                    documents -= head.size
+        return found
+
+    def before(self, heads: list[Head]) -> Positions:
+        """The positions from which a scan meets all of these."""
+        positions = list(self.positions)
+        for head in heads:
+            positions[head.partition] = min(positions[head.partition], head.origin * STRIDE)
+        return tuple(positions)

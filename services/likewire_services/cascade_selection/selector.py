@@ -1,0 +1,165 @@
+"""`select`: the one call behind live delivery, resuming, paging and backfill. And the other ways to read the archive."""
+
+import asyncio
+import time
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from likewire import limits
+from likewire.errors import Unavailable
+from likewire.matching.profile import Profile
+from likewire.messages import selection
+from likewire.messages.cursor import Positions, latest, reached
+from likewire.messages.selection import Match, Selected
+from likewire_services.cascade_selection.archive import Archive
+from likewire_services.cascade_selection.audience import Audience
+from likewire_services.cascade_selection.profiles import Profiles
+from likewire_services.cascade_selection.stretch import positions_through
+from likewire_services.runtime import metrics
+from likewire_services.runtime.models import CURRENT
+from likewire_services.runtime.service import Context
+from likewire_services.runtime.waiting import Changes, now_ms
+
+_STEP_DOCUMENTS = 8192  # matched between two turns of the event loop
+_STEP_PAIRS = 4_000_000  # bounds a step's memory, were every document to match everyone
+_CALL_SECONDS = 0.5
+_GROUP_IDLE_SECONDS = 60
+_PREVIEWED_DOCUMENTS, _PREVIEW_MATCHES = 5000, 50
+
+
+@dataclass
+class _Group:
+    audience: Audience
+    turn: int = 0
+    gone: list[str] = field(default_factory=list)
+    called_at: float = field(default_factory=time.monotonic)
+
+
+class Selector:
+    def __init__(self, context: Context, archive: Archive) -> None:
+        self.growth = Changes()  # announced when the archive grows
+        self.loaded = False  # until then the archive may still hold documents that have been withdrawn
+        self._context, self._archive = context, archive
+        self._subscriptions, self._models = context.subscriptions, context.models
+        self._profiles = Profiles(self._subscriptions, self._models)
+        self._groups: dict[str, _Group] = {}
+        self._subscriptions.watchers.append(self._changed)
+
+    def _changed(self, id_: str) -> None:
+        for group in self._groups.values():
+            if id_ in group.audience:
+                self._seat(group, [id_])
+                if group.gone:
+                    self.growth.announce()
+
+    def _seat(self, group: _Group, ids: Iterable[str]) -> None:
+        for id_ in ids:
+            if subscription := self._subscriptions.get(id_):
+                group.audience.add(id_, subscription.space)
+            else:
+                group.audience.remove(id_)
+                group.gone.append(id_)
+
+    async def _wait(self, request: selection.Reading, group: _Group | None = None) -> None:
+        if not await self.growth.until(lambda: self.loaded, min(request.wait, 2)):
+            raise Unavailable("this replica is still building its archive")
+
+        def has_come() -> bool:
+            if request.barrier is not None:
+                return reached(self._archive.positions, request.barrier)
+            return not reached(request.after, self._archive.positions) or bool(group and group.gone)
+
+        await self.growth.until(lambda: has_come() or self._context.stopping.is_set(), request.wait)
+
+    def _floors(self, after: Positions, spaces: Iterable[str]) -> dict[str, Positions]:
+        return {space: floor for space in spaces if not reached(after, floor := self._archive.floor(space))}
+
+    async def select(self, request: selection.Select) -> Selected:
+        group = self._groups.get(request.group or "") or _Group(Audience(self._profiles.bind))
+        if group.turn != request.turn:
+            return Selected(positions=request.after, more=True, lost=True)
+        if request.group:
+            self._groups[request.group] = group
+        group.turn, group.called_at = group.turn + 1, time.monotonic()
+        await self._wait(request, group)
+        # A change of profile that was acknowledged before a document must apply to it.
+        horizon = self._archive.positions
+        await self._subscriptions.confirm()
+        for id_ in request.leaving:
+            group.audience.remove(id_)
+        self._seat(group, request.subscriptions)
+        return await self._match(group, request, horizon)
+
+    async def _match(self, group: _Group, request: selection.Select, horizon: Positions) -> Selected:
+        audience, positions, room = group.audience, request.after, request.limit
+        step = min(_STEP_DOCUMENTS, max(limits.BATCH_ITEMS.most, _STEP_PAIRS // (len(audience) or 1)))
+        matches: defaultdict[str, list[Match]] = defaultdict(list)
+        floors: dict[str, Positions] = {}
+        deadline = time.monotonic() + _CALL_SECONDS
+        while True:
+            floors |= self._floors(positions, audience.spaces)
+            scan = self._archive.scan(positions, horizon, audience.spaces, step)
+            heard = await audience.hear(scan.stretches, room)
+            for id_, match in heard.matches:
+                matches[id_].append(match)
+            room -= len(heard.matches)
+            positions = positions_through(positions, scan.stretches, *heard.cut) if heard.cut else scan.positions
+            more = scan.more or heard.cut is not None
+            if heard.cut or not more or time.monotonic() > deadline or (request.group and matches):
+                gone, group.gone = group.gone, []
+                return Selected.model_construct(
+                    positions=positions, more=more, floors=floors, matches=dict(matches), gone=gone
+                )
+            await asyncio.sleep(0)
+
+    async def tend(self) -> None:
+        """Forget groups that no one calls, and bind the others to a new model before its first code comes."""
+        oldest = time.monotonic() - _GROUP_IDLE_SECONDS
+        self._groups = {name: group for name, group in self._groups.items() if group.called_at > oldest}
+        metrics.LISTENING.set(sum(len(group.audience) for group in self._groups.values()))
+        for audience in [group.audience for group in self._groups.values()]:
+            for space in list(audience.spaces):
+                live = [entry for entry in self._models.catalogue.within(f"{space}/") if not entry.retired]
+                live = [entry for entry in live if entry.name in (entry.id, CURRENT)]
+                for model in set(audience.models(space)) - {entry.id for entry in live}:
+                    audience.drop(space, model)
+                for entry in live:
+                    if entry.name == CURRENT or entry.pushed_at == max(each.pushed_at for each in live):
+                        await audience.prepare(space, entry.id)
+
+    async def browse(self, request: selection.Browse) -> selection.Browsed:
+        await self._wait(request)
+        after = request.after
+        if request.newest is not None:
+            after = latest(after, self._archive.before(self._archive.newest(request.space, request.newest)))
+        scan = self._archive.scan(after, self._archive.positions, [request.space], max(request.limit, _STEP_DOCUMENTS))
+        batches, room, positions, more = [], request.limit, scan.positions, scan.more
+        for number, stretch in enumerate(scan.stretches):
+            batches.append(stretch.published(room))
+            if len(stretch.items) >= room:
+                positions, more = positions_through(after, scan.stretches, number, int(stretch.items[room - 1])), True
+                break
+            room -= len(stretch.items)
+        floors = self._floors(after, [request.space])
+        return selection.Browsed(batches=batches, positions=positions, more=more, floors=floors)
+
+    async def preview(self, request: selection.Preview) -> selection.Previewed:
+        async def bind(id_: str, space: str, model: str) -> Profile:
+            return await asyncio.to_thread(Profile.from_dict, request.profile, await self._models.get(space, model))
+
+        audience = Audience(bind)
+        audience.add("preview", request.space)
+        after = self._archive.before(self._archive.newest(request.space, _PREVIEWED_DOCUMENTS, batches=5000))
+        stretches = self._archive.scan(after, self._archive.positions, [request.space], 1 << 30).stretches
+        heard = await audience.hear(stretches, 1 << 30)
+        newest = deque((match for _, match in heard.matches), _PREVIEW_MATCHES)
+        return selection.Previewed(matches=list(newest), scanned=sum(len(stretch.items) for stretch in stretches))
+
+    async def census(self, request: selection.Census) -> selection.Traffic:
+        documents, code_bytes, start = [0] * 60, [0] * 60, now_ms() - 3_600_000
+        for head in self._archive.newest(request.space, 1 << 62, since_ms=start):
+            minute = min(59, (head.at - start) // 60_000)
+            documents[minute] += head.size
+            code_bytes[minute] += head.code_bytes
+        return selection.Traffic(documents=documents, code_bytes=code_bytes)

@@ -1,0 +1,101 @@
+"""Keeps the archive up with the `extended` log. Every replica reads all of it, so that any can answer anyone."""
+
+import asyncio
+from contextlib import aclosing
+from functools import partial
+
+from likewire.errors import InputError
+from likewire.messages.cursor import STRIDE
+from likewire.messages.records import Staged
+from likewire.model.resolved import Resolved
+from likewire_services.cascade_selection.archive import Archive
+from likewire_services.cascade_selection.selector import Selector
+from likewire_services.runtime import log, metrics
+from likewire_services.runtime.dead_letters import DeadLetters
+from likewire_services.runtime.service import Backlog, Context, Service
+from likewire_services.runtime.stage import read_staged
+from likewire_services.runtime.waiting import every, now_ms, persistently
+
+NAME = "cascade-selection"
+
+
+def _check(staged: Staged) -> None:
+    """What gets into the archive must never fail a reader."""
+    if (submission := staged.submission) is None:
+        return
+    if submission.kind == "texts":
+        raise InputError("the record was never encoded")
+    if submission.kind == "codes" and len(Resolved.unpack(staged.resolved or b"")) != len(submission):
+        raise InputError("the record has not one resolved code for each id")
+
+
+class CascadeSelection:
+    def __init__(self, context: Context) -> None:
+        settings, logs = context.settings, context.logs
+        self._context, self._extended = context, logs[log.EXTENDED]
+        self._archive = Archive(
+            settings.data / "archive", logs.identity, self._extended.partitions, settings.retention_seconds
+        )
+        self._dead_letters = DeadLetters(context.dead_letters, NAME, log.EXTENDED, settings.dead_letter_flood)
+        self.selector = Selector(context, self._archive)
+
+    async def follow(self) -> None:
+        processed = metrics.PROCESSED.labels(NAME)
+        async with aclosing(self._extended.follow(self._archive.offsets)) as source:
+            async for fetched in source:
+                records = [(e.partition, staged) for e in fetched.entries if (staged := await self._read(e))]
+                self._archive.add(records, fetched.positions)
+                self.selector.growth.announce()
+                processed.inc(sum(len(staged.submission or ()) for _, staged in records))
+                await asyncio.sleep(0)
+
+    async def _read(self, entry: log.Entry) -> Staged | None:
+        staged = None
+        try:
+            if staged := read_staged(entry):
+                _check(staged)
+        except InputError as error:
+            about = (staged.submission, staged.origin) if staged else (None, entry.offset)
+            await persistently(partial(self._dead_letters.add, entry, error, *about))
+            return staged and Staged(origin=staged.origin, at=staged.at)
+        return staged
+
+    async def load(self) -> None:
+        """Catch up with the log as it was at the start."""
+        ends = await persistently(self._extended.ends)
+        while any(map(int.__lt__, (await persistently(self.backlog)).done, ends)):
+            await self.selector.growth.until(lambda: not any(map(int.__lt__, self._archive.offsets, ends)), 1)
+        await self.expire()
+        self.selector.loaded = True
+        self.selector.growth.announce()
+
+    async def learn_origins(self) -> None:
+        """Where a partition has expired whole before this replica read it, only a new record can tell its origin."""
+        starts, ends, submitted = (
+            await self._extended.starts(),
+            await self._extended.ends(),
+            await self._context.submitted(),
+        )
+        for partition, (start, end) in enumerate(zip(starts, ends, strict=True)):
+            if 0 < start == end and self._archive.positions[partition] < submitted[partition] * STRIDE:
+                await self._context.logs[log.SUBMISSIONS].append(b"", partition=partition)
+
+    async def expire(self) -> None:
+        while self._archive.expire(now_ms()):
+            await asyncio.sleep(0)
+        metrics.ARCHIVED.set(self._archive.size)
+
+    async def backlog(self) -> Backlog:
+        starts = await self._extended.starts()
+        return Backlog(list(map(max, self._archive.offsets, starts)), await self._extended.ends())
+
+
+def build(context: Context) -> Service:
+    service = CascadeSelection(context)
+    context.selection = selector = service.selector
+    chores = [
+        partial(every, min(10, context.settings.retention_seconds / 4), service.expire),
+        partial(every, 30, service.learn_origins),
+        partial(every, 1, selector.tend),
+    ]
+    return Service([service.follow, service.load, *chores], lambda: selector.loaded, service.backlog)

@@ -1,0 +1,57 @@
+"""A batch's keys and states as arrays, the form in which the archive stores them."""
+
+from collections.abc import Iterable
+from hashlib import blake2b
+
+import numpy as np
+from numpy.typing import NDArray
+
+from likewire.messages.identity import document_keys
+from likewire.messages.packing import pack
+from likewire.messages.records import Submission
+from likewire_services.cascade_selection.revisions import NO_VERSION, Kind, State, settle
+
+STATE = np.dtype(list(zip(State._fields, ("u1", "<u4", "<u8", "<u8", "<i8", "<i8"), strict=True)))
+_KEY = np.dtype([("hash", "<u8"), ("check", "<u4")])
+
+
+def keys_of(submission: Submission) -> NDArray[np.void]:
+    keys = document_keys(submission.space, submission.publisher, submission.column("sources"), submission.column("ids"))
+    return np.frombuffer(b"".join(keys), _KEY)
+
+
+def _fingerprints(submission: Submission, prefix: bytes, contents: Iterable[bytes]) -> NDArray[np.uint64]:
+    if submission.titles or submission.urls or submission.previews:
+        described = zip(*map(submission.column, ("titles", "urls", "previews")), strict=True)
+        contents = (
+            content + pack(fields) if any(fields) else content
+            for content, fields in zip(contents, described, strict=True)
+        )
+    return np.frombuffer(b"".join([blake2b(prefix + content, digest_size=8).digest() for content in contents]), "<u8")
+
+
+def arriving_states(submission: Submission, origin: int) -> tuple[NDArray[np.uint64], NDArray[np.void]]:
+    """Each item's hash and state. Of items with one identity, all but the one that wins are ignored."""
+    keys, states = keys_of(submission), np.zeros(len(submission), STATE)
+    states["kind"] = Kind.WITHDRAWAL if submission.kind == "withdrawals" else Kind.DOCUMENT
+    states["check"] = keys["check"]
+    states["rank"] = origin if submission.rank is None else submission.rank
+    states["version"] = [NO_VERSION if v is None else v for v in submission.versions or [None]]
+    if submission.kind == "codes":
+        states["fingerprint"] = _fingerprints(submission, f"{submission.model}/".encode(), submission.column("codes"))
+    if submission.digests:
+        states["text_fingerprint"] = _fingerprints(submission, b"", submission.column("digests"))
+    hashes = keys["hash"].copy()
+    ordered = np.sort(hashes)
+    if (ordered[1:] == ordered[:-1]).any():
+        _keep_winners(keys, states)
+    return hashes, states
+
+
+def _keep_winners(keys: NDArray[np.void], states: NDArray[np.void]) -> None:
+    winners: dict[tuple[int, int], int] = {}
+    for item, key in enumerate(keys.tolist()):
+        if (earlier := winners.setdefault(key, item)) != item:
+            replaces, state = settle(State(*states[item].item()), State(*states[earlier].item()))
+            winner, loser = (item, earlier) if replaces else (earlier, item)
+            winners[key], states[winner], states["kind"][loser] = winner, state, Kind.IGNORED

@@ -1,0 +1,77 @@
+"""The live, unread documents of one archived batch, and how they look to a reader."""
+
+import base64
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic_core import to_json
+
+from likewire.messages.batch import STRING_COLUMNS
+from likewire.messages.cursor import STRIDE, Positions
+from likewire.messages.identity import document_keys
+from likewire.messages.packing import pack_column
+from likewire.messages.pages import PublishedBatch, iso_time
+from likewire.messages.records import Submission
+from likewire.model.resolved import Resolved
+
+_OPTIONAL = {"source": "sources", "title": "titles", "url": "urls", "preview": "previews"}
+
+
+@dataclass
+class Stretch:
+    partition: int
+    origin: int
+    at: int
+    submission: Submission
+    packed: bytes
+    items: NDArray[np.intp]
+
+    @property
+    def revision(self) -> int:
+        """Taken from the origin: a count of changes would differ on a replica rebuilt after the first had expired."""
+        return self.origin + 1
+
+    def position(self, item: int) -> int:
+        return self.origin * STRIDE + item
+
+    def resolved(self) -> Resolved:
+        whole = Resolved.unpack(self.packed)
+        return whole if len(self.items) == len(whole) else whole.take(self.items)
+
+    @cached_property
+    def _columns(self) -> dict[str, list[bytes]]:
+        names = (*STRING_COLUMNS, "codes")
+        return {name: self.submission.column(name) for name in names if getattr(self.submission, name) is not None}
+
+    @cached_property
+    def _common(self) -> dict[str, object]:
+        publisher, model = self.submission.publisher, self.submission.model
+        return {"revision": self.revision, "publisher": publisher, "published_at": iso_time(self.at), "model": model}
+
+    def describe(self, item: int) -> bytes:
+        """The members of a notification's JSON that are the same for every subscriber, with no braces."""
+        columns, submission = self._columns, self.submission
+        id_, source = columns["ids"][item], columns["sources"][item] if "sources" in columns else b""
+        [key] = document_keys(submission.space, submission.publisher, [source], [id_])
+        fields = {"id": key.hex(), "document": id_, **self._common, "code": base64.b64encode(columns["codes"][item])}
+        for field, name in _OPTIONAL.items():
+            if name in columns and columns[name][item]:
+                fields[field] = columns[name][item]
+        return to_json(fields)[1:-1]
+
+    def published(self, most: int) -> PublishedBatch:
+        items = self.items[:most].tolist()
+        columns = {name: pack_column([values[item] for item in items]) for name, values in self._columns.items()}
+        about = {"model": self.submission.model, "publisher": self.submission.publisher}
+        return PublishedBatch.checked({**columns, **about, "revision": self.revision, "at": self.at})
+
+
+def positions_through(after: Positions, stretches: list[Stretch], last: int, item: int) -> Positions:
+    """Where a reader stands who has read up to and including that item of the stretch numbered `last`."""
+    positions = list(after)
+    for stretch in stretches[:last]:
+        positions[stretch.partition] = stretch.position(STRIDE)
+    positions[stretches[last].partition] = stretches[last].position(item + 1)
+    return tuple(positions)

@@ -1,0 +1,46 @@
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from likewire.client.asynchronous import AsyncClient
+from likewire.messages.backup import read_backup
+from likewire_services.cli import connection, terminal
+
+app = terminal.new_app()
+
+
+async def _download(client: AsyncClient, path: Path) -> None:
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+        async for chunk in client.stream("/v1/backup"):
+            file.write(chunk)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def summary(path: Path) -> str:
+    """Reads the whole file, so it also finds any damage."""
+    with path.open("rb") as file:
+        counts = Counter(name for name, _ in read_backup(file))
+    return f"{counts['tokens']:,} tokens, {counts['subscriptions']:,} subscriptions and every model"
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="Where to write it. An earlier one is replaced only by a whole one.")],
+    url: connection.Url = None,
+    token: connection.Token = None,
+) -> None:
+    """Save every space's tokens, subscriptions and models. It needs the server's first token."""
+    draft = file.with_name(f"{file.name}.part")
+    try:
+        with connection.connect(url, token) as client:
+            client.request("GET", "/v1/whoami")  # a stream would wait for an absent server for ever
+            client.run(_download(client.asynchronous, draft))
+        held = summary(draft)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+    terminal.say(f"Saved {held} to {file}")

@@ -1,0 +1,21 @@
+import typer
+
+from likewire_services.cli import connection, terminal
+
+app = terminal.new_app()
+
+
+@app.command()
+def status(url: connection.Url = None, token: connection.Token = None, as_json: terminal.AsJson = False) -> None:
+    """Show each service's replicas and lag. Exits with 1 unless all six are ready and a model is active."""
+    with connection.connect(url, token) as client:
+        answer = client.request("GET", "/v1/status").json()
+    if as_json:
+        terminal.say_json(answer)
+    else:
+        terminal.say(f"{'service':<22}{'replicas':>9}{'ready':>7}{'lag':>9}")
+        for each in answer["services"]:
+            lag = "?" if each["lag"] is None else f"{each['lag']:,}"
+            terminal.say(f"{each['name']:<22}{each['replicas']:>9}{each['ready']:>7}{lag:>9}")
+        terminal.say(f"\nLag is in records, one for each request. Active model: {answer['model'] or 'none'}")
+    raise typer.Exit(0 if answer["ready"] else 1)

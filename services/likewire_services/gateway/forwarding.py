@@ -1,0 +1,79 @@
+"""One public address with no proxy in front: the gateway passes on the routes that other services answer."""
+
+import asyncio
+from contextlib import suppress
+
+import aiohttp
+from fastapi import Request
+from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope, Send
+
+from likewire import limits
+from likewire.errors import Unavailable
+from likewire_services.runtime.peers import Peers
+from likewire_services.runtime.routes import bearer, context_of, read_bytes
+
+_OF_ONE_HOP = {b"connection", b"keep-alive", b"transfer-encoding", b"upgrade", b"host", b"expect", b"date", b"server"}
+_SILENCE_SECONDS = 60  # longer than any wait of a feed, and than a stream's heartbeat
+
+
+class Forward:
+    """An ASGI endpoint."""
+
+    def __init__(self, peers: Peers) -> None:
+        self._peers = peers
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        context, body = context_of(request), b""
+        if request.method not in ("GET", "HEAD", "DELETE"):
+            is_model = request.url.path == "/v1/models"
+            await context.access.admit(bearer(request), "operator" if is_model else None)  # before it fills memory
+            body = await read_bytes(request, limits.MODEL_BYTES if is_model else limits.BODY_BYTES)
+        async with await self._ask(request, body) as answer:
+            headers = [(name.lower(), value) for name, value in answer.raw_headers if name.lower() not in _OF_ONE_HOP]
+            await send({"type": "http.response.start", "status": answer.status, "headers": headers})
+            if answer.content_type != "text/event-stream":
+                await self._relay(answer, send)
+            else:
+                await self._relay_until_stop(answer, request, send)
+            await send({"type": "http.response.body"})
+
+    async def _ask(self, request: Request, body: bytes) -> aiohttp.ClientResponse:
+        dropped = _OF_ONE_HOP | {b"content-length"}
+        headers = [(k.decode("latin-1"), v.decode("latin-1")) for k, v in request.headers.raw if k not in dropped]
+        target = (request.scope["raw_path"] + b"?" + request.scope["query_string"]).decode("latin-1").rstrip("?")
+        silence = max(_SILENCE_SECONDS, 2 * context_of(request).settings.heartbeat_seconds)
+        timeout = aiohttp.ClientTimeout(sock_connect=2, sock_read=silence)
+        for url in self._peers.in_turn():
+            with suppress(aiohttp.ClientError, TimeoutError):
+                return await self._peers.session.request(
+                    request.method,
+                    url + target,
+                    data=body or None,
+                    headers=headers,
+                    timeout=timeout,
+                    allow_redirects=False,
+                )
+        raise Unavailable(f"the {self._peers.name} service does not answer")
+
+    @staticmethod
+    async def _relay(answer: aiohttp.ClientResponse, send: Send) -> None:
+        async for chunk in answer.content.iter_any():
+            await send({"type": "http.response.body", "body": chunk, "more_body": True})
+
+    async def _relay_until_stop(self, answer: aiohttp.ClientResponse, request: Request, send: Send) -> None:
+        async def hung_up() -> None:
+            while (await request.receive())["type"] != "http.disconnect":
+                pass
+
+        async def relay() -> None:
+            with suppress(aiohttp.ClientError, TimeoutError, ClientDisconnect):  # the reader resumes from its cursor
+                await self._relay(answer, send)
+
+        tasks = [asyncio.create_task(each) for each in (relay(), hung_up(), context_of(request).stopping.wait())]
+        try:
+            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in tasks:
+                task.cancel()

@@ -1,0 +1,141 @@
+"""Creating, listing, changing and deleting subscriptions, and building profiles for those who cannot."""
+
+import asyncio
+import json
+import secrets
+import zlib
+from hashlib import sha256
+from itertools import islice
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Header, Query, Request
+
+from likewire import limits
+from likewire.errors import InputError
+from likewire.matching.profile import Profile
+from likewire.messages.control import Subscription, Token
+from likewire.messages.cursor import Cursor, at_offsets
+from likewire.messages.pages import iso_time
+from likewire.messages.requests import Examples, NewSubscription
+from likewire_services.runtime.access import may
+from likewire_services.runtime.routes import Subscriber, context_of, own_subscription, read_body, takes
+from likewire_services.runtime.service import Context
+from likewire_services.runtime.waiting import now_ms
+
+router = APIRouter(prefix="/v1", tags=["subscriptions"])
+_LISTED_KEYWORDS = 12
+
+
+async def _build(context: Context, space: str, examples: Examples) -> Profile:
+    texts = examples.texts or []
+    limits.SENT_EXAMPLES.check(len(texts) + len(examples.unlike))
+    options = {name: getattr(examples, name) for name in Examples.model_fields if name != "texts"}
+    await context.catalogue.confirm()
+    return await asyncio.to_thread((await context.models.get(space)).profile, texts, **options)
+
+
+async def _open(context: Context, space: str, data: dict[str, Any]) -> Profile:
+    """Under its own model if the space has that, else bound to the active one."""
+    own = data.get("model")
+    known = isinstance(own, str) and own.isalnum() and await context.catalogue.find(f"{space}/{own}")
+    model = await (context.models.get(space, known.id) if known else context.models.get(space))
+    return await asyncio.to_thread(Profile.from_dict, data, model)
+
+
+def _interests(profile: Profile) -> list[dict[str, Any]]:
+    return [{"name": each.name, "keywords": list(each.keywords[:_LISTED_KEYWORDS])} for each in profile.interests]
+
+
+async def _profile_fields(context: Context, space: str, body: NewSubscription) -> dict[str, Any]:
+    profile = await (_build(context, space, body) if body.profile is None else _open(context, space, body.profile))
+    data = profile.to_dict()
+    packed = zlib.compress(json.dumps(data, separators=(",", ":")).encode())
+    limits.PROFILE_BYTES.check(len(packed))
+    return {"profile": packed, "model": data["model"], "interests": _interests(profile)}
+
+
+def _shown(subscription: Subscription) -> dict[str, Any]:
+    fields = subscription.model_dump(include={"id", "name", "principal", "model", "interests"})
+    return {**fields, "created_at": iso_time(subscription.created_at), "cursor": subscription.start}
+
+
+def _new_id(caller: Token, idempotency_key: str | None) -> str:
+    if not idempotency_key:
+        return secrets.token_hex(12)
+    return sha256(f"{caller.space}/{caller.principal}/{idempotency_key}".encode()).hexdigest()[:24]
+
+
+@router.post("/subscriptions", status_code=201, openapi_extra=takes(NewSubscription))
+async def subscribe(
+    request: Request, caller: Subscriber, idempotency_key: Annotated[str | None, Header()] = None
+) -> dict[str, Any]:
+    """Subscribe with a profile, or with examples. With an `Idempotency-Key`, a retry makes no second one."""
+    context, body, id_ = (
+        context_of(request),
+        await read_body(request, NewSubscription),
+        _new_id(caller, idempotency_key),
+    )
+    if idempotency_key and (existing := await context.subscriptions.current(id_)):
+        return _shown(existing)
+    fields = await _profile_fields(context, caller.space, body)
+    if body.since == "now":
+        fields["start"] = str(Cursor(context.logs.identity, at_offsets(await context.submitted())))
+    subscription = Subscription(
+        id=id_, space=caller.space, principal=caller.principal, name=body.name, created_at=now_ms(), **fields
+    )
+    await context.subscriptions.put(subscription)
+    return _shown(subscription)
+
+
+@router.get("/subscriptions")
+async def list_subscriptions(
+    request: Request, caller: Subscriber, after: str | None = None, limit: Annotated[int, Query(ge=1)] = 1000
+) -> dict[str, Any]:
+    """The caller's own; for an operator, the whole space's. Pass `next` as `after` for the rest."""
+    limits.PAGE_ITEMS.check(limit)
+    table = context_of(request).subscriptions
+    await table.confirm()
+    principal, _, id_ = (after or "").rpartition("/")
+    if after and not principal:
+        raise InputError("pass `next` back exactly as it came", code="malformed_cursor")
+    scope = f"{caller.space}/" if may(caller, "operator") else f"{caller.space}/{caller.principal}/"
+    found = list(islice(table.within(scope, (f"{caller.space}/{principal}/", id_) if after else None), limit + 1))
+    last = found[limit - 1] if len(found) > limit else None
+    return {"items": list(map(_shown, found[:limit])), "next": last and f"{last.principal}/{last.id}"}
+
+
+@router.get("/subscriptions/{id}")
+async def show_subscription(request: Request, caller: Subscriber, id: str) -> dict[str, Any]:
+    subscription = await own_subscription(context_of(request), caller, id)
+    return {**_shown(subscription), "profile": subscription.opened_profile()}
+
+
+@router.put("/subscriptions/{id}", openapi_extra=takes(NewSubscription))
+async def change_subscription(request: Request, caller: Subscriber, id: str) -> dict[str, Any]:
+    """Replace the profile, for everything that is still unread. Cursors stay good."""
+    context = context_of(request)
+    await own_subscription(context, caller, id)
+    body = await read_body(request, NewSubscription)
+    fields = await _profile_fields(context, caller.space, body)
+    if "name" in body.model_fields_set:
+        fields["name"] = body.name
+    if body.since == "earliest":
+        fields["start"] = None
+    # Looked up again, since it may have been deleted while the profile was being built.
+    subscription = (await own_subscription(context, caller, id)).model_copy(update=fields)
+    await context.subscriptions.put(subscription)
+    return _shown(subscription)
+
+
+@router.delete("/subscriptions/{id}", status_code=204)
+async def unsubscribe(request: Request, caller: Subscriber, id: str) -> None:
+    context = context_of(request)
+    await context.subscriptions.delete((await own_subscription(context, caller, id)).key)
+
+
+@router.post("/profiles", openapi_extra=takes(Examples))
+async def build_profile(request: Request, caller: Subscriber) -> dict[str, Any]:
+    """Build a profile from examples. Nothing is stored."""
+    profile = await _build(context_of(request), caller.space, await read_body(request, Examples))
+    interests = [{"name": each.name, "keywords": list(each.keywords), "size": each.size} for each in profile.interests]
+    return {"profile": profile.to_dict(), "interests": interests}

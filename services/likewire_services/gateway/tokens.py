@@ -1,0 +1,66 @@
+"""Making, listing and revoking tokens."""
+
+import secrets
+from typing import Any
+
+from fastapi import APIRouter, Request
+
+from likewire.errors import InputError, LikewireError
+from likewire.messages.control import Token
+from likewire.messages.pages import iso_time
+from likewire.messages.requests import NewToken
+from likewire_services.runtime.access import FIRST, token_hash, token_id
+from likewire_services.runtime.problems import not_found
+from likewire_services.runtime.routes import Anyone, Operator, context_of, read_body, takes
+from likewire_services.runtime.waiting import now_ms
+
+router = APIRouter(prefix="/v1", tags=["tokens"])
+
+
+def _shown(token: Token) -> dict[str, Any]:
+    return {**token.model_dump(include={"id", "principal", "roles", "space"}), "created_at": iso_time(token.created_at)}
+
+
+def _manages(caller: Token, space: str) -> bool:
+    return caller is FIRST or caller.space == space
+
+
+@router.post("/tokens", status_code=201, openapi_extra=takes(NewToken))
+async def create_token(request: Request, caller: Operator) -> dict[str, Any]:
+    """The secret is shown this once. Naming a new space, which only the first token may, makes it."""
+    body = await read_body(request, NewToken)
+    if not _manages(caller, space := body.space or caller.space):
+        raise LikewireError("only the server's first token can make a token for another space", code="forbidden")
+    secret = f"lw_{secrets.token_urlsafe(24)}"
+    digest, roles = token_hash(secret), sorted(set(body.roles))
+    token = Token(
+        id=token_id(digest), sha256=digest, principal=body.principal, roles=roles, space=space, created_at=now_ms()
+    )
+    await context_of(request).access.tokens.put(token)
+    return {**_shown(token), "token": secret}
+
+
+@router.get("/tokens")
+async def list_tokens(request: Request, caller: Operator, space: str | None = None) -> dict[str, Any]:
+    """The tokens of the caller's space. The first token may name another."""
+    if not _manages(caller, space := space or caller.space):
+        raise LikewireError("only the server's first token can list another space's tokens", code="forbidden")
+    tokens = context_of(request).access.tokens
+    await tokens.confirm()
+    return {"items": [_shown(token) for token in sorted(tokens.within(f"{space}/"), key=lambda t: t.created_at)]}
+
+
+@router.delete("/tokens/{id}", status_code=204)
+async def revoke_token(request: Request, caller: Operator, id: str) -> None:
+    """It stops working on every replica, and its open streams close."""
+    if id == FIRST.id and caller is FIRST:
+        raise InputError("the first token is revoked by changing LIKEWIRE_OPERATOR_TOKEN, or deleting its file")
+    tokens = context_of(request).access.tokens
+    if (token := await tokens.current(id)) is None or not _manages(caller, token.space):
+        raise not_found("token")
+    await tokens.delete(token.key)
+
+
+@router.get("/whoami")
+async def who_am_i(caller: Anyone) -> dict[str, Any]:
+    return caller.model_dump(include={"id", "principal", "roles", "space"})

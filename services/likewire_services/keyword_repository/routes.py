@@ -1,0 +1,117 @@
+"""Models over HTTP: whole, or list by list."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
+
+from likewire import limits
+from likewire.errors import InputError
+from likewire.messages.control import ModelEntry
+from likewire.messages.pages import iso_time
+from likewire.messages.requests import Activation
+from likewire.model.container import part_hashes
+from likewire_services.keyword_repository.shelf import Shelf
+from likewire_services.runtime.models import CURRENT
+from likewire_services.runtime.problems import not_found
+from likewire_services.runtime.routes import Anyone, Operator, read_body, read_bytes, takes
+
+router = APIRouter(prefix="/v1", tags=["models"])
+_BINARY = "application/octet-stream"
+
+
+def shelf_of(request: Request) -> Shelf:
+    shelf: Shelf = request.app.state.shelf
+    return shelf
+
+
+def _shown(shelf: Shelf, entry: ModelEntry) -> dict[str, Any]:
+    fields = entry.model_dump(include={"id", "method", "language", "budget", "topics", "parent"})
+    return {**fields, "state": shelf.state(entry), "bytes": entry.size, "pushed_at": iso_time(entry.pushed_at)}
+
+
+async def _entry(shelf: Shelf, space: str, name: str) -> ModelEntry:
+    await shelf.catalogue.confirm()
+    try:
+        return await shelf.models.entry(space, name)
+    except InputError as error:
+        raise not_found("model in this space") if error.code == "unknown_model" else error from None
+
+
+async def _tagged(request: Request, tag: str, media_type: str, content: Callable[[], Awaitable[bytes]]) -> Response:
+    lasting = request.path_params["id"] != CURRENT
+    headers = {
+        "ETag": f'"{tag}"',
+        "Cache-Control": "private, max-age=31536000, immutable" if lasting else "private, no-cache",
+        "Vary": "Accept, Authorization",
+    }
+    if headers["ETag"] in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers=headers)
+    return Response(await content(), headers=headers, media_type=media_type)
+
+
+@router.get("/models")
+async def list_models(request: Request, caller: Anyone) -> dict[str, Any]:
+    shelf = shelf_of(request)
+    await shelf.catalogue.confirm()
+    return {"items": [_shown(shelf, entry) for entry in shelf.entries(caller.space)]}
+
+
+@router.post("/models", status_code=201, openapi_extra={"requestBody": {"content": {_BINARY: {}}}})
+async def push_model(request: Request, caller: Operator) -> dict[str, Any]:
+    """Store a model's file. Its codes are taken from then on; clients switch to it once it is active."""
+    shelf = shelf_of(request)
+    return _shown(shelf, await shelf.push(caller.space, await read_bytes(request, limits.MODEL_BYTES)))
+
+
+@router.put("/models/current", openapi_extra=takes(Activation))
+async def activate_model(request: Request, caller: Operator) -> dict[str, Any]:
+    """Rolling back is activating the earlier model."""
+    shelf = shelf_of(request)
+    entry = await shelf.activate(caller.space, (await read_body(request, Activation)).id)
+    request.state.model = entry.id
+    return _shown(shelf, entry)
+
+
+@router.delete("/models/{id}", status_code=204)
+async def retire_model(request: Request, caller: Operator, id: str) -> None:
+    """Refuse this model's codes from now on. Those already stored stay readable."""
+    shelf = shelf_of(request)
+    await shelf.retire(caller.space, (await _entry(shelf, caller.space, id)).id)
+
+
+@router.get("/models/{id}", responses={200: {"content": {_BINARY: {}}}})
+async def get_model(request: Request, caller: Anyone, id: str) -> Response:
+    """The model's file or, with `Accept: application/json`, its description. `current` names the active model."""
+    shelf = shelf_of(request)
+    entry = await _entry(shelf, caller.space, id)
+    if request.headers.get("accept", "").startswith("application/json"):
+        return JSONResponse(_shown(shelf, entry), headers={"Vary": "Accept"})
+    return await _tagged(request, entry.id, _BINARY, lambda: shelf.file(entry))
+
+
+@router.get("/models/{id}/manifest")
+async def get_manifest(request: Request, caller: Anyone, id: str) -> Response:
+    """The name and hash of each of the model's parts. The model's id is the manifest's hash."""
+    shelf = shelf_of(request)
+    entry = await _entry(shelf, caller.space, id)
+
+    async def manifest() -> bytes:
+        return (await shelf.models.get(caller.space, entry.id)).manifest
+
+    return await _tagged(request, entry.id, "application/json", manifest)
+
+
+@router.get("/models/{id}/lists/{list}", responses={200: {"content": {_BINARY: {}}}})
+async def get_list(request: Request, caller: Anyone, id: str, list: str) -> Response:
+    """A keyword list, or any other part that the manifest names."""
+    shelf = shelf_of(request)
+    model = await shelf.models.get(caller.space, (await _entry(shelf, caller.space, id)).id)
+    if list not in model.parts:
+        raise not_found("list in this model; its manifest names them")
+
+    async def part() -> bytes:
+        return model.parts[list]
+
+    return await _tagged(request, part_hashes(model.manifest)[list], _BINARY, part)

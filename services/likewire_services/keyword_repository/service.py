@@ -1,0 +1,17 @@
+"""The keyword repository's parts, put together."""
+
+from likewire.model.model import Model
+from likewire_services.keyword_repository.shelf import Shelf
+from likewire_services.runtime.service import Context, Service
+from likewire_services.runtime.waiting import persistently
+
+
+def build(context: Context) -> Service:
+    configured = Model.load(context.settings.model) if context.settings.model else None
+    context.need("access")
+    context.repository = shelf = Shelf(context)
+
+    async def stock() -> None:
+        await persistently(lambda: shelf.stock(configured))
+
+    return Service([stock], lambda: shelf.stocked, state={"shelf": shelf})

@@ -1,0 +1,95 @@
+"""The models of every space: their files in pieces in one log, and their entries in another."""
+
+import asyncio
+import math
+
+from likewire.errors import InputError
+from likewire.messages.control import ModelEntry, ModelPiece
+from likewire.model.model import Model
+from likewire_services.runtime import log
+from likewire_services.runtime.access import DEFAULT_SPACE
+from likewire_services.runtime.models import CURRENT, Models, Parts, WantedParts, cache_entries
+from likewire_services.runtime.service import Context
+from likewire_services.runtime.waiting import now_ms
+
+_PIECE_BYTES = 512 << 10
+_CONFIGURED = "configured"
+
+
+class Shelf:
+    def __init__(self, context: Context) -> None:
+        self._context, self.catalogue = context, context.catalogue
+        self.pieces = context.table(log.MODEL_PIECES, ModelPiece, on_disk=True)
+        self.models = Models(self.catalogue, self._load)
+        self.stocked = False
+
+    async def file(self, entry: ModelEntry) -> bytes:
+        pieces = [await self.pieces.find(f"{entry.space}/{entry.id}/{number}") for number in range(entry.pieces)]
+        return b"".join(piece.data for piece in pieces if piece)
+
+    async def _load(self, entry: ModelEntry) -> Model:
+        return await asyncio.to_thread(Model.from_bytes, await self.file(entry))
+
+    async def parts(self, request: WantedParts) -> Parts:
+        model = await self.models.get(request.space, request.model)
+        return Parts(manifest=model.manifest, parts={name: model.parts[name] for name in request.names})
+
+    def entries(self, space: str) -> list[ModelEntry]:
+        return sorted((e for e in self.catalogue.within(f"{space}/") if e.name == e.id), key=lambda e: e.pushed_at)
+
+    def state(self, entry: ModelEntry) -> str:
+        active = self.catalogue.get(f"{entry.space}/{CURRENT}")
+        return "active" if active and active.id == entry.id else "retired" if entry.retired else "live"
+
+    async def push(self, space: str, data: bytes) -> ModelEntry:
+        """The entry is written last, so that no one sees half a model. A space's first model becomes active."""
+        model = await asyncio.to_thread(Model.from_bytes, data)
+        entry = await self.catalogue.current(f"{space}/{model.id}")
+        if entry is None:
+            data = await asyncio.to_thread(model.to_bytes)
+            count = math.ceil(len(data) / _PIECE_BYTES)
+            for number in range(count):
+                piece = data[number * _PIECE_BYTES : (number + 1) * _PIECE_BYTES]
+                await self.pieces.put(ModelPiece(space=space, model=model.id, number=number, data=piece))
+            await self._context.cache.put(cache_entries(model.manifest, dict(model.parts)))
+            facts = {name: getattr(model, name) for name in ("id", "method", "language", "budget", "parent")}
+            entry = ModelEntry(
+                name=model.id,
+                space=space,
+                topics=len(model.topics),
+                size=len(data),
+                pieces=count,
+                pushed_at=now_ms(),
+                **facts,
+            )
+            await self.catalogue.put(entry)
+        if self.catalogue.get(f"{space}/{CURRENT}") is None:
+            return await self.activate(space, entry.id)
+        return entry
+
+    async def activate(self, space: str, id_: str) -> ModelEntry:
+        await self.catalogue.confirm()
+        entry = await self.models.entry(space, id_)
+        if entry.retired:
+            await self.catalogue.put(entry := entry.model_copy(update={"retired": False}))
+        await self.catalogue.put(entry.model_copy(update={"name": CURRENT}))
+        return entry
+
+    async def retire(self, space: str, id_: str) -> None:
+        """Its file stays, so that the codes already stored stay readable."""
+        await self.catalogue.confirm()
+        entry = await self.models.entry(space, id_)
+        if self.state(entry) == "active":
+            raise InputError("this model is the active one: activate another first", code="active_model")
+        await self.catalogue.put(entry.model_copy(update={"retired": True}))
+
+    async def stock(self, configured: Model | None) -> None:
+        """Activate the configured model only when that setting changes, so that a restart undoes no activation."""
+        last = await self.catalogue.current(f"{DEFAULT_SPACE}/{_CONFIGURED}")
+        if configured is not None and (last is None or last.id != configured.id):
+            entry = await self.push(DEFAULT_SPACE, configured.to_bytes())
+            await self.activate(DEFAULT_SPACE, entry.id)
+            await self.catalogue.put(entry.model_copy(update={"name": _CONFIGURED}))
+        elif self.catalogue.get(f"{DEFAULT_SPACE}/{CURRENT}") is None:
+            await self.push(DEFAULT_SPACE, Model.starter().to_bytes())
+        self.stocked = True

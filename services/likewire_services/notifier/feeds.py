@@ -1,0 +1,147 @@
+"""Reading a feed, by the page or as a stream. Every way of delivering stands on this."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import AsyncGenerator
+
+from likewire import limits
+from likewire.errors import InputError, Unavailable
+from likewire.messages.control import Subscription, Token
+from likewire.messages.cursor import Cursor, Positions, at_offsets, latest, reached
+from likewire.messages.pages import CodePage
+from likewire.messages.selection import Browse, Select, Selected
+from likewire_services.notifier.hub import Hub
+from likewire_services.notifier.reader import Page, Reader
+from likewire_services.runtime import metrics
+from likewire_services.runtime.problems import not_found
+from likewire_services.runtime.service import Context
+
+_CATCH_UP_PAGE = 500
+_RETRY_SECONDS = 0.25
+
+
+class Feeds:
+    def __init__(self, context: Context) -> None:
+        self._context, self._settings, self._access = context, context.settings, context.access
+        self.hub = Hub(context.selection)
+        self._streaming: defaultdict[str, set[Reader]] = defaultdict(set)  # by token
+        self._access.tokens.watchers.append(self._token_changed)
+
+    def _token_changed(self, token: str) -> None:
+        if self._access.tokens.get(token) is None:
+            for reader in self._streaming.get(token, ()):
+                reader.end()
+
+    async def end_streams_at_stop(self) -> None:
+        await self._context.stopping.wait()
+        for readers in self._streaming.values():
+            for reader in readers:
+                reader.end()
+
+    def _positions(self, text: str | None, ends: Positions) -> Positions:
+        if not text:
+            return (0,) * len(ends)
+        cursor = Cursor.parse(text)
+        if cursor.identity != self._context.logs.identity:
+            raise InputError(
+                "the cursor is from another server; read with no cursor to start anew", code="foreign_cursor"
+            )
+        if len(cursor.positions) != len(ends) or not reached(ends, cursor.positions):
+            raise InputError("the cursor points past everything that was published", code="malformed_cursor")
+        return cursor.positions
+
+    async def open(self, subscription: Subscription, after: str | None) -> tuple[Reader, Positions]:
+        """A reader, and the ends of `submissions`: once it has passed those, it is up to date."""
+        ends = at_offsets(await self._context.submitted())
+        positions = latest(self._positions(after, ends), self._positions(subscription.start, ends))
+        cursor, from_oldest = Cursor(self._context.logs.identity, positions), not (after or subscription.start)
+        return Reader(subscription.id, subscription.space, cursor, from_oldest=from_oldest), ends
+
+    async def _step(self, reader: Reader, limit: int, barrier: Positions, wait: float) -> tuple[Page, Selected]:
+        request = Select(
+            subscriptions=[reader.subscription], after=reader.positions, limit=limit, barrier=barrier, wait=wait
+        )
+        selected = await self._context.selection.select(request)
+        if selected.gone:
+            reader.end()
+        matches = selected.matches.get(reader.subscription, ())
+        return reader.take(matches, selected.positions, selected.floors.get(reader.space)), selected
+
+    async def page(self, subscription: Subscription, after: str | None, limit: int) -> Page:
+        """An empty page means up to date."""
+        reader, ends = await self.open(subscription, after)
+        deliveries, gap, wait = [], False, self._settings.patience_seconds
+        while True:
+            page, selected = await self._step(reader, limit - len(deliveries), ends, wait)
+            if reader.ended:
+                raise not_found("subscription")
+            deliveries, gap, wait = deliveries + page.deliveries, gap or page.gap, 0
+            if len(deliveries) == limit or reached(reader.positions, ends) or (deliveries and not selected.more):
+                return Page(deliveries, page.cursor, gap)
+            if not selected.more:
+                raise Unavailable("documents that were acknowledged have not reached the archive yet")
+
+    async def stream(self, reader: Reader, ends: Positions, token: Token | None = None) -> AsyncGenerator[Page, None]:
+        """Pages until the subscription or token goes, or the service stops. An empty one is a heartbeat."""
+        fellows = self._streaming[token.id if token else ""]
+        fellows.add(reader)
+        metrics.OPEN_STREAMS.inc()
+        try:
+            reader.ended |= self._context.stopping.is_set() or not (token is None or self._access.is_valid(token))
+            while not reader.ended:
+                page = await (self._listen(reader) if self.hub.holds(reader) else self._catch_up(reader, ends))
+                # A replica that cannot learn of revocations holds back, rather than deliver to a revoked token.
+                while token and page.deliveries and not (reader.ended or self._access.is_fresh()):
+                    await asyncio.sleep(_RETRY_SECONDS)
+                if not reader.ended:
+                    yield page
+        finally:
+            self.hub.leave(reader)
+            fellows.remove(reader)
+            metrics.OPEN_STREAMS.dec()
+
+    async def _catch_up(self, reader: Reader, ends: Positions) -> Page:
+        deadline = time.monotonic() + self._settings.heartbeat_seconds
+        while not reader.ended:
+            try:
+                page, selected = await self._step(reader, _CATCH_UP_PAGE, ends, _RETRY_SECONDS * 8)
+            except Unavailable:
+                await asyncio.sleep(_RETRY_SECONDS)
+            else:
+                if not selected.more:
+                    self.hub.join(reader)  # before the page is sent, since a slow socket must not hold the hub back
+                if page.deliveries or page.gap or not selected.more:
+                    return page
+            if time.monotonic() > deadline:
+                break
+        return Page([], str(Cursor(reader.identity, reader.positions)), gap=False)
+
+    async def _listen(self, reader: Reader) -> Page:
+        if not reader.woken.is_set():
+            heartbeat = asyncio.get_running_loop().call_later(self._settings.heartbeat_seconds, reader.woken.set)
+            try:
+                await reader.woken.wait()
+            finally:
+                heartbeat.cancel()
+        reader.woken.clear()
+        return self.hub.take(reader)
+
+    async def codes(self, space: str, after: str | None, limit: int, wait: float) -> CodePage:
+        """Every live code of a space, for a device that matches by itself."""
+        limits.PAGE_ITEMS.check(limit)
+        ends = at_offsets(await self._context.submitted())
+        positions, gap = ends if after == "now" else self._positions(after, ends), False
+        deadline = time.monotonic() + wait
+        request = Browse(space=space, after=positions, limit=limit, barrier=ends, wait=self._settings.patience_seconds)
+        while True:
+            browsed = await self._context.selection.browse(request)
+            floor = browsed.floors.get(space)
+            positions, gap = latest(browsed.positions, floor or positions), gap or bool(after and floor)
+            left, up_to_date = deadline - time.monotonic(), reached(positions, ends)
+            if browsed.batches or (up_to_date and (gap or left <= 0 or self._context.stopping.is_set())):
+                cursor = str(Cursor(self._context.logs.identity, positions))
+                return CodePage(batches=browsed.batches, cursor=cursor, gap=gap)
+            if not (up_to_date or browsed.more):
+                raise Unavailable("documents that were acknowledged have not reached the archive yet")
+            request = Browse(space=space, after=positions, limit=limit, wait=min(max(left, 0), 2))

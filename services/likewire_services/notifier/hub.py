@@ -1,0 +1,109 @@
+"""The readers who are up to date. One open `select` serves them all, so they share one pass of the matcher.
+
+Each turn starts at the earliest of the hub's place and its newcomers', and a reader drops what it has had, so
+there is no seam between catching up and listening. A reader that falls behind is put out, to catch up by itself.
+"""
+
+import asyncio
+import secrets
+from contextlib import suppress
+
+from likewire.errors import Unavailable
+from likewire.messages.cursor import Positions, earliest
+from likewire.messages.selection import Select, Selected, Selection
+from likewire_services.notifier.reader import Page, Reader
+from likewire_services.runtime.waiting import Changes
+
+_TURN_MATCHES = 20_000
+_TURN_SECONDS = 2
+_MOST_WAITING = 256  # a reader with this many untaken gets no more
+_RETRY_SECONDS = 0.25
+
+
+class Hub:
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+        self._newcomers: set[Reader] = set()
+        self._arrivals = Changes()
+        self._readers: dict[str, set[Reader]] = {}  # by subscription
+        self._seated: set[Reader] = set()  # those whose matches up to `positions` have all been handed over
+        self._leaving: set[str] = set()
+        self.positions: Positions = ()
+
+    def join(self, reader: Reader) -> None:
+        self._newcomers.add(reader)
+        self._arrivals.announce()
+
+    def holds(self, reader: Reader) -> bool:
+        return reader in self._newcomers or reader in self._readers.get(reader.subscription, ())
+
+    def leave(self, reader: Reader) -> None:
+        self._newcomers.discard(reader)
+        self._seated.discard(reader)
+        reader.waiting, reader.floor = [], None
+        if (fellows := self._readers.get(reader.subscription)) is not None:
+            fellows.discard(reader)
+            if not fellows:
+                del self._readers[reader.subscription]
+                self._leaving.add(reader.subscription)
+
+    def take(self, reader: Reader) -> Page:
+        matches, floor, reader.waiting, reader.floor = reader.waiting, reader.floor, [], None
+        return reader.take(matches, self.positions if reader in self._seated else reader.positions, floor)
+
+    async def run(self) -> None:
+        while True:
+            await self._arrivals.until(lambda: bool(self._newcomers or self._readers))
+            with suppress(Unavailable):
+                await self._converse()
+                continue
+            await asyncio.sleep(_RETRY_SECONDS)
+
+    async def _converse(self) -> None:
+        """Keep one group on one replica, until that fails or no one listens."""
+        group, turn, joining = secrets.token_hex(12), 0, set(self._readers)
+        self._leaving = set()
+        unseated = {reader for readers in self._readers.values() for reader in readers} - self._seated
+        while self._newcomers or self._readers:
+            for reader in self._newcomers:
+                if reader.subscription not in self._readers:
+                    joining.add(reader.subscription)
+                self._readers.setdefault(reader.subscription, set()).add(reader)
+            unseated, self._newcomers = unseated | self._newcomers, set()
+            places = [reader.positions for reader in unseated] + [self.positions] * bool(self._seated)
+            leaving, self._leaving = self._leaving, set()
+            selected = await self._selection.select(
+                Select(
+                    group=group,
+                    turn=turn,
+                    subscriptions=list(joining),
+                    leaving=list(leaving),
+                    after=earliest(*places),
+                    limit=_TURN_MATCHES,
+                    wait=_TURN_SECONDS,
+                )
+            )
+            if selected.lost:
+                return
+            self._seated |= {reader for reader in unseated if reader in self._readers.get(reader.subscription, ())}
+            self._hand_over(selected)
+            turn, joining, unseated = turn + 1, set(), set()
+            await asyncio.sleep(0)
+
+    def _hand_over(self, selected: Selected) -> None:
+        self.positions = selected.positions
+        for subscription, matches in selected.matches.items():
+            for reader in tuple(self._readers.get(subscription, ())):
+                if len(reader.waiting) >= _MOST_WAITING:
+                    self.leave(reader)
+                else:
+                    reader.waiting += matches
+                reader.woken.set()
+        if selected.floors:
+            for reader in self._seated:
+                if reader.misses(floor := selected.floors.get(reader.space)):
+                    reader.floor = floor
+                    reader.woken.set()
+        for subscription in selected.gone:
+            for reader in self._readers.get(subscription, ()):
+                reader.end()

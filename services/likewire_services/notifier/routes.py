@@ -1,0 +1,106 @@
+"""Feeds over HTTP: pages, server-sent events, packed codes, and previews."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query, Request, Response
+from starlette.types import Receive, Scope, Send
+
+from likewire import limits
+from likewire.messages.packing import MSGPACK
+from likewire.messages.pages import FeedPage
+from likewire.messages.requests import Trial
+from likewire.messages.selection import Preview
+from likewire_services.notifier.feeds import Feeds
+from likewire_services.notifier.reader import Page, Reader
+from likewire_services.runtime.routes import Subscriber, context_of, own_subscription, read_body, takes
+
+router = APIRouter(prefix="/v1", tags=["feeds"])
+Limit = Annotated[int, Query(ge=1)]
+_LONGEST_WAIT_SECONDS = 50
+
+
+def feeds_of(request: Request) -> Feeds:
+    feeds: Feeds = request.app.state.feeds
+    return feeds
+
+
+@router.get("/subscriptions/{id}/feed", response_model=FeedPage)
+async def read_feed(
+    request: Request, caller: Subscriber, id: str, after: str | None = None, limit: Limit = 100
+) -> Response:
+    """The next notifications. No items means up to date."""
+    limits.PAGE_ITEMS.check(limit)
+    page = await feeds_of(request).page(await own_subscription(context_of(request), caller, id), after, limit)
+    items = b",".join(delivery.notification for delivery in page.deliveries)
+    body = b'{"items":[%b],"cursor":"%b","gap":%b}' % (items, page.cursor.encode(), b"true" if page.gap else b"false")
+    return Response(body, media_type="application/json")
+
+
+def as_events(page: Page) -> bytes:
+    """A gap has no id: a reader cut off right after it is told again. A heartbeat is an id with no data."""
+    gap = b'event: gap\ndata: {"gap":true,"detail":"unread documents have expired"}\n\n' if page.gap else b""
+    if not page.deliveries:
+        return b"%bid: %b\n\n" % (gap, page.cursor.encode())
+    return gap + b"".join([b"id: %b\ndata: %b\n\n" % delivery for delivery in page.deliveries])
+
+
+class EventStream(Response):
+    def __init__(self, reader: Reader, pages: AsyncGenerator[Page, None]) -> None:
+        self._reader, self._pages, self.status_code, self.background = reader, pages, 200, None
+        # nginx buffers an answer unless told not to.
+        self.init_headers({"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Accel-Buffering": "no"})
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def end_on_disconnect() -> None:
+            while (await receive())["type"] != "http.disconnect":
+                pass
+            self._reader.end()
+
+        watcher = asyncio.create_task(end_on_disconnect())
+        try:
+            await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
+            async with aclosing(self._pages) as pages:
+                async for page in pages:
+                    await send({"type": "http.response.body", "body": as_events(page), "more_body": True})
+            await send({"type": "http.response.body"})
+        finally:
+            watcher.cancel()
+
+
+@router.get("/subscriptions/{id}/events", responses={200: {"content": {"text/event-stream": {}}}})
+async def stream_events(
+    request: Request,
+    caller: Subscriber,
+    id: str,
+    after: str | None = None,
+    last_event_id: Annotated[str | None, Header()] = None,
+) -> Response:
+    """Server-sent events, a notification in each `data`. `Last-Event-ID` resumes."""
+    feeds, subscription = feeds_of(request), await own_subscription(context_of(request), caller, id)
+    reader, ends = await feeds.open(subscription, last_event_id or after)
+    return EventStream(reader, feeds.stream(reader, ends, caller))
+
+
+@router.get("/codes", responses={200: {"content": {MSGPACK: {}}}})
+async def read_codes(
+    request: Request,
+    caller: Subscriber,
+    after: str | None = None,
+    limit: Limit = limits.PAGE_ITEMS.most,
+    wait: Annotated[float, Query(ge=0, le=_LONGEST_WAIT_SECONDS)] = 0,
+) -> Response:
+    """The space's codes as packed columns, for matching on the device. `after=now` skips what is there."""
+    page = await feeds_of(request).codes(caller.space, after, limit, wait)
+    return Response(page.to_bytes(), media_type=MSGPACK)
+
+
+@router.post("/previews", openapi_extra=takes(Trial))
+async def preview_profile(request: Request, caller: Subscriber) -> Response:
+    """What a profile would have matched among recent documents, newest first. Nothing is stored."""
+    trial = await read_body(request, Trial)
+    previewed = await context_of(request).selection.preview(Preview(space=caller.space, profile=trial.profile))
+    items = b",".join(b"{" + body for _, _, body in reversed(previewed.matches))
+    return Response(b'{"items":[%b],"scanned":%d}' % (items, previewed.scanned), media_type="application/json")

@@ -1,0 +1,57 @@
+"""Setting aside a record that cannot be processed, so that it blocks nothing and is not lost."""
+
+import structlog
+
+from likewire.errors import InputError, LikewireError
+from likewire.messages.control import DeadLetter
+from likewire.messages.records import Submission
+from likewire_services.runtime import metrics
+from likewire_services.runtime.log import Entry, LogSpec
+from likewire_services.runtime.table import Table
+from likewire_services.runtime.waiting import now_ms
+
+log = structlog.get_logger()
+_FLOOD_WINDOW_MS = 600_000
+
+
+class Flood(LikewireError):
+    code = "dead_letter_flood"
+
+
+class DeadLetters:
+    """A flood is counted in the log itself, so restarting a service does not let it drain a little more."""
+
+    def __init__(self, table: Table[DeadLetter], service: str, source: LogSpec, flood: int) -> None:
+        self._table, self._service, self._source, self._flood = table, service, source, flood
+
+    async def add(self, entry: Entry, error: InputError, submission: Submission | None, origin: int) -> None:
+        fields: dict[str, object] = {"reason": str(error)}
+        if submission is not None and submission.texts is None:
+            ranked = submission.model_copy(update={"rank": origin if submission.rank is None else submission.rank})
+            fields |= {"space": submission.space, "submission": ranked.to_bytes()}
+        elif submission is not None:
+            fields |= {"space": submission.space, "reason": f"{error} (its text is not kept)"}
+        elif _cannot_hold_text(entry.value or b""):
+            fields["unreadable"] = entry.value
+        place = {
+            "service": self._service,
+            "log": self._source.name,
+            "partition": entry.partition,
+            "offset": entry.offset,
+        }
+        letter = DeadLetter.checked({**place, **fields, "noted_at": now_ms()})
+        if await self._table.current(letter.key):
+            return
+        if self._table.count(f"{self._service}/", since=f"{now_ms() - _FLOOD_WINDOW_MS:015d}") >= self._flood:
+            raise Flood(
+                f"{self._service} stops: {self._flood} records failed within ten minutes, the last with: {error}. "
+                "Mend the cause, then replay or discard them with `likewire dead-letters`"
+            )
+        await self._table.put(letter)
+        metrics.DEAD_LETTERS.labels(self._service).inc()
+        log.warning("dead letter", id=letter.key, reason=letter.reason)
+
+
+def _cannot_hold_text(value: bytes) -> bool:
+    """True of a would-be batch of codes or withdrawals. Anything else may be text in a wrong wrapping."""
+    return b"text" not in value and (b"codes" in value or b"withdrawals" in value)

@@ -1,0 +1,100 @@
+"""Readiness, liveness, and what the replicas know of each other."""
+
+import asyncio
+import secrets
+import time
+from contextlib import aclosing, suppress
+
+from likewire.errors import InputError, Unavailable
+from likewire.messages.schema import Record
+from likewire_services.runtime import metrics
+from likewire_services.runtime.log import REPLICAS, Log
+from likewire_services.runtime.service import Context, Service
+from likewire_services.runtime.settings import SERVICES
+from likewire_services.runtime.waiting import persistently
+
+_REPORT_SECONDS, _STARTING_SECONDS, _SILENCE_SECONDS = 2, 0.1, 10
+
+
+class Replica(Record):
+    service: str
+    id: str
+    ready: bool
+    lag: int
+    leaving: bool = False
+
+
+class Fleet:
+    """The replicas that were heard from lately."""
+
+    def __init__(self) -> None:
+        self._heard: dict[str, tuple[float, Replica]] = {}
+
+    def hear(self, replica: Replica) -> None:
+        now = time.monotonic()
+        self._heard = {key: heard for key, heard in self._heard.items() if now - heard[0] < _SILENCE_SECONDS}
+        self._heard[replica.id] = now, replica
+
+    async def listen(self, log: Log) -> None:
+        async with aclosing(log.follow(await persistently(log.ends))) as reports:
+            async for fetched in reports:
+                for entry in fetched.entries:
+                    with suppress(InputError):
+                        self.hear(Replica.from_bytes(entry.value or b""))
+
+    def replicas(self, service: str) -> list[Replica]:
+        oldest = time.monotonic() - _SILENCE_SECONDS
+        return [r for at, r in self._heard.values() if r.service == service and at > oldest and not r.leaving]
+
+    def unready(self) -> list[str]:
+        return [service for service in SERVICES if not any(replica.ready for replica in self.replicas(service))]
+
+
+class Vitals:
+    """Watches one service of this process, and reports it to a `Fleet` here or, with none, through the log."""
+
+    def __init__(self, name: str, service: Service, context: Context, fleet: Fleet | None) -> None:
+        self.name, self._service, self._context, self._fleet = name, service, context, fleet
+        self._id, self._lag = secrets.token_hex(8), 0
+        self._stuck_since: dict[tuple[int, int], float] = {}  # by input, and the place where it stands
+
+    def is_ready(self) -> bool:
+        context = self._context
+        return not context.stopping.is_set() and all(table.loaded for table in context.tables) and self._service.ready()
+
+    def is_stalled(self) -> bool:
+        oldest = time.monotonic() - self._context.settings.stall_seconds
+        return any(since < oldest for since in self._stuck_since.values())
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await self._measure()
+                await self.report()
+            except Unavailable:
+                self._stuck_since = {}  # the log is away, and no restart would bring it back
+            ready = self.is_ready()
+            for _ in range(round(_REPORT_SECONDS / _STARTING_SECONDS)):
+                await asyncio.sleep(_STARTING_SECONDS)
+                if self.is_ready() != ready:
+                    break
+
+    async def _measure(self) -> None:
+        done, ends = await self._service.backlog()
+        self._lag = sum(max(0, end - place) for place, end in zip(done, ends, strict=True))
+        inputs = list(zip(done, ends, strict=True))
+        for table in self._context.tables:
+            [end] = await table.end()
+            inputs.append((table.position, end))
+        stuck = [(number, place) for number, (place, end) in enumerate(inputs) if place < end]
+        self._stuck_since = {key: self._stuck_since.get(key, time.monotonic()) for key in stuck}
+        metrics.LAG.labels(self.name).set(self._lag)
+
+    async def report(self) -> None:
+        ready, leaving = self.is_ready(), self._context.stopping.is_set()
+        metrics.READY.labels(self.name).set(ready)
+        replica = Replica(service=self.name, id=self._id, ready=ready, lag=self._lag, leaving=leaving)
+        if self._fleet is not None:
+            self._fleet.hear(replica)
+        else:
+            await self._context.logs[REPLICAS].append(replica.to_bytes())

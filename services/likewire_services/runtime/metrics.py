@@ -1,0 +1,28 @@
+"""Every metric, in one table. docs/metrics.md is made from it. No label names a space, a principal or a document."""
+
+from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
+
+disable_created_metrics()  # type: ignore[no-untyped-call]
+
+_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.5, 1, 2.5, 5, 15, 60)
+
+REQUESTS = Counter("likewire_requests", "HTTP requests answered.", ["route", "status"])
+PUBLISHED = Counter("likewire_published_documents", "Documents and withdrawals acknowledged.", ["kind"])
+PUBLISHED_BYTES = Counter(
+    "likewire_published_bytes", "Bytes of their request bodies; divide by documents for bytes a document.", ["kind"]
+)
+PROCESSED = Counter("likewire_processed_documents", "Documents and withdrawals that a service passed on.", ["service"])
+LAG = Gauge("likewire_lag_records", "Records that wait for a service; each is a request's batch.", ["service"])
+READY = Gauge("likewire_ready", "1 once a replica has loaded its state.", ["service"])
+DEAD_LETTERS = Counter("likewire_dead_letters", "Records sent to the dead letters.", ["service"])
+CACHE = Counter("likewire_cache_lookups", "Keyword lists and other model parts asked of the cache.", ["result"])
+ARCHIVED = Gauge("likewire_archived_documents", "Documents and withdrawals in this replica's archive.")
+LISTENING = Gauge("likewire_listening_subscriptions", "Subscriptions that this replica's matchers hold.")
+OPEN_STREAMS = Gauge("likewire_open_streams", "Readers that this notifier is streaming to.")
+NOTIFICATIONS = Counter("likewire_notifications", "Notifications handed to readers.")
+GAPS = Counter("likewire_gaps", "Times that a reader was told that unread documents had expired.")
+LATENCY = Histogram(
+    "likewire_publish_to_notify_seconds",
+    "From the log taking a document to its notification leaving for live readers; the oldest of each pass.",
+    buckets=_SECONDS,
+)

@@ -1,0 +1,144 @@
+"""Running a wired process: its tasks and ports, until a signal comes or a task fails."""
+
+import asyncio
+import signal
+import socket
+import sys
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import structlog
+import uvicorn
+from fastapi import FastAPI
+
+from likewire.errors import InputError, LikewireError, Unavailable
+from likewire_services.runtime.data_folder import local_url
+from likewire_services.runtime.health import Vitals
+from likewire_services.runtime.service import Context, Task
+
+log = structlog.get_logger()
+_GRACE_SECONDS = 5
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # ours end the streams first, or it would wait on them for ever
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=4096)
+    except OSError as error:
+        raise InputError(f"cannot listen on port {port} of {host}: {error.strerror}", code="port_in_use") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _server(app: FastAPI) -> _Server:
+    return _Server(
+        uvicorn.Config(
+            app,
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,  # every byte of an answer counts on a metered link
+            date_header=False,
+            backlog=4096,
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+    )
+
+
+@dataclass
+class Process:
+    context: Context
+    public: FastAPI | None
+    private: FastAPI
+    tasks: list[Task]
+    vitals: list[Vitals]
+
+    async def ready(self) -> None:
+        while not all(each.is_ready() for each in self.vitals):  # noqa: ASYNC110 (readiness has many sources)
+            await asyncio.sleep(0.01)
+        for each in self.vitals:
+            with suppress(Unavailable):
+                await each.report()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[str | None]:
+        """Yields the public address. On leaving, requests under way are finished before the tasks are stopped."""
+        settings = self.context.settings
+        listeners = [(self.private, _listen(settings.private_host, settings.private_port or 0))]
+        if self.public is not None:
+            listeners.append((self.public, _listen(settings.host, settings.port)))
+        private_url, *public_url = (local_url(*listener.getsockname()[:2]) for _, listener in listeners)
+        log.info("listening", public=next(iter(public_url), None), private=private_url)
+        servers = {_server(app): listener for app, listener in listeners}
+        async with asyncio.TaskGroup() as group:
+            working = [group.create_task(task()) for task in (*self.tasks, *(each.run for each in self.vitals))]
+            serving = [group.create_task(server.serve([listener])) for server, listener in servers.items()]
+            yield next(iter(public_url), None)
+            self.context.stopping.set()
+            for server in servers:
+                server.should_exit = True
+            await asyncio.wait(serving)
+            with suppress(Unavailable, TimeoutError):
+                await asyncio.wait_for(asyncio.gather(*(each.report() for each in self.vitals)), 1)
+            for task in working:
+                task.cancel()
+
+
+async def _until_signalled(wired: AbstractAsyncContextManager[Process], on_ready: Callable[[str | None], None]) -> None:
+    loop, main, started, stop = asyncio.get_running_loop(), asyncio.current_task(), False, asyncio.Event()
+
+    def signalled() -> None:
+        stop.set()
+        if main and not started:  # still waiting for Kafka
+            main.cancel()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(signalled))
+
+    async def announce(process: Process, url: str | None) -> None:
+        await process.ready()
+        log.info("ready")
+        on_ready(url)
+
+    with suppress(asyncio.CancelledError):
+        async with wired as process, process.running() as url:
+            started, announcing = True, asyncio.create_task(announce(process, url))
+            await stop.wait()
+            announcing.cancel()
+            log.info("stopping")
+
+
+def _run(main: Coroutine[Any, Any, None]) -> None:
+    if sys.platform == "win32":
+        asyncio.run(main)
+        return
+    import resource
+
+    import uvloop
+
+    with suppress(ValueError, OSError):  # each open stream is a file
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    uvloop.run(main)
+
+
+def run(wired: AbstractAsyncContextManager[Process], on_ready: Callable[[str | None], None] = lambda url: None) -> None:
+    """Any failure ends the process: all state is in the log, so starting again is always right."""
+    try:
+        _run(_until_signalled(wired, on_ready))
+    except ExceptionGroup as failures:
+        cause: BaseException = failures
+        while isinstance(cause, BaseExceptionGroup):
+            cause = cause.exceptions[0]
+        log.error("failed", reason=str(cause), exc_info=None if isinstance(cause, LikewireError) else cause)
+        sys.exit(1)

@@ -1,0 +1,72 @@
+"""What readers get: notifications, and pages of codes for matching on the device."""
+
+from datetime import UTC, datetime
+
+from pydantic import ConfigDict
+
+from likewire.messages.batch import Batch
+from likewire.messages.schema import Message
+
+
+def iso_time(milliseconds: int) -> str:
+    return datetime.fromtimestamp(milliseconds / 1000, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+class Answer(Message):
+    """A newer server may add fields."""
+
+    model_config = ConfigDict(extra="ignore")
+
+
+class Notification(Answer):
+    id: str
+    """The same for every revision of a document."""
+    revision: int
+    """Higher for each change of the document, though not by one."""
+    cursor: str
+    """Resume here to get exactly what follows."""
+    document: str
+    """The publisher's id for the document."""
+    publisher: str
+    published_at: str
+    model: str
+    code: str
+    """In base64."""
+    interest: str
+    topics: list[str]
+    keywords: list[str]
+    """The document's keywords that the profile shares."""
+    added: list[str]
+    """Shared keywords that document extension added, and that the document may not hold."""
+    score: float
+    level: int
+    source: str | None = None
+    title: str | None = None
+    url: str | None = None
+    preview: str | None = None
+
+
+class FeedPage(Answer):
+    items: list[Notification]
+    """None means up to date."""
+    cursor: str
+    gap: bool = False
+    """Unread documents have expired. The items go on from the oldest that is kept."""
+
+
+class PublishedBatch(Batch):
+    """The documents of one request that are neither withdrawn nor superseded."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    publisher: str
+    revision: int
+    at: int
+    """When they were published, in milliseconds since 1970."""
+
+
+class CodePage(Answer):
+    batches: list[PublishedBatch]
+    """None means up to date."""
+    cursor: str
+    gap: bool = False

@@ -1,0 +1,101 @@
+"""The JSON bodies of the HTTP interface."""
+
+import base64
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
+
+from likewire import limits
+from likewire.messages.batch import Item
+from likewire.messages.schema import Message, ModelId, Name, Role, Version
+
+_URL_SAFE = str.maketrans("-_", "+/")
+
+
+def _from_base64(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    try:
+        return base64.b64decode(value.translate(_URL_SAFE) + "=" * (-len(value) % 4), validate=True)
+    except ValueError:
+        raise ValueError("not base64") from None
+
+
+Code = Annotated[bytes, BeforeValidator(_from_base64), WithJsonSchema({"type": "string", "contentEncoding": "base64"})]
+Example = str | dict[str, Any]
+
+
+class WithdrawnItem(Message):
+    id: str
+    source: str | None = None
+    version: Version | None = None
+
+    def item(self) -> Item:
+        return Item(**{name: value for name, value in self.__dict__.items() if name != "text"})
+
+
+class DescribedItem(WithdrawnItem):
+    title: str | None = None
+    url: str | None = None
+    preview: str | None = None
+
+
+class CodeItem(DescribedItem):
+    code: Code
+
+
+class TextItem(DescribedItem):
+    text: str
+
+
+class Codes(Message):
+    model: ModelId
+    items: list[CodeItem]
+
+
+class Documents(Message):
+    items: list[TextItem]
+
+
+class Withdrawals(Message):
+    items: list[WithdrawnItem]
+
+
+class Examples(Message):
+    """What the server builds a profile from. An example is a text, or the keywords that `Model.example` gives."""
+
+    texts: list[Example] | None = None
+    unlike: list[Example] = Field(default_factory=list)
+    strictness: Literal["many", "balanced", "strict"] = "balanced"
+    levels: int | None = Field(None, ge=1)
+    extend: bool | None = None
+    keywords: list[str] = Field(default_factory=list)
+    disabled: list[str] = Field(default_factory=list)
+
+
+class NewSubscription(Examples):
+    profile: dict[str, Any] | None = None
+    name: str | None = Field(None, max_length=limits.NAME_CHARACTERS.most)
+    since: Literal["now", "earliest"] = "now"
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.profile is None) == (self.texts is None):
+            raise ValueError("give either profile or texts")
+        if self.profile is not None and (options := self.model_fields_set & Examples.model_fields.keys() - {"texts"}):
+            raise ValueError(f"{', '.join(sorted(options))} goes with texts; a profile holds its own")
+        return self
+
+
+class Trial(Message):
+    profile: dict[str, Any]
+
+
+class NewToken(Message):
+    principal: Name
+    roles: list[Role] = Field(min_length=1)
+    space: Name | None = None
+
+
+class Activation(Message):
+    id: ModelId
