@@ -1,0 +1,183 @@
+"""A client for devices that cannot afford a whole model: it fetches each part when a text first needs it.
+
+With a `pks` model it fetches the topic sets' lists, then only those of the topics that a text triggers. Its code is
+valid, but may name another topic than the whole model's would. With a `weighted` model it skips the parts that only
+profiles use and the lists of topics that no text had, and its codes are exactly the whole model's.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from urllib.parse import quote
+
+from likewire.client import local
+from likewire.client.asynchronous import STALE_MODEL
+from likewire.client.blocking import Client
+from likewire.client.models import ModelCache
+from likewire.client.publishing import Publication, batches, publication_bytes
+from likewire.client.transport import Refused
+from likewire.errors import InputError
+from likewire.model.container import damaged, model_id, part_hashes
+from likewire.model.model import Model, checked_texts
+from likewire.model.pks import Codec, list_name
+from likewire.model.pks_sets import TwoLevelEncoder
+from likewire.model.vocabulary import Vocabulary
+from likewire.text.tokens import tokens
+
+Get = Callable[[str], bytes]  # from a route to the body of the server's answer
+
+
+class RemoteParts(Mapping[str, bytes]):
+    """A model's parts: from memory, else the disk, else the keyword repository. Each is verified against its hash."""
+
+    def __init__(self, id: str, get: Get, cache: ModelCache) -> None:
+        self._route, self._get, self._cache = f"/v1/models/{quote(id, safe='')}", get, cache
+        self.manifest = cache.manifest(id) or get(f"{self._route}/manifest")
+        if model_id(self.manifest) != id:
+            raise damaged(f"the server sent another manifest than that of {id}")
+        self.hashes = part_hashes(self.manifest)
+        self._held: dict[str, bytes] = {}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.hashes)
+
+    def __len__(self) -> int:
+        return len(self.hashes)
+
+    def __getitem__(self, name: str) -> bytes:
+        if name not in self._held:
+            self.keep(name, self.look_at(name))
+        return self._held[name]
+
+    def look_at(self, name: str) -> bytes:
+        """A part, without keeping it."""
+        part = self._held.get(name, self._cache.parts({name: self.hashes[name]}).get(name))
+        if part is None and sha256(part := self._get(f"{self._route}/lists/{name}")).hexdigest() != self.hashes[name]:
+            raise damaged(f"the part {name!r} that the server sent does not have its hash")
+        return part
+
+    def keep(self, name: str, part: bytes) -> None:
+        self._held[name] = part
+        if not self._cache.parts({name: self.hashes[name]}) or not self._cache.manifest(model_id(self.manifest)):
+            self._cache.store(Model(self.manifest, {name: part}))
+
+
+class ThinModel:
+    """Encodes as a `Model` does. Any call may fetch parts through `get`, and raises what that raises."""
+
+    def __init__(self, id: str, get: Get, folder: Path | None = None) -> None:
+        self.id, self.folder = id, folder or local.cache_folder()
+        self.parts = RemoteParts(id, get, ModelCache(self.folder))
+        self.model = Model(self.parts.manifest, self.parts)
+
+    @cached_property
+    def _encoder(self) -> TwoLevelEncoder:
+        return TwoLevelEncoder(self.model)
+
+    def encode(self, text: str, deny: Collection[str] = ()) -> bytes:
+        return self.encode_many([text], deny)[0]
+
+    def encode_many(self, texts: Iterable[str], deny: Collection[str] = ()) -> list[bytes]:
+        if self.model.method != "pks":
+            return self.model.encode_many(texts, deny)
+        forms: set[str] = set()
+        if deny:  # only the vocabulary knows every form of a denied word
+            words = self.model.vocabulary.denied(deny).words
+            forms = {form for form, word in self.model.vocabulary.forms.items() if word in words}
+        return [self._encoder.encode(text, forms) for text in checked_texts(texts)]
+
+
+class Comparer:
+    """Finds the keywords that other devices' codes have in common with this device's own documents.
+
+    A `pks` list with no keyword in those documents can never give one. Only its hash is kept, so that it is not
+    fetched again, for this model or a later one, until the documents change.
+    """
+
+    def __init__(self, thin: ThinModel, texts: Iterable[str]) -> None:
+        self._thin = thin
+        self._own = frozenset(token for text in checked_texts(texts) for token in tokens(text))
+        self._memo = thin.folder / "unrelated" / sha256(" ".join(sorted(self._own)).encode()).hexdigest()
+        self._unrelated: set[str] = set()
+        with suppress(OSError, UnicodeError):
+            self._unrelated = set(self._memo.read_text("ascii").split())
+        self._shared: dict[str, dict[int, str]] = {}
+
+    def common(self, code: bytes) -> list[str]:
+        model = self._thin.model
+        if not isinstance(codec := model.codec, Codec):
+            return [keyword for keyword in model.explain(code).keywords if keyword in self._own_keywords]
+        columns, faults = codec.layout.read([code])
+        if faults:
+            raise InputError(f"the code is malformed: {faults[0]}", code="malformed_code")
+        return [
+            keyword
+            for _, levels, topics, masks in columns
+            for bit, keyword in self._shared_with(list_name(int(levels[0]), int(topics[0]))).items()
+            if int(masks[0]) >> bit & 1
+        ]
+
+    @cached_property
+    def _own_keywords(self) -> set[str]:
+        vocabulary = self._thin.model.vocabulary
+        return {vocabulary.readable[word] for token in self._own for word in vocabulary.words_of(token)}
+
+    def _shared_with(self, name: str) -> dict[int, str]:
+        """The keywords of a list that the own documents hold, by their bits."""
+        parts = self._thin.parts
+        if name not in parts.hashes:
+            raise damaged(f"its part {name!r} is missing")
+        if name not in self._shared and parts.hashes[name] not in self._unrelated:
+            listed = Vocabulary(part := parts.look_at(name))
+            bits = sorted({bit for form, bit in listed.forms.items() if form in self._own})
+            self._shared[name] = {bit: listed.readable[bit] for bit in bits}
+            if bits:
+                parts.keep(name, part)
+            else:
+                self._remember(parts.hashes[name])
+        return self._shared.get(name, {})
+
+    def _remember(self, digest: str) -> None:
+        self._unrelated.add(digest)
+        with suppress(OSError):  # forgetting costs only another fetch
+            self._memo.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            with self._memo.open("a") as memo:
+                memo.write(f"{digest}\n")
+            for outdated in sorted(self._memo.parent.iterdir(), key=lambda path: -path.stat().st_mtime)[8:]:
+                outdated.unlink()
+
+
+class ThinClient:
+    """Publishes and compares through `client`, and keeps the parts that it fetches in `folder`."""
+
+    def __init__(self, client: Client, folder: Path | None = None) -> None:
+        self._client, self._folder = client, folder
+        self._model: ThinModel | None = None
+
+    def model(self, id: str | None = None) -> ThinModel:
+        """A model of the server's; by default the active one."""
+        id = id or self._client.describe_model()["id"]
+        if self._model is None or self._model.id != id:
+            self._model = ThinModel(id, lambda route: self._client.request("GET", route).content, self._folder)
+        return self._model
+
+    def comparer(self, texts: Iterable[str], model: str | None = None) -> Comparer:
+        return Comparer(self.model(model), texts)
+
+    def publish(self, documents: Iterable[Publication], *, deny: Collection[str] = ()) -> int:
+        """Encode here and send the codes. Returns how many the server now has."""
+        count, model = 0, self.model()
+        for batch in batches(documents, publication_bytes):
+            while True:
+                try:
+                    codes = model.encode_many([document.text for document in batch], deny)
+                    self._client.publish_codes(map(Publication.item, batch, codes), model.id)
+                    break
+                except Refused as refusal:
+                    stale = model.id
+                    if refusal.code not in STALE_MODEL or (model := self.model()).id == stale:
+                        raise
+            count += len(batch)
+        return count

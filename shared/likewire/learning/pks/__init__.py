@@ -1,0 +1,1 @@
+"""The published method: Precision-based Keyword Selection, and what is built on it."""

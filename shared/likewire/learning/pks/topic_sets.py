@@ -1,0 +1,136 @@
+"""Topic sets: groups of topics with a keyword list of their own, which tells a device whose lists are worth checking.
+
+Each word nominates the set of topics that it selects best (FTSC, Algorithm 5.1). Nominees must meet the paper's four
+conditions. Hundreds do, and every set kept is a list that each document is checked against, so only a cover is kept.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+
+from likewire.learning.pks.selection import Floats, Ints, Mask, Selection, Selector, overlaps
+
+Order = Literal["f", "count", "recall", "greedy"]
+
+LEAST_RECALL = LEAST_PRECISION = 0.5
+NOMINEES = 160  # each costs a run of PKS
+LIST_FACTOR = 2  # no code holds a set's list, so it may be twice as long as its topics' lists together
+_CELLS = 1 << 20  # words x topics worked on at once
+
+
+@dataclass(frozen=True)
+class TopicSet:
+    topics: tuple[int, ...]
+    keywords: Selection
+    trigger_rate: float  # the share of all training documents that hold one of its keywords
+
+
+def easiest_sets(counts: Ints, sizes: Ints, order: Order = "f") -> tuple[Mask, Floats]:
+    """FTSC: for each word, the topics that it selects with the highest F-measure, and that F-measure.
+
+    `counts` is words x topics, in documents; `sizes` are the topics'. The paper adds topics in the order "f".
+    """
+    selected = counts.sum(axis=1, keepdims=True)
+    if order == "greedy":
+        ranked = _greedy_order(counts, sizes)
+    else:
+        scale = {"f": sizes + selected, "count": 1, "recall": sizes}[order]
+        ranked = np.argsort(-counts / np.maximum(scale, 1), axis=1, kind="stable")
+    f = 2 * np.take_along_axis(counts, ranked, axis=1).cumsum(axis=1) / (sizes[ranked].cumsum(axis=1) + selected)
+    return np.argsort(ranked, axis=1) <= f.argmax(axis=1, keepdims=True), f.max(axis=1)
+
+
+def _greedy_order(counts: Ints, sizes: Ints) -> Ints:
+    """The paper's maxF: next comes the topic that gives the best F-measure together with those before it."""
+    words = np.arange(len(counts))
+    hits, total = np.zeros(len(counts), np.int64), counts.sum(axis=1)
+    ranked, taken = np.empty_like(counts), np.zeros(counts.shape, bool)
+    for place in range(len(sizes)):
+        best = np.where(taken, -1, (hits[:, None] + counts) / (total[:, None] + sizes)).argmax(axis=1)
+        ranked[:, place], taken[words, best] = best, True
+        hits, total = hits + counts[words, best], total + sizes[best]
+    return ranked
+
+
+def find_topic_sets(selector: Selector, topics: Ints, count: int, capacity: int, order: Order = "f") -> list[TopicSet]:
+    """The big sets. A topic in none of them is a small set, whose list is its own."""
+    nominees = _nominees(selector, topics, count, order)
+    suitable = (_suitable(selector, topics, count, capacity, group) for group in nominees)
+    chosen = _cover(list({found.topics: found for found in suitable if found}.values()))
+    # Small Sets on Demand loses a small set's documents whenever they trigger a big set, so let that set adopt it.
+    largest = 1.5 * count**0.5  # about the square root of the topics makes the fewest checks
+    for topic in sorted(set(range(count)).difference(*(found.topics for found in chosen))):
+        triggers = (overlaps(selector.presence[topics == topic], [found.keywords.words for found in chosen]) > 0).sum(0)
+        for place in np.argsort(-triggers, kind="stable")[:2]:
+            group = tuple(sorted((*chosen[place].topics, topic)))
+            grown = _suitable(selector, topics, count, capacity, group) if len(group) <= largest else None
+            if grown and grown.topics == group:
+                chosen[place] = grown
+                break
+    return chosen
+
+
+def kindred_sets(selector: Selector, topics: Ints, count: int, capacity: int) -> list[tuple[int, ...]]:
+    """Sets that share the most words, and no topic: a hierarchy where labels have none.
+
+    The sets of `find_topic_sets` will not do for that. They are chosen to save checks, and may join unrelated topics.
+    """
+    chosen: list[tuple[int, ...]] = []
+    for group in _nominees(selector, topics, count, "f"):
+        free = all(set(group).isdisjoint(other) for other in chosen)
+        if free and (found := _suitable(selector, topics, count, capacity, group)):
+            chosen.append(found.topics)
+    return chosen
+
+
+def _cover(candidates: list[TopicSet]) -> list[TopicSet]:
+    """Sets, the thriftiest first, for as long as one more saves checks."""
+    chosen: list[TopicSet] = []
+    covered: set[int] = set()
+
+    def thrift(candidate: TopicSet) -> float:
+        # A set spares the check of its new topics, but costs its own, and its topics' whenever it is triggered.
+        size = len(candidate.topics)
+        return (len(set(candidate.topics) - covered) - 1 - size * candidate.trigger_rate) / size
+
+    while candidates and thrift(best := max(candidates, key=thrift)) > 0:
+        chosen.append(best)
+        covered.update(best.topics)
+    return chosen
+
+
+def _nominees(selector: Selector, topics: Ints, count: int, order: Order) -> list[tuple[int, ...]]:
+    """The sets that words nominate, those with the most and best words first."""
+    counts = topic_counts(selector.presence, topics, count).T.tocsr()[selector.frequencies >= selector.floors[0]]
+    sizes = np.bincount(topics, minlength=count)
+    support: dict[tuple[int, ...], float] = Counter()
+    step = max(1, _CELLS // count)
+    for start in range(0, counts.shape[0], step):
+        members, f = easiest_sets(counts[start : start + step].toarray(), sizes, order)
+        size = members.sum(axis=1)
+        for word in np.flatnonzero((size > 1) & (2 * size <= count)):
+            support[tuple(np.flatnonzero(members[word]).tolist())] += f[word] ** 2
+    return sorted(support, key=lambda group: (-support[group], group))[:NOMINEES]
+
+
+def _suitable(selector: Selector, topics: Ints, count: int, capacity: int, group: tuple[int, ...]) -> TopicSet | None:
+    """The set without the topics that its list misses, if what remains meets the four conditions."""
+    sizes = np.bincount(topics, minlength=count)
+    while 1 < len(group) <= count // 2:
+        keywords = selector.select(np.isin(topics, group), LIST_FACTOR * capacity * len(group))
+        triggered = overlaps(selector.presence, [keywords.words])[:, 0] > 0
+        recalled = np.bincount(topics[triggered], minlength=count) >= LEAST_RECALL * sizes
+        if recalled[list(group)].all():
+            precise = keywords.precision >= LEAST_PRECISION
+            return TopicSet(group, keywords, float(triggered.mean())) if precise else None
+        group = tuple(topic for topic in group if recalled[topic])
+    return None
+
+
+def topic_counts(presence: sparse.csr_array, topics: Ints, count: int) -> sparse.csr_array:
+    """Topics x words: how many of the topic's documents hold the word."""
+    documents = np.arange(len(topics))
+    return sparse.csr_array((np.ones(len(topics), np.int64), (topics, documents)), (count, len(topics))) @ presence

@@ -1,0 +1,142 @@
+"""Interests for the `pks` method: every weight is 1, so a code's points are its keywords in common with the examples.
+
+The examples are grouped by their topic. An interest has those keywords of its topic's lists, at every level, that any
+example holds: its share of the paper's merged base vector. Its topic is allowed and the others are excluded.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from likewire import limits
+from likewire.errors import InputError
+from likewire.matching.building import Built, Request
+from likewire.matching.interest import MOST_SHOWN, MOST_TOPICS, MOST_WORDS, Interest
+from likewire.matching.profile import Profile
+from likewire.model.examples import Example
+from likewire.model.model import Model
+from likewire.model.pks import Codec
+from likewire.model.resolved import MOST_LEVELS
+
+# Keywords in common that a match needs: for most interests, and for a stray one.
+THRESHOLDS = {"many": (1, 1), "balanced": (1, 2), "strict": (2, 3)}
+EXCLUSION = 1  # the paper found that a higher one only lets more off-topic documents reach the later levels
+USUAL_LEVELS = 2  # a third level costs more in precision than it gains in recall
+STRAY = 0.3  # of the leading topic's examples; a topic with fewer may well be a misreading of them
+
+
+def build_interests(model: Model, request: Request) -> list[Built]:
+    codec = cast(Codec, model.codec)
+    levels = min(request.options.levels or USUAL_LEVELS, model.levels)
+    if request.options.levels is None:  # but examples or added words that only a later level knows must count
+        levels = max(levels, _levels_needed(codec, request))
+    topics = [_topic(codec, example, levels) for example in request.examples]
+    held = {word: count for word, count in _wanted_words(request).items() if _level(codec, word) < levels}
+    if request.groups:
+        groups = [(_main_topics([topics[at] for at in members]), members) for members in request.groups]
+    else:
+        _check_added(model, request)
+        groups = _group(topics, held, codec)
+    leading = max((len(members) for _, members in groups), default=0)
+    built = []
+    for own, members in groups:
+        words = sorted(_listed(codec, own) & held.keys(), key=lambda word: (-held[word], word))
+        stray = len(members) < STRAY * leading
+        built.append(Built(_interest(model, request, words, levels, stray), members))
+    added = [word for word in request.added if word in held]
+    if uncovered := [word for word in added if not any(word in one.interest.words for one in built)]:
+        built = [
+            *built[: limits.INTERESTS.most - 1],
+            Built(_interest(model, request, uncovered, levels, stray=False), []),
+        ]
+    if not built:
+        message = "the examples hold none of this pks model's keywords: give more examples, or use a weighted model"
+        raise InputError(message, code="no_known_words")
+    return built
+
+
+def with_thresholds(profile: Profile, threshold: int, exclusion: int = EXCLUSION) -> Profile:
+    """The profile with the paper's two settings given outright, for every interest and level."""
+    interests = tuple(
+        replace(interest, thresholds=(threshold,) * len(interest.thresholds), exclusion=exclusion)
+        for interest in profile.interests
+    )
+    return replace(profile, interests=interests)
+
+
+def _level(codec: Codec, word: int) -> int:
+    """From 0, and past the last for a word that is no keyword."""
+    return codec.places[word][0][0] if word in codec.places else MOST_LEVELS
+
+
+def _levels_needed(codec: Codec, request: Request) -> int:
+    earliest = min(_level(codec, word) for example in request.examples for word in example.counts)
+    needed = [earliest, *(_level(codec, word) for word in request.added)]
+    return max((level + 1 for level in needed if level < MOST_LEVELS), default=1)
+
+
+def _topic(codec: Codec, example: Example, levels: int) -> int | None:
+    """Read from the words and not the example's topic names, which may be another model's."""
+    winners = codec.most_keywords(place for word in example.counts for place in codec.places.get(word, ()))
+    return winners[0].topic if winners and winners[0].level < levels else None
+
+
+def _wanted_words(request: Request) -> dict[int, int]:
+    """How many examples hold each word, without the words that are at least as common in the unlike ones."""
+    held = Counter(word for example in request.examples for word in example.counts)
+    against = Counter(word for example in request.unlike for word in example.counts)
+    wanted = {
+        word: count
+        for word, count in held.items()
+        if not against[word] or count * len(request.unlike) > against[word] * len(request.examples)
+    }
+    return wanted | dict.fromkeys(request.added, len(request.examples) + 1)
+
+
+def _check_added(model: Model, request: Request) -> None:
+    for phrase in request.options.keywords:
+        if not cast(Codec, model.codec).places.keys() & model.vocabulary.words_of(phrase):
+            raise InputError(f"{phrase!r} is in none of this pks model's keyword lists", code="no_known_words")
+
+
+def _group(topics: list[int | None], held: dict[int, int], codec: Codec) -> list[tuple[list[int], list[int]]]:
+    """Each topic that has a wanted keyword, with the places of its examples. The largest come first."""
+    members: dict[int, list[int]] = defaultdict(list)
+    for place, topic in enumerate(topics):
+        if topic is not None:
+            members[topic].append(place)
+    groups = [([topic], members[topic]) for topic in sorted(members) if _listed(codec, [topic]) & held.keys()]
+    return sorted(groups, key=lambda group: -len(group[1]))[: limits.INTERESTS.most]
+
+
+def _main_topics(topics: list[int | None]) -> list[int]:
+    """Under another model, one interest's examples may fall in several topics, as when its topic was split."""
+    found = Counter(topic for topic in topics if topic is not None)
+    return [topic for topic, count in found.items() if count >= STRAY * max(found.values())]
+
+
+def _listed(codec: Codec, topics: list[int]) -> set[int]:
+    return set(codec.words[:, topics].ravel().tolist()) - {-1}
+
+
+def _interest(model: Model, request: Request, own: Sequence[int], levels: int, stray: bool) -> Interest:
+    codec, options = cast(Codec, model.codec), request.options
+    extend = bool(options.extend) and len(model.generalisations) > 0
+    starts, general = model.generalisations.starts, model.generalisations.general
+    added = [more for word in own for more in general[starts[word] : starts[word + 1]].tolist()] if extend else []
+    chosen = [word for word in dict.fromkeys([*own, *added]) if word not in request.disabled][:MOST_WORDS]
+    allowed = dict.fromkeys(topic for word in own for _, topic, _ in codec.places[word])
+    return Interest(
+        words=np.array(sorted(chosen), np.uint16),
+        word_weights=np.ones(len(chosen), np.int16),
+        thresholds=(THRESHOLDS[options.strictness][stray],) * levels,
+        allowed=np.array(sorted(list(allowed)[:MOST_TOPICS]), np.int16),
+        gated=not extend,  # without added keywords, a code of any other topic has none in common
+        exclusion=EXCLUSION,
+        extend=extend,
+        offset=1.0,
+        keywords=tuple(model.vocabulary.readable[word] for word in chosen[:MOST_SHOWN]),
+    )

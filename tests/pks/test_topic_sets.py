@@ -1,0 +1,73 @@
+from fractions import Fraction
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import likewire
+from likewire.learning.pks.bags import Bags, numbered
+from likewire.learning.pks.selection import Selector, overlaps
+from likewire.learning.pks.separability import estimated_mp, inseparable, measured_mp, pairwise_mp
+from likewire.learning.pks.topic_sets import easiest_sets, find_topic_sets
+from likewire.model.pks_sets import TwoLevelEncoder, write_sets
+from support import needs, pks, toy
+
+
+@pytest.mark.parametrize("order", ["f", "count", "recall", "greedy"])
+@given(counts=st.lists(st.integers(0, 20), min_size=2, max_size=7).filter(any), size=st.integers(20, 40))
+def test_ftsc_equals_an_exhaustive_search_when_topics_are_of_one_size(order, counts, size):
+    def f(group):
+        return Fraction(2 * sum(counts[topic] for topic in group), len(group) * size + sum(counts))
+
+    every = [group for length in range(1, len(counts) + 1) for group in combinations(range(len(counts)), length)]
+    members, _ = easiest_sets(np.array([counts]), np.full(len(counts), size), order)
+    assert tuple(np.flatnonzero(members[0])) == max(every, key=f)
+
+
+def test_every_topic_set_meets_the_four_conditions():
+    texts, labels = needs.corpus("sib200-zho", "train")
+    (names, topics), presence = numbered(labels), Bags.of(texts, "zh").common(3).presence
+    sets = find_topic_sets(Selector(presence, 3), topics, len(names), 40)
+    assert sets
+    for found in sets:
+        triggered = overlaps(presence, [found.keywords.words])[:, 0] > 0
+        assert all(triggered[topics == topic].mean() >= 0.5 for topic in found.topics)
+        assert np.isin(topics[triggered], found.topics).mean() >= 0.5
+        assert 1 < len(found.topics) <= len(names) / 2
+
+
+def test_small_sets_are_checked_only_on_demand():
+    model = pks.layered_model()
+    sport = [place for place, topic in enumerate(model.topics) if topic.startswith("sport")]
+    model, text = model.revised(write_sets([(sport, b"trophy")])), "trophy keel flour yeast"
+
+    def topics(text, enough):
+        return model.explain(TwoLevelEncoder(model, enough).encode(text)).topics
+
+    assert topics(text, 1) == ["sport/sailing"]
+    assert topics(text, 2) == topics(text, None) == topics("flour", 1) == ["home/baking"]
+    assert topics("keel", None) == []
+
+
+@pytest.mark.parametrize("part", [b"[[0, 99]]", b"[3]", b"{", b'[["a"]]', b"[[0], [1], [2], [3], [4], [5], [0]]"])
+def test_damaged_topic_sets_are_refused(part):
+    with pytest.raises(likewire.InputError, match="damaged"):
+        TwoLevelEncoder(pks.layered_model().revised({"sets": part}))
+
+
+def test_estimate_is_exact_when_one_keyword_is_the_worst_against_every_topic():
+    documents = [{0}] * 60 + [{0}] * 15 + [{1}] * 100 + [{0}] * 20 + [{2}] * 100
+    presence, topics = pks.presence(documents, 3), np.repeat([0, 1, 2], [60, 115, 120])
+    pairwise = pairwise_mp(presence, topics, 3, floor=3)
+    assert pairwise[0, 1:].tolist() == [0.8, 0.75]
+    assert estimated_mp(pairwise, 0, [1, 2]) == pytest.approx(60 / 95)
+    assert measured_mp(presence, topics, [0, 1, 2], floor=3)[0] == 0.63
+
+
+def test_only_two_halves_of_one_topic_are_called_inseparable():
+    texts, labels = toy.corpus(each=80)
+    assert inseparable(texts, labels) == []
+    labels = [f"{label}-too" if label == "home/baking" and place % 2 else label for place, label in enumerate(labels)]
+    assert [found.topics for found in inseparable(texts, labels)] == [("home/baking", "home/baking-too")]
