@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from likewire.errors import InputError
 from likewire.text.document import Document
@@ -11,6 +13,16 @@ from likewire_services.cli import terminal
 
 if TYPE_CHECKING:
     from likewire.model.model import Model
+
+Corpus = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="CORPUS...", help="A folder with a subfolder for each topic, or a CSV, TSV or JSON Lines file."
+    ),
+]
+ModelFile = Annotated[
+    Path | None, typer.Option("--model", "-m", metavar="FILE", help="A model file.", show_default="the starter model")
+]
 
 
 def note_skipped(path: Path, error: InputError) -> None:
@@ -34,7 +46,11 @@ def load_documents(paths: Iterable[Path]) -> list[Document]:
 def load_corpus(paths: Iterable[Path]) -> list[Document]:
     from likewire.text.corpus import read_corpus
 
-    return read_corpus(paths, note_skipped)
+    documents = read_corpus(paths, note_skipped)
+    if empty := [document for document in documents if not document.text]:
+        first = f"{empty[0].id} in {empty[0].path}"
+        terminal.note(f"skipped {len(empty):,} of {len(documents):,} rows for having no text, the first being {first}")
+    return [document for document in documents if document.text]
 
 
 def load_model(path: Path | None) -> "Model":
@@ -42,3 +58,18 @@ def load_model(path: Path | None) -> "Model":
     from likewire.model.model import Model
 
     return Model.starter() if path is None else Model.load(path)
+
+
+def check_output(path: Path) -> None:
+    """Before the long work, so that its result has somewhere to go."""
+    if path.is_dir() or not path.parent.is_dir():
+        why = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+        raise InputError(f"can't write {path}: {why}", code="bad_output")
+
+
+def shown(document: Document) -> str:
+    """The path by which the user knows a document, and its key if the file holds several."""
+    if document.path is None:
+        return document.id
+    _, name, key = document.id.partition(f"{document.path.name}#")
+    return f"{document.path}#{key}" if name else str(document.path)

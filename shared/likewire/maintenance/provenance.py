@@ -6,6 +6,7 @@ nothing, since one in four of all texts has one. So a device that holds the mode
 """
 
 import hashlib
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -50,8 +51,22 @@ def corpus_of(model: Model) -> bytes | None:
 
 def never_seen(model: Model, hashes: Array) -> Array:
     """True for the texts that the model is sure not to have trained on: none, if it keeps no record."""
-    bits = np.unpackbits(np.frombuffer(_part(model)[_HEADER_BYTES:], np.uint8), bitorder="little")
+    bits = _filter(model)
     return bits[hashes % len(bits)] == 0 if len(bits) else np.zeros(len(hashes), bool)
+
+
+def share_seen(model: Model, hashes: Array) -> float:
+    """An estimate of the share of the texts that the model trained on. It is 0 where chance could explain them."""
+    bits = _filter(model)
+    if not len(bits) or not len(hashes):
+        return 0.0
+    by_chance = float(bits.mean())
+    excess = 1 - float(never_seen(model, hashes).mean()) - by_chance
+    return excess / (1 - by_chance) if excess > 4 * math.sqrt(by_chance * (1 - by_chance) / len(hashes)) else 0.0
+
+
+def _filter(model: Model) -> Array:
+    return np.unpackbits(np.frombuffer(_part(model)[_HEADER_BYTES:], np.uint8), bitorder="little")
 
 
 def _part(model: Model) -> bytes:

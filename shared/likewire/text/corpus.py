@@ -19,7 +19,6 @@ from likewire.text.folders import Skipped, ending, opened, read_bytes, refuse, w
 from likewire.text.tables import NoTextColumn, read_table
 from likewire.text.tables.separated import guard
 
-CORPUS_BYTES = limits.Limit(1024 * limits.MIB, "bytes", "one table of a corpus, unpacked")
 _COLUMNS = ("id", "label", "title", "text")
 
 
@@ -30,8 +29,8 @@ def read_corpus(paths: PathLike | Iterable[PathLike], skipped: Skipped = refuse)
     given = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     for path in {os.path.realpath(path): path for path in given}.values():
         documents += _read_folder(path, skipped) if path.is_dir() else _read_named_file(path, skipped)
-    if not documents:
-        raise InputError(f"found no document in {', '.join(map(str, given))}", code="no_documents")
+    if not any(document.text for document in documents):
+        raise InputError(f"found no document with any text in {', '.join(map(str, given))}", code="no_documents")
     spellings = _spellings(document.label for document in documents)
     return list(with_distinct_ids(replace(each, label=spellings.get(each.label)) for each in documents))
 
@@ -85,7 +84,7 @@ def _read_named_file(path: Path, skipped: Skipped) -> list[Document]:
 
 def _read_table(path: Path) -> list[Document]:
     with opened(path) as stream:
-        return [replace(row, path=path) for row in read_table(read_bytes(stream, CORPUS_BYTES))]
+        return [replace(row, path=path) for row in read_table(read_bytes(stream, limits.CORPUS_BYTES))]
 
 
 def _table_in_disguise(path: Path) -> list[Document]:

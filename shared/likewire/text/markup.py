@@ -8,8 +8,6 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from likewire import limits
 from likewire.text.formats import Content, tidy
 
-HTML_DEPTH = limits.Limit(5000, "levels", "the nesting of HTML")
-
 _UNREAD = {"script", "style", "template", "title", "iframe", "select", "button", "nav", "rt", "rp", "annotation"}
 _UNREAD_ROLES = {"navigation", "search", "contentinfo", "menu", "menubar"}
 # Every other element parts the words on its two sides.
@@ -54,11 +52,11 @@ def _check_depth(html: str) -> None:
             step = -1 if closing else 1
             unclosed[name] += step
             depth += step
-            HTML_DEPTH.check(depth)
+            limits.HTML_DEPTH.check(depth)
 
 
 def _parse(html: str) -> LexborHTMLParser:
-    if html.count("<") > HTML_DEPTH.most:
+    if html.count("<") > limits.HTML_DEPTH.most:
         _check_depth(html)
     return LexborHTMLParser(_SELF_CLOSED.sub("", html))
 

@@ -2,6 +2,7 @@
 
 import email
 import hashlib
+import io
 import re
 from collections.abc import Iterator
 from email.errors import MessageError
@@ -16,7 +17,7 @@ from likewire.text.formats import Content, damaged, locked
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _PGP_MESSAGE = "-----BEGIN PGP MESSAGE-----"
 # The time tells a separator from a sentence that begins with "From", which not every program escapes.
-_SEPARATOR = re.compile(rb"From \S* .{0,80}\d:\d\d.{0,40}\s*\Z|From - *\r?\n")
+_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:\S*+ .{0,80}\d:\d\d.{0,40}\d.{0,40}|- *)$")
 _ESCAPED_FROM = re.compile(rb">+From ")
 
 
@@ -39,13 +40,14 @@ def read_mailbox(stream: IO[bytes]) -> Iterator[tuple[str, Content]]:
 
 def _messages(stream: IO[bytes]) -> Iterator[bytes]:
     message = bytearray()
-    while line := stream.readline(limits.FILE_BYTES.most + 1):
-        if line.startswith((b"From ", b"\xef\xbb\xbfFrom ")) and _SEPARATOR.search(line[:300], endpos=300):
-            yield bytes(message)
-            message.clear()
-        else:
-            message += line[1:] if _ESCAPED_FROM.match(line) else line
-            limits.FILE_BYTES.check(len(message))
+    with io.TextIOWrapper(stream, "latin-1") as lines:  # keeps every byte, and takes any system's line ends
+        while line := lines.readline(limits.FILE_BYTES.most + 1).encode("latin-1"):
+            if _SEPARATOR.match(line):
+                yield bytes(message)
+                message.clear()
+            else:
+                message += line[1:] if _ESCAPED_FROM.match(line) else line
+                limits.FILE_BYTES.check(len(message))
     yield bytes(message)
 
 

@@ -5,15 +5,17 @@ import re
 from likewire.text.decoding import decode
 from likewire.text.document import Document
 from likewire.text.tables.columns import NoTextColumn, documents_of
-from likewire.text.tables.json_lines import json_rows
+from likewire.text.tables.json_lines import BETWEEN_VALUES, json_rows
 from likewire.text.tables.separated import separated_rows
 
 __all__ = ["NoTextColumn", "read_table"]
 
-_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
+_JSON = re.compile(rf'{BETWEEN_VALUES}(?:\[\s*)?\{{\s*["}}]')
 
 
 def read_table(data: bytes) -> list[Document]:
     """The content tells which kind it is, since endings are often wrong. A row with no id gets its number."""
     text = decode(data)
+    if not text.strip():
+        return []
     return documents_of(json_rows(text) if _JSON.match(text) else separated_rows(text))

@@ -58,7 +58,7 @@ def documents_of(rows: Iterable[Row]) -> list[Document]:
         title, text = row.get("title", ""), row.get("text", "")
         if not text.strip():
             text = "\n\n".join(part for part in (title, row.get("body", "")) if part.strip())
-        if text:
-            name = row.get("id", "").strip() or str(len(documents) + 1)
-            documents.append(Document(name, title.strip(), text, row.get("label", "").strip() or None))
+        name, label = row.get("id", "").strip(), row.get("label", "").strip()
+        if text or name or label:
+            documents.append(Document(name or str(len(documents) + 1), title.strip(), text, label or None))
     return documents

@@ -7,36 +7,36 @@ from typing import Any
 
 from likewire.text.tables.columns import NoTextColumn, Row, holds_text, malformed, roles_of
 
-_NEXT_VALUE = re.compile(r"[^\s,\ufeff\x1a]")  # files joined end to end keep their byte-order marks
+# Also comments, Markdown's fences, and the byte-order marks of files that were joined end to end.
+BETWEEN_VALUES = r"(?:[\s,\ufeff\x1a]++|(?:#|//|```)[^\r\n]*+)*+"
+_NEXT_VALUE = re.compile(rf"{BETWEEN_VALUES}(?=.)")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 
 
 def json_rows(text: str) -> Iterator[Row]:
-    first = True
+    first_keys: list[str] = []
+    has_text = False
     for start, value in _values(text):
         for record in _records(value):
             try:
                 row = _row(record)
             except ValueError as error:
                 raise malformed(_line_at(text, start), str(error)) from error
-            if not holds_text(row) and record:
-                if first:
-                    raise NoTextColumn(list(record))
-                if "label" not in row and "id" not in row:
-                    raise malformed(_line_at(text, start), "this object has no 'text'")
-            first = first and not record
+            first_keys, has_text = first_keys or list(record), has_text or holds_text(row)
             yield row
+    if not has_text:
+        raise NoTextColumn(first_keys)
 
 
 def _values(text: str) -> Iterator[tuple[int, Any]]:
     decoder, end = json.JSONDecoder(strict=False), 0
-    while found := _NEXT_VALUE.search(text, end):
+    while found := _NEXT_VALUE.match(text, end):
         try:
-            value, end = decoder.raw_decode(text, found.start())
+            value, end = decoder.raw_decode(text, found.end())
         except (ValueError, RecursionError) as error:
             why = error.msg.removesuffix(" at").lower() if isinstance(error, json.JSONDecodeError) else "too large"
-            raise malformed(_line_at(text, found.start()), f"this is not valid JSON ({why})") from error
-        yield found.start(), value
+            raise malformed(_line_at(text, found.end()), f"this is not valid JSON ({why})") from error
+        yield found.end(), value
 
 
 def _records(value: Any) -> list[Any]:

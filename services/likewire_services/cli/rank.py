@@ -1,0 +1,60 @@
+"""`likewire rank`: local files in order of likeness to some examples, with no server."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from likewire.errors import InputError
+from likewire_services.cli import inputs, terminal
+from likewire_services.cli.tables import say_table
+
+app = terminal.new_app()
+
+_LOW_COVERAGE = 0.5
+_SHOWN_KEYWORDS = 6
+
+
+@app.command()
+def rank(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="The files and folders to rank.")],
+    like: Annotated[list[Path], typer.Option(metavar="PATH", help="Examples of what is wanted. May be repeated.")],
+    unlike: Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Examples of what is not.")] = None,
+    model_file: inputs.ModelFile = None,
+    strictness: Annotated[str, typer.Option(help="many, balanced or strict: what counts as a match.")] = "balanced",
+    top: Annotated[int | None, typer.Option(min=1, metavar="N", help="Show only the best N.")] = None,
+    as_json: terminal.AsJson = False,
+) -> None:
+    """Rank files by likeness to the examples, best first, and mark those that would raise an alert."""
+    model = inputs.load_model(model_file)
+    liked, unliked = inputs.load_documents(like), inputs.load_documents(unlike) if unlike else []
+    if (coverage := np.mean([model.coverage(example.text) for example in liked[:100]])) < _LOW_COVERAGE:
+        terminal.note(f"The model knows only {coverage:.0%} of the examples' words: train one on such documents.")
+    profile = model.profile(
+        [each.text for each in liked], unlike=[each.text for each in unliked], strictness=strictness
+    )
+
+    examples = {example.id for example in liked + unliked}
+    found, codes = [], []
+    with terminal.showing_progress() as progress:
+        for document in inputs.stream_documents(paths):
+            if document.id not in examples:
+                found.append({"id": document.id, "path": inputs.shown(document), "title": document.title})
+                codes.append(model.encode(document.text))
+                progress("Reading documents", len(codes), 0)
+    if not codes:
+        raise InputError("there is nothing to rank but the examples themselves", code="no_documents")
+
+    verdicts = profile.judge(model.extend(model.resolve(codes)))
+    rows = []
+    for place in np.argsort(-verdicts.scores, kind="stable")[:top].tolist():
+        score, match = round(float(verdicts.scores[place]), 4), bool(verdicts.levels[place])
+        topics, keywords = model.explain(codes[place])
+        if as_json:
+            interest = profile.interests[verdicts.interests[place]].name if match else None
+            result = {"score": score, "match": match, "interest": interest, "topics": topics, "keywords": keywords}
+            terminal.say_json(found[place] | result)
+        rows.append((score, "yes" if match else "", found[place]["path"], ", ".join(keywords[:_SHOWN_KEYWORDS])))
+    if not as_json:
+        say_table(("Score", "Match", "Document", "Keywords"), rows)
