@@ -26,9 +26,8 @@ WORDS = 20
 
 
 @contextmanager
-def wikispeedia(*more_categories: str) -> Iterator[WikipediaIndex]:
-    tables = [(name, Kind.CATEGORY) for name in ("wikispeedia-categories.tsv.gz", *more_categories)]
-    tables.append(("wikispeedia-links.tsv.gz", Kind.LINK))
+def wikispeedia() -> Iterator[WikipediaIndex]:
+    tables = [("wikispeedia-categories.tsv.gz", Kind.CATEGORY), ("wikispeedia-links.tsv.gz", Kind.LINK)]
     with tempfile.TemporaryDirectory() as folder:
         facts = chain.from_iterable(read_table(DATA / "wikipedia" / name, kind) for name, kind in tables)
         build_index(facts, Path(folder, "index"))

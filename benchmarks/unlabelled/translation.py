@@ -13,8 +13,9 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
 from benchmarks.unlabelled.categories import wikispeedia
 from benchmarks.unlabelled.measures import DATA, Table
+from likewire.model.model import Model
 from likewire.text.tokens import tokens
-from likewire.translation.translator import Translator, keywords, open_dictionary, source_language
+from likewire.translation.translator import Translator, keywords, open_dictionary, source_language, usage_of_model
 from likewire.translation.usage import Usage
 from likewire.wikipedia.index import WikipediaIndex
 
@@ -95,6 +96,8 @@ def figures(task: Task, wikipedia: WikipediaIndex) -> dict[str, float]:
         for step, slots in linking.steps(query):
             versions[STEPS[step]].append(" ".join(keywords(slots)))
         versions["All steps but Wikipedia links (the default)"].append(plain.translate(query))
+    modelled = Translator(task.language, dictionary, usage_of_model(Model.starter()))
+    versions["No corpus, only the starter model's words (`subscribe`)"] = list(map(modelled.translate, task.queries))
     versions["English originals"] = task.originals
     return {name: mean_reciprocal_rank(task, queries) for name, queries in versions.items()}
 

@@ -26,13 +26,15 @@ def label(
     as_json: terminal.AsJson = False,
 ) -> None:
     """Give each document its Wikipedia categories, and one of them as a label to train on."""
-    from likewire.text.corpus import write_corpus
+    from likewire.text.corpus import check_writable, write_corpus
     from likewire.wikipedia.categories import Categoriser
     from likewire.wikipedia.index import WikipediaIndex
     from likewire.wikipedia.labels import RANKED, choose_labels, rank_categories
 
     if output and output.resolve() in [path.resolve() for path in (*corpus, wikipedia)]:
         raise InputError(f"the labelled corpus would overwrite {output}", code="bad_output")
+    if output:
+        check_writable(output)
     with WikipediaIndex(wikipedia) as index:
         categoriser = Categoriser(index)
         documents = inputs.load_corpus(corpus)

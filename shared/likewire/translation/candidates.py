@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from likewire.text.tokens import LONGEST, tokens
+from likewire.text.tokens import tokens
 from likewire.translation.dictd import headword
 from likewire.translation.freedict import Dictionary
 from likewire.translation.language import Language
@@ -73,9 +73,10 @@ class Finder:
                     forms = {first, *(lemma for lemma, changes in self.language.lemmas(first) if changes <= 2)}
                     yield " ".join(phrase), self._translations({f"{form} {rest}": 1 for form in sorted(forms)})
         if words and words[-1] in self.language.particles:
+            written = set(clause.split())
             for verb in words[:-1]:
-                if len(verb) > 2 and f" {verb} " in f" {clause} ":  # in lower case, so not a noun
-                    guesses = {f"{verb} {words[-1]}": 1.0, **self._headwords(words[-1] + verb)}
+                if len(verb) > 2 and verb in written:  # in lower case, so not a noun
+                    guesses = self._headwords(words[-1] + verb) | self._framed(f"{verb} {words[-1]}", 1)
                     yield f"{verb} {words[-1]}", self._translations(guesses)
 
     def _find_word_slots(self, word: str) -> list[Slot]:
@@ -90,17 +91,20 @@ class Finder:
         if is_stop_word or any(self.usage.count(each.stems) and each.weight > LIKELY for each in whole.candidates):
             return [whole]
         parts = [self._slot(part, self._part_weights(part)) for part in self._parts(word)]
-        return [whole if whole.candidates else self._slot(word, {word: 1}), *parts]
+        known = [any(self.usage.count(each.stems) for each in part.candidates) for part in parts]
+        may_be_name = not whole.candidates and not (known and all(known))
+        return [self._slot(word, {word: 1}) if may_be_name else whole, *parts]
 
     def _find_headwords(self, word: str) -> Weights:
         """The headwords that a word may be a form of. Guesses far worse than the best are left out."""
-        changes: dict[str, int] = {}
-        for lemma, count in self.language.lemmas(word):
-            for framed in (frame.format(lemma) for frame in self.language.frames):
-                if count < changes.get(framed, count + 1) and framed in self.dictionary:
-                    changes[framed] = count
+        changes: Weights = {}
+        for lemma, count in sorted(set(self.language.lemmas(word)), key=lambda guess: (-guess[1], guess[0])):
+            changes |= self._framed(lemma, count)
         fewest = min(changes.values(), default=0)
         return {lemma: PER_CHANGE ** (count - fewest) for lemma, count in changes.items() if count <= fewest + 2}
+
+    def _framed(self, lemma: str, value: float) -> Weights:
+        return {each: value for frame in self.language.frames if (each := frame.format(lemma)) in self.dictionary}
 
     def _translations(self, headwords: Weights) -> Weights:
         """English phrases, with weights up to 1."""
@@ -134,7 +138,7 @@ class Finder:
     def _parts(self, word: str) -> list[str]:
         """A compound's parts: as few as can be, and of those splits the one whose parts are the commonest words."""
         best: dict[int, tuple[float, list[str]]] = {0: (0, [])}  # by where the next part starts
-        for start in range(min(len(word), LONGEST)):
+        for start in range(len(word)):
             for end in range(start + SHORTEST_PART, len(word) + 1) if start in best else ():
                 part, last = word[start:end], end == len(word)
                 if part == word or not (cost := self._part_cost(part, last)):
@@ -164,7 +168,7 @@ class Finder:
             words = self.usage.stems.words(phrase)
             stems = tuple(self.usage.stems.of_words(words))
             totals[stems] += weight * PER_EXTRA_WORD ** max(len(stems) - 1, 0)
-            spelled.setdefault(stems, tuple(words))
+            spelled.setdefault(stems, tuple(map(self.usage.spelling, words, stems)))
         if totals and max(totals, key=totals.__getitem__) == () and source not in self.usage.words:
             return Slot(source, ())  # its usual translation is a stop word
         candidates = tuple(Candidate(spelled[stems], stems, weight) for stems, weight in totals.items() if stems)

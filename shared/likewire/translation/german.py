@@ -27,6 +27,7 @@ _PARTICLES = (
     "ab an auf aus bei dar durch ein fest fort her hervor hin mit nach statt teil um vor weg zu zurück zusammen"
 )
 _PARTICIPLE_OR_INFINITIVE_MARK = re.compile(f"^(?:ge|({_PARTICLES.replace(' ', '|')})(?:ge|zu))(?=...)")
+_STRONG_VERB = re.compile(f"({_PARTICLES.replace(' ', '|')})([^aeiouäöü]+)(?:ie|[aiouä])([^aeiouäöü]+?)(?:en|t)?")
 _PLAIN_VOWELS = str.maketrans("äöü", "aou")
 
 
@@ -41,6 +42,8 @@ def _lemmas(word: str) -> Iterator[tuple[str, int]]:
                     yield root.translate(_PLAIN_VOWELS), cost + 1
                     yield root + "e", cost + 1
                     yield root + ("n" if root.endswith(("el", "er")) else "en"), cost + (not ending.startswith("t"))
+    if strong := _STRONG_VERB.fullmatch(word):  # the dictionary lists `fand`, but not `stattfand`
+        yield from ((f"{strong[1]}{strong[2]}{vowel}{strong[3]}en", 3) for vowel in ("a", "e", "ei", "i", "ie"))
     yield word.replace("ss", "ß"), 1
     yield word.replace("ae", "ä").replace("oe", "ö").replace("ue", "ü"), 1
 
@@ -49,7 +52,18 @@ GERMAN = Language(
     code="deu",
     stop_words=frozenset(_STOP_WORDS.split()),
     lemmas=_lemmas,
-    frames=("{}", "etw {}", "sich {}", "jdn {}", "jdnetw {}", "ersie {}", "ichersie {}", "wirsie {}"),
+    frames=(
+        "{}",
+        "etw {}",
+        "sich {}",
+        "jdn {}",
+        "jdnetw {}",
+        "es {}",
+        "ersie {}",
+        "ersiees {}",
+        "ichersie {}",
+        "wirsie {}",
+    ),
     joints=("", "s", "es", "n", "en"),
     particles=frozenset(_PARTICLES.split()),
     spellings=(("isch", "ic"), ("ität", "ity"), ("ier", ""), ("sch", "sh"), ("ismus", "ism"), ("w", "v")),

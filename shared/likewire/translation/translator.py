@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from likewire.model.model import Model
 
 LANGUAGES = {"de": GERMAN, "hu": HUNGARIAN}
-RUNNER_UP = 0.5  # a candidate with this share of the best one's weight is kept beside it
+RUNNER_UP = 0.5  # a candidate with over this share of the best one's weight is kept beside it
 MOST_KEPT = 2
 
 
@@ -42,7 +42,7 @@ def keywords(slots: list[Slot]) -> list[str]:
     words: dict[str, str] = {}
     for slot in slots:
         for each in slot.candidates[:MOST_KEPT]:
-            if each.weight >= RUNNER_UP:
+            if each.weight > RUNNER_UP:
                 for stem, word in zip(each.stems, each.words, strict=True):
                     words.setdefault(stem, word)
     return list(words.values())

@@ -34,7 +34,7 @@ class Usage:
     def __init__(self, texts: Iterable[str] = (), vocabulary: Iterable[str] = ()) -> None:
         """From a corpus, or from a bare vocabulary, which tells only what words there are."""
         self.stems = Stems("en")
-        self.words = Counter(vocabulary)
+        self.words = Counter(iter(vocabulary))
         self.counts = Counter(self.stems.of_words(list(self.words)))
         self.bigrams: Counter[tuple[str, str]] = Counter()
         self.passages: dict[str, list[int]] = defaultdict(list)
@@ -46,13 +46,25 @@ class Usage:
             self.counts.update(stems)
             self.bigrams.update(pairwise(stems))
             for start in range(0, len(stems), PASSAGE_WORDS):
-                for stem in set(stems[start : start + PASSAGE_WORDS]):
-                    self.passages[stem].append(self.passage_count)
-                self.passage_count += 1
+                self._add_passage(stems[start : start + PASSAGE_WORDS])
+
+    def _add_passage(self, stems: list[str]) -> None:
+        for stem in set(stems):
+            self.passages[stem].append(self.passage_count)
+        self.passage_count += 1
 
     def count(self, stems: Iterable[str]) -> int:
         """How often the rarest of some stems occurs."""
         return min(self.counts[stem] for stem in stems)
+
+    def spelling(self, word: str, stem: str) -> str:
+        """The word if the collection has it, or else the collection's commonest word with its stem."""
+        return word if word in self.words else self._commonest.get(stem, word)
+
+    @cached_property
+    def _commonest(self) -> dict[str, str]:
+        words = [word for word, _ in reversed(self.words.most_common())]
+        return dict(zip(self.stems.of_words(words), words, strict=True))
 
     def follows(self, first: str, second: str) -> float:
         """The probability that `second` comes next after `first`."""

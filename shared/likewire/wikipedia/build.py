@@ -34,7 +34,7 @@ CREATE TABLE articles (id INTEGER PRIMARY KEY, title TEXT UNIQUE);
 -- Titles and redirects. `key` is the name's stems, in order.
 CREATE TABLE names (id INTEGER PRIMARY KEY, title TEXT UNIQUE, article INTEGER, key TEXT);
 -- `words` counts the distinct stems in the names of the category's articles.
-CREATE TABLE categories (id INTEGER PRIMARY KEY, name TEXT UNIQUE, words INTEGER);
+CREATE TABLE categories (id INTEGER PRIMARY KEY, name TEXT UNIQUE COLLATE NOCASE, words INTEGER);
 CREATE TABLE members (article INTEGER, category INTEGER, PRIMARY KEY (article, category)) WITHOUT ROWID;
 CREATE TABLE links (source INTEGER, target INTEGER, PRIMARY KEY (source, target)) WITHOUT ROWID;
 -- The names that hold a stem. `length` counts a name's distinct stems; `namesakes`, the articles with its key.
@@ -55,7 +55,7 @@ CREATE INDEX names_by_key ON names (key, article);
 """
 
 _RELATIONS = """
-INSERT INTO categories (name)
+INSERT OR IGNORE INTO categories (name)
     SELECT other FROM facts WHERE kind = 'category' EXCEPT SELECT title FROM facts WHERE kind = 'hidden' ORDER BY 1;
 INSERT OR IGNORE INTO members
     SELECT n.article, c.id FROM facts f CROSS JOIN names n ON n.title = f.title JOIN categories c ON c.name = f.other

@@ -1,6 +1,7 @@
 """From each document's ranked categories to one label each, few and large enough to train on."""
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -34,6 +35,17 @@ def rank_categories(
     return rankings
 
 
+def _discounted(rankings: Sequence[Ranking]) -> list[list[str]]:
+    """Each document's categories, with those set back that score everywhere because their titles are common words."""
+    totals = [sum(score for _, score in ranking) for ranking in rankings]
+    shares = [{name: score / total for name, score in own} for own, total in zip(rankings, totals, strict=True)]
+    everywhere: dict[str, float] = defaultdict(lambda: 1)
+    for own in shares:
+        for name, share in own.items():
+            everywhere[name] += share
+    return [sorted(own, key=lambda name: -own[name] / math.sqrt(everywhere[name])) for own in shares]
+
+
 def choose_labels(rankings: Sequence[Ranking], most_topics: int = MOST_TOPICS) -> list[str | None]:
     """Each document's best category that is left after a run-off, or None.
 
@@ -41,7 +53,7 @@ def choose_labels(rankings: Sequence[Ranking], most_topics: int = MOST_TOPICS) -
     to learn from, the smallest is struck out and its documents move on to their next choice.
     """
     fewest = min(FEWEST_DOCUMENTS, len(rankings) // 20)
-    choices = [(name for name, _ in ranking) for ranking in rankings]
+    choices = [iter(names) for names in _discounted(rankings)]
     labels = [next(own, None) for own in choices]
     members = defaultdict(list)
     for document, label in enumerate(labels):

@@ -11,7 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 from urllib.parse import unquote
 
-from charset_normalizer import from_bytes
+import chardet
 
 from likewire.errors import InputError
 from likewire.wikipedia.facts import Fact, Kind, unpacked
@@ -32,10 +32,10 @@ def read_table(path: Path, kind: Kind) -> Iterator[Fact]:
     for first, second in _pairs(path, kind):
         title = page_title(first)
         other = _category(second) if kind is Kind.CATEGORY else page_title(second)
-        if title and kind is not Kind.REDIRECT:
-            yield Fact(Kind.ARTICLE, title)
         if title and other:
             found = True
+            if kind is not Kind.REDIRECT:
+                yield Fact(Kind.ARTICLE, title)
             if kind is not Kind.CATEGORY:
                 yield Fact(Kind.ARTICLE, other)
             yield Fact(kind, title, other)
@@ -53,16 +53,15 @@ def _category(name: str) -> str:
 def _encoding(path: Path) -> str:
     with unpacked(path) as stream:
         head = stream.read(_HEAD_BYTES)
-    if len(head) == _HEAD_BYTES:
-        head = head[: head.rfind(b"\n") + 1 + head.startswith(b"\xff\xfe")]  # not in the middle of a character
-    if (guess := from_bytes(head, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()) is None:
-        raise InputError(f"{path} is not a text table. Save it as CSV or TSV, in UTF-8", code="bad_table")
-    return "utf-8-sig" if guess.encoding in ("ascii", "utf_8") else guess.encoding
+    found = chardet.detect(head, max_bytes=_HEAD_BYTES, prefer_superset=True, exclude_encodings=("utf-7", "hz"))
+    if (encoding := found["encoding"]) is None:
+        raise InputError(f"{path} is not a text table. Save it as CSV or TSV", code="bad_table")
+    return "utf-8" if head.isascii() and b"\0" not in head else encoding  # the rest of the file may not be ASCII
 
 
 def _cells(line: str, separator: str) -> list[str]:
     """Each line is parsed alone: no title holds a line break, and a stray quote must not swallow the rows after it."""
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+    return [cell.strip(" \t\xa0") for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
 
 
 def _layout(rows: list[list[str]], kind: Kind, path: Path) -> tuple[int, list[int], int]:
@@ -92,6 +91,8 @@ def _pairs(path: Path, kind: Kind) -> Iterator[tuple[str, str]]:
             skipped, columns, width = _layout([_cells(line, separator) for line in head], kind, path)
             for line in islice(chain(head, lines), skipped, None):
                 row = _cells(line, separator)
+                if row[-1].endswith("\n"):
+                    raise InputError(f"{path}: the row {line.strip()[:200]!r} leaves a quote open", code="bad_table")
                 if any(row[width:]):
                     raise InputError(
                         f"{path}: the row {line.strip()[:200]!r} has more than {width} columns. "
