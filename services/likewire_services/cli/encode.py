@@ -1,36 +1,42 @@
-"""`likewire encode`: the code of each file, and what it discloses."""
+"""`likewire encode`: the code of each file, and what it discloses.
 
+Devices run this once a file, so it parses its options with argparse. A Typer app loads pydantic to parse them, which
+takes longer than all the rest.
+"""
+
+import argparse
 import base64
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
+from likewire.model.model import Model
+from likewire.text.document import Document
 from likewire_services.cli import inputs, terminal
 
-app = terminal.new_app()
+
+def app(arguments: list[str], prog_name: str) -> None:
+    about = "Show each document's code, and the topics and keywords that anyone with the model can read from it."
+    parser = argparse.ArgumentParser(prog_name, description=about, allow_abbrev=False)
+    parser.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="files, or folders of them")
+    parser.add_argument("--model", "-m", type=Path, metavar="FILE", help="a model file (default: the starter model)")
+    parser.add_argument("--deny", action="append", default=[], metavar="WORD", help="keep this word out of the codes")
+    parser.add_argument("--json", action="store_true", help="print JSON, one value a line")
+    options = parser.parse_intermixed_args(arguments)
+
+    model = inputs.load_model(options.model)
+    for document in inputs.stream_documents(options.paths):
+        _show(model, document, model.encode(document.text, options.deny), options.json)
+    sys.exit(0)  # as every command does
 
 
-@app.command()
-def encode(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, or folders of them.")],
-    model_file: inputs.ModelFile = None,
-    deny: Annotated[
-        list[str] | None, typer.Option(metavar="WORD", help="Keep a word out of the codes. May be repeated.")
-    ] = None,
-    as_json: terminal.AsJson = False,
-) -> None:
-    """Show each document's code, and the topics and keywords that anyone with the model can read from it."""
-    model = inputs.load_model(model_file)
-    for document in inputs.stream_documents(paths):
-        code = model.encode(document.text, deny or ())
-        topics, keywords = model.explain(code)
-        written = base64.b64encode(code).decode()
-        if as_json:
-            names = {"id": document.id, "path": inputs.shown(document), "title": document.title, "model": model.id}
-            terminal.say_json(names | {"code": written, "bytes": len(code), "topics": topics, "keywords": keywords})
-        else:
-            terminal.say(inputs.shown(document))
-            terminal.say(f"  code      {written} ({len(code)} {'byte' if len(code) == 1 else 'bytes'})")
-            terminal.say(f"  topics    {', '.join(topics) or '(none)'}")
-            terminal.say(f"  keywords  {', '.join(keywords) or '(none)'}")
+def _show(model: Model, document: Document, code: bytes, as_json: bool) -> None:
+    topics, keywords = model.explain(code)
+    written = base64.b64encode(code).decode()
+    if as_json:
+        names = {"id": document.id, "path": inputs.shown(document), "title": document.title, "model": model.id}
+        terminal.say_json(names | {"code": written, "bytes": len(code), "topics": topics, "keywords": keywords})
+    else:
+        terminal.say(inputs.shown(document))
+        terminal.say(f"  code      {written} ({len(code)} {'byte' if len(code) == 1 else 'bytes'})")
+        terminal.say(f"  topics    {', '.join(topics) or '(none)'}")
+        terminal.say(f"  keywords  {', '.join(keywords) or '(none)'}")
