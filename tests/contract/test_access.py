@@ -17,7 +17,8 @@ def operations(server):
 
 
 def test_every_v1_route_needs_a_token(server):
-    assert len(found := operations(server)) > 25
+    found = operations(server)
+    assert len(found) > 25
     with httpx.Client(base_url=server.url) as stranger:
         for (method, path), headers in itertools.product(found, ({}, {"Authorization": "Bearer lw_wrong"})):
             answer = stranger.request(method, re.sub(r"{\w+}", "x", path), headers=headers)

@@ -203,7 +203,7 @@ class Archive:
         return map(Head._make, heapq.merge(*rows, reverse=after is None))
 
     def scan(self, after: Positions, horizon: Positions, spaces: Collection[str], most: int) -> Scan:
-        """The next live documents of these spaces, short of the horizon: whole batches, until there are about `most`."""
+        """About `most` live documents of these spaces, in whole batches, short of the horizon."""
         stretches, positions, cost = [], list(after), 0
         with ExitStack() as readers:
             for head in self._heads(readers, after):

@@ -24,6 +24,7 @@ _BINDS_BETWEEN_PAUSES = 8
 class Heard(NamedTuple):
     matches: list[tuple[str, Match]]  # with their subscriptions, in the order of the stretches
     cut: tuple[int, int] | None  # the stretch and item at which the limit was reached
+    first: int = 0  # the stretch of the first match
 
 
 class _Bench:
@@ -139,4 +140,6 @@ class Audience:
                 )
         if len(passes) > 1:
             found.sort(key=lambda each: each[0])
-        return Heard([each[1:] for each in found], None if last is None else divmod(last, STRIDE))
+        return Heard(
+            [each[1:] for each in found], None if last is None else divmod(last, STRIDE), found[0][0] // STRIDE
+        )

@@ -1,4 +1,4 @@
-"""`select`: the one call behind live delivery, resuming, paging and backfill. And the other ways to read the archive."""
+"""`select`, the one call behind live delivery, resuming, paging and backfill; and the archive's other readers."""
 
 import asyncio
 import time
@@ -96,6 +96,7 @@ class Selector:
         step = min(_STEP_DOCUMENTS, max(limits.BATCH_ITEMS.most, _STEP_PAIRS // (len(audience) or 1)))
         matches: defaultdict[str, list[Match]] = defaultdict(list)
         floors: dict[str, Positions] = {}
+        published: list[int] = []
         deadline = time.monotonic() + _CALL_SECONDS
         while True:
             floors |= self._floors(positions, audience.spaces)
@@ -104,12 +105,19 @@ class Selector:
             for id_, match in heard.matches:
                 matches[id_].append(match)
             room -= len(heard.matches)
+            if heard.matches:
+                published.append(scan.stretches[heard.first].at)
             positions = positions_through(positions, scan.stretches, *heard.cut) if heard.cut else scan.positions
             more = scan.more or heard.cut is not None
             if heard.cut or not more or time.monotonic() > deadline or (request.group and matches):
                 gone, group.gone = group.gone, []
                 return Selected.model_construct(
-                    positions=positions, more=more, floors=floors, matches=dict(matches), gone=gone
+                    positions=positions,
+                    more=more,
+                    floors=floors,
+                    matches=dict(matches),
+                    gone=gone,
+                    oldest=min(published, default=None),
                 )
             await asyncio.sleep(0)
 

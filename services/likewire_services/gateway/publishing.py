@@ -1,4 +1,4 @@
-"""Codes, texts and withdrawals: each request is checked whole, then becomes one record. 202 means that it is durable."""
+"""Codes, texts and withdrawals: a request is checked whole, then becomes one record. 202 means it is durable."""
 
 from collections.abc import Sequence
 from typing import Annotated

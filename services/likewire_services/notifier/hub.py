@@ -12,7 +12,8 @@ from likewire.errors import Unavailable
 from likewire.messages.cursor import Positions, earliest
 from likewire.messages.selection import Select, Selected, Selection
 from likewire_services.notifier.reader import Page, Reader
-from likewire_services.runtime.waiting import Changes
+from likewire_services.runtime import metrics
+from likewire_services.runtime.waiting import Changes, now_ms
 
 _TURN_MATCHES = 20_000
 _TURN_SECONDS = 2
@@ -92,6 +93,8 @@ class Hub:
 
     def _hand_over(self, selected: Selected) -> None:
         self.positions = selected.positions
+        if selected.oldest is not None:
+            metrics.LATENCY.observe(max(0, now_ms() - selected.oldest) / 1000)
         for subscription, matches in selected.matches.items():
             for reader in tuple(self._readers.get(subscription, ())):
                 if len(reader.waiting) >= _MOST_WAITING:

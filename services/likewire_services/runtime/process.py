@@ -64,7 +64,7 @@ class Process:
     vitals: list[Vitals]
 
     async def ready(self) -> None:
-        while not all(each.is_ready() for each in self.vitals):  # noqa: ASYNC110 (readiness has many sources)
+        while not all(each.is_ready() for each in self.vitals):
             await asyncio.sleep(0.01)
         for each in self.vitals:
             with suppress(Unavailable):

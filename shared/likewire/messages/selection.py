@@ -41,6 +41,8 @@ class Selected(Progressed):
     gone: list[str] = []  # noqa: RUF012
     """Subscriptions that no longer exist."""
     lost: bool = False
+    oldest: int | None = None
+    """When the first of the matches was published, in milliseconds since 1970."""
 
 
 class Browse(Reading):

@@ -1,0 +1,132 @@
+"""Faults that no HTTP request can cause, on the embedded runtime with three partitions, in the test's own loop."""
+
+import asyncio
+from contextlib import aclosing, asynccontextmanager
+
+import httpx
+import pytest
+
+from likewire.errors import Unavailable
+from likewire.messages.batch import Item
+from likewire.messages.packing import pack
+from likewire.messages.records import Submission
+from likewire_services.runtime import log, wiring
+from likewire_services.runtime.dead_letters import Flood
+from likewire_services.runtime.settings import Settings
+from support import toy
+
+TOKEN = "t" * 32
+
+
+@asynccontextmanager
+async def serving(folder, **settings):
+    toy.model().save(folder / "model")
+    settings = Settings(data=folder, port=0, model=folder / "model", operator_token=TOKEN, **settings)
+    async with wiring.embedded(settings, partitions=3) as process, process.running() as url:
+        await process.ready()
+        headers = {"Authorization": f"Bearer {TOKEN}"}
+        async with httpx.AsyncClient(base_url=url, headers=headers, timeout=60, verify=False) as http:
+            profile = toy.model().profile(toy.texts("sport/sailing", 5), strictness="many")
+            yield (
+                process,
+                http,
+                (await http.post("/v1/subscriptions", json={"profile": profile.to_dict()})).json()["id"],
+            )
+
+
+async def write(process, ids, model=None, publisher="p", **others):
+    """As a gateway that writes to the log directly would."""
+    model = model or toy.model()
+    items = [Item(id_, model.encode(toy.text("sport/sailing", 1000))) for id_ in ids]
+    kind = "texts" if "texts" in others else "codes"
+    submission = Submission.of(items, model.id, kind=kind, space="default", publisher=publisher, **others)
+    await process.context.logs[log.SUBMISSIONS].append(submission.to_bytes(), key=submission.key)
+
+
+async def documents(http, subscription):
+    return [item["document"] for item in (await http.get(f"/v1/subscriptions/{subscription}/feed")).json()["items"]]
+
+
+async def until(condition):
+    async with asyncio.timeout(60):
+        while not await condition():
+            await asyncio.sleep(0.02)
+
+
+async def test_a_bad_record_blocks_nothing_and_is_replayed_once_its_cause_is_mended(tmp_path):
+    unpushed = toy.model(first=100)
+    async with serving(tmp_path) as (process, http, subscription):
+        await write(process, ["early", "withdrawn"], unpushed, publisher="operator")
+        await write(process, ["text"], unpushed, texts=["confidential"])
+        for junk in (b"confidential", pack({"kind": "codes", "texts": "confidential"})):
+            await process.context.logs[log.SUBMISSIONS].append(junk, partition=0)
+        await http.delete("/v1/codes/withdrawn")
+        await write(process, ["good"])
+        assert await documents(http, subscription) == ["good"]
+        letters = (await http.get("/v1/dead-letters")).json()["items"]
+        assert sorted(letter["replayable"] for letter in letters) == [False, False, False, True]
+        assert not any(b"confidential" in letter.to_bytes() for letter in process.context.dead_letters.within())
+
+        [letter] = [letter for letter in letters if letter["replayable"]]
+        assert f"no model '{unpushed.id}'" in letter["reason"]
+        await http.post("/v1/models", content=unpushed.to_bytes())
+        assert (await http.post(f"/v1/dead-letters/{letter['id']}/replay")).status_code == 202
+        assert await documents(http, subscription) == ["good", "early"]
+        assert len((await http.get("/v1/dead-letters")).json()["items"]) == 3
+
+
+async def test_a_flood_of_dead_letters_stops_the_service_and_a_restart_drains_no_more(tmp_path):
+    for attempt in range(2):
+        with pytest.raises(ExceptionGroup) as stopped:
+            async with serving(tmp_path, dead_letter_flood=3) as (process, _, _):
+                junk = (process.context.logs[log.SUBMISSIONS].append(b"junk", partition=0) for _ in range(10))
+                await asyncio.gather(*(junk if attempt == 0 else ()))
+                await asyncio.sleep(60)
+        assert stopped.group_contains(Flood)
+    async with serving(tmp_path, dead_letter_flood=100) as (process, http, subscription):
+        await documents(http, subscription)
+        assert process.context.dead_letters.count() == 10
+
+
+async def test_a_stuck_stage_gives_503_and_fails_liveness_never_an_empty_page(tmp_path, monkeypatch):
+    async with serving(tmp_path, patience_seconds=0.3, stall_seconds=0.1) as (process, http, subscription):
+
+        async def away(*_):
+            raise Unavailable("no models")
+
+        async def is_unwell():
+            return (await http.get("/healthz")).status_code == 503
+
+        with monkeypatch.context() as patch:
+            patch.setattr(process.context.models, "get", away)
+            await write(process, ["a"])
+            answer = await http.get(f"/v1/subscriptions/{subscription}/feed")
+            assert (answer.status_code, answer.headers["retry-after"]) == (503, "1")
+            await until(is_unwell)
+
+        async def has_recovered():
+            return (await http.get(f"/v1/subscriptions/{subscription}/feed")).status_code == 200
+
+        await until(has_recovered)
+        assert await documents(http, subscription) == ["a"]
+
+
+async def test_a_stalled_reader_holds_little_delays_no_one_and_misses_nothing(tmp_path):
+    async with serving(tmp_path) as (process, _, id_):
+        feeds, subscription = process.public.state.feeds, process.context.subscriptions.get(id_)
+        (stalled, ends), (brisk, _) = await feeds.open(subscription, None), await feeds.open(subscription, None)
+
+        async def count(pages, wanted):
+            seen = []
+            while len(seen) < wanted:
+                seen += [delivery.notification.split(b",", 1)[1] for delivery in (await anext(pages)).deliveries]
+            return seen
+
+        async with aclosing(feeds.stream(stalled, ends)) as slow, aclosing(feeds.stream(brisk, ends)) as fast:
+            await anext(slow), await anext(fast)
+            seen = []
+            for turn in range(12):
+                await write(process, [f"{turn}-{n}" for n in range(200)], publisher=f"p{turn}")
+                seen += await count(fast, 200)
+                assert len(stalled.waiting) <= 400
+            assert sorted(await count(slow, 2400)) == sorted(set(seen))

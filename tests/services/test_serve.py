@@ -1,0 +1,168 @@
+import json
+import os
+import random
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+
+import httpx
+import pytest
+
+import likewire
+from support import toy
+from support.servers import Caller, embedded, eventually, notifications
+
+pytestmark = pytest.mark.server
+
+
+def command(server, *arguments):
+    environment = os.environ | {"LIKEWIRE_URL": server.url, "LIKEWIRE_TOKEN": server.token}
+    line = [sys.executable, "-m", "likewire_services", *map(str, arguments)]
+    return subprocess.run(line, env=environment, capture_output=True, text=True, timeout=120)
+
+
+@pytest.fixture
+def sailing():
+    return toy.model().profile(toy.texts("sport/sailing", 5))
+
+
+@pytest.fixture
+def boat(sailing):
+    return next(text for text in toy.texts("sport/sailing", 50, 2000) if sailing.matches([toy.model().encode(text)])[0])
+
+
+def test_kill_9_while_publishing_loses_and_repeats_nothing(tmp_path):
+    model, rng, acknowledged, stop = toy.model(), random.Random(0), {}, threading.Event()
+    profiles = [model.profile(toy.texts(topic, 5)) for topic in toy.TOPICS]
+
+    def publish(caller, name):
+        for number in range(100_000):
+            batch = {f"{name}-{number}-{n}": toy.text(rng.choice(toy.TOPICS), rng.random()) for n in range(10)}
+            while True:
+                try:
+                    if name == "texts":
+                        items = [{"id": id_, "text": text} for id_, text in batch.items()]
+                        caller.call("POST", "/v1/documents", 202, json={"items": items})
+                    else:
+                        caller.publish(batch)
+                    break
+                except httpx.TransportError:
+                    time.sleep(0.05)
+            acknowledged.update(batch)
+            if stop.is_set():
+                return
+
+    with embedded(tmp_path, model) as server:
+        subscriptions = [server.subscribe(profile) for profile in profiles]
+        callers = {name: server.as_(name, "publisher") for name in ("codes", "texts")}
+        threads = [threading.Thread(target=publish, args=(c, name), daemon=True) for name, c in callers.items()]
+        for thread in threads:
+            thread.start()
+        read, cursor = [], None
+        for _ in range(3):
+            goal = len(acknowledged) + 300
+            eventually(lambda goal=goal: len(acknowledged) > goal)
+            page = server.page(subscriptions[0], cursor)
+            read, cursor = read + [item["document"] for item in page["items"]], page["cursor"]
+            server.kill()
+            server.start()
+        stop.set()
+        for thread in threads:
+            thread.join()
+        ids, codes = list(acknowledged), model.encode_many(list(acknowledged.values()))
+        for profile, subscription in zip(profiles, subscriptions, strict=True):
+            expected = sorted(id_ for id_, hit in zip(ids, profile.matches(codes), strict=True) if hit)
+            assert expected
+            assert sorted(server.documents(subscription)) == expected
+        assert read + server.documents(subscriptions[0], cursor) == server.documents(subscriptions[0])
+
+
+def test_sent_text_leaves_the_disk_and_is_never_logged(tmp_path, sailing, boat):
+    def holders():
+        files = [path for path in tmp_path.rglob("*") if path.is_file()]
+        return [path for path in files if b"confidential" in path.read_bytes()]
+
+    with embedded(tmp_path, toy.model(), log_level="debug") as server:
+        subscription, text = server.subscribe(sailing), f"{boat} confidential" + " " * 20_000 + "confidential"
+        server.call("POST", "/v1/documents", 202, json={"items": [{"id": "a", "text": text}]})
+        server.call("POST", "/v1/documents", 422, json={"items": [{"id": "", "text": text}]})
+        assert server.documents(subscription) == ["a"]
+        eventually(lambda: not holders())
+
+
+def test_a_reader_whose_documents_expired_is_told_of_the_gap(tmp_path, sailing, boat):
+    with embedded(tmp_path, toy.model(), retention_seconds=4) as server:
+        subscription = server.subscribe(sailing)
+        server.publish({"expires": boat})
+        with server.events(subscription) as events:
+            assert "id" in next(events)
+        read = server.page(subscription)["cursor"]
+        page = eventually(lambda: (page := server.page(subscription))["gap"] and page)
+        assert page["items"] == []
+        assert not server.page(subscription, page["cursor"])["gap"]
+        assert not server.page(subscription, read)["gap"]
+        assert not server.page(server.subscribe(sailing, since="earliest"))["gap"]
+        with server.events(subscription) as events:
+            assert next(events)["event"] == "gap"
+
+
+def test_sigterm_with_a_stream_open_exits_cleanly_and_the_archive_can_be_deleted(tmp_path, sailing, boat):
+    with embedded(tmp_path, toy.model()) as server:
+        subscription = server.subscribe(sailing)
+        with server.events(subscription) as events:
+            server.publish({"a": boat})
+            seen = notifications(events, 1)
+            metrics = server.metrics()
+            assert server.stop() == 0
+            assert all("data" not in event for event in events)
+        for line in ("likewire_open_streams 1.0", 'likewire_published_documents_total{kind="codes"} 1.0'):
+            assert line in metrics
+        assert "likewire_publish_to_notify_seconds_count 1.0" in metrics
+        assert {json.loads(line)["level"] for line in server.log.read_text().splitlines()} == {"info"}
+        subprocess.run(["rm", "-r", server.data / "archive", server.data / "copies"], check=True)
+        server.start()
+        assert server.feed(subscription) == seen
+
+
+def test_each_token_has_its_own_rate_limit(tmp_path):
+    with embedded(tmp_path, toy.model(), rate_limit=0.5) as server:
+        greedy, modest = server.as_("greedy", "publisher"), server.as_("modest", "publisher")
+        answers = [greedy.http.get("/v1/whoami") for _ in range(30)]
+        refused = next(answer for answer in answers if answer.status_code == 429)
+        assert answers[4].status_code == 200
+        assert (refused.json()["code"], refused.headers["retry-after"] in "1234") == ("rate_limited", True)
+        modest.call("GET", "/v1/whoami", 200)
+
+
+def test_a_restart_undoes_no_activation_and_a_backup_carries_everything(tmp_path, sailing, boat):
+    later, file = toy.model(first=100), tmp_path / "backup"
+    with embedded(tmp_path / "old", toy.model()) as old:
+        ann = old.new_space(toy.model()).as_("ann", "subscriber", "publisher")
+        subscription = ann.subscribe(sailing)
+        old.call("PUT", "/v1/models/current", 200, json={"id": old.push(later)["id"]})
+        old.kill()
+        old.start()
+        assert likewire.Model.from_bytes(old.http.get("/v1/models/current").content).id == later.id
+        assert "notifier" in command(old, "status").stdout
+        assert "2 tokens, 1 subscriptions" in command(old, "backup", file).stdout
+        assert "another server is using" in command(old, "serve", "--data", old.data).stderr
+    with embedded(tmp_path / "new") as new:
+        (cut := tmp_path / "cut").write_bytes(file.read_bytes()[:-1])
+        assert "cut short" in command(new, "restore", cut).stderr
+        assert len(new.call("GET", "/v1/models", 200)["items"]) == 1
+        assert command(new, "restore", file).returncode == 0
+        assert new.http.get("/v1/models/current").headers["etag"] == f'"{later.id}"'
+        ann = Caller(new.url, ann.token, toy.model())
+        ann.publish({"a": boat})
+        assert ann.documents(subscription) == ["a"]
+
+
+def test_a_data_folder_of_a_later_format_is_refused_untouched(tmp_path):
+    with sqlite3.connect(tmp_path / "logs.sqlite") as database:
+        database.execute("PRAGMA user_version = 2")
+    before = (tmp_path / "logs.sqlite").read_bytes()
+    result = command(Caller("", ""), "serve", "--data", tmp_path, "--port", 0)
+    assert (result.returncode, "has format 2" in result.stderr) == (1, True)
+    assert (tmp_path / "logs.sqlite").read_bytes() == before
