@@ -2,21 +2,20 @@
 
 import asyncio
 import signal
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing
 
 import pytest
-from aiokafka.admin import AIOKafkaAdminClient, NewPartitions
+from aiokafka.admin import NewPartitions
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from likewire.errors import InputError, Unavailable
 from likewire_services.runtime.kafka import writing
-from likewire_services.runtime.kafka.connection import connection_options
 from likewire_services.runtime.kafka.creation import topic_settings
 from likewire_services.runtime.kafka.logs import open_kafka
 from likewire_services.runtime.log import CODES, EXTENDED, SUBMISSIONS, TOKENS
 from likewire_services.runtime.waiting import persistently
 from support import backends
-from support.backends import SHOUTING, is_done, read, running, shout
+from support.backends import SHOUTING, admin, is_done, read, running, shout
 from support.waits import eventually
 
 pytestmark = pytest.mark.server
@@ -27,12 +26,6 @@ def broker(tmp_path_factory):
     # A broker that makes any topic it is asked about must still end up with ours as we state them.
     with backends.kafka(tmp_path_factory.mktemp("kafka"), lambda _: {"auto.create.topics.enable": "true"}) as broker:
         yield broker
-
-
-@asynccontextmanager
-async def admin(settings):
-    async with AIOKafkaAdminClient(**connection_options(settings)) as client:
-        yield client
 
 
 async def settings_of(settings, name):

@@ -6,10 +6,13 @@ import subprocess
 from contextlib import aclosing, asynccontextmanager, closing, contextmanager, suppress
 from types import SimpleNamespace
 
+from aiokafka.admin import AIOKafkaAdminClient
+
 from likewire.errors import Unavailable
 from likewire_services.cluster import servers
 from likewire_services.cluster.programs import kafka_jars
 from likewire_services.cluster.supervisor import Supervisor
+from likewire_services.runtime.kafka.connection import connection_options
 from likewire_services.runtime.log import CODES, SUBMISSIONS, Stage
 from likewire_services.runtime.settings import Settings
 from support import needs
@@ -38,6 +41,16 @@ def kafka(folder, more=lambda broker: {}, prepare=lambda program: None):
         prepare(program)
         supervisor.start(program)
         yield SimpleNamespace(address=address, settings=settings, supervisor=supervisor, program=program)
+
+
+@asynccontextmanager
+async def admin(settings):
+    client = AIOKafkaAdminClient(**connection_options(settings))
+    await client.start()
+    try:
+        yield client
+    finally:
+        await client.close()
 
 
 async def read(log, positions=None):

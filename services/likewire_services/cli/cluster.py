@@ -9,7 +9,8 @@ import typer
 from likewire.client.local import TOKEN_FILE
 from likewire.errors import InputError
 from likewire_services.cli import terminal
-from likewire_services.cluster.launcher import planned
+from likewire_services.cluster.launcher import Cluster, planned
+from likewire_services.runtime.data_folder import announced
 from likewire_services.runtime.settings import SERVICES, Settings
 
 app = terminal.new_app()
@@ -30,6 +31,14 @@ def _counts(replicas: list[str]) -> dict[str, int]:
 def _tell(text: str) -> None:
     with suppress(OSError):  # the terminal may be gone
         terminal.note(text)
+
+
+def _describe(launched: Cluster, token: Path | str) -> None:
+    terminal.say(f"likewire is serving at {launched.url}\nThe operator's token is in {token}")
+    terminal.say(f"Kafka is at {launched.settings.kafka}, and every process has a log in {launched.folder / 'logs'}")
+    for replica in launched.replicas.values():
+        more = f"  also serving at {replica.url}" if replica.service == "gateway" and replica.number > 1 else ""
+        terminal.say(f"  {replica.name:<24}{replica.private_url}/metrics{more}")
 
 
 @app.command()
@@ -54,14 +63,7 @@ def cluster(
         _tell("Starting Kafka, Redis and the services ...")
         launched.start(*launched.programs)
         launched.wait_until_ready()
-        terminal.say(f"likewire is ready at {launched.url}")
-        for replica in launched.replicas.values():
-            if replica.service == "gateway" and replica.number > 1:
-                terminal.say(f"  and at        {replica.url}")
-        if settings.operator_token is None:
-            terminal.say(f"  token in      {settings.data / TOKEN_FILE}")
-        terminal.say(f"  Kafka at      {launched.settings.kafka}\n  logs in       {launched.folder / 'logs'}")
-        for replica in launched.replicas.values():
-            terminal.say(f"  metrics at    {replica.private_url}/metrics  ({replica.name})")
-        while True:
-            time.sleep(3600)
+        with announced(settings.data, launched.url):
+            _describe(launched, "LIKEWIRE_OPERATOR_TOKEN" if settings.operator_token else settings.data / TOKEN_FILE)
+            while True:
+                time.sleep(3600)

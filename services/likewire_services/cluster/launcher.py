@@ -18,7 +18,7 @@ from likewire_services.cluster import servers
 from likewire_services.cluster.programs import check_programs, kafka_jars
 from likewire_services.cluster.servers import LOOPBACK, Broker
 from likewire_services.cluster.supervisor import Program, Supervisor
-from likewire_services.runtime.data_folder import announced, claimed, local_url, with_operator_token
+from likewire_services.runtime.data_folder import claimed, local_url, with_operator_token
 from likewire_services.runtime.settings import SERVICES, Settings
 
 _CALLED = {"cascade-selection": "selection_url", "keyword-repository": "repository_url", "notifier": "notifier_url"}
@@ -160,7 +160,6 @@ def planned(
         with closing(Supervisor(folder / "logs", tell)) as supervisor:
             cluster = Cluster(with_operator_token(settings), supervisor, jars, replicas, brokers)
             try:
-                with announced(settings.data, cluster.url):
-                    yield cluster
+                yield cluster
             finally:
                 cluster.stop()
