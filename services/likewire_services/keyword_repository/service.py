@@ -1,6 +1,7 @@
 """The keyword repository's parts, put together."""
 
 from likewire.model.model import Model
+from likewire_services.keyword_repository.drift import Drift
 from likewire_services.keyword_repository.shelf import Shelf
 from likewire_services.runtime.service import Context, Service
 from likewire_services.runtime.waiting import persistently
@@ -14,4 +15,5 @@ def build(context: Context) -> Service:
     async def stock() -> None:
         await persistently(lambda: shelf.stock(configured))
 
-    return Service([stock], lambda: shelf.stocked, state={"shelf": shelf})
+    drift = Drift(context, shelf)
+    return Service([stock, drift.run], lambda: shelf.stocked, state={"shelf": shelf, "drift": drift})

@@ -1,0 +1,133 @@
+"""The topics' health, from the archive: a model's newest codes against the oldest of its that are still retained.
+
+Comparing with the codes just before would miss a slow change, and forget a sudden one once it had filled both windows.
+"""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Any
+
+from fastapi import APIRouter, Query, Request
+from prometheus_client import Gauge
+
+from likewire.errors import LikewireError
+from likewire.messages.cursor import Positions, at_offsets
+from likewire.messages.pages import PublishedBatch
+from likewire.messages.selection import Browse, Browsed
+from likewire.model.model import Model
+from likewire_services.keyword_repository.shelf import Shelf
+from likewire_services.runtime.access import DEFAULT_SPACE
+from likewire_services.runtime.models import CURRENT
+from likewire_services.runtime.routes import Operator
+from likewire_services.runtime.service import Context
+
+if TYPE_CHECKING:
+    from likewire.maintenance.drift import Health
+
+router = APIRouter(prefix="/v1", tags=["models"])
+
+SIGNAL = Gauge("likewire_drift_signal", "An active model's strongest sign of drift; 1 or more is drifting.", ["model"])
+UNSURE = Gauge("likewire_unsure_share", "The share of its recent codes with no topic or low confidence.", ["model"])
+SHARE = Gauge("likewire_topic_share", "A topic's share of the recent codes, in the space `default`.", ["topic"])
+SHIFT = Gauge("likewire_topic_keyword_shift", "How far that topic's keywords have moved, from 0 to 1.", ["topic"])
+
+WINDOW, LEAST_WINDOW, MOST_WINDOW = 5000, 200, 50_000
+_PAGE, _MOST_PAGES = 2500, 80
+_PAUSE_SECONDS = 60
+_IDLE_FACTOR = 50  # rest this many times as long as a round took
+_WAIT_SECONDS = 5
+
+
+class Drift:
+    def __init__(self, context: Context, shelf: Shelf) -> None:
+        self._context, self._shelf = context, shelf
+        self._firsts: dict[tuple[str, str], Positions] = {}  # by space and model: none of its codes lies before
+        self._latest: dict[str, Health] = {}  # by space, for its active model
+
+    async def run(self) -> None:
+        pause: float = _PAUSE_SECONDS
+        while True:
+            await asyncio.sleep(pause)
+            began = time.monotonic()
+            for space in [entry.space for entry in self._context.catalogue.within() if entry.name == CURRENT]:
+                with suppress(LikewireError):  # the gauges keep their values until the archive answers again
+                    await self.health(space)
+            pause = max(_PAUSE_SECONDS, _IDLE_FACTOR * (time.monotonic() - began))
+
+    async def health(self, space: str, name: str = CURRENT, window: int = WINDOW) -> "Health":
+        model = await self._shelf.models.get(space, name)
+        ends = at_offsets(await self._context.submitted())
+        start = (0,) * len(ends)
+        request = Browse(space=space, after=start, newest=2 * window, limit=_PAGE, barrier=ends, wait=_WAIT_SECONDS)
+        newest = _in_order([batch async for page in self._pages(request) for batch in _of(model, page)])
+        oldest = _in_order(await self._oldest(space, model, window, start))
+        health = await asyncio.to_thread(_assess, model, oldest, newest, window)
+        if name == CURRENT and window == WINDOW:
+            self._latest[space] = health
+            self._export()
+        return health
+
+    async def _oldest(self, space: str, model: Model, window: int, start: Positions) -> list[PublishedBatch]:
+        """A long stretch of other models' codes is crossed over several calls, and only once."""
+        batches: list[PublishedBatch] = []
+        request = Browse(space=space, after=self._firsts.get((space, model.id), start), limit=_PAGE)
+        async for page in self._pages(request):
+            batches += _of(model, page)
+            if not batches:
+                self._firsts[space, model.id] = page.positions
+            elif sum(map(len, batches)) >= window:
+                break
+        return batches
+
+    async def _pages(self, request: Browse) -> AsyncIterator[Browsed]:
+        for _ in range(_MOST_PAGES):
+            yield (page := await self._context.selection.browse(request))
+            if not page.more:
+                return
+            request = Browse(space=request.space, after=page.positions, limit=_PAGE)
+            await asyncio.sleep(0)  # in one process, live streams share this loop
+
+    def _export(self) -> None:
+        for gauge in (SIGNAL, UNSURE, SHARE, SHIFT):
+            gauge.clear()
+        # Spaces may share a model. The one that drifts most is set last.
+        for health in sorted(self._latest.values(), key=lambda health: (health.signal, health.codes)):
+            SIGNAL.labels(health.model).set(health.signal)
+            UNSURE.labels(health.model).set(health.unsure)
+        for topic in self._latest[DEFAULT_SPACE].topics if DEFAULT_SPACE in self._latest else ():
+            SHARE.labels(topic.topic).set(topic.share)
+            SHIFT.labels(topic.topic).set(topic.keyword_shift)
+
+
+def _of(model: Model, page: Browsed) -> list[PublishedBatch]:
+    return [batch for batch in page.batches if batch.model == model.id]
+
+
+def _in_order(batches: Iterable[PublishedBatch]) -> list[tuple[int, bytes]]:
+    """Each code with its time. Partitions are read one after another, so time has to order them."""
+    return [(batch.at, code) for batch in sorted(batches, key=lambda each: each.at) for code in batch.column("codes")]
+
+
+def _assess(model: Model, oldest: list[tuple[int, bytes]], newest: list[tuple[int, bytes]], window: int) -> "Health":
+    from likewire.maintenance.drift import assess  # loads scipy, which a server need not wait for at its start
+
+    middle = len(newest) - min(window, len(newest) // 2)
+    earlier, recent = newest[:middle][-window:], newest[middle:]
+    if recent and len(first := [each for each in oldest[:window] if each[0] < recent[0][0]]) >= len(earlier):
+        earlier = first
+    return assess(model, *(model.resolve([code for _, code in codes]) for codes in (earlier, recent)))
+
+
+@router.get("/topics/health")
+async def topics_health(
+    request: Request,
+    caller: Operator,
+    model: Annotated[str, Query(max_length=64)] = CURRENT,
+    window: Annotated[int, Query(ge=LEAST_WINDOW, le=MOST_WINDOW)] = WINDOW,
+) -> dict[str, Any]:
+    """Whether a model still fits what is published, and which topics to split, merge or retrain."""
+    drift: Drift = request.app.state.drift
+    await request.app.state.shelf.catalogue.confirm()
+    return (await drift.health(caller.space, model, window)).to_dict()
