@@ -2,6 +2,7 @@ import pytest
 
 import likewire
 from likewire.client.thin import Comparer, ThinModel
+from likewire.model.pks_sets import write_sets
 from support import pks, toy
 
 
@@ -23,7 +24,8 @@ def lists_of(model, *prefixes):
 
 
 def test_only_the_sets_and_the_triggered_topics_are_fetched_and_only_once(tmp_path):
-    model, text = pks.layered_model(), "keel mast trophy"
+    sets = write_sets([((0, 1), b"kitchen"), ((2, 3), b"research"), ((4, 5), b"trophy")])
+    model, text = pks.layered_model().revised(sets), "keel mast trophy"
     server = Repository(model)
     assert ThinModel(model.id, server, tmp_path).encode(text) == model.encode(text)
     assert {name for name in server.asked if not name.startswith(("set", "manifest"))} == lists_of(model, "sport")

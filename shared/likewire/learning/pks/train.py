@@ -61,8 +61,11 @@ def train_pks(
     return build_model(bags.forms, selector.frequencies, names, cascade, budget, language, sets, pairs)
 
 
-def train_from_counts(paths: Iterable[str | PathLike[str]], budget: int = 20) -> Model:
-    """A model of one level, from the sites' first rounds (or their totals) and all their second rounds."""
+def train_from_counts(paths: Iterable[str | PathLike[str]], budget: int = 20, parent: Model | None = None) -> Model:
+    """A model of one level, from the sites' first rounds (or their totals) and all their second rounds.
+
+    With no documents to show what became of the topics of `parent`, each is succeeded by the topic of its name.
+    """
     most = _checked_capacity(budget)
     files = [read_counts(path) for path in paths]
     if not (first_rounds := [file for file in files if isinstance(file, WordCounts)]):
@@ -71,7 +74,11 @@ def train_from_counts(paths: Iterable[str | PathLike[str]], budget: int = 20) ->
     if len(totals.topics) < 2:
         raise InputError("a model needs at least two topics, and the counts have one", code="too_few_topics")
     known, level = select_from_counts(totals, [file for file in files if isinstance(file, Selected)], most)
-    return build_model(known.forms, known.frequencies, known.topics, [level], budget, totals.language)
+    model = build_model(known.forms, known.frequencies, known.topics, [level], budget, totals.language)
+    if parent is None:
+        return model
+    successors = {topic: [topic] if topic in totals.topics else [] for topic in parent.topics}
+    return model.revised(parent=parent.id, successors=successors)
 
 
 def _checked_capacity(budget: int) -> int:

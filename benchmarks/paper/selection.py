@@ -1,0 +1,151 @@
+"""Chapter 3: keyword selection, Most Keywords and separability."""
+
+from collections import Counter
+
+import numpy as np
+from scipy.special import xlogy
+from sklearn.naive_bayes import BernoulliNB
+
+from benchmarks.paper.study import CORPORA, Plot, quality, study, together
+from benchmarks.unlabelled.measures import Table
+from likewire.evaluation.report_charts import Series, lines
+from likewire.learning.pks.selection import frequencies, overlaps
+from likewire.learning.pks.separability import estimated_mp, measured_mp, pairwise_mp, usual_floor
+
+# Keywords, mp, and precision and recall on test documents, in percent.
+TABLE_3_1 = {
+    "alt.atheism": (4, 38, 44, 56),
+    "comp.graphics": (36, 37, 51, 47),
+    "comp.os.ms-windows.misc": (34, 39, 57, 54),
+    "comp.sys.ibm.pc.hardware": (34, 40, 46, 36),
+    "comp.sys.mac.hardware": (35, 36, 54, 41),
+    "comp.windows.x": (34, 36, 58, 30),
+    "misc.forsale": (2, 44, 76, 35),
+    "rec.autos": (21, 42, 63, 60),
+    "rec.motorcycles": (20, 75, 90, 53),
+    "rec.sport.baseball": (20, 37, 51, 57),
+    "rec.sport.hockey": (22, 57, 80, 32),
+    "sci.crypt": (23, 71, 87, 54),
+    "sci.electronics": (28, 19, 47, 22),
+    "sci.med": (24, 46, 80, 45),
+    "sci.space": (23, 46, 70, 44),
+    "soc.religion.christian": (5, 56, 71, 65),
+    "talk.politics.guns": (29, 43, 54, 58),
+    "talk.politics.mideast": (28, 67, 87, 67),
+    "talk.politics.misc": (35, 25, 46, 33),
+    "talk.religion.misc": (34, 26, 53, 27),
+}
+TABLE_3_2 = {"mp": (0.954, -0.248, 0.129), "ep": (0.863, -0.191, 0.150)}
+# The mean length of a list, the best F of mutual information, and precision, recall and F of the three methods.
+TABLE_3_5 = {
+    "20newsgroups": (24.6, 0.50, (0.430, 0.566, 0.488), (0.478, 0.540, 0.507), (0.615, 0.458, 0.502)),
+    "ohsumed": (39.7, 0.35, (0.348, 0.279, 0.310), (0.363, 0.527, 0.430), (0.434, 0.408, 0.407)),
+    "reuters21578": (237.9, 0.42, (0.354, 0.492, 0.412), (0.460, 0.516, 0.486), (0.636, 0.410, 0.475)),
+}
+LENGTHS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
+DRAWS = 30
+
+
+def table_3_1():
+    news, rows = study("20newsgroups"), []
+    selected = overlaps(news.presence, [one.words for one in news.lists]) > 0
+    for topic, (label, one) in enumerate(zip(news.names, news.lists, strict=True)):
+        name = label.partition("/")[2]
+        training, test = (one.precision, one.recall, one.f), quality(selected[:, topic], news.topics == topic)
+        percents = [together(np.multiply(figures, 100), 0) for figures in (training, test)]
+        length, mp, *published = TABLE_3_1[name]
+        rows.append((name, one.floor, len(one.words), length, one.mp, mp, *percents, together(published, 0)))
+    header = (
+        "Topic",
+        "Floor",
+        "Keywords",
+        "Paper",
+        "mp",
+        "Paper",
+        "Training P / R / F",
+        "Test P / R / F",
+        "Paper P / R",
+    )
+    yield Table("Table 3.1: keyword lists on 20newsgroups, in percent", header, sorted(rows))
+
+
+def table_3_2():
+    """A subset is the keywords of one list in one test document, if 0.1% of the documents have just those."""
+    news, errors = study("20newsgroups"), {"mp": [], "ep": []}
+    for topic, one in enumerate(news.lists):
+        held = news.presence[:, one.words].toarray() > 0
+        for subset, documents in Counter(map(tuple, held[held.any(axis=1)].tolist())).items():
+            if documents >= len(held) / 1000:
+                measured = np.mean(news.topics[held[:, subset].any(axis=1)] == topic)
+                errors["mp"].append(one.mp / 100 - measured)
+                errors["ep"].append(one.precision - measured)
+    rows = [
+        (name, together((np.mean(np.array(off) <= 0), np.mean(off), np.std(off)), 3), together(TABLE_3_2[name], 3))
+        for name, off in errors.items()
+    ]
+    title = f"Table 3.2: estimates against the measured precision of {len(errors['mp'])} keyword subsets"
+    yield Table(title, ("Estimate", "OK rate / bias / deviation", "Paper"), rows)
+
+
+def table_3_5():
+    rows = []
+    for name in CORPORA:
+        corpus, (length, best, *published) = study(name), TABLE_3_5[name]
+        ranked, lists = _by_mutual_information(corpus), [one.words for one in corpus.lists]
+        ours = {
+            "Mutual information, naive Bayes": _bayes(
+                corpus, [r[: len(w)] for r, w in zip(ranked, lists, strict=True)]
+            ),
+            "PKS, naive Bayes": _bayes(corpus, lists),
+            "PKS, Most Keywords": corpus.quality(corpus.model.resolve(corpus.codes).topics[:, 0]),
+        }
+        for (method, figures), paper in zip(ours.items(), published, strict=True):
+            rows.append((name, method, together(figures, 3), together(paper, 3)))
+        best_f = max(_bayes(corpus, [words[:size] for words in ranked])[2] for size in LENGTHS)
+        rows.append((name, "Mutual information's best F, 1 to 500 words", f"{best_f:.2f}", f"{best:.2f}"))
+        rows.append(
+            (name, f"Keywords in each of {len(lists)} lists", f"{np.mean([*map(len, lists)]):.1f}", str(length))
+        )
+    yield Table("Table 3.5: classification", ("Corpus", "Method", "P / R / F", "Paper"), rows)
+
+
+def _by_mutual_information(corpus):
+    """For each topic, the words in order of their information about being in it."""
+    total, overall, ranked = len(corpus.train_topics), corpus.selector.frequencies, []
+    for topic in range(len(corpus.names)):
+        target = corpus.train_topics == topic
+        inside, size = frequencies(corpus.bags.presence[target]), target.sum()
+        cells = np.array([inside, size - inside, overall - inside, total - size - overall + inside])
+        margins = np.array([overall, total - overall])
+        ranked.append(np.argsort(xlogy(margins, margins).sum(0) - xlogy(cells, cells).sum(0), kind="stable"))
+    return ranked
+
+
+def _bayes(corpus, lists):
+    """Each topic against the rest, by a classifier that sees only that topic's list."""
+    training, test, figures = corpus.bags.presence.tocsc(), corpus.presence.tocsc(), []
+    for topic in np.unique(corpus.topics):
+        selected = np.zeros(len(corpus.topics), bool)
+        if len(words := lists[topic]):
+            selected = BernoulliNB().fit(training[:, words], corpus.train_topics == topic).predict(test[:, words])
+        figures.append(quality(selected, corpus.topics == topic))
+    return np.mean(figures, axis=0)
+
+
+def figure_3_14():
+    news, rng, rows = study("20newsgroups"), np.random.default_rng(0), []
+    presence, topics, floor = news.bags.presence, news.train_topics, usual_floor(news.train_topics)
+    pairwise = pairwise_mp(presence, topics, len(news.names), floor)
+    for count in range(2, 11):
+        groups = [rng.permutation(len(news.names))[: count + 1] for _ in range(DRAWS)]
+        measured = np.array([measured_mp(presence, topics, group, floor)[0] for group in groups])
+        estimated = np.array([estimated_mp(pairwise, group[0], group[1:]) for group in groups])
+        errors = estimated - measured
+        rows.append((count, measured.mean(), estimated.mean(), errors.mean(), np.abs(errors).mean()))
+    title = (
+        f"Figure 3.14: mp estimated from pairs, at a floor of {floor}; the lowest pair has {np.nanmin(pairwise):.2f}"
+    )
+    yield Table(title, ("Off-topics", "Measured mp", "Estimated", "Bias", "Mean absolute error"), rows)
+    counts, measured, estimated, _, error = zip(*rows, strict=True)
+    series = [Series("measured", measured), Series("estimated", estimated), Series("error", error)]
+    yield Plot("Figure 3.14", [lines("mp against several topics", "off-topics", counts, series)])
