@@ -91,6 +91,6 @@ def membership(groups: Ints) -> Matrix:
     return counts_by(np.arange(len(groups)), groups, (len(groups), groups.max(initial=-1) + 1))
 
 
-def renumbered(groups: Ints) -> Ints:
+def renumbered(groups: Ints | Floats) -> Ints:
     """The same groups, numbered from 0 with no gaps."""
     return np.unique(groups, return_inverse=True)[1]

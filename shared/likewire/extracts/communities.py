@@ -12,7 +12,7 @@ from likewire.extracts.arrays import Flags, Floats, Ints, Matrix, counts_by, mem
 
 # Modularity cuts up a topic that is a large share of the collection. Such parts are joined again if their lift is
 # at least LOWEST_LIFT and CLEAR_GAP times that of the next join, and no community gets most of the graph by it.
-LOWEST_LIFT, CLEAR_GAP = 0.2, 2.0
+LOWEST_LIFT, CLEAR_GAP, MOST_SHARE = 0.2, 2.0, 0.6
 # A splinter is far smaller than the usual point's community, and too many of its edges leave it.
 SPLINTER_SIZE, SPLINTER_EDGES = 0.35, 0.7
 MOVES, MOVING_SHARE = 12, 0.7  # if all points moved at once, pairs of them would swap for ever
@@ -51,7 +51,7 @@ class Joins:
     def at_widest_gap(self) -> int:
         """The number of joins after which lift falls most clearly, or 0 if it never does."""
         before, after = self.lifts[:-1], self.lifts[1:]
-        gaps = np.r_[CLEAR_GAP, before / (after + 0.01) * (before >= LOWEST_LIFT) * (self.largest[1:] <= 0.5)]
+        gaps = np.r_[CLEAR_GAP, before / (after + 0.01) * (before >= LOWEST_LIFT) * (self.largest[1:] <= MOST_SHARE)]
         return int(gaps.argmax())
 
 

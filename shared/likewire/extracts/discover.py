@@ -2,19 +2,22 @@
 
 Linked documents are merged, their extracts are reduced to a hundred dimensions, and each is tied to its nearest
 neighbours. That graph's communities are the topics, so the collection decides their number. Naive Bayes then moves
-the documents that fit another topic better, and the topics with most edges between them get one parent.
+the documents that fit another topic better, and topics with like words get one parent.
 """
 
 import warnings
 from collections.abc import Sequence
 
 import numpy as np
+import scipy.sparse as sp
+from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.extmath import randomized_svd
 
 from likewire.errors import InputError
-from likewire.extracts.arrays import Floats, Ints, Matrix, renumbered
+from likewire.extracts.arrays import Floats, Ints, Matrix, membership, renumbered
 from likewire.extracts.bayes import UNKNOWN, likelihoods, merged, unit_rows, weighted_extracts
 from likewire.extracts.collection import Collection
 from likewire.extracts.communities import Joins, communities, neighbour_graph, splinters
@@ -27,7 +30,6 @@ DIMENSIONS, NEIGHBOURS, SEEDS, REFINEMENTS = 100, 15, 200, 3
 MOST_POINTS = 20_000  # finding neighbours is quadratic, so a larger collection is sampled and the rest classified
 FEWEST_POINTS = 4
 FEWEST_MERGED = 50  # with fewer virtual documents than this, there is too little left to cluster
-RELATED_LIFT = 0.4
 TOPIC_WORDS, PARENT_WORDS = 3, 2
 _STEP = "Discovering topics"
 
@@ -38,12 +40,8 @@ def discover(texts: Sequence[str], language: str = "en", progress: Progress = si
     progress(_STEP, 0, 3)
     extracts = weighted_extracts(collection)
     usable = np.flatnonzero(extracts.getnnz(axis=1))
-    if len(usable) < FEWEST_POINTS:
-        message = f"finding topics takes at least {FEWEST_POINTS} documents that share words; there are {len(usable)}"
-        raise InputError(message, code="small_corpus")
-    extracts, groups = extracts[usable], renumbered(link(collection).groups()[usable])
-    if groups.max() < FEWEST_MERGED:
-        groups = np.arange(len(usable))
+    extracts = extracts[usable]
+    groups = _groups(extracts, link(collection).groups()[usable])
 
     progress(_STEP, 1, 3)
     extracts = merged(extracts, groups)
@@ -76,14 +74,25 @@ def cluster(extracts: Matrix) -> tuple[Ints, Ints]:
     topics[sample] = found
     if len(sample) < len(topics):
         topics = np.where(topics == UNKNOWN, likelihoods(extracts, topics).argmax(1), topics)
-    return topics, _parents(Joins.of(graph, found))
+    return topics, _parents(sampled, found)
 
 
-def _parents(joins: Joins) -> Ints:
-    """Related topics share a parent. There are at least as many parents as the root of the topics' number."""
-    count = len(joins.stages)
-    fewest = min(count, max(2, round(count**0.5)))
-    return joins.stages[min(count - fewest, max(joins.above(RELATED_LIFT), count // 2))]
+def _groups(extracts: Matrix, linked: Ints) -> Ints:
+    """Copies are merged, and so are linked documents if that leaves enough to cluster."""
+    copies = renumbered(extracts @ np.random.default_rng(0).random(extracts.shape[1]))
+    if (count := len(set(copies))) < FEWEST_POINTS:
+        message = f"finding topics takes {FEWEST_POINTS} different documents that share words, and there are {count}"
+        raise InputError(message, code="small_corpus")
+    ties = sp.hstack([membership(copies), membership(linked)])
+    groups = renumbered(connected_components(sp.bmat([[None, ties], [ties.T, None]]))[1][: len(copies)])
+    return groups if groups.max() >= FEWEST_MERGED else copies
+
+
+def _parents(extracts: Matrix, topics: Ints) -> Ints:
+    """Topics whose words differ from the collection's in the same way share a parent."""
+    centres = unit_rows(merged(extracts.sign(), topics).sqrt()).toarray()
+    centres = unit_rows(centres - centres.mean(0))
+    return np.asarray(cut_tree(linkage(centres, "ward"), max(2, round(1.3 * len(centres) ** 0.5))).ravel())
 
 
 def _points(extracts: Matrix) -> Floats:

@@ -18,7 +18,9 @@ def cluster_names(collection: Collection, extracts: Matrix, clusters: Ints, word
     excess = (holders / extracts.getnnz(axis=0)[scores.indices] - sizes / len(clusters)).clip(0)
     plain = np.array([len(name) > 2 and name.isalpha() for name in collection.names])[scores.indices]
     enough = collection.spread[scores.indices] >= (FEWEST_HOLDERS if len(collection) > TINY else 1)
-    scores.data = holders * excess**1.25 * np.where(plain, 1, 0.3) * enough
+    # A text repeats the words of its subject, but not those of a signature or a form.
+    repeated = (collection.frequency / collection.spread).clip(max=2)[scores.indices] - 0.7
+    scores.data = holders * excess * repeated * np.where(plain, 1, 0.3) * enough
     scores.eliminate_zeros()
 
     names: list[str] = []

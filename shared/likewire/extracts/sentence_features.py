@@ -34,7 +34,7 @@ def sentence_features(collection: Collection) -> dict[str, Floats]:
 
 
 def coherent_groups(shares: Flags, order: Ints) -> Flags:
-    """Row x marks a maximal coherent group around sentence x, grown greedily in the given order.
+    """Row x marks the largest group found that holds sentence x. One is grown from each, greedily, in the given order.
 
     `shares` tells which two different sentences share a word. Finding the very largest group is NP-hard.
     """
@@ -43,7 +43,8 @@ def coherent_groups(shares: Flags, order: Ints) -> Flags:
         joins = np.flatnonzero(open_to[:, sentence])
         members[joins, sentence] = True
         open_to[joins] &= shares[sentence]
-    return members
+    members = members[order]
+    return members[(members * members.sum(1, keepdims=True)).argmax(0)]
 
 
 def _weights(collection: Collection) -> dict[str, Floats]:

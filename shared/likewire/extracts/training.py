@@ -21,6 +21,7 @@ WORD_LAYERS, SENTENCE_LAYERS = (32, 16), (24,)
 MOST_WORD_ROWS = 200_000
 # A network also meets small collections and lone texts, so it learns from some: their size, and documents in all.
 SMALL_COLLECTIONS = {1: 1000, 20: 400}
+CUT_CHARACTERS = (500, 4000)  # and short texts, so every second one is cut to a length in this range
 
 
 def train_sentences(texts: Sequence[str], language: str = "en", progress: Progress = silent) -> Network:
@@ -81,8 +82,10 @@ def joined(batches: Iterable[Features]) -> dict[str, Floats]:
 
 def _collections(texts: Sequence[str], language: str, progress: Progress) -> Iterator[tuple[Collection, Ints]]:
     """The whole collection and then small ones, each with its documents' places in the whole."""
-    yield Collection.of(texts, language, progress), np.arange(len(texts))
     rng = np.random.default_rng(0)
+    cuts = np.geomspace(*CUT_CHARACTERS).astype(int)
+    texts = [text[: rng.choice(cuts)] if place % 2 else text for place, text in enumerate(texts)]
+    yield Collection.of(texts, language, progress), np.arange(len(texts))
     small = [
         documents
         for size, most in SMALL_COLLECTIONS.items()
