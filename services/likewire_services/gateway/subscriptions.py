@@ -16,7 +16,8 @@ from likewire.matching.profile import Profile
 from likewire.messages.control import Subscription, Token
 from likewire.messages.cursor import Cursor, at_offsets
 from likewire.messages.pages import iso_time
-from likewire.messages.requests import Examples, NewSubscription
+from likewire.messages.requests import Examples, NewSubscription, Redirection
+from likewire_services.gateway.targets import aimed, shown_target
 from likewire_services.runtime.access import may
 from likewire_services.runtime.routes import Subscriber, context_of, own_subscription, read_body, takes
 from likewire_services.runtime.service import Context
@@ -54,9 +55,15 @@ async def _profile_fields(context: Context, space: str, body: NewSubscription) -
     return {"profile": packed, "model": data["model"], "interests": _interests(profile)}
 
 
-def _shown(subscription: Subscription) -> dict[str, Any]:
+def _shown(context: Context, subscription: Subscription, *, secret: bool = False) -> dict[str, Any]:
     fields = subscription.model_dump(include={"id", "name", "principal", "model", "interests"})
+    if target := shown_target(context.settings, subscription, secret=secret):
+        fields["deliver"] = target
     return {**fields, "created_at": iso_time(subscription.created_at), "cursor": subscription.start}
+
+
+async def _now(context: Context) -> str:
+    return str(Cursor(context.logs.identity, at_offsets(await context.submitted())))
 
 
 def _new_id(caller: Token, idempotency_key: str | None) -> str:
@@ -76,15 +83,18 @@ async def subscribe(
         _new_id(caller, idempotency_key),
     )
     if idempotency_key and (existing := await context.subscriptions.current(id_)):
-        return _shown(existing)
+        # The first answer may have been lost, and the secret with it. A later change's secret is not this request's.
+        unchanged = existing.deliver is not None and existing.deliver.changed_at == existing.created_at
+        return _shown(context, existing, secret=unchanged)
     fields = await _profile_fields(context, caller.space, body)
     if body.since == "now":
-        fields["start"] = str(Cursor(context.logs.identity, at_offsets(await context.submitted())))
+        fields["start"] = await _now(context)
     subscription = Subscription(
         id=id_, space=caller.space, principal=caller.principal, name=body.name, created_at=now_ms(), **fields
     )
+    subscription = aimed(context.settings, subscription, body.deliver, None, subscription.created_at)
     await context.subscriptions.put(subscription)
-    return _shown(subscription)
+    return _shown(context, subscription, secret=True)
 
 
 @router.get("/subscriptions")
@@ -93,7 +103,8 @@ async def list_subscriptions(
 ) -> dict[str, Any]:
     """The caller's own; for an operator, the whole space's. Pass `next` as `after` for the rest."""
     limits.PAGE_ITEMS.check(limit)
-    table = context_of(request).subscriptions
+    context = context_of(request)
+    table = context.subscriptions
     await table.confirm()
     principal, _, id_ = (after or "").rpartition("/")
     if after and not principal:
@@ -101,13 +112,14 @@ async def list_subscriptions(
     scope = f"{caller.space}/" if may(caller, "operator") else f"{caller.space}/{caller.principal}/"
     found = list(islice(table.within(scope, (f"{caller.space}/{principal}/", id_) if after else None), limit + 1))
     last = found[limit - 1] if len(found) > limit else None
-    return {"items": list(map(_shown, found[:limit])), "next": last and f"{last.principal}/{last.id}"}
+    items = [_shown(context, subscription) for subscription in found[:limit]]
+    return {"items": items, "next": last and f"{last.principal}/{last.id}"}
 
 
 @router.get("/subscriptions/{id}")
 async def show_subscription(request: Request, caller: Subscriber, id: str) -> dict[str, Any]:
     subscription = await own_subscription(context_of(request), caller, id)
-    return {**_shown(subscription), "profile": subscription.opened_profile()}
+    return {**_shown(context_of(request), subscription), "profile": subscription.opened_profile()}
 
 
 @router.put("/subscriptions/{id}", openapi_extra=takes(NewSubscription))
@@ -121,10 +133,26 @@ async def change_subscription(request: Request, caller: Subscriber, id: str) -> 
         fields["name"] = body.name
     if body.since == "earliest":
         fields["start"] = None
-    # Looked up again, since it may have been deleted while the profile was being built.
-    subscription = (await own_subscription(context, caller, id)).model_copy(update=fields)
-    await context.subscriptions.put(subscription)
-    return _shown(subscription)
+    return await _change(context, caller, id, fields, body)
+
+
+@router.patch("/subscriptions/{id}", openapi_extra=takes(Redirection))
+async def redirect_subscription(request: Request, caller: Subscriber, id: str) -> dict[str, Any]:
+    """Start, change or stop pushing, and leave the profile as it is. A target that was failing is tried at once."""
+    return await _change(context_of(request), caller, id, {}, await read_body(request, Redirection))
+
+
+async def _change(
+    context: Context, caller: Token, id_: str, fields: dict[str, Any], body: NewSubscription | Redirection
+) -> dict[str, Any]:
+    start = await _now(context) if body.deliver and "start" not in fields else None
+    # Looked up last, since it may have been deleted while the profile was being built.
+    old = await own_subscription(context, caller, id_)
+    new = old.model_copy(update=fields)
+    if "deliver" in body.model_fields_set:
+        new = aimed(context.settings, new, body.deliver, start, now_ms())
+    await context.subscriptions.put(new)
+    return _shown(context, new, secret=(new.deliver and new.deliver.secret) != (old.deliver and old.deliver.secret))
 
 
 @router.delete("/subscriptions/{id}", status_code=204)

@@ -21,6 +21,9 @@ LISTENING = Gauge("likewire_listening_subscriptions", "Subscriptions that this r
 OPEN_STREAMS = Gauge("likewire_open_streams", "Readers that this notifier is streaming to.")
 NOTIFICATIONS = Counter("likewire_notifications", "Notifications handed to readers.")
 GAPS = Counter("likewire_gaps", "Times that a reader was told that unread documents had expired.")
+PUSHED = Counter("likewire_pushed_messages", "Messages that a webhook or broker has taken.", ["to"])
+PUSH_FAILURES = Counter("likewire_push_failures", "Attempts at a pushed delivery that failed.", ["to"])
+PUSHING = Gauge("likewire_pushing_subscriptions", "Subscriptions that this notifier pushes.")
 LATENCY = Histogram(
     "likewire_publish_to_notify_seconds",
     "From the log taking a document to its notification leaving for live readers; the oldest of each pass.",

@@ -50,6 +50,8 @@ def _server(app: FastAPI) -> _Server:
             date_header=False,
             backlog=4096,
             timeout_keep_alive=75,
+            ws_max_size=16 << 10,  # a reader sends only its token and cursor, and before it is known
+            ws_per_message_deflate=False,  # a compressor for each socket would outweigh the rest of its state
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
     )

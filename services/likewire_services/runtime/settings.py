@@ -1,9 +1,10 @@
 """Every setting of a server, in one table. Each is also a LIKEWIRE_* variable. docs/settings.md is made from it."""
 
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from likewire.client.local import DEFAULT_PORT, default_data_folder
@@ -17,6 +18,10 @@ SERVICES = (
     "keyword-repository",
     "notifier",
 )
+
+
+def networks(text: str | None) -> list[IPv4Network | IPv6Network]:
+    return [ip_network(each.strip()) for each in (text or "").split(",") if each.strip()]
 
 
 class Settings(BaseSettings):
@@ -53,6 +58,21 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     """The least level that is logged."""
 
+    webhook_networks: str | None = None
+    """Private or loopback networks that webhooks may reach, such as `10.1.0.0/16,::1`. If unset, none."""
+    webhook_seconds: float = Field(15, gt=0)
+    """How long a webhook's receiver has to answer."""
+    webhook_ca: Path | None = None
+    """A PEM file of authorities to trust for webhooks, as well as the system's."""
+    push_retry_seconds: float = Field(600, gt=0)
+    """The longest pause between two attempts at a pushed delivery."""
+    push_mqtt: SecretStr | None = None
+    """The MQTT 5 broker that subscriptions may deliver to: `mqtt://USER:PASSWORD@HOST:PORT`, or `mqtts://`."""
+    push_mqtt_ca: Path | None = None
+    """A PEM file of authorities to trust for that broker, in place of the system's."""
+    push_kafka: bool = False
+    """Whether subscriptions may deliver into the Kafka that the `kafka` settings name, under `serve` too."""
+
     kafka: str = "127.0.0.1:9092"
     """Bootstrap servers, separated by commas."""
     prefix: str = Field("likewire", pattern=r"^[A-Za-z0-9][A-Za-z0-9-]{0,63}$")
@@ -87,6 +107,12 @@ class Settings(BaseSettings):
     """The keyword repository's private address, for every other service. Commas separate replicas."""
     notifier_url: str | None = None
     """The notifier's private address, for the gateway. Commas separate replicas."""
+
+    @field_validator("webhook_networks")
+    @classmethod
+    def _are_networks(cls, text: str | None) -> str | None:
+        networks(text)
+        return text
 
     @classmethod
     def load(cls, **flags: Any) -> Self:

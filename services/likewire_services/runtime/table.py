@@ -22,7 +22,8 @@ FORMAT = 1
 _SCHEMA = """
 CREATE TABLE copy (identity BLOB, position INTEGER, confirmed REAL);
 INSERT INTO copy VALUES (x'', 0, 0);
-CREATE TABLE rows (key TEXT PRIMARY KEY, scope TEXT, value BLOB);
+CREATE TABLE rows (key TEXT PRIMARY KEY, scope TEXT, flagged INTEGER, value BLOB);
+CREATE INDEX by_flag ON rows (key) WHERE flagged;
 CREATE INDEX by_scope ON rows (scope, key)
 """
 _LAST = "\U0010ffff"
@@ -81,11 +82,12 @@ class Table(Generic[R]):
             self._database.execute("DELETE FROM rows WHERE key = ?", (key,))
             return key
         try:
-            scope = self._kind.from_bytes(entry.value).scope
+            record = self._kind.from_bytes(entry.value)
         except InputError as error:
             log.error("unreadable record", log=self.name, offset=entry.offset, reason=str(error))
             return None
-        self._database.execute("INSERT OR REPLACE INTO rows VALUES (?, ?, ?)", (key, scope, entry.value))
+        row = (key, record.scope, record.flagged, entry.value)
+        self._database.execute("INSERT OR REPLACE INTO rows VALUES (?, ?, ?, ?)", row)
         return key
 
     async def confirm(self) -> None:
@@ -118,6 +120,13 @@ class Table(Generic[R]):
         while rows := self._database.execute(query, (*place, scope + _LAST)).fetchall():
             yield from (self._kind.from_bytes(value) for _, _, value in rows)
             place = rows[-1][:2]
+
+    def flagged(self) -> list[str]:
+        """The keys of the flagged records, from an index that holds no others."""
+        return [key for (key,) in self._database.execute("SELECT key FROM rows INDEXED BY by_flag WHERE flagged")]
+
+    def is_flagged(self, key: str) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM rows WHERE key = ? AND flagged", (key,)).fetchall())
 
     def count(self, scope: str = "", since: str = "") -> int:
         query = "SELECT count(*) FROM rows WHERE scope >= ? AND scope < ?"

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
 from fastapi import APIRouter
-from starlette.routing import Route
+from starlette.routing import BaseRoute, Route, WebSocketRoute
 
 from likewire.messages import selection
 from likewire_services.cascade_selection import service as cascade_selection
@@ -13,11 +13,14 @@ from likewire_services.document_extension import service as document_extension
 from likewire_services.gateway import operations, publishing, subscriptions, tokens, transfers
 from likewire_services.gateway import service as gateway
 from likewire_services.gateway.forwarding import Forward
+from likewire_services.gateway.socket_forwarding import ForwardSocket
 from likewire_services.keyword_repository import backup
 from likewire_services.keyword_repository import routes as model_routes
 from likewire_services.keyword_repository import service as keyword_repository
 from likewire_services.notifier import routes as feed_routes
 from likewire_services.notifier import service as notifier
+from likewire_services.notifier import sockets
+from likewire_services.notifier.pushing import routes as delivery_routes
 from likewire_services.runtime import apps, log, peers
 from likewire_services.runtime.access import DEFAULT_SPACE
 from likewire_services.runtime.cache import MemoryCache
@@ -40,7 +43,7 @@ BUILDERS: dict[str, Callable[[Context], Service]] = {
 }
 ROUTERS: dict[str, list[APIRouter]] = {
     "gateway": [publishing.router, subscriptions.router, tokens.router, transfers.router, operations.router],
-    "notifier": [feed_routes.router],
+    "notifier": [feed_routes.router, sockets.router, delivery_routes.router],
     "keyword-repository": [model_routes.router, backup.router],
 }
 ALL_ROUTERS = [router for routers in ROUTERS.values() for router in routers]
@@ -115,8 +118,13 @@ async def clustered(settings: Settings, name: str) -> AsyncIterator[Process]:
 
 
 def _forwarding(service: str, replicas: peers.Peers) -> APIRouter:
-    routes = [route for router in ROUTERS[service] for route in router.routes if isinstance(route, Route)]
-    return APIRouter(routes=[Route(route.path, Forward(replicas), methods=route.methods) for route in routes])
+    routes: list[BaseRoute] = []
+    for route in (route for router in ROUTERS[service] for route in router.routes):
+        if isinstance(route, Route):
+            routes.append(Route(route.path, Forward(replicas), methods=route.methods))
+        elif isinstance(route, WebSocketRoute):
+            routes.append(WebSocketRoute(route.path, ForwardSocket(replicas)))
+    return APIRouter(routes=routes)
 
 
 def _answering(service: str, context: Context) -> APIRouter:

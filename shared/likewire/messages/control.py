@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import StrictBytes
 
+from likewire.messages.delivery import Target
 from likewire.messages.schema import Name, Record, Role
 
 
@@ -17,6 +18,11 @@ class Keyed(Record):
     @property
     def scope(self) -> str:
         return self.key
+
+    @property
+    def flagged(self) -> bool:
+        """Whether it is among the few that a table can list without reading the rest."""
+        return False
 
 
 class Token(Keyed):
@@ -51,6 +57,7 @@ class Subscription(Keyed):
     """The id of the model that the profile was made under."""
     interests: list[dict[str, str | list[str]]]
     """Each one's name and first keywords, so that a listing opens no profile."""
+    deliver: Target | None = None
 
     @property
     def key(self) -> str:
@@ -60,9 +67,44 @@ class Subscription(Keyed):
     def scope(self) -> str:
         return f"{self.space}/{self.principal}/"
 
+    @property
+    def flagged(self) -> bool:
+        return self.deliver is not None
+
     def opened_profile(self) -> dict[str, Any]:
         profile: dict[str, Any] = json.loads(zlib.decompress(self.profile))
         return profile
+
+
+class Checkpoint(Keyed):
+    """How far a subscription has been pushed. Times are in milliseconds since 1970."""
+
+    subscription: str
+    target: str
+    """The id of the subscription's target. A checkpoint of any other counts for nothing."""
+    cursor: str
+    """The receiver has taken everything before it."""
+    delivered: int = 0
+    delivered_at: int | None = None
+    gaps: int = 0
+    gap_after: str | None = None
+    """The cursor after which the last gap was reported."""
+    digest_since: int | None = None
+    """When the next digest began to gather."""
+    digest_through: str | None = None
+    """Where a digest ends that may have been sent, so that it is sent again as the same message."""
+    failures: int = 0
+    """Attempts that have failed since the last success."""
+    failed_at: int | None = None
+    error: str | None = None
+    retry_at: int | None = None
+    """After a failure, absent if the receiver asked for no more."""
+    changed_at: int
+    """The target's own, as it was at the last attempt."""
+
+    @property
+    def key(self) -> str:
+        return self.subscription
 
 
 class ModelEntry(Keyed):

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from likewire import limits
 from likewire.messages.batch import Item
+from likewire.messages.delivery import Deliver
 from likewire.messages.schema import Message, ModelId, Name, Role, Version
 
 _URL_SAFE = str.maketrans("-_", "+/")
@@ -77,6 +78,8 @@ class NewSubscription(Examples):
     profile: dict[str, Any] | None = None
     name: str | None = Field(None, max_length=limits.NAME_CHARACTERS.most)
     since: Literal["now", "earliest"] = "now"
+    deliver: Deliver | None = None
+    """Where to push the notifications. In a change, leave it out to keep it, or give null to stop pushing."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -85,6 +88,11 @@ class NewSubscription(Examples):
         if self.profile is not None and (options := self.model_fields_set & Examples.model_fields.keys() - {"texts"}):
             raise ValueError(f"{', '.join(sorted(options))} goes with texts; a profile holds its own")
         return self
+
+
+class Redirection(Message):
+    deliver: Deliver | None
+    """Null stops pushing."""
 
 
 class Trial(Message):

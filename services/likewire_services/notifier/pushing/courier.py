@@ -1,0 +1,183 @@
+"""Pushes one subscription's feed.
+
+- The checkpoint's cursor moves only past what the receiver has taken, so a crash or a second owner can only repeat.
+- Nothing is held between attempts: each reads the feed again, so a document withdrawn meanwhile is not sent.
+- Every wait is a time in the checkpoint, so a restart neither cuts it short nor begins it again.
+"""
+
+import asyncio
+import random
+import time
+from collections.abc import Sequence
+from contextlib import aclosing
+from functools import partial
+from typing import Any, NamedTuple
+
+import structlog
+
+from likewire.errors import LikewireError, Unavailable
+from likewire.messages.control import Checkpoint, Subscription
+from likewire_services.notifier.feeds import Feeds
+from likewire_services.notifier.pushing import events, ranges
+from likewire_services.notifier.pushing.outlet import Outlet, Undelivered
+from likewire_services.notifier.pushing.principals import Principals
+from likewire_services.notifier.reader import Page
+from likewire_services.runtime import metrics
+from likewire_services.runtime.destinations import not_offered
+from likewire_services.runtime.service import Context
+from likewire_services.runtime.table import Table
+from likewire_services.runtime.waiting import now_ms, persistently
+
+log = structlog.get_logger()
+
+_IDLE_SAVE_SECONDS = 300
+_LONGEST_RETRY_AFTER = 3600
+_RECOVERED = {"failures": 0, "failed_at": None, "error": None, "retry_at": None}
+_NO_DIGEST = {"digest_since": None, "digest_through": None}
+
+
+class Depot(NamedTuple):
+    """What all couriers share."""
+
+    context: Context
+    feeds: Feeds
+    checkpoints: Table[Checkpoint]
+    principals: Principals
+    outlets: dict[str, Outlet]
+
+
+class _Revoked(Exception):
+    pass
+
+
+def pause_after(failures: int, longest: float, asked: float = 0) -> float:
+    """Seconds: doubling from one, and spread so that the subscriptions of one receiver do not come back together."""
+    return max(min(2.0 ** min(failures - 1, 30), longest) * random.uniform(0.75, 1), min(asked, _LONGEST_RETRY_AFTER))
+
+
+def checkpoint_of(checkpoints: Table[Checkpoint], subscription: Subscription) -> Checkpoint | None:
+    """Changing a target forgives its failures, so that a corrected address is tried at once."""
+    found, target = checkpoints.get(subscription.id), subscription.deliver
+    if found is None or target is None or found.target != target.id:
+        return None
+    if found.changed_at != target.changed_at:
+        return found.model_copy(update={**_RECOVERED, "changed_at": target.changed_at})
+    return found
+
+
+async def _sleep_until(moment_ms: float) -> None:
+    await asyncio.sleep(max(0, moment_ms - now_ms()) / 1000)
+
+
+class Courier:
+    _at: Checkpoint
+
+    def __init__(self, depot: Depot, subscription: Subscription) -> None:
+        assert subscription.deliver is not None
+        self._depot, self._context, self._settings = depot, depot.context, depot.context.settings
+        self._subscription, self._target = subscription, subscription.deliver
+        self._saved_at = time.monotonic()
+
+    async def run(self) -> None:
+        """Until cancelled, or until the receiver asks for no more."""
+        self._at = await persistently(self._resume)
+        while not (self._at.failures and self._at.retry_at is None) and not self._context.stopping.is_set():
+            await _sleep_until(self._at.retry_at or 0)
+            await self._depot.principals.cleared(self._subscription)
+            try:
+                await (self._push_digest() if self._target.digest_seconds else self._push_each())
+            except Undelivered as failure:
+                await self._note(failure)
+            except _Revoked:
+                pass
+            except LikewireError as error:  # the feed is away, which is no fault of the receiver's
+                log.warning("retrying", subscription=self._subscription.id, reason=str(error))
+                await asyncio.sleep(pause_after(2, self._settings.push_retry_seconds))
+
+    async def _resume(self) -> Checkpoint:
+        await self._depot.checkpoints.confirm()
+        if found := checkpoint_of(self._depot.checkpoints, self._subscription):
+            return found
+        cursor = await ranges.first_cursor(self._context, self._depot.feeds, self._subscription)
+        first = Checkpoint(
+            subscription=self._subscription.id,
+            target=self._target.id,
+            cursor=cursor,
+            changed_at=self._target.changed_at,
+        )
+        await self._depot.checkpoints.put(first)
+        return first
+
+    async def _save(self, **changes: Any) -> None:
+        self._at, self._saved_at = self._at.model_copy(update=changes), time.monotonic()
+        await persistently(partial(self._depot.checkpoints.put, self._at))
+
+    async def _note(self, failure: Undelivered) -> None:
+        failures, now = self._at.failures + 1, now_ms()
+        pause = pause_after(failures, self._settings.push_retry_seconds, failure.retry_after)
+        metrics.PUSH_FAILURES.labels(self._target.to).inc()
+        log.warning("not delivered", subscription=self._subscription.id, failures=failures, reason=str(failure))
+        retry_at = None if failure.final else now + round(1000 * pause)
+        await self._save(failures=failures, failed_at=now, error=str(failure), retry_at=retry_at)
+
+    @property
+    def _outlet(self) -> Outlet:
+        if self._target.to not in self._depot.outlets:
+            raise Undelivered(str(not_offered(self._target.to)))
+        return self._depot.outlets[self._target.to]
+
+    async def _send(self, messages: Sequence[events.Event], notifications: int, **changes: Any) -> None:
+        if not self._depot.principals.is_cleared(self._subscription):
+            raise _Revoked
+        await self._outlet.send(self._subscription, messages)
+        metrics.PUSHED.labels(self._target.to).inc(len(messages))
+        await self._save(**_RECOVERED, delivered=self._at.delivered + notifications, delivered_at=now_ms(), **changes)
+
+    async def _report_gap(self, page: Page) -> None:
+        if page.gap and self._at.gap_after != (after := self._at.cursor):
+            await self._send([events.gap(self._subscription.id, after)], 0, gaps=self._at.gaps + 1, gap_after=after)
+
+    async def _pass_over(self, page: Page) -> None:
+        """An idle cursor is saved now and then, or documents that never matched would expire behind it as a gap."""
+        if page.cursor != self._at.cursor:
+            seldom = min(_IDLE_SAVE_SECONDS, self._settings.retention_seconds / 4)
+            if page.gap or self._at.failures or time.monotonic() - self._saved_at > seldom:
+                await self._save(**_RECOVERED, cursor=page.cursor)
+
+    async def _push_each(self, *, until_one_comes: bool = False) -> None:
+        feeds, id_ = self._depot.feeds, self._subscription.id
+        async with aclosing(feeds.stream(*await feeds.open(self._subscription, self._at.cursor))) as pages:
+            async for page in pages:
+                await self._report_gap(page)
+                if not page.deliveries:
+                    await self._pass_over(page)
+                    continue
+                if until_one_comes:
+                    return
+                for start in range(0, len(page.deliveries), size := self._outlet.batch):
+                    some = page.deliveries[start : start + size]
+                    messages = [events.notification(id_, delivery) for delivery in some]
+                    await self._send(messages, len(some), cursor=some[-1].cursor.decode(), **_NO_DIGEST)
+        raise Unavailable("the feed has ended")
+
+    async def _push_digest(self) -> None:
+        if self._at.digest_since is None:
+            await self._push_each(until_one_comes=True)
+            await self._save(digest_since=now_ms())
+        since = self._at.digest_since or 0
+        await _sleep_until(since + 1000 * (self._target.digest_seconds or 0))
+        if through := self._at.digest_through:
+            page = await ranges.read_again(
+                self._context, self._depot.feeds, self._subscription, self._at.cursor, through
+            )
+        else:
+            page = await ranges.read_digest(self._depot.feeds, self._subscription, self._at.cursor)
+            await self._save(digest_through=page.cursor)
+        await self._report_gap(page)
+        # What did not fit, or came while this one was failing, has waited long enough.
+        overdue = through or ranges.is_full(page)
+        done = {"cursor": page.cursor, "digest_through": None, "digest_since": since if overdue else None}
+        if page.deliveries:
+            await self._send([events.digest(self._subscription.id, page.deliveries)], len(page.deliveries), **done)
+        else:
+            await self._save(**_RECOVERED, **done)

@@ -1,0 +1,109 @@
+"""Keeps a courier running for each of this replica's subscriptions that push. No courier waits for another."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import aclosing
+from typing import NamedTuple
+
+import structlog
+
+from likewire.messages.control import Checkpoint, Subscription
+from likewire_services.notifier.feeds import Feeds
+from likewire_services.notifier.pushing.courier import Courier, Depot
+from likewire_services.notifier.pushing.outlet import Outlet
+from likewire_services.notifier.pushing.principals import Principals
+from likewire_services.notifier.pushing.webhooks import Webhooks
+from likewire_services.runtime import metrics
+from likewire_services.runtime.log import DELIVERIES
+from likewire_services.runtime.service import Context
+from likewire_services.runtime.settings import Settings
+from likewire_services.runtime.waiting import Changes, every
+
+log = structlog.get_logger()
+_SWEEP_SECONDS, _RESTART_SECONDS = 3600, 30
+
+
+class _Running(NamedTuple):
+    subscription: Subscription
+    task: asyncio.Task[None]
+
+
+def _outlets(settings: Settings) -> dict[str, Outlet]:
+    outlets: dict[str, Outlet] = {"webhook": Webhooks(settings)}
+    if settings.push_mqtt:
+        from likewire_services.notifier.pushing.mqtt import MqttOutlet
+
+        outlets["mqtt"] = MqttOutlet(settings)
+    if settings.push_kafka:
+        from likewire_services.notifier.pushing.kafka import KafkaOutlet
+
+        outlets["kafka"] = KafkaOutlet(settings)
+    return outlets
+
+
+class Dispatcher:
+    def __init__(self, context: Context, feeds: Feeds) -> None:
+        self._context, self._subscriptions = context, context.subscriptions
+        checkpoints = context.table(DELIVERIES, Checkpoint, on_disk=True)
+        self.depot = Depot(context, feeds, checkpoints, Principals(context.access), _outlets(context.settings))
+        self._is_mine: Callable[[str], bool] = lambda id_: False
+        self._running: dict[str, _Running] = {}
+        self._unsettled: set[str] = set()
+        self._changes = Changes()
+
+    async def run(self) -> None:
+        await self._subscriptions.changes.until(lambda: self._subscriptions.loaded)
+        self._subscriptions.watchers.append(self._changed)
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._follow_shares())
+                tasks.create_task(every(_SWEEP_SECONDS, self._sweep))
+                while await self._changes.until(lambda: bool(self._unsettled)):
+                    self._settle(self._unsettled.pop(), tasks)
+                    await asyncio.sleep(0)
+        finally:
+            for outlet in self.depot.outlets.values():
+                await outlet.aclose()
+
+    def _changed(self, id_: str) -> None:
+        if id_ in self._running or self._subscriptions.is_flagged(id_):
+            self._unsettled.add(id_)
+            self._changes.announce()
+
+    async def _follow_shares(self) -> None:
+        async with aclosing(self._context.logs.share("pushing")) as shares:
+            async for is_mine in shares:
+                self._is_mine = is_mine
+                moved = (id_ for id_ in self._subscriptions.flagged() if is_mine(id_) != (id_ in self._running))
+                self._unsettled.update(moved)
+                self._changes.announce()
+
+    def _settle(self, id_: str, tasks: asyncio.TaskGroup) -> None:
+        found = self._subscriptions.get(id_) if self._is_mine(id_) else None
+        # Profiles are for selection to hold, and a change to one is nothing to the courier.
+        wanted = found.model_copy(update={"profile": b"", "interests": []}) if found and found.deliver else None
+        if running := self._running.get(id_):
+            if wanted and wanted.deliver == running.subscription.deliver:
+                return
+            self._running.pop(id_).task.cancel()
+        if wanted:
+            self._running[id_] = _Running(wanted, tasks.create_task(self._keep_running(wanted)))
+        metrics.PUSHING.set(len(self._running))
+
+    async def _keep_running(self, subscription: Subscription) -> None:
+        while True:
+            try:
+                return await Courier(self.depot, subscription).run()
+            except Exception as error:  # one subscription must not be able to stop the service, start after start
+                log.error("courier failed", subscription=subscription.id, reason=type(error).__name__)
+            await asyncio.sleep(_RESTART_SECONDS)
+
+    async def _sweep(self) -> None:
+        """Forget the checkpoints of subscriptions that are gone, or no longer push."""
+        checkpoints, subscriptions = self.depot.checkpoints, self._subscriptions
+        for checkpoint in checkpoints.within():
+            if self._is_mine(id_ := checkpoint.key) and not subscriptions.is_flagged(id_):
+                await subscriptions.confirm()
+                if not subscriptions.is_flagged(id_):
+                    await checkpoints.delete(id_)
+            await asyncio.sleep(0)

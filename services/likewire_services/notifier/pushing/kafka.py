@@ -1,0 +1,71 @@
+"""Delivery into the operator's Kafka: a topic for each principal, in which a subscription keeps to one partition."""
+
+import asyncio
+import logging
+import zlib
+from collections.abc import Sequence
+
+from aiokafka import errors
+from aiokafka.protocol.admin import CreateTopicsRequest
+from aiokafka.protocol.metadata import MetadataRequest
+
+from likewire.errors import Unavailable
+from likewire.messages.control import Subscription
+from likewire_services.notifier.pushing.events import CONTENT_TYPE, Event
+from likewire_services.notifier.pushing.outlet import Undelivered
+from likewire_services.runtime.destinations import kafka_topic
+from likewire_services.runtime.kafka.brokers import Brokers
+from likewire_services.runtime.kafka.connection import REQUEST_SECONDS, connection_options
+from likewire_services.runtime.kafka.writing import Writer
+from likewire_services.runtime.settings import Settings
+
+_HEADERS = [("content-type", CONTENT_TYPE.encode())]  # what marks a record as a whole CloudEvent
+
+
+class _EventWriter(Writer):
+    async def append_events(self, topic: str, partition: int, key: bytes, events: Sequence[Event]) -> None:
+        async with self._writing([(key, event.body) for event in events]) as producer:
+            writes = [await producer.send(topic, event.body, key, partition, headers=_HEADERS) for event in events]
+            await asyncio.gather(*writes)
+
+
+class KafkaOutlet:
+    batch = 100
+
+    def __init__(self, settings: Settings) -> None:
+        logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # we report an outage once, not each connection's
+        self._settings, options = settings, connection_options(settings)
+        self._brokers = Brokers(options)
+        self._writer = _EventWriter(options)  # not the logs' own, since a failed write retires the producer
+        self._partitions: dict[str, int] = {}
+
+    async def _prepare(self, topic: str) -> int:
+        """The topic's partitions. One that the operator has made is used as it is."""
+        known = await self._brokers.ask_any(MetadataRequest(None))
+        for _, name, _, partitions in known.topics:
+            if name == topic and partitions:
+                return len(partitions)
+        copies = self._settings.replication or min(3, len(known.brokers))
+        options = {
+            "retention.ms": round(1000 * self._settings.retention_seconds),
+            "min.insync.replicas": copies // 2 + 1,
+        }
+        wanted = (topic, 1, copies, [], [(name, str(value)) for name, value in options.items()])
+        answer = await self._brokers.ask_any(CreateTopicsRequest([wanted], 1000 * (REQUEST_SECONDS - 1), False))
+        fault = errors.for_code(answer.topic_errors[0][1])
+        if fault not in (errors.NoError, errors.TopicAlreadyExistsError):
+            raise Undelivered(f"Kafka did not make the topic ({fault.__name__})")
+        return 1
+
+    async def send(self, subscription: Subscription, events: Sequence[Event]) -> None:
+        topic, key = kafka_topic(self._settings, subscription), subscription.id.encode()
+        try:
+            partitions = self._partitions[topic] = self._partitions.get(topic) or await self._prepare(topic)
+            await self._writer.append_events(topic, zlib.crc32(key) % partitions, key, events)
+        except Unavailable as error:
+            self._partitions.pop(topic, None)  # it may have been deleted
+            raise Undelivered(str(error)) from None
+
+    async def aclose(self) -> None:
+        await self._writer.aclose()
+        await self._brokers.aclose()

@@ -1,0 +1,98 @@
+"""A feed over a WebSocket.
+
+A browser can set no header, and a URL ends up in logs. So a reader with no Authorization header sends its token as
+its first message. A refusal is a message and a close code too, since a browser hides a failed handshake's answer.
+"""
+
+import asyncio
+import json
+from collections.abc import Iterator
+from contextlib import aclosing, suppress
+
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+
+from likewire.errors import InputError, LikewireError
+from likewire.messages.schema import Message
+from likewire_services.notifier.feeds import Feeds
+from likewire_services.notifier.reader import Page, Reader
+from likewire_services.runtime.problems import not_found
+from likewire_services.runtime.routes import bearer, context_of, own_subscription
+from likewire_services.runtime.sockets import RESTARTING, close, refuse
+
+router = APIRouter(prefix="/v1")
+
+
+class Greeting(Message):
+    token: str
+    after: str | None = None
+
+
+def read_greeting(text: str | bytes) -> Greeting:
+    try:
+        return Greeting.model_validate_json(text)
+    except ValueError:
+        message = 'the first message must be JSON: {"token": TOKEN}, with "after": CURSOR to resume'
+        raise InputError(message, code="malformed_body") from None
+
+
+def as_messages(page: Page) -> Iterator[str]:
+    """A gap has no cursor: a reader cut off right after it is told again."""
+    if page.gap:
+        yield json.dumps({"type": "gap", "detail": "unread documents have expired"})
+    for delivery in page.deliveries:
+        yield (b'{"type":"notification","cursor":"%b","data":%b}' % delivery).decode()
+    if not page.deliveries:
+        yield f'{{"type":"heartbeat","cursor":"{page.cursor}"}}'
+
+
+async def _greeting(socket: WebSocket) -> Greeting:
+    if secret := bearer(socket):
+        return Greeting(token=secret)
+    try:
+        async with asyncio.timeout(context_of(socket).settings.patience_seconds):
+            message = await socket.receive()
+    except TimeoutError:
+        raise LikewireError('send {"token": TOKEN} as the first message', code="unauthenticated") from None
+    if message["type"] == "websocket.disconnect":
+        raise WebSocketDisconnect
+    return read_greeting(message.get("text") or message.get("bytes") or "")
+
+
+async def _end_on_disconnect(socket: WebSocket, reader: Reader) -> None:
+    while (await socket.receive())["type"] != "websocket.disconnect":
+        pass
+    reader.end()
+
+
+async def _stream(socket: WebSocket, id_: str) -> None:
+    context, greeting = context_of(socket), await _greeting(socket)
+    feeds: Feeds = socket.app.state.feeds
+    caller = await context.access.admit(greeting.token, "subscriber")
+    subscription = await own_subscription(context, caller, id_)
+    reader, ends = await feeds.open(subscription, greeting.after or socket.query_params.get("after"))
+    watcher = asyncio.create_task(_end_on_disconnect(socket, reader))
+    try:
+        async with aclosing(feeds.stream(reader, ends, caller)) as pages:
+            async for page in pages:
+                for message in as_messages(page):
+                    await socket.send_text(message)
+        if not context.access.is_valid(caller):
+            raise LikewireError("the token was revoked", code="unauthenticated")
+        if not (watcher.done() or context.stopping.is_set()):
+            raise not_found("subscription")
+    finally:
+        watcher.cancel()
+
+
+@router.websocket("/subscriptions/{id}/socket")
+async def stream_socket(socket: WebSocket, id: str) -> None:
+    await socket.accept()
+    with suppress(WebSocketDisconnect):
+        try:
+            await _stream(socket, id)
+        except LikewireError as error:
+            await refuse(socket, error)
+        except RuntimeError:  # what the server raises for a message sent after it has closed the socket itself
+            pass
+        else:
+            await close(socket, RESTARTING)

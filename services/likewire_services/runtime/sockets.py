@@ -1,0 +1,23 @@
+"""Ending a WebSocket, which its other end may have done first."""
+
+from contextlib import suppress
+
+from fastapi import WebSocket, WebSocketDisconnect
+
+from likewire.errors import LikewireError
+from likewire_services.runtime.problems import STATUS_OF
+
+RESTARTING = 1012
+REFUSED = 4000  # and the status that HTTP would have given
+
+
+async def close(socket: WebSocket, code: int, reason: str = "") -> None:
+    with suppress(WebSocketDisconnect, RuntimeError):
+        await socket.close(code, reason)
+
+
+async def refuse(socket: WebSocket, error: LikewireError) -> None:
+    status = STATUS_OF.get(error.code, 500)
+    with suppress(WebSocketDisconnect, RuntimeError):
+        await socket.send_json({"type": "error", "status": status, "code": error.code, "detail": str(error)})
+    await close(socket, REFUSED + status, error.code)
