@@ -7,7 +7,6 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
-from likewire.errors import InputError
 from likewire.evaluation.alerts import SUBSCRIBERS, Figures, Measurement, Trial
 from likewire.evaluation.tasks import measure_model, task_of
 from likewire.evaluation.topics import TopicFigures, first_topics, topic_figures
@@ -46,12 +45,7 @@ def evaluate(
     if report:
         inputs.check_output(report)
     model = inputs.load_model(None if str(model_file) == "starter" and not model_file.exists() else model_file)
-    documents = inputs.load_corpus(corpus)
-    texts, labels = [each.text for each in documents if each.label], [each.label for each in documents if each.label]
-    if not labels:
-        raise InputError("the corpus has no labels to measure alerts against", code="no_labels")
-    if len(labels) < len(documents):
-        terminal.note(f"Left out {len(documents) - len(labels):,} documents that have no label.")
+    texts, labels = inputs.load_labelled(corpus)
     if share := provenance.share_seen(model, provenance.text_hashes(texts)):
         terminal.note(f"The model was trained on about {share:.0%} of these documents, so the figures flatter it.")
     strangers = [document.text for document in inputs.load_corpus(foreign)] if foreign else []

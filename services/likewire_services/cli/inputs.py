@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -22,6 +22,12 @@ Corpus = Annotated[
 ]
 ModelFile = Annotated[
     Path | None, typer.Option("--model", "-m", metavar="FILE", help="A model file.", show_default="the starter model")
+]
+Levels = Annotated[int | None, typer.Option(metavar="N", help="The most cascade levels to train.")]
+WordNetFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="Learn generalisations from WordNet.")]
+WordNetDistance = Annotated[int, typer.Option(metavar="N", help="The most steps up WordNet's hierarchy.")]
+Also = Annotated[
+    list[Path] | None, typer.Option(metavar="CORPUS", help="More text to learn words from; labels are ignored.")
 ]
 
 
@@ -51,6 +57,31 @@ def load_corpus(paths: Iterable[Path]) -> list[Document]:
         first = f"{empty[0].id} in {empty[0].path}"
         terminal.note(f"skipped {len(empty):,} of {len(documents):,} rows for having no text, the first being {first}")
     return [document for document in documents if document.text]
+
+
+def load_labelled(paths: Iterable[Path]) -> tuple[list[str], list[str]]:
+    """The texts that have labels, and those labels."""
+    documents = load_corpus(paths)
+    labels = [document.label for document in documents if document.label]
+    if not labels:
+        raise InputError("the corpus has no labels to measure alerts against", code="no_labels")
+    if len(labels) < len(documents):
+        terminal.note(f"Left out {len(documents) - len(labels):,} documents that have no label.")
+    return [document.text for document in documents if document.label], labels
+
+
+def learning_options(
+    levels: int | None, wordnet: Path | None, distance: int, also: list[Path] | None
+) -> dict[str, Any]:
+    """For `likewire.train`."""
+    options: dict[str, Any] = {"levels": levels}
+    if wordnet:
+        from likewire.learning.wordnet import WordNet
+
+        options["wordnet"] = WordNet(wordnet, distance)
+    if also:
+        options["also"] = [document.text for document in load_corpus(also)]
+    return options
 
 
 def load_model(path: Path | None) -> "Model":

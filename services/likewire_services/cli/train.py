@@ -26,12 +26,10 @@ def train(
     method: Annotated[
         str | None, typer.Option(metavar="NAME", help="weighted or pks.", show_default="weighted")
     ] = None,
-    levels: Annotated[int | None, typer.Option(metavar="N", help="The most cascade levels to train.")] = None,
-    wordnet: Annotated[Path | None, typer.Option(metavar="DIR", help="Learn generalisations from WordNet.")] = None,
-    wordnet_distance: Annotated[int, typer.Option(metavar="N", help="The most steps up WordNet's hierarchy.")] = 1,
-    also: Annotated[
-        list[Path] | None, typer.Option(metavar="CORPUS", help="More text to learn words from; labels are ignored.")
-    ] = None,
+    levels: inputs.Levels = None,
+    wordnet: inputs.WordNetFolder = None,
+    wordnet_distance: inputs.WordNetDistance = 1,
+    also: inputs.Also = None,
     parent: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The model that this replaces, and takes its language from.")
     ] = None,
@@ -52,15 +50,13 @@ def train(
         if method not in (None, "pks") or levels not in (None, 1) or wordnet or also or language:
             message = "counts give a pks model of one level in their own language: only --budget and --parent apply"
             raise InputError(message)
-        model = train_from_counts(corpus, budget=budget, parent=earlier)
+        model = train_from_counts(corpus, budget=budget)
+        if earlier:  # with no documents to follow, only names tell what became of its topics
+            kept = {topic: [topic] if topic in model.topics else [] for topic in earlier.topics}
+            model = model.revised(parent=earlier.id, successors=kept)
     else:
-        options: dict[str, Any] = {"budget": budget, "method": method or "weighted", "levels": levels}
-        if wordnet:
-            from likewire.learning.wordnet import WordNet
-
-            options["wordnet"] = WordNet(wordnet, wordnet_distance)
-        if also:
-            options["also"] = [document.text for document in inputs.load_corpus(also)]
+        options = inputs.learning_options(levels, wordnet, wordnet_distance, also)
+        options |= {"budget": budget, "method": method or "weighted"}
         language = language or (earlier.language if earlier else "en")
         model, summary = _train_on(corpus, language=language, parent=earlier, **options)
     model.save(output)

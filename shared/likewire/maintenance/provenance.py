@@ -65,6 +65,18 @@ def share_seen(model: Model, hashes: Array) -> float:
     return excess / (1 - by_chance) if excess > 4 * math.sqrt(by_chance * (1 - by_chance) / len(hashes)) else 0.0
 
 
+def share_kept(model: Model, hashes: Array) -> float:
+    """An estimate of the share of the model's training texts that are among these."""
+    bits = _filter(model)
+    if bits.all() or not bits.any():
+        return 0.0
+    hit = np.zeros(len(bits), bool)
+    hit[hashes % len(bits)] = True
+    # A set bit whose text is gone is hit by some other text as often as a clear bit is.
+    missed_set, missed_clear = (float(np.mean(~hit[bits == value])) for value in (1, 0))
+    return max(0.0, 1 - missed_set / missed_clear) if missed_clear else 0.0
+
+
 def _filter(model: Model) -> Array:
     return np.unpackbits(np.frombuffer(_part(model)[_HEADER_BYTES:], np.uint8), bitorder="little")
 

@@ -1,0 +1,121 @@
+"""Retraining a model on the current corpus, and judging the result on documents that neither side trained on.
+
+A model does far better on its own training documents, so it must never be judged on them beside one that has not seen
+them. There are three ways to keep the comparison fair, tried in this order:
+
+given     The operator supplies the documents. Any that either model may have seen are left out.
+unseen    The corpus has enough that the old model surely never saw. Some of those are kept from the new one.
+stand-in  The corpus is mostly the old model's own, so a copy of the old model is trained without the held-out
+          documents, and so is a copy of the new. The model that is kept then learns from all of them.
+
+Where none applies the basis is `favours-old`: the old model may know the documents, and must be beaten all the same.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from likewire.errors import InputError
+from likewire.evaluation.alerts import SUBSCRIBERS
+from likewire.evaluation.tasks import Labelled
+from likewire.evaluation.topics import first_topics
+from likewire.learning.train import train
+from likewire.maintenance import provenance
+from likewire.maintenance.comparison import Comparison, compare
+from likewire.maintenance.held_out import EXAMPLES, SPARE, hold_out, is_enough
+from likewire.model.model import Model
+from likewire.model.ragged import Array
+from likewire.progress import Progress, silent
+
+Basis = Literal["given", "unseen", "stand-in", "favours-old"]
+
+_LEAST_KEPT = 0.9  # of the old model's training documents, for a copy trained on them to stand in for it
+
+
+@dataclass(frozen=True)
+class Renewal:
+    model: Model
+    basis: Basis
+    comparison: Comparison
+
+
+def is_current(model: Model, texts: Sequence[str], labels: Sequence[str | None]) -> bool:
+    """Whether the model was made from this very corpus."""
+    return provenance.corpus_of(model) == provenance.fingerprint(provenance.text_hashes(texts), labels)
+
+
+def renew(
+    old: Model,
+    texts: Sequence[str],
+    labels: Sequence[str | None],
+    *,
+    held_out: Labelled | None = None,
+    subscribers: int = SUBSCRIBERS,
+    progress: Progress = silent,
+    **options: Any,
+) -> Renewal:
+    """A child of `old` with its method, language and budget. `options` are further ones of `train`.
+
+    The same corpus gives the same model, in any order of its documents.
+    """
+    if not any(labels):
+        message = "the corpus has no labels to compare two models by: give it some with `likewire discover`"
+        raise InputError(message, code="no_labels")
+    order = np.lexsort(([label or "" for label in labels], provenance.text_hashes(texts))).tolist()
+    texts, labels = [texts[place] for place in order], [labels[place] for place in order]
+    hashes = provenance.text_hashes(texts)
+
+    def trained(rows: Array, names: Sequence[str | None], parent: Model | None, purpose: str) -> Model:
+        def report(step: str, done: int, total: int) -> None:
+            progress(f"{purpose}: {step.lower()}", done, total)
+
+        places = np.flatnonzero(rows).tolist()
+        chosen, given = [texts[place] for place in places], [names[place] for place in places]
+        model = train(chosen, given, old.budget, old.language, old.method, parent=parent, progress=report, **options)
+        return provenance.stamped(model, chosen, given)
+
+    basis: Basis
+    if held_out is None:
+        basis, held = _choose(old, hashes, labels)
+        held_out = _labelled(texts, labels, held)
+    else:
+        basis, held_out = "given", _unseen_by(old, held_out)
+        held = np.isin(hashes, provenance.text_hashes(held_out.texts))
+
+    if basis == "stand-in":
+        old_labels = first_topics(old, old.encode_many(texts))
+        its_own = ~provenance.never_seen(old, hashes) & np.array([label is not None for label in old_labels])
+        rival = trained(its_own & ~held, old_labels, None, "Stand-in for the old model")
+        entrant = trained(~held, labels, rival, "Stand-in for the new model")
+        model = trained(np.ones(len(texts), bool), labels, old, "New model")
+    else:
+        rival, entrant = old, (model := trained(~held, labels, old, "New model"))
+    comparison = compare(rival, entrant, held_out, subscribers, progress)
+    return Renewal(provenance.credited_to(model, provenance.fingerprint(hashes, labels)), basis, comparison)
+
+
+def _choose(old: Model, hashes: Array, labels: Sequence[str | None]) -> tuple[Basis, Array]:
+    if is_enough(held := hold_out(hashes, labels, provenance.never_seen(old, hashes)), labels):
+        return "unseen", held
+    if not is_enough(held := hold_out(hashes, labels, np.ones(len(hashes), bool)), labels):
+        need = f"two topics of {3 * (EXAMPLES + SPARE)} documents or more, which hold half of the corpus"
+        raise InputError(f"the corpus is too small to hold documents out: it takes {need}", code="too_few_documents")
+    # A weighted model gives its own training documents their labels back, nearly always. A pks model does not.
+    can_copy = old.method == "weighted" and provenance.share_kept(old, hashes) >= _LEAST_KEPT
+    return "stand-in" if can_copy else "favours-old", held
+
+
+def _unseen_by(model: Model, documents: Labelled) -> Labelled:
+    hashes = provenance.text_hashes(documents.texts)
+    if not provenance.share_seen(model, hashes):
+        return documents
+    if not (unseen := provenance.never_seen(model, hashes)).any():
+        raise InputError("the active model was trained on the held-out documents", code="not_held_out")
+    return _labelled(*documents, unseen)
+
+
+def _labelled(texts: Sequence[str], labels: Sequence[str | None], rows: Array) -> Labelled:
+    pairs = [(texts[place], label) for place in np.flatnonzero(rows).tolist() if (label := labels[place])]
+    return Labelled([text for text, _ in pairs], [label for _, label in pairs])
