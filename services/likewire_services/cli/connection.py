@@ -1,6 +1,8 @@
 """The options and the client of every command that talks to a server."""
 
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -34,7 +36,25 @@ def connect(url: str | None, token: str | None, patience: float = PATIENCE_SECON
     return Client(url, token, patience=patience, on_retry=_note_retry)
 
 
-def connect_async(url: str | None, token: str | None, patience: float = PATIENCE_SECONDS) -> "AsyncClient":
+def connect_async(
+    url: str | None, token: str | None, patience: float = PATIENCE_SECONDS, *, quiet: bool = False
+) -> "AsyncClient":
     from likewire.client.asynchronous import AsyncClient
 
-    return AsyncClient(url, token, patience=patience, on_retry=_note_retry)
+    return AsyncClient(url, token, patience=patience, on_retry=None if quiet else _note_retry)
+
+
+def until_stopped(work: Coroutine[Any, Any, None]) -> None:
+    """Run work for which Ctrl-C or SIGTERM is the usual end, and no failure."""
+    import asyncio
+    import signal
+
+    async def stoppable() -> None:
+        task = asyncio.create_task(work)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            with suppress(NotImplementedError, RuntimeError):  # on Windows, or off the main thread
+                asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+        with suppress(asyncio.CancelledError):
+            await task
+
+    asyncio.run(stoppable())

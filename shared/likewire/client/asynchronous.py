@@ -7,19 +7,22 @@ from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Mapp
 from contextlib import aclosing
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import IO, TYPE_CHECKING, Any, Literal, Self
 from urllib.parse import quote
 
 import httpx
 
 from likewire import limits
 from likewire.client import local
-from likewire.client.events import Event, EventParser, FeedGap, Gap, Notification, Page, interpret
+from likewire.client.events import Event, EventParser, FeedGap, Gap, Heartbeat, interpret
+from likewire.client.fetching import fetch_shared
 from likewire.client.models import ModelCache, Models
 from likewire.client.publishing import Publication, batches, item_bytes, packed, publication_bytes
 from likewire.client.transport import RETRY_HEADER, TIMEOUT_SECONDS, Backoff, OnRetry, Refused, Traffic, Transport
 from likewire.messages.batch import Item
 from likewire.messages.packing import MSGPACK, pack
+from likewire.messages.pages import CodePage, FeedPage, Notification
+from likewire.progress import Progress, silent
 
 if TYPE_CHECKING:
     from likewire.matching.profile import Profile
@@ -81,6 +84,12 @@ class AsyncClient:
             patience=patience, repeatable=repeatable,
         )  # fmt: skip
 
+    async def stream(self, path: str) -> AsyncGenerator[bytes, None]:
+        """The body of one GET as it comes. It waits for the server for ever, and just ends if the connection does."""
+        async with aclosing(self._transport.stream(path, {})) as chunks:
+            async for chunk in chunks:
+                yield chunk
+
     async def _json(self, method: str, path: str, **options: Any) -> Json:
         answer: Json = (await self.request(method, path, **options)).json()
         return answer
@@ -95,9 +104,12 @@ class AsyncClient:
     # Models
 
     async def model(self, id: str | None = None) -> "Model":
-        """A model of the server's; by default the one that its latest answer called active."""
-        id = id or self._transport.active_model or (await self.describe_model())["id"]
-        return await self._models.get(id)
+        """A model of the server's; by default the active one."""
+        return await self._models.get(id or await self.active_model())
+
+    async def active_model(self) -> str:
+        """The id that the server's latest answer gave. Learning of a new model so costs no request."""
+        return self._transport.active_model or str((await self.describe_model())["id"])
 
     async def describe_model(self, id: str = "current") -> Json:
         return await self._json("GET", _route("models", id), headers={"Accept": "application/json"})
@@ -197,10 +209,22 @@ class AsyncClient:
     async def unsubscribe(self, id: str) -> None:
         await self._delete(_route("subscriptions", id))
 
-    async def feed(self, subscription: str, after: str | None = None, limit: int = limits.PAGE_ITEMS.most) -> Page:
+    async def feed(self, subscription: str, after: str | None = None, limit: int = limits.PAGE_ITEMS.most) -> FeedPage:
         """One page. One with no items means that the reader is up to date."""
         path = _route("subscriptions", subscription, "feed")
-        return Page.model_validate(await self._json("GET", path, params={"after": after, "limit": limit}))
+        return FeedPage.model_validate(await self._json("GET", path, params={"after": after, "limit": limit}))
+
+    async def unread(self, subscription: str, after: str | None = None) -> AsyncGenerator[Event, None]:
+        """As `events`, but it ends, with a heartbeat, once the reader is up to date."""
+        while True:
+            page = await self.feed(subscription, after)
+            if page.gap:
+                yield Gap()
+            for notification in page.items:
+                yield notification
+            yield Heartbeat(after := page.cursor)
+            if not page.items:
+                return
 
     async def events(self, subscription: str, after: str | None = None) -> AsyncGenerator[Event, None]:
         """Notifications, heartbeats and gaps for ever, each once, however often the connection drops."""
@@ -228,6 +252,21 @@ class AsyncClient:
                         raise FeedGap("documents expired before they were read; pass on_gap to go on past them")
                     on_gap(event)
 
+    async def codes(
+        self, after: str | None = None, *, limit: int = limits.PAGE_ITEMS.most, wait: float = 0
+    ) -> CodePage:
+        """The space's codes, for matching here. `after` may be "now"; `wait` holds an empty answer back for so long."""
+        params = {"after": after, "limit": limit, "wait": wait or None}
+        answer = await self.request("GET", "/v1/codes", params=params, timeout=TIMEOUT_SECONDS + wait)
+        return CodePage.from_bytes(answer.content)
+
+    async def fetch(
+        self, publisher: str, document: str, into: IO[bytes], *, source: str | None = None, wait: float = 15,
+        progress: Progress = silent,
+    ) -> str:  # fmt: skip
+        """Get a shared file from its agent, which has `wait` seconds to answer. Returns its ending, as ".pdf"."""
+        return await fetch_shared(self._transport, publisher, document, source, into, wait, progress)
+
     # Tokens
 
     async def whoami(self) -> Json:
@@ -237,8 +276,8 @@ class AsyncClient:
         body = {"principal": principal, "roles": list(roles)} | ({"space": space} if space else {})
         return await self._json("POST", "/v1/tokens", json=body, repeatable=False)
 
-    async def tokens(self) -> list[Json]:
-        return list((await self._json("GET", "/v1/tokens"))["items"])
+    async def tokens(self, space: str | None = None) -> list[Json]:
+        return list((await self._json("GET", "/v1/tokens", params={"space": space}))["items"])
 
     async def revoke_token(self, id: str) -> None:
         await self._delete(_route("tokens", id))

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
+from contextlib import suppress
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
@@ -25,13 +26,16 @@ def _iterate(
 ) -> Callable[Concatenate["Client", P], Generator[T, None, None]]:
     @wraps(method)
     def iterate(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> Generator[T, None, None]:
-        values = method(self.asynchronous, *args, **kwargs)
-        # Once dropped, `values` is closed by its loop.
-        while True:
-            try:
+        self._iterating.add(values := method(self.asynchronous, *args, **kwargs))
+        try:
+            while True:
                 yield self.run(anext(values))
-            except StopAsyncIteration:
-                return
+        except StopAsyncIteration:
+            return
+        finally:
+            # Not waited for: the garbage collector may get here on the loop's own thread.
+            if self._thread.is_alive():
+                self._loop.call_soon_threadsafe(self._end, values)
 
     return iterate
 
@@ -43,6 +47,8 @@ class Client:
         self.asynchronous = AsyncClient(url, token, **options)
         self.url, self.traffic = self.asynchronous.url, self.asynchronous.traffic
         self._closing = asyncio.Event()
+        self._iterating: set[AsyncGenerator[Any, None]] = set()
+        self._ending: set[asyncio.Task[None]] = set()
         runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         self._loop = runner.get_loop()
         self._thread = threading.Thread(target=self._serve, args=[runner], name="likewire client", daemon=True)
@@ -52,6 +58,22 @@ class Client:
         with runner:
             runner.run(self._closing.wait())
 
+    def _end(self, values: AsyncGenerator[Any, None]) -> None:
+        async def end() -> None:
+            with suppress(RuntimeError):  # it is still running, and about to be cancelled
+                await values.aclose()
+
+        if values in self._iterating:
+            self._iterating.remove(values)
+            self._ending.add(task := self._loop.create_task(end()))
+            task.add_done_callback(self._ending.discard)
+
+    async def _close(self) -> None:
+        for values in list(self._iterating):
+            self._end(values)
+        await asyncio.gather(*self._ending)
+        await self.asynchronous.close()
+
     def __enter__(self) -> Self:
         return self
 
@@ -60,7 +82,7 @@ class Client:
 
     def close(self) -> None:
         if self._thread.is_alive():
-            self.run(self.asynchronous.close())
+            self.run(self._close())
             self._loop.call_soon_threadsafe(self._closing.set)
             self._thread.join()
 
@@ -77,8 +99,10 @@ class Client:
             future.cancel()
 
     request = _call(AsyncClient.request)
+    stream = _iterate(AsyncClient.stream)
 
     model = _call(AsyncClient.model)
+    active_model = _call(AsyncClient.active_model)
     describe_model = _call(AsyncClient.describe_model)
     models = _call(AsyncClient.models)
     push_model = _call(AsyncClient.push_model)
@@ -95,8 +119,11 @@ class Client:
     subscriptions = _iterate(AsyncClient.subscriptions)
     unsubscribe = _call(AsyncClient.unsubscribe)
     feed = _call(AsyncClient.feed)
+    unread = _iterate(AsyncClient.unread)
     events = _iterate(AsyncClient.events)
     notifications = _iterate(AsyncClient.notifications)
+    codes = _call(AsyncClient.codes)
+    fetch = _call(AsyncClient.fetch)
 
     whoami = _call(AsyncClient.whoami)
     create_token = _call(AsyncClient.create_token)

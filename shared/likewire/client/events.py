@@ -1,40 +1,15 @@
 """What a feed yields, and the server-sent events that carry it."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict
-
 from likewire.errors import LikewireError
-
-
-class Notification(BaseModel):
-    model_config = ConfigDict(extra="allow", frozen=True)  # a newer server may say more
-
-    id: str
-    revision: int
-    cursor: str
-    document: str
-    publisher: str
-    interest: str
-    topics: list[str]
-    keywords: list[str]
-    score: float
-    level: int
-    published_at: datetime
-    added: list[str] = []
-    model: str | None = None
-    code: str | None = None
-    source: str | None = None
-    title: str | None = None
-    url: str | None = None
-    preview: str | None = None
+from likewire.messages.pages import Notification
 
 
 @dataclass(frozen=True, slots=True)
 class Heartbeat:
-    """The reader is up to date, as of this cursor."""
+    """Nothing before this cursor is unread."""
 
     cursor: str
 
@@ -51,12 +26,6 @@ Event = Notification | Heartbeat | Gap
 
 class FeedGap(LikewireError):
     code = "gap"
-
-
-class Page(BaseModel):
-    items: list[Notification]
-    cursor: str
-    gap: bool = False
 
 
 class RawEvent(NamedTuple):

@@ -39,9 +39,9 @@ class Refused(InputError):
 class Unreachable(Unavailable):
     """The server gave no useful answer for as long as the client was willing to wait."""
 
-    def __init__(self, message: str, *, maybe_landed: bool) -> None:
+    def __init__(self, message: str, *, maybe_landed: bool, retry_after: float = 0) -> None:
         super().__init__(message)
-        self.maybe_landed = maybe_landed
+        self.maybe_landed, self.retry_after = maybe_landed, retry_after
 
 
 @dataclass
@@ -159,7 +159,7 @@ class Transport:
                 reason, pause = problem(response)[0], retry_after(response.headers.get("Retry-After"))
                 maybe_landed |= response.status_code != 429
             if (maybe_landed and not repeatable) or not await backoff.wait(reason, pause):
-                raise Unreachable(reason, maybe_landed=maybe_landed)
+                raise Unreachable(reason, maybe_landed=maybe_landed, retry_after=pause)
             if maybe_landed:
                 request.headers[RETRY_HEADER] = "1"
 

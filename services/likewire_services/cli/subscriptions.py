@@ -1,0 +1,57 @@
+"""likewire subscriptions"""
+
+from typing import Annotated
+
+import typer
+
+from likewire.agent.subscription import find_subscription
+from likewire.client.asynchronous import Json
+from likewire.client.blocking import Client
+from likewire.client.transport import Refused
+from likewire_services.cli import connection, showing, terminal
+
+app = terminal.new_app("List, show and delete subscriptions: your own or, for an operator, all in the space.")
+
+Which = Annotated[str, typer.Argument(metavar="ID", help="Its id, or the name of one of your own.")]
+
+
+@app.command("list")
+def list_(url: connection.Url = None, token: connection.Token = None, as_json: terminal.AsJson = False) -> None:
+    """List subscriptions."""
+    with connection.connect(url, token) as client:
+        rows = list(client.subscriptions())
+    if not as_json:
+        rows = [row | {"interests": "; ".join(interest["name"] for interest in row["interests"])} for row in rows]
+    showing.table(rows, ["id", "name", "principal", "created_at", "interests"], as_json)
+
+
+@app.command()
+def show(
+    which: Which, url: connection.Url = None, token: connection.Token = None, as_json: terminal.AsJson = False
+) -> None:
+    """Show a subscription's interests. With --json, its whole profile: all that the server knows of the examples."""
+    with connection.connect(url, token) as client:
+        subscription = _find(client, which)
+    if as_json:
+        terminal.say_json(subscription)
+        return
+    showing.table([subscription], ["id", "name", "principal", "created_at", "model"], as_json)
+    for interest in subscription["interests"]:
+        terminal.say("    " + showing.line(f"{interest['name']}: {', '.join(interest['keywords'])}"))
+
+
+@app.command()
+def delete(which: Which, url: connection.Url = None, token: connection.Token = None) -> None:
+    """Delete a subscription and its profile."""
+    with connection.connect(url, token) as client:
+        client.unsubscribe(id := _find(client, which)["id"])
+    terminal.note(f"Deleted {id}.")
+
+
+def _find(client: Client, which: str) -> Json:
+    try:
+        return client.subscription(which)
+    except Refused as refusal:
+        if refusal.status != 404 or (named := client.run(find_subscription(client.asynchronous, which))) is None:
+            raise
+        return client.subscription(named["id"])

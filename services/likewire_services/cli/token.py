@@ -1,0 +1,56 @@
+"""likewire token"""
+
+from typing import Annotated
+
+import typer
+
+from likewire_services.cli import connection, showing, terminal
+
+app = terminal.new_app("Create, list and revoke tokens. Each needs an operator's token.")
+
+
+@app.command()
+def create(
+    principal: Annotated[str, typer.Argument(help="Who it is for. Documents and subscriptions belong to this name.")],
+    role: Annotated[
+        list[str] | None,
+        typer.Option(help="publisher, subscriber or operator. Repeat it for several.", show_default="the first two"),
+    ] = None,
+    space: Annotated[str | None, typer.Option(help="Another space, new or not. Only the first token may.")] = None,
+    url: connection.Url = None,
+    token: connection.Token = None,
+    as_json: terminal.AsJson = False,
+) -> None:
+    """Print a new token. The server keeps only its hash, so it cannot be shown again."""
+    roles = [one.strip() for listed in role or ["publisher,subscriber"] for one in listed.split(",")]
+    with connection.connect(url, token) as client:
+        made = client.create_token(principal, roles, space)
+    if as_json:
+        terminal.say_json(made)
+    else:
+        terminal.note(f"Made token {made['id']} for {principal} ({', '.join(made['roles'])}) in space {made['space']}:")
+        terminal.say(made["token"])
+
+
+@app.command("list")
+def list_(
+    space: Annotated[str | None, typer.Option(help="Another space. Only the first token may.")] = None,
+    url: connection.Url = None,
+    token: connection.Token = None,
+    as_json: terminal.AsJson = False,
+) -> None:
+    """List the tokens' ids, principals and roles."""
+    with connection.connect(url, token) as client:
+        showing.table(client.tokens(space), ["id", "principal", "roles", "space", "created_at"], as_json)
+
+
+@app.command()
+def revoke(
+    id: Annotated[str, typer.Argument(help="The token's id, as `list` shows it.")],
+    url: connection.Url = None,
+    token: connection.Token = None,
+) -> None:
+    """Revoke a token, and end its open streams. Its principal's documents and subscriptions stay."""
+    with connection.connect(url, token) as client:
+        client.revoke_token(id)
+    terminal.note(f"Revoked {id}.")

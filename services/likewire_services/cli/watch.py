@@ -1,0 +1,153 @@
+"""likewire watch"""
+
+import asyncio
+import re
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from likewire.agent.agent import Agent, Options, build_profile, settled_scan, state_path
+from likewire.agent.disclosure import Disclosure, deny_list
+from likewire.agent.folder import Folder, Scope
+from likewire.agent.outbox import Entry, Outbox
+from likewire.agent.state import State
+from likewire.client.asynchronous import AsyncClient
+from likewire.client.events import Gap
+from likewire.client.local import cache_folder, state_folder
+from likewire.client.models import ModelCache
+from likewire.client.transport import Unreachable
+from likewire.errors import InputError
+from likewire.messages.pages import Notification
+from likewire_services.cli import connection, inputs, showing, terminal
+
+if TYPE_CHECKING:
+    from likewire.matching.profile import Profile
+    from likewire.model.model import Model
+
+app = terminal.new_app()
+
+_PATIENCE_SECONDS = 3  # after that, changes are queued and the next scan tries again
+
+
+def _speed(text: str) -> float:
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?([km]?)b?(?:/s)?", text.lower())
+    if not found or (speed := float(found[1]) * {"": 1, "k": 1e3, "m": 1e6}[found[2]]) < 1:
+        raise typer.BadParameter("give bytes a second, such as 5000, 200k or 1.5M")
+    return speed
+
+
+@app.command()
+def watch(
+    folder: Annotated[Path, typer.Argument(help="Your documents. The profile is made from them.")],
+    share: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="Publish what is here, and hand it over on request.")
+    ] = None,
+    titles: showing.Titles = False,
+    preview: showing.Previews = False,
+    deny: showing.Deny = None,
+    deny_file: showing.DenyFile = None,
+    dry_run: showing.DryRun = False,
+    local: Annotated[
+        bool, typer.Option("--local", help="Match on this device, so the profile never leaves it.")
+    ] = False,
+    strictness: showing.Strictness = "balanced",
+    backfill: showing.Backfill = False,
+    transfers: Annotated[int, typer.Option(min=0, help="Files to hand over at once. 0 hands over none.")] = 2,
+    speed: Annotated[
+        float | None, typer.Option(parser=_speed, metavar="BYTES", help="A second, for all transfers: 200k, 1.5M.")
+    ] = None,
+    interval: Annotated[float, typer.Option(min=0.05, metavar="SECONDS", help="How often to look for changes.")] = 2,
+    once: Annotated[bool, typer.Option("--once", help="Bring everything up to date, and stop.")] = False,
+    url: connection.Url = None,
+    token: connection.Token = None,
+    as_json: terminal.AsJson = False,
+) -> None:
+    """Be told of documents like those in a folder, as it changes. Nothing is published unless you --share it."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder", code="unreadable_file")
+    if missing := [path for path in share or () if not path.exists()]:
+        raise InputError(f"there is no {missing[0]} to share", code="unreadable_file")
+    ours = [state_folder(), cache_folder(), *filter(None, [deny_file])]
+    scope = Scope(folder.resolve(), *(tuple(sorted(path.resolve() for path in paths)) for paths in (share or (), ours)))
+    disclosure = Disclosure(titles, preview, deny_list(deny or (), deny_file))
+    options = Options(disclosure, strictness, local, backfill, interval, transfers, speed)
+
+    async def run() -> None:
+        async with connection.connect_async(url, token, _PATIENCE_SECONDS, quiet=True) as client:
+            with Agent(client, scope, state_folder(), options, _Printer(client, as_json)) as agent:
+                terminal.note(f"Watching {scope.folder}; sharing {', '.join(map(str, scope.shared)) or 'nothing'}.")
+                try:
+                    await (agent.run_once() if once else agent.run())
+                finally:
+                    if queued := len(agent.outbox.waiting()):
+                        terminal.note(f"{showing.counted(queued, 'change')} queued for the next run.")
+                    terminal.note(f"Used {showing.traffic(client.traffic)}.")
+
+    if dry_run:
+        asyncio.run(_dry_run(scope, options, url, token, as_json))
+    else:
+        connection.until_stopped(run())
+
+
+class _Printer:
+    def __init__(self, client: AsyncClient, as_json: bool) -> None:
+        self._client, self._as_json = client, as_json
+        self._interests: list[str] = []
+
+    def note(self, text: str) -> None:
+        terminal.note(text)
+
+    def profiled(self, profile: "Profile") -> None:
+        if (names := [interest.name for interest in profile.interests]) != self._interests:
+            showing.interests(profile)
+            self._interests = names
+
+    def sent(self, entries: list[Entry]) -> None:
+        withdrawn = sum(entry.code is None for entry in entries)
+        counts = {"published": len(entries) - withdrawn, "withdrew": withdrawn}
+        done = " and ".join(f"{verb} {showing.counted(count, 'document')}" for verb, count in counts.items() if count)
+        terminal.note(f"{done.capitalize()}. So far {showing.traffic(self._client.traffic)}.")
+
+    def notified(self, event: Notification | Gap) -> None:
+        showing.event(event, self._as_json)
+
+
+async def _dry_run(scope: Scope, options: Options, url: str | None, token: str | None, as_json: bool) -> None:
+    with closing(State(state_path(state_folder(), scope.folder), scratch=True)) as state:
+        outbox, cache = Outbox(state, options.disclosure), ModelCache(cache_folder())
+        folder = Folder(scope, state, outbox, options.waits, terminal.note)
+        model = await _model(url, token, cache.load(state.get("model") or ""))
+        await settled_scan(folder, model, options.waits)
+        entries, profile = outbox.entries(), build_profile(folder, model, options)
+    terminal.note(f"{showing.counted(sum(e.code is not None for e in entries), 'document')} would be public:")
+    for entry in entries:
+        showing.disclosed(entry, model if entry.model == model.id else cache.load(entry.model or ""), as_json)
+    if profile is None or options.local:
+        terminal.note("No profile would leave this device.")
+    elif as_json:
+        terminal.say_json({"profile": profile.to_dict()})
+    else:
+        terminal.note("The server would get this profile (--json shows it byte for byte):")
+        _show_profile(profile)
+
+
+async def _model(url: str | None, token: str | None, last: "Model | None") -> "Model":
+    try:
+        async with connection.connect_async(url, token, 0) as client:
+            return await client.model()
+    except (Unreachable, InputError) as error:
+        if error.code not in ("unavailable", "no_token"):
+            raise
+        terminal.note(f"With no server to ask, this uses the {'last' if last else 'starter'} model.")
+        return last or inputs.load_model(None)
+
+
+def _show_profile(profile: "Profile") -> None:
+    readable = profile.model.vocabulary.readable
+    for interest in profile.interests:
+        terminal.say(f"{interest.name} ({showing.counted(interest.size, 'example')})")
+        terminal.say(f"    keywords  {', '.join(readable[word] for word in interest.words.tolist())}")
+        for example in interest.sample:
+            terminal.say(f"    example   {', '.join(example['topics'])}: {', '.join(example['keywords'])}")

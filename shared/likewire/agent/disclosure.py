@@ -1,0 +1,56 @@
+"""What a document gives away besides its code, and the words that nothing may give away."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from likewire import limits
+from likewire.client.publishing import clip
+from likewire.errors import InputError
+from likewire.text.document import Document
+from likewire.text.tokens import runs, tokens
+
+
+@dataclass(frozen=True)
+class Disclosure:
+    titles: bool = False
+    previews: bool = False
+    deny: tuple[str, ...] = ()
+
+    def title(self, document: Document, language: str) -> str | None:
+        if not self.titles or self._denies(document.title, language):
+            return None
+        return clip(document.title, limits.TITLE_BYTES) or None
+
+    def preview(self, document: Document, language: str) -> str | None:
+        if not self.previews:
+            return None
+        from likewire.extracts.sentences import key_sentence
+
+        return key_sentence(document.text, language, self.deny) or None
+
+    def url(self, url: str | None, language: str) -> str | None:
+        if not url or len(url.encode(errors="replace")) > limits.URL_BYTES.most or self._denies(url, language):
+            return None
+        return clip(url, limits.URL_BYTES)
+
+    def _denies(self, text: str, language: str) -> bool:
+        if not self.deny:
+            return False
+        from likewire.text.stems import stemmer
+
+        stem = stemmer(language)
+        return not set(stem(tokens(text))).isdisjoint(stem(tokens(" ".join(self.deny))))
+
+
+def deny_list(words: Iterable[str] = (), file: Path | None = None) -> tuple[str, ...]:
+    """Every word given, and every word in the file, however they are separated."""
+    listed = " ".join(words)
+    if file:
+        from likewire.text.files import read_file
+
+        try:
+            listed += " " + " ".join(document.text for document in read_file(file, file.name))
+        except InputError as error:
+            raise InputError(f"cannot read the deny-list {file}: {error}", code=error.code) from None
+    return tuple(sorted(set(runs(listed))))

@@ -1,0 +1,62 @@
+"""Each reader's place in its feed, and the latest notifications, so that `fetch` can look one up by its id."""
+
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
+from pathlib import Path
+
+from likewire.agent.state import State
+from likewire.client.events import Event, Gap
+from likewire.messages.pages import Notification
+
+_KEPT = 10_000
+
+
+class Inbox:
+    def __init__(self, folder: Path) -> None:
+        self._state = State(folder / "inbox.db")
+
+    def close(self) -> None:
+        self._state.close()
+
+    def place(self, reader: str) -> str | None:
+        return self._state.get(reader)
+
+    def set_place(self, reader: str, cursor: str | None) -> None:
+        self._state.set(reader, cursor)
+
+    def find(self, id: str) -> Notification | None:
+        row = self._state.db.execute("SELECT body FROM notifications WHERE id = ? ORDER BY rowid DESC", [id]).fetchone()
+        return Notification.model_validate_json(row[0]) if row else None
+
+    async def read(
+        self,
+        reader: str,
+        events: AsyncGenerator[Event, None],
+        show: Callable[[Notification | Gap], None],
+    ) -> None:
+        """Show each event, then record it: a crash between the two repeats one, and none is ever skipped."""
+        async with aclosing(events):
+            async for event in events:
+                if isinstance(event, Gap):
+                    show(event)
+                elif isinstance(event, Notification) and not self._has(reader, event):
+                    show(event)
+                    self._keep(reader, event)
+                if event.cursor:
+                    self.set_place(reader, event.cursor)
+
+    def _has(self, reader: str, notification: Notification) -> bool:
+        query = "SELECT 1 FROM notifications WHERE id = ? AND reader = ? AND revision = ?"
+        return bool(self._state.db.execute(query, [notification.id, reader, notification.revision]).fetchone())
+
+    def forget(self, reader: str) -> None:
+        """For a reader whose server has been replaced, so that its cursor and revisions mean nothing."""
+        with self._state.db as db:
+            db.execute("DELETE FROM notifications WHERE reader = ?", [reader])
+        self.set_place(reader, None)
+
+    def _keep(self, reader: str, notification: Notification) -> None:
+        with self._state.db as db:
+            values = [notification.id, reader, notification.revision, notification.model_dump_json()]
+            row = db.execute("INSERT OR REPLACE INTO notifications VALUES (?, ?, ?, ?)", values).lastrowid
+            db.execute("DELETE FROM notifications WHERE rowid <= ? - ?", [row, _KEPT])

@@ -1,0 +1,100 @@
+"""Publishing through an outbox in one go, as `likewire publish` does: it may be run again at any time, at no cost."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from likewire.agent.disclosure import Disclosure
+from likewire.agent.outbox import Encoder, Entry, Outbox
+from likewire.agent.state import State
+from likewire.client.asynchronous import AsyncClient
+from likewire.client.publishing import Publication
+from likewire.text.document import Document
+
+
+class Offer(NamedTuple):
+    place: str
+    document: Document
+    url: str | None = None
+
+
+class _Encoder(NamedTuple):
+    id: str
+    language: str
+    function: Callable[[str, tuple[str, ...]], bytes]
+
+    def encode(self, text: str, deny: Iterable[str] = ()) -> bytes:
+        return self.function(text, tuple(deny))
+
+
+class Publisher:
+    def __init__(
+        self, client: AsyncClient, state: State, disclosure: Disclosure, source: str | None = None, thin: bool = False
+    ) -> None:
+        """With `thin`, only those parts of the model are fetched that the texts need."""
+        self._client, self._db, self._thin = client, state.db, thin
+        self._thin_encoder: Encoder | None = None
+        self._outbox = Outbox(state, disclosure, source)
+        self._outbox.address(client.url)
+
+    async def _encoder(self) -> Encoder:
+        if not self._thin:
+            return await self._client.model()
+        from likewire.client.thin import ThinModel
+
+        loop, id = asyncio.get_running_loop(), await self._client.active_model()
+
+        def get(route: str) -> bytes:  # called only from the threads that encode
+            return asyncio.run_coroutine_threadsafe(self._client.request("GET", route), loop).result().content
+
+        if self._thin_encoder is None or self._thin_encoder.id != id:
+            thin = await asyncio.to_thread(ThinModel, id, get)
+            self._thin_encoder = _Encoder(id, thin.model.language, thin.encode)
+        return self._thin_encoder
+
+    async def prepare(self, offers: Sequence[Offer], encoder: Encoder | None = None) -> list[Entry]:
+        """What would be sent."""
+        model = encoder or await self._encoder()
+        return await asyncio.to_thread(lambda: [self._outbox.prepare(p, d, model, url) for p, d, url in offers])
+
+    async def publish(self, offers: Sequence[Offer], *, resend: bool = True) -> list[Entry]:
+        """Each offer's entry, as it was before it was sent. `resend` repeats what the server should have."""
+        entries = await self.prepare(offers)
+        due = [entry for entry in entries if resend or entry.status != "sent"]
+        while due:
+            self._put(due)
+            stale = {entry.id for entry in await self._outbox.send(self._client, due)}
+            places = [place for place, entry in enumerate(entries) if entry.id in stale]
+            due = await self.prepare([offers[place] for place in places]) if places else []
+            for place, entry in zip(places, due, strict=True):
+                entries[place] = entry
+        return entries
+
+    async def publish_texts(self, offers: Sequence[Offer]) -> list[Entry]:
+        """Send the texts themselves. The server knows one that it has had, so only the ids need remembering."""
+        language = (await self._client.describe_model())["language"]
+        prepared = await self.prepare(offers, _Encoder("", language, lambda text, deny: b""))
+        entries = [
+            entry._replace(status="stale", model=None, code=b"", digest="text", disclosed=True) for entry in prepared
+        ]
+        self._put(entries)
+        publications = (
+            Publication(entry.id, offer.document.text, self._outbox.source, None, entry.title, entry.url, entry.preview)
+            for offer, entry in zip(offers, entries, strict=True)
+        )
+        await self._client.publish(publications, send_text=True)
+        return entries
+
+    async def withdraw(self, paths: Sequence[Path], *, dry_run: bool = False) -> list[Entry]:
+        """Withdraw what was published from these files and folders, which need no longer exist."""
+        places = [place for place in self._outbox.places() if any(map(Path(place).is_relative_to, paths))]
+        with self._db:
+            entries = [entry for place in places for entry in self._outbox.withdraw(place)]
+        if not dry_run:
+            await self._outbox.send(self._client, entries)
+        return entries
+
+    def _put(self, entries: Iterable[Entry]) -> None:
+        with self._db:
+            self._outbox.put(entries)

@@ -1,0 +1,81 @@
+import httpx
+import pytest
+
+import likewire
+from likewire.client.models import ModelCache
+from support import toy
+
+
+class Repository:
+    def __init__(self, *models):
+        self.models, self.active, self.asked, self.tamper = {model.id: model for model in models}, models[0], [], bytes
+
+    def __call__(self, request):
+        id_, *rest = request.url.path.split("/")[3:] or ["current"]
+        headers = {"Likewire-Model": self.active.id}
+        if id_ == "current":
+            return httpx.Response(200, json={"id": self.active.id}, headers=headers)
+        model = self.models[id_]
+        self.asked.append(rest[-1] if rest else "file")
+        body = self.tamper(model.parts[rest[1]]) if len(rest) == 2 else model.manifest if rest else model.to_bytes()
+        return httpx.Response(200, content=body, headers=headers)
+
+    def client(self):
+        return likewire.Client("http://127.0.0.1", "token", transport=httpx.MockTransport(self))
+
+
+@pytest.fixture
+def repository():
+    return Repository(toy.model(), toy.model().revised({"extra": b"new"}))
+
+
+def test_a_new_model_is_learnt_from_any_answer_and_only_its_changed_parts_are_fetched(repository):
+    old, new = repository.models.values()
+    with repository.client() as client:
+        assert client.model().id == old.id
+        repository.active, repository.asked = new, []
+        client.whoami()
+        assert client.model().to_bytes() == new.to_bytes()
+    assert repository.asked == ["manifest", "extra"]
+
+
+def test_another_process_finds_the_model_on_disk_and_fetches_again_what_is_damaged(repository, tmp_path):
+    for expected in (["manifest", "file"], []):
+        with repository.client() as client:
+            client.model()
+        assert repository.asked == expected
+        repository.asked = []
+    [vocabulary] = [
+        p for p in (tmp_path / "cache/parts").iterdir() if p.read_bytes() == toy.model().parts["vocabulary"]
+    ]
+    vocabulary.write_bytes(b"damaged")
+    with repository.client() as client:
+        assert client.model().id == toy.model().id
+    assert repository.asked == ["manifest", "vocabulary"]
+
+
+def test_a_part_with_the_wrong_hash_is_refused(repository):
+    old, new = repository.models
+    with repository.client() as client:
+        client.model(old)
+        repository.tamper = lambda part: part.upper()
+        with pytest.raises(likewire.InputError) as raised:
+            client.model(new)
+    assert raised.value.code == "damaged_model"
+
+
+def test_another_model_than_the_one_asked_for_is_refused(repository):
+    old, new = repository.models
+    repository.models[new] = repository.models[old]
+    with repository.client() as client, pytest.raises(likewire.InputError, match="the server sent"):
+        client.model(new)
+
+
+def test_the_cache_keeps_only_the_latest_models(tmp_path):
+    cache = ModelCache(tmp_path)
+    models = [toy.model().revised({"extra": bytes([number])}) for number in range(12)]
+    for model in models:
+        cache.store(model)
+    assert cache.load(models[-1].id).id == models[-1].id
+    assert len(list((tmp_path / "manifests").iterdir())) == 8
+    assert len(list((tmp_path / "parts").iterdir())) == len(set(toy.model().parts.values())) + 8
