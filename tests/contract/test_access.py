@@ -6,7 +6,7 @@ import pytest
 
 from likewire.messages.pages import CodePage
 from support import toy
-from support.servers import eventually
+from support.waits import until
 
 pytestmark = pytest.mark.server
 
@@ -92,4 +92,4 @@ def test_a_revoked_token_stops_working_open_streams_included(space, sailing):
         space.call("DELETE", f"/v1/tokens/{reader.call('GET', '/v1/whoami', 200)['id']}", 204)
         assert len(list(itertools.islice(events, 3))) < 3
     for route in ("/v1/subscriptions", "/v1/models"):
-        eventually(lambda route=route: reader.http.get(route).status_code == 401)
+        until(lambda route=route: reader.http.get(route).status_code == 401)

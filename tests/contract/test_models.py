@@ -4,7 +4,8 @@ import pytest
 
 import likewire
 from support import toy
-from support.servers import Caller, eventually
+from support.servers import Caller
+from support.waits import until
 
 pytestmark = pytest.mark.server
 
@@ -41,7 +42,7 @@ def test_a_retired_models_codes_are_refused_and_its_stored_ones_stay(space, sail
     space.call("PUT", "/v1/models/current", 200, json={"id": space.push(toy.model(first=100))["id"]})
     space.call("DELETE", f"/v1/models/{old.id}", 204)
     body = {"model": old.id, "items": [{"id": "stored", "code": base64.b64encode(old.encode(boats[0])).decode()}]}
-    eventually(lambda: space.http.post("/v1/codes", json=body).status_code == 410)
+    until(lambda: space.http.post("/v1/codes", json=body).status_code == 410)
     assert "/v1/models/current" in space.call("POST", "/v1/codes", 410, json=body)["detail"]
     space.call("POST", "/v1/codes", 202, json=body, headers={"Likewire-Retry": "1"})
     assert space.documents(subscription) == ["stored"]

@@ -14,6 +14,7 @@ from likewire_services.runtime import log, wiring
 from likewire_services.runtime.dead_letters import Flood
 from likewire_services.runtime.settings import Settings
 from support import toy
+from support.waits import eventually
 
 TOKEN = "t" * 32
 
@@ -45,12 +46,6 @@ async def write(process, ids, model=None, publisher="p", **others):
 
 async def documents(http, subscription):
     return [item["document"] for item in (await http.get(f"/v1/subscriptions/{subscription}/feed")).json()["items"]]
-
-
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not await condition():
-            await asyncio.sleep(0.02)
 
 
 async def test_a_bad_record_blocks_nothing_and_is_replayed_once_its_cause_is_mended(tmp_path):
@@ -102,12 +97,12 @@ async def test_a_stuck_stage_gives_503_and_fails_liveness_never_an_empty_page(tm
             await write(process, ["a"])
             answer = await http.get(f"/v1/subscriptions/{subscription}/feed")
             assert (answer.status_code, answer.headers["retry-after"]) == (503, "1")
-            await until(is_unwell)
+            await eventually(is_unwell)
 
         async def has_recovered():
             return (await http.get(f"/v1/subscriptions/{subscription}/feed")).status_code == 200
 
-        await until(has_recovered)
+        await eventually(has_recovered)
         assert await documents(http, subscription) == ["a"]
 
 

@@ -12,7 +12,8 @@ import pytest
 
 import likewire
 from support import toy
-from support.servers import Caller, embedded, eventually, notifications
+from support.servers import Caller, embedded, notifications
+from support.waits import until
 
 pytestmark = pytest.mark.server
 
@@ -63,7 +64,7 @@ def test_kill_9_while_publishing_loses_and_repeats_nothing(tmp_path):
         read, cursor = [], None
         for _ in range(3):
             goal = len(acknowledged) + 300
-            eventually(lambda goal=goal: len(acknowledged) > goal)
+            until(lambda goal=goal: len(acknowledged) > goal)
             page = server.page(subscriptions[0], cursor)
             read, cursor = read + [item["document"] for item in page["items"]], page["cursor"]
             server.kill()
@@ -89,7 +90,7 @@ def test_sent_text_leaves_the_disk_and_is_never_logged(tmp_path, sailing, boat):
         server.call("POST", "/v1/documents", 202, json={"items": [{"id": "a", "text": text}]})
         server.call("POST", "/v1/documents", 422, json={"items": [{"id": "", "text": text}]})
         assert server.documents(subscription) == ["a"]
-        eventually(lambda: not holders())
+        until(lambda: not holders())
 
 
 def test_a_reader_whose_documents_expired_is_told_of_the_gap(tmp_path, sailing, boat):
@@ -99,7 +100,7 @@ def test_a_reader_whose_documents_expired_is_told_of_the_gap(tmp_path, sailing, 
         with server.events(subscription) as events:
             assert "id" in next(events)
         read = server.page(subscription)["cursor"]
-        page = eventually(lambda: (page := server.page(subscription))["gap"] and page)
+        page = until(lambda: (page := server.page(subscription))["gap"] and page)
         assert page["items"] == []
         assert not server.page(subscription, page["cursor"])["gap"]
         assert not server.page(subscription, read)["gap"]

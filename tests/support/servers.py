@@ -12,15 +12,7 @@ from contextlib import contextmanager
 import httpx
 
 from support.needs import free_port
-
-
-def eventually(condition, seconds=60, what="the condition"):
-    """Its first true value."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"{what} did not come within {seconds} s"
-        time.sleep(0.05)
-    return value
+from support.waits import until
 
 
 class Caller:
@@ -124,7 +116,7 @@ class Embedded(Caller):
         with self.log.open("ab") as log:
             command = [sys.executable, "-m", "likewire_services", "serve"]
             self.process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=log)
-        eventually(self._is_ready, 120, "readiness")
+        until(self._is_ready)
 
     def _is_ready(self):
         assert self.process.poll() is None, self.log.read_text()

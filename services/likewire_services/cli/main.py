@@ -15,6 +15,7 @@ COMMANDS = {
         "publish": "Publish the codes of files, or follow an RSS or Atom feed",
         "subscribe": "Be told when a document like these appears",
         "subscriptions": "List, show and delete subscriptions",
+        "deliver": "Push a subscription to a webhook, MQTT or Kafka",
         "watch": "Keep a folder's profile current, and share part of it",
         "fetch": "Get the document that a notification is about",
         "encode": "Show the code of each file, and what it discloses",

@@ -27,7 +27,7 @@ def shelf_of(request: Request) -> Shelf:
 
 
 def _shown(shelf: Shelf, entry: ModelEntry) -> dict[str, Any]:
-    fields = entry.model_dump(include={"id", "method", "language", "budget", "topics", "parent"})
+    fields = entry.model_dump(include={"id", "method", "language", "budget", "topics", "parent", "was_active"})
     return {**fields, "state": shelf.state(entry), "bytes": entry.size, "pushed_at": iso_time(entry.pushed_at)}
 
 

@@ -70,8 +70,9 @@ class Shelf:
     async def activate(self, space: str, id_: str) -> ModelEntry:
         await self.catalogue.confirm()
         entry = await self.models.entry(space, id_)
-        if entry.retired:
-            await self.catalogue.put(entry := entry.model_copy(update={"retired": False}))
+        await self.catalogue.put(
+            entry := entry.model_copy(update={"name": entry.id, "retired": False, "was_active": True})
+        )
         await self.catalogue.put(entry.model_copy(update={"name": CURRENT}))
         return entry
 

@@ -111,6 +111,8 @@ class Feeds:
             else:
                 if not selected.more:
                     self.hub.join(reader)  # before the page is sent, since a slow socket must not hold the hub back
+                    if page.deliveries:
+                        reader.woken.set()  # a heartbeat tells the reader that it is up to date
                 if page.deliveries or page.gap or not selected.more:
                     return page
             if time.monotonic() > deadline:

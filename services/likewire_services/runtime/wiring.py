@@ -14,7 +14,7 @@ from likewire_services.gateway import operations, publishing, subscriptions, tok
 from likewire_services.gateway import service as gateway
 from likewire_services.gateway.forwarding import Forward
 from likewire_services.gateway.socket_forwarding import ForwardSocket
-from likewire_services.keyword_repository import backup
+from likewire_services.keyword_repository import backup, drift
 from likewire_services.keyword_repository import routes as model_routes
 from likewire_services.keyword_repository import service as keyword_repository
 from likewire_services.notifier import routes as feed_routes
@@ -44,7 +44,7 @@ BUILDERS: dict[str, Callable[[Context], Service]] = {
 ROUTERS: dict[str, list[APIRouter]] = {
     "gateway": [publishing.router, subscriptions.router, tokens.router, transfers.router, operations.router],
     "notifier": [feed_routes.router, sockets.router, delivery_routes.router],
-    "keyword-repository": [model_routes.router, backup.router],
+    "keyword-repository": [model_routes.router, drift.router, backup.router],
 }
 ALL_ROUTERS = [router for routers in ROUTERS.values() for router in routers]
 

@@ -115,6 +115,7 @@ class ModelEntry(Keyed):
     id: str
     space: Name
     retired: bool = False
+    was_active: bool = False
     method: str
     language: str
     budget: int

@@ -1,0 +1,43 @@
+groups:
+  - name: likewire
+    rules:
+      - alert: LikewireServiceDown
+        expr: |
+          absent(likewire_ready{service="gateway"} == 1)
+          or absent(likewire_ready{service="topic-identification"} == 1)
+          or absent(likewire_ready{service="document-extension"} == 1)
+          or absent(likewire_ready{service="cascade-selection"} == 1)
+          or absent(likewire_ready{service="keyword-repository"} == 1)
+          or absent(likewire_ready{service="notifier"} == 1)
+        for: 2m
+        labels: { severity: page }
+        annotations:
+          summary: A service has no ready replica. `likewire status` says which.
+      - alert: LikewireRefusing
+        expr: sum(rate(likewire_requests_total{status=~"5.."}[5m])) > 0.05 * sum(rate(likewire_requests_total[5m]))
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: Over 5% of requests fail. Kafka is the usual cause.
+      - alert: LikewireLagGrows
+        expr: max by (service) (likewire_lag_records) > 1000 and max by (service) (deriv(likewire_lag_records[10m])) >= 0
+        for: 10m
+        labels: { severity: page }
+        annotations:
+          summary: "{{ $labels.service }} is behind and not catching up."
+      - alert: LikewireSlow
+        expr: histogram_quantile(0.99, sum by (le) (rate(likewire_publish_to_notify_seconds_bucket[5m]))) > 2.5
+        for: 15m
+        labels: { severity: ticket }
+        annotations:
+          summary: Notifications take over 2.5 s at the 99th percentile.
+      - alert: LikewireDeadLetters
+        expr: sum by (service) (increase(likewire_dead_letters_total[30m])) > 0
+        labels: { severity: ticket }
+        annotations:
+          summary: "{{ $labels.service }} set records aside. See `likewire dead-letters`."
+      - alert: LikewireReadersMissDocuments
+        expr: sum(increase(likewire_gaps_total[1h])) > 0
+        labels: { severity: ticket }
+        annotations:
+          summary: Readers came back after their documents had expired. Consider a longer retention.
