@@ -1,0 +1,56 @@
+"""likewire deliver"""
+
+from typing import Annotated, Any
+
+import typer
+
+from likewire.client.asynchronous import Json
+from likewire_services.cli import connection, terminal
+from likewire_services.cli.subscriptions import Which
+from likewire_services.cli.subscriptions import find
+
+app = terminal.new_app()
+
+
+@app.command()
+def deliver(
+    which: Which,
+    webhook: Annotated[str | None, typer.Option(metavar="URL", help="Post each notification here, signed.")] = None,
+    mqtt: Annotated[bool, typer.Option("--mqtt", help="Publish to the server's MQTT broker.")] = False,
+    kafka: Annotated[bool, typer.Option("--kafka", help="Write to your topic in the server's Kafka.")] = False,
+    topic: Annotated[str | None, typer.Option(help="The end of the MQTT topic.", show_default="the id")] = None,
+    digest: Annotated[float | None, typer.Option(metavar="SECONDS", help="Gather a burst into one message.")] = None,
+    stop: Annotated[bool, typer.Option("--stop", help="Stop pushing. The subscription stays.")] = False,
+    url: connection.Url = None,
+    token: connection.Token = None,
+    as_json: terminal.AsJson = False,
+) -> None:
+    """Have the server push a subscription's notifications. With no option, show how that is going."""
+    kinds = [kind for kind, chosen in (("webhook", webhook is not None), ("mqtt", mqtt), ("kafka", kafka)) if chosen]
+    if len(kinds) + stop > 1 or (not kinds and (topic, digest) != (None, None)):
+        raise typer.BadParameter("give one of --webhook, --mqtt, --kafka and --stop")
+    with connection.connect(url, token) as client:
+        subscription = find(client, which)
+        route = f"/v1/subscriptions/{subscription['id']}"
+        if kinds or stop:
+            target = {"to": kinds[0], "url": webhook, "topic": topic, "digest_seconds": digest} if kinds else None
+            # Not sent twice, since only the first answer holds the secret.
+            changed = client.request("PATCH", route, json={"deliver": target}, repeatable=False).json()
+            shown: Json = changed.get("deliver", {})
+        else:
+            progress = client.request("GET", f"{route}/delivery").json()
+            shown = subscription.get("deliver", {}) | progress
+    if as_json:
+        terminal.say_json(shown)
+    elif stop:
+        terminal.note("Stopped pushing.")
+    else:
+        _say(shown)
+
+
+def _say(fields: dict[str, Any]) -> None:
+    for name, value in fields.items():
+        if value is not None:
+            terminal.say(f"{name.replace('_', ' '):<16}{value}")
+    if "secret" in fields:
+        terminal.note("Give the secret to the receiver now: it is not shown again.")
