@@ -37,5 +37,5 @@ def _blend(texts: Weighed, blended: int, rng: np.random.Generator) -> Weighed:
     drawn = np.flatnonzero(draws < 1 / blended)
     keys, firsts = np.unique(sources[drawn] // blended << 16 | texts.words[drawn], return_index=True)
     weights = (1000 * texts.weights / texts.lengths[sources])[drawn[firsts]].astype(np.int64) + 1
-    count = len(texts.lengths) // blended
-    return Weighed(np.searchsorted(keys, np.arange(count + 1) << 16), keys & 0xFFFF, weights, np.full(count, 1000.0))
+    ones = np.ones(len(texts.lengths) // blended)  # choosing keywords needs no length
+    return Weighed(np.searchsorted(keys, np.arange(len(ones) + 1) << 16), keys & 0xFFFF, weights, ones, ones)

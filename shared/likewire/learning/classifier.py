@@ -17,11 +17,16 @@ _COLUMNS = 64  # targets solved together, which bounds memory
 
 class Classifier(NamedTuple):
     weights: Array  # words by topics
-    likeness: Array  # a weight for each word
     sharpness: float  # turns margins into log odds
     held_out: Array  # the rows that have the two below, each from a fit that did not see it
     margins: Array
-    likenesses: Array
+    likenesses: Array  # not yet divided by the text's total weight
+
+
+def likeness_of_words(weights: Array) -> Array:
+    """The most that each word says for any topic. Text on other subjects has few words that say much."""
+    most: Array = weights.max(1)
+    return most
 
 
 def fit_classifier(
@@ -36,21 +41,20 @@ def fit_classifier(
     for done, fold in enumerate(folds):
         progress("Learning topics", done, len(folds) + 1)
         rest = np.setdiff1d(rows, fold)
-        held.append(documents[fold] @ _fit(documents[rest], topics[rest], count))
+        weights = _fit(documents[rest], topics[rest], count)
+        held.append(documents[fold] @ np.column_stack([weights, likeness_of_words(weights)]))
     fitted, held_out, scores = _fit(documents, topics, count), np.concatenate(folds), np.concatenate(held)
     progress("Learning topics", len(folds) + 1, len(folds) + 1)
     sharpness = CAUTION * _best_sharpness(scores[:, :-1], topics[held_out])
-    return Classifier(fitted[:, :-1], fitted[:, -1], sharpness, held_out, scores[:, :-1], scores[:, -1])
+    return Classifier(fitted, sharpness, held_out, scores[:, :-1], scores[:, -1])
 
 
 def _fit(documents: csr_array, topics: Array, count: int) -> Array:
-    """A column for each topic, and a last one that is 1 for all these documents and so less for texts unlike them."""
-    shares = (np.bincount(topics, minlength=count + 1) / len(topics)).astype(np.float32)
+    shares = (np.bincount(topics, minlength=count) / len(topics)).astype(np.float32)
     transposed, blocks = documents.T.tocsr(), []
-    for start in range(0, count + 1, _COLUMNS):
-        columns = np.arange(start, min(start + _COLUMNS, count + 1))
-        targets = ((topics[:, None] == columns) | (columns == count)) - shares[columns]
-        blocks.append(ridge(documents, transposed, targets))
+    for start in range(0, count, _COLUMNS):
+        columns = np.arange(start, min(start + _COLUMNS, count))
+        blocks.append(ridge(documents, transposed, (topics[:, None] == columns) - shares[columns]))
     return np.hstack(blocks)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from likewire import limits
 from likewire.errors import InputError
 from likewire.learning.lineage import successors
+from likewire.maintenance.provenance import stamped
 from likewire.model.codec import METHODS
 from likewire.model.examples import MOST_NAME_CHARACTERS
 from likewire.model.model import Model, checked_texts
@@ -37,7 +38,8 @@ def train(
     all_texts, also = checked_texts(texts), checked_texts(also)
     if also and method != "weighted":
         raise InputError("only the weighted method learns from unlabelled text")
-    found = _labels(all_texts, labels, language, progress)
+    given = [None] * len(all_texts) if labels is None else [None if label is None else str(label) for label in labels]
+    found = _labels(all_texts, given, language, progress)
     kept = [text for text, label in zip(all_texts, found, strict=True) if label is not None]
     names = [label for label in found if label is not None]
     _check_topics(sorted(set(names)))
@@ -55,27 +57,30 @@ def train(
         model = train_weighted(
             kept, names, budget=budget, language=language, levels=levels, also=also, progress=progress
         )
-    return model.revised(parent=parent.id, successors=successors(parent, kept, names)) if parent else model
+    if parent:
+        model = model.revised(parent=parent.id, successors=successors(parent, kept, names))
+    return stamped(model, all_texts, None if labels is None else given)
+
+
+def check_budget(budget: int) -> None:
+    if type(budget) is not int or budget < 1:
+        raise InputError("the budget must be a whole number of bytes")
+    limits.CODE_BYTES.check(budget)
 
 
 def _check_options(budget: int, language: str, method: str, levels: int | None) -> None:
     if method not in METHODS:
         raise InputError(f"the method must be one of {', '.join(METHODS)}, not {method!r}")
-    if type(budget) is not int or budget < 1:
-        raise InputError("the budget must be a whole number of bytes")
-    limits.CODE_BYTES.check(budget)
+    check_budget(budget)
     if levels is not None and (type(levels) is not int or not 1 <= levels <= MOST_LEVELS):
         raise InputError(f"levels must be a whole number from 1 to {MOST_LEVELS}")
     if not isinstance(language, str) or not language.strip():
         raise InputError("the language must be a tag such as 'en' or 'pt-BR'")
 
 
-def _labels(
-    texts: list[str], labels: Iterable[str | None] | None, language: str, progress: Progress
-) -> Sequence[str | None]:
+def _labels(texts: list[str], given: Sequence[str | None], language: str, progress: Progress) -> Sequence[str | None]:
     if not texts:
         raise InputError("there are no documents to train on", code="no_documents")
-    given = [None] * len(texts) if labels is None else [None if label is None else str(label) for label in labels]
     if len(given) != len(texts):
         raise InputError(f"there are {len(texts):,} texts but {len(given):,} labels")
     given = [label if label and label.strip() else None for label in given]

@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 from likewire.errors import InputError
 from likewire.learning.background import background_codes
-from likewire.learning.classifier import Classifier, fit_classifier
+from likewire.learning.classifier import Classifier, fit_classifier, likeness_of_words
 from likewire.learning.counting import as_matrix, count_corpus
 from likewire.learning.keyword_lists import LIST_SIZE, list_parts
 from likewire.learning.word_vectors import learn_vectors
@@ -20,7 +20,7 @@ from likewire.progress import Progress
 
 MOST_WORDS = 40_000
 MOST_CLASSIFIER_BYTES = 64 << 20
-FOREIGN, FAMILIAR = 0.45, 0.8  # likenesses, as shares of that of the median held-out document
+FOREIGN, FAMILIAR = 0.55, 0.9  # likenesses, as shares of that of the median held-out document
 
 
 def train_weighted(
@@ -46,7 +46,8 @@ def train_weighted(
     documents = everything[: len(texts)]
     classifier = fit_classifier(documents, topics, len(names), rng, progress)
     vectors = learn_vectors(everything, np.concatenate([topics, np.full(len(also), -1)]), rng, progress)
-    parts, scales = _rounded(classifier)
+    likenesses = classifier.likenesses * (weighed.lengths / weighed.totals)[classifier.held_out]
+    parts, scales = _rounded(classifier, float(np.median(likenesses)))
     parts |= list_parts(documents, topics, len(names), rarity, layout.list_size)
     parts |= {"vocabulary": vocabulary, "rarity": rarity.astype(np.uint8).tobytes(), "vectors": vectors.tobytes()}
     parts["usual"] = everything.mean(0).astype("<f2").tobytes()
@@ -59,8 +60,7 @@ def train_weighted(
     progress("Calibrating", 0, 1)
     codec, points = weighted_codec(draft), everything @ vectors.astype(np.float32)
     chances = softmax(classifier.sharpness * classifier.margins, axis=1)
-    sums = classifier.likenesses / _step(classifier.likeness)
-    likeness = confidence.likeness(sums, np.ones(len(sums)), scales)
+    likeness = confidence.likeness(likenesses, np.full(len(likenesses), _step(classifier.weights)), scales)
     codes = background_codes(codec, weighed, points, classifier.held_out, chances, likeness, rng)
     if len(codes) < 2:
         raise InputError("too few of the training documents have words", code="no_known_words")
@@ -70,14 +70,11 @@ def train_weighted(
     return draft.revised({"background": b"".join(codes)}, settings=settings)
 
 
-def _rounded(classifier: Classifier) -> tuple[dict[str, bytes], confidence.Scales]:
-    parts = {
-        name: np.rint(weights / _step(weights)).astype(np.int8).tobytes()
-        for name, weights in (("classifier", classifier.weights), ("likeness", classifier.likeness))
-    }
-    usual = max(float(np.median(classifier.likenesses)), 1e-3) / _step(classifier.likeness)
-    sharpness = 16 * classifier.sharpness * _step(classifier.weights)
-    return parts, confidence.Scales(sharpness, FOREIGN * usual, FAMILIAR * usual)
+def _rounded(classifier: Classifier, usual_likeness: float) -> tuple[dict[str, bytes], confidence.Scales]:
+    step = _step(classifier.weights)
+    weights, usual = np.rint(classifier.weights / step).astype(np.int8), max(usual_likeness / step, 1e-3)
+    scales = confidence.Scales(16 * classifier.sharpness * step, FOREIGN * usual, FAMILIAR * usual)
+    return {"classifier": weights.tobytes(), "likeness": likeness_of_words(weights).tobytes()}, scales
 
 
 def _step(weights: Array) -> float:

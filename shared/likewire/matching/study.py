@@ -63,4 +63,5 @@ def _weighed(model: Model, examples: Sequence[Example]) -> Weighed:
     counts = np.fromiter(chain.from_iterable(example.counts.values() for example in examples), np.int64)
     order = np.lexsort((words, owners(starts)))
     texts = weigh(Bags(starts, words[order], counts[order]), weighted_codec(model).rarity)
-    return texts._replace(lengths=texts.lengths * 100 / [example.share or _CODE_SHARE for example in examples])
+    shares = np.array([example.share or _CODE_SHARE for example in examples]) / 100
+    return texts._replace(lengths=texts.lengths / shares, totals=texts.totals / shares)

@@ -2,6 +2,7 @@
 
 A topic's confidence is its chance among the model's topics, times the text's likeness to the training documents. The
 chances add up to 1 whatever the text, so without the likeness a model would trust text on subjects it never saw.
+Likeness is a mean over the text's words, so a short text has as much of it as a long one.
 """
 
 import math
@@ -18,7 +19,7 @@ ODDS = np.array([round(65536 * math.exp(-step / 16)) for step in range(256)])
 
 class Scales(NamedTuple):
     sharpness: float  # turns a topic's sum, over the text's length, into sixteenths of a log odds
-    foreign: float  # a likeness sum, over the text's length, at or below which no topic is trusted
+    foreign: float  # a likeness sum, over the text's total weight, at or below which no topic is trusted
     familiar: float  # and that from which topics are trusted in full
 
 
@@ -29,8 +30,8 @@ def chances(sums: Array, lengths: Array, scales: Scales) -> Array:
     return shares
 
 
-def likeness(sums: Array, lengths: Array, scales: Scales) -> Array:
-    share: Array = np.clip((sums / lengths - scales.foreign) / (scales.familiar - scales.foreign), 0, 1)
+def likeness(sums: Array, totals: Array, scales: Scales) -> Array:
+    share: Array = np.clip((sums / totals - scales.foreign) / (scales.familiar - scales.foreign), 0, 1)
     return share
 
 

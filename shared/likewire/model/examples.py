@@ -15,7 +15,7 @@ from likewire.model.bags import MOST_COUNT
 from likewire.model.resolved import MOST_LEVELS
 from likewire.model.vocabulary import NOTHING, Denied, Vocabulary
 
-MOST_KEYWORDS = 160
+MOST_KEYWORDS = 256
 MOST_NAME_CHARACTERS = 1000
 _MOST_KEYWORD_CHARACTERS = 100
 

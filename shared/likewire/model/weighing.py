@@ -12,16 +12,17 @@ FREQUENCY = np.array([0] + [round(16 * (1 + math.log(count))) for count in range
 
 
 class Weighed(NamedTuple):
-    """Each text's known words and their weights. Its length counts the unknown words too."""
+    """Each text's known words and their weights. Its length and its total weight count the unknown words too."""
 
     starts: Array
     words: Array
     weights: Array
     lengths: Array
+    totals: Array
 
     def take(self, rows: Array) -> "Weighed":
         starts, places = gather(self.starts, rows)
-        return Weighed(starts, self.words[places], self.weights[places], self.lengths[rows])
+        return Weighed(starts, self.words[places], self.weights[places], self.lengths[rows], self.totals[rows])
 
     def known_squares(self) -> Array:
         return row_sums(self.starts, self.weights * self.weights)
@@ -32,4 +33,4 @@ def weigh(bags: Bags, rarity: Array) -> Weighed:
     weights = FREQUENCY[bags.counts] * rarity.take(bags.words, mode="clip")
     lengths = np.sqrt(np.maximum(row_sums(bags.starts, weights * weights), 1))
     known = bags._replace(counts=weights).keep(bags.words < len(rarity))
-    return Weighed(known.starts, known.words, known.counts, lengths)
+    return Weighed(known.starts, known.words, known.counts, lengths, np.maximum(row_sums(bags.starts, weights), 1))

@@ -113,7 +113,7 @@ class Codec:
             sums[row] = weights[start:end].dot(table.take(texts.words[start:end], 0).astype(np.float64))
         return Reading(
             confidence.chances(sums[:, :topics], texts.lengths, self.scales),
-            confidence.likeness(sums[:, topics], texts.lengths, self.scales),
+            confidence.likeness(sums[:, topics], texts.totals, self.scales),
             sums[:, topics + 1 :],
         )
 
