@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from likewire.extracts.arrays import Ints, ranks_within
-from likewire.extracts.bayes import UNKNOWN, likelihoods, merged, weighted_extracts
+from likewire.extracts.arrays import Ints, Matrix, membership, ranks_within, renumbered
+from likewire.extracts.bayes import UNKNOWN, merged, weighted_extracts
 from likewire.extracts.collection import Collection
 from likewire.extracts.rare import Links, link
+from likewire.learning.classifier import ridge
 
-SURE_SHARES = (0.2, 0.4, 0.6, 0.8)  # of the documents that wait, the share to label in each round
+SURE_SHARE = 1 / 3  # with more, wrong guesses cost more than right ones gain on corpora of many small topics
 
 
 def follow_links(links: Links, topics: Ints) -> tuple[Ints, Ints]:
@@ -32,24 +33,26 @@ def spread_labels(texts: Sequence[str], labels: Sequence[str | None], language: 
     if not names:
         return list(labels)
     number = {name: place for place, name in enumerate(names)}
+    given = np.array([UNKNOWN if label is None else number[label] for label in labels])
     collection = Collection.of(texts, language)
-    topics = spread(collection, np.array([UNKNOWN if label is None else number[label] for label in labels]))
+    topics, groups = follow_links(link(collection), given)
+    if len(names) > 1:
+        topics = _with_sure_guesses(weighted_extracts(collection), topics, groups)
     return [None if topic == UNKNOWN else names[topic] for topic in topics]
 
 
-def spread(collection: Collection, given: Ints) -> Ints:
-    linked, groups = follow_links(link(collection), given)
-    extracts = merged(weighted_extracts(collection), groups)
-    known = np.full(extracts.shape[0], UNKNOWN)
-    known[groups] = linked
-    waiting = np.flatnonzero((known == UNKNOWN) & (extracts.getnnz(axis=1) > 0))
-    topics = known
-    for share in SURE_SHARES if len(waiting) and known.max() > 0 else ():
-        scores = likelihoods(extracts, topics)[waiting]
-        second, first = np.partition(scores, -2, axis=1)[:, -2:].T
-        guesses = scores.argmax(1)
-        # Each topic takes its surest share, or the topics that are easy to tell would swallow the rest.
-        sure = ranks_within(guesses, first - second) < share * np.bincount(guesses)[guesses]
-        topics = known.copy()
-        topics[waiting[sure]] = guesses[sure]
-    return topics[groups]
+def _with_sure_guesses(extracts: Matrix, topics: Ints, groups: Ints) -> Ints:
+    """Classifies each group that no label reached as one virtual document, and keeps the surest answers."""
+    extracts, known = extracts[:, np.flatnonzero(extracts.getnnz(axis=0))], topics != UNKNOWN
+    teachers, targets = extracts[known], membership(topics[known]).toarray()
+    weights = ridge(teachers, teachers.T.tocsr(), targets - targets.mean(0))
+
+    waiting = renumbered(groups[~known])
+    scores = merged(extracts[~known], waiting) @ weights
+    second, first = np.partition(scores, -2, axis=1)[:, -2:].T
+    guesses = scores.argmax(1)
+    # Each topic takes its own surest share, or the topics that are easy to tell would swallow the rest.
+    sure = (first > second) & (ranks_within(guesses, first - second) < SURE_SHARE * np.bincount(guesses)[guesses])
+    topics = topics.copy()
+    topics[~known] = np.where(sure, guesses, UNKNOWN)[waiting]
+    return topics
