@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,8 +12,11 @@ from likewire.model.ragged import Array
 from likewire.text.corpus import clean_label
 from likewire.text.document import Document
 
+if TYPE_CHECKING:
+    from likewire.extracts.arrays import Matrix
+
 _LEAST_PER_PART = 5
-_DIMENSIONS = 40
+_DIMENSIONS_PER_PART, _REFINEMENTS = 5, 10
 _NAME_WORDS = 2
 
 
@@ -62,21 +66,29 @@ def split(
     return [replace(each, label=labels.get(place, each.label)) for place, each in enumerate(documents)]
 
 
-def _clusters(extracts: Array, parts: int, seeds: Array | None) -> Array:
+def _clusters(extracts: "Matrix", parts: int, seeds: Array | None) -> Array:
+    """K-means on a few latent dimensions, then naive Bayes on all the words to move the documents that fit badly."""
     from sklearn.cluster import KMeans
     from sklearn.preprocessing import normalize
     from sklearn.utils.extmath import randomized_svd
 
-    left, strengths, _ = randomized_svd(extracts, min(_DIMENSIONS, *extracts.shape), random_state=0)
+    from likewire.extracts.bayes import likelihoods
+
+    left, strengths, _ = randomized_svd(extracts, min(_DIMENSIONS_PER_PART * parts, *extracts.shape), random_state=0)
     points = normalize(left * strengths)
     if seeds is None:
         means = KMeans(parts, n_init=10, random_state=0)
     else:
         others = KMeans(parts - 1, n_init=3, random_state=0).fit(points[~seeds]).cluster_centers_
-        means = KMeans(parts, init=np.vstack([points[seeds].mean(0), others]), n_init=1, max_iter=3)
+        means = KMeans(parts, init=np.vstack([points[seeds].mean(0), others]), n_init=1, max_iter=1)
     clusters: Array = np.unique(means.fit_predict(points), return_inverse=True)[1]
     if not clusters.any():
         raise InputError("the topic's documents are too much alike to split", code="too_few_documents")
+    for _ in range(_REFINEMENTS):
+        refined = likelihoods(extracts, clusters).argmax(1)
+        if np.bincount(refined, minlength=clusters.max() + 1).min() < _LEAST_PER_PART:
+            break
+        clusters = refined
     return clusters
 
 

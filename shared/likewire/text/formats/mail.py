@@ -11,6 +11,7 @@ from email.message import Message
 from typing import IO, cast
 
 from likewire import limits
+from likewire.errors import InputError
 from likewire.text.decoding import decode
 from likewire.text.formats import Content, damaged, locked
 
@@ -22,20 +23,29 @@ _ESCAPED_FROM = re.compile(rb">+From ")
 
 
 def read_mail(data: bytes) -> Content:
-    message = _parse(data)
-    body = _body(message)
+    message, body = _parse(data)
     if body is None:
         raise locked("the message is encrypted")
     return _content(message, body)
 
 
 def read_mailbox(stream: IO[bytes]) -> Iterator[tuple[str, Content]]:
-    """Each message with a key that stays as others come and go. Of an encrypted one, only the subject is read."""
-    for data in _messages(stream):
-        message = _parse(data)
-        content = _content(message, _body(message) or "")
+    """Each message with a key that stays as others come and go. Of an encrypted one, only the subject is read.
+
+    A damaged message raises only after all the others have been read.
+    """
+    fault = None
+    for number, data in enumerate(_messages(stream)):
+        try:
+            message, body = _parse(data)
+            content = _content(message, body or "")
+        except InputError as error:
+            fault = fault or InputError(f"message {number}: {error}", code=error.code)
+            continue
         identity = [*(str(message.get(name, "")).strip() for name in ("Message-ID", "From", "Date")), content.text]
         yield hashlib.sha256(ascii(identity).encode()).hexdigest()[:16], content
+    if fault:
+        raise fault
 
 
 def _messages(stream: IO[bytes]) -> Iterator[bytes]:
@@ -51,11 +61,12 @@ def _messages(stream: IO[bytes]) -> Iterator[bytes]:
     yield bytes(message)
 
 
-def _parse(data: bytes) -> Message:
+def _parse(data: bytes) -> tuple[Message, str | None]:
     try:
-        return email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+        message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+        return message, _body(message)
     except (RecursionError, MessageError, ValueError) as error:
-        raise damaged("its parts are not nested as a mail's are") from error
+        raise damaged("its parts are not as a mail's should be") from error
 
 
 def _content(message: Message, body: str) -> Content:

@@ -5,13 +5,14 @@ import re
 from likewire.text.formats import Content, locked
 from likewire.text.formats.package import Package
 
-_WORD_SIDE_PARTS = re.compile(r"word/(?:footnotes|endnotes|header|footer|diagrams/data)\d*\.xml")
+_WORD_SIDE_PARTS = re.compile(r"word/(?:footnotes|endnotes|comments|header|footer|diagrams/data)\d*\.xml")
 _WORD_MARKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": " ", "ptab": " ", "noBreakHyphen": "-"}
 # A text box is stored a second time as a Fallback, and moved text once more at its old place.
 _WORD_UNREAD = {"Fallback", "moveFrom", "del", "rt"}
 
-_OPEN_DOCUMENT_MARKS = {"p": "\n", "h": "\n", "line-break": "\n", "tab": " ", "s": " "}
-_OPEN_DOCUMENT_UNREAD = {"tracked-changes", "note-citation", "annotation", "binary-data", "ruby-text", "title", "desc"}
+_OPEN_DOCUMENT_MARKS = {"p": "\n", "h": "\n", "frame": " ", "desc": " ", "line-break": "\n", "tab": " ", "s": " "}
+_OPEN_DOCUMENT_UNREAD = {"tracked-changes", "note-citation", "binary-data", "ruby-text"}
+_OPEN_DOCUMENT_UNREAD |= {"creator", "creator-initials", "date"}  # who made a comment, and when
 
 
 def word_body(package: Package) -> str | None:

@@ -1,0 +1,114 @@
+"""The commands that need no server."""
+
+import base64
+import json
+import subprocess
+import sys
+
+import pytest
+
+import likewire
+from likewire.text.corpus import read_corpus
+from support import toy
+from support.commands import run, write_toy_corpus
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    toy.model().save("toy.model")
+
+
+def write_files(folder, texts):
+    folder.mkdir(parents=True)
+    for number, text in enumerate(texts):
+        (folder / f"{number}.txt").write_text(text)
+
+
+def test_train_takes_a_folder_of_topics_and_names_what_it_skips(tmp_path):
+    for topic in toy.TOPICS[:3]:
+        write_files(tmp_path / "corpus" / topic, toy.texts(topic, 12))
+    (tmp_path / "corpus" / toy.TOPICS[0] / "bad.pdf").write_text("not one")
+    out, err = run("train corpus -o new.model --budget 11 --parent toy.model --json")
+    model = likewire.Model.load("new.model")
+    assert (model.topics, model.budget, model.parent) == (tuple(sorted(toy.TOPICS[:3])), 11, toy.model().id)
+    assert json.loads(out)["id"] == model.id
+    assert "bad.pdf: it is damaged" in err and "36 documents in 3 topics" in err
+
+
+@pytest.mark.parametrize(
+    ("relabel", "told"),
+    [
+        (lambda place, label: None, "Discovered"),
+        (lambda place, label: label if place % 2 else None, "120 are unlabelled: learning from those too"),
+        (lambda place, label: f"twin{place % 2}" if label == "home/baking" else label, "can't be told apart"),
+    ],
+    ids=["no labels", "some labels", "twins"],
+)
+def test_train_tells_the_operator_what_it_did_and_found(relabel, told):
+    write_toy_corpus("corpus.csv", relabel=relabel)
+    assert told in "".join(run("train corpus.csv -o new.model"))
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("train one.csv -o new.model", "only one topic"),
+        ("train one.csv -o absent/new.model", "no folder absent"),
+        ("train one.csv -o one.csv", "would overwrite the corpus"),
+        ("train one.csv -o new.model --from-counts --levels 2", "one level"),
+        ("evaluate toy.model one.csv", "two labels"),
+        ("evaluate one.csv one.csv", "not a likewire model"),
+        ("encode absent.txt", "no readable document"),
+        ("rank --like one.csv one.csv --model toy.model", "nothing to rank"),
+        ("topics rename one.csv only other -o one.csv", "write the result elsewhere"),
+        ("topics rename one.csv only other -o other.xlsx", "written as .jsonl"),
+    ],
+)
+def test_a_command_that_cannot_work_says_why_and_changes_nothing(line, cause, tmp_path):
+    write_toy_corpus("one.csv", each=2, relabel=lambda place, label: "only")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()}
+    assert cause in run(line, fails=True).err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()} == before
+
+
+def test_evaluate_gives_the_figures_and_warns_of_training_documents():
+    write_toy_corpus("test.jsonl", each=16, first=500)
+    write_toy_corpus("train.jsonl", each=16)
+    out, err = run("evaluate toy.model test.jsonl --subscribers 1 --foreign test.jsonl --json")
+    found = json.loads(out)
+    assert found["tasks"]["topic"]["average_precision"] > 0.9 and found["tasks"]["topic"]["foreign"] > 1000
+    assert found["first_topic"]["f_measure"] > 0.9 and set(found["topics"]) == set(toy.TOPICS)
+    assert "flatter" not in err
+    out, err = run("evaluate toy.model train.jsonl --subscribers 1 --by-topic")
+    assert "trained on about 100%" in err and "sport/sailing" in out
+
+
+def test_encode_gives_the_library_s_code_and_loads_no_server_or_training_library(tmp_path):
+    (tmp_path / "a.txt").write_text(text := toy.text("sport/sailing", 900))
+    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules))"
+    script += "; from likewire_services.cli.main import main; main()"
+    arguments = ["encode", "a.txt", "--model", "toy.model", "--deny", "keel", "--json"]
+    out = subprocess.check_output([sys.executable, "-c", script, *arguments], text=True).splitlines()
+    assert base64.b64decode(json.loads(out[0])["code"]) == toy.model().encode(text, ["keel"])
+    assert not {"scipy", "sklearn", "numba", "pydantic", "httpx", "rich"}.intersection(out[-1].split())
+
+
+def test_rank_puts_like_files_first_and_leaves_out_the_examples(tmp_path):
+    write_files(tmp_path / "all/mine", toy.texts("sport/sailing", 4))
+    write_files(tmp_path / "all/bread", toy.texts("home/baking", 3))
+    write_files(tmp_path / "all/sails", toy.texts("sport/sailing", 2, first=2000))
+    rows = [json.loads(line) for line in run("rank --like all/mine all --model toy.model --json").out.splitlines()]
+    assert [row["path"].split("/")[1] for row in rows] == ["sails"] * 2 + ["bread"] * 3
+    assert rows[0]["match"] and not any(row["match"] for row in rows[2:])
+    assert len(run("rank --like all/mine all --model toy.model --top 2").out.splitlines()) == 3
+
+
+def test_topics_commands_write_a_corpus_that_the_next_can_read():
+    write_toy_corpus("a.csv", each=15)
+    run("topics merge a.csv sport/sailing sport/cycling --into sport -o b.jsonl")
+    run("topics rename b.jsonl sport play -o c.tsv.gz")
+    assert run("topics split c.tsv.gz play -o d.csv").out.count("play/") == 2
+    assert (
+        len({(old.label, new.label) for old, new in zip(read_corpus("a.csv"), read_corpus("d.csv"), strict=True)}) == 6
+    )
