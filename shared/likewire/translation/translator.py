@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 LANGUAGES = {"de": GERMAN, "hu": HUNGARIAN}
 RUNNER_UP = 0.5  # a candidate with over this share of the best one's weight is kept beside it
 MOST_KEPT = 2
+ZIPF_OFFSET = 200  # so that the very commonest words do not win everything
 
 
 def source_language(tag: str) -> Language:
@@ -80,7 +81,10 @@ def usage_of_model(model: "Model") -> Usage:
             f"queries are translated into English, but the model's language is {model.language!r}",
             code="wrong_language",
         )
-    return Usage(vocabulary=model.vocabulary.forms)
+    counts, words = dict.fromkeys(model.vocabulary.forms, 1), model.vocabulary.readable
+    if model.method == "weighted":  # its words are listed commonest first, and Zipf's law turns a rank into a count
+        counts |= {word: 1 + len(words) // (rank + ZIPF_OFFSET) for rank, word in enumerate(words)}
+    return Usage(vocabulary=counts)
 
 
 def translate_query(query: str, language: str, model: "Model", dictionary: Path | None = None) -> str:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import pairwise
@@ -31,11 +31,13 @@ def _trigrams(word: str) -> set[str]:
 
 
 class Usage:
-    def __init__(self, texts: Iterable[str] = (), vocabulary: Iterable[str] = ()) -> None:
-        """From a corpus, or from a bare vocabulary, which tells only what words there are."""
+    def __init__(self, texts: Iterable[str] = (), vocabulary: Mapping[str, int] | None = None) -> None:
+        """From a corpus, or from a bare vocabulary with a count for each word."""
         self.stems = Stems("en")
-        self.words = Counter(iter(vocabulary))
-        self.counts = Counter(self.stems.of_words(list(self.words)))
+        self.words = Counter(vocabulary or {})
+        self.counts: Counter[str] = Counter()
+        for stem, count in zip(self.stems.of_words(list(self.words)), self.words.values(), strict=True):
+            self.counts[stem] = max(self.counts[stem], count)
         self.bigrams: Counter[tuple[str, str]] = Counter()
         self.passages: dict[str, list[int]] = defaultdict(list)
         self.passage_count = 0
