@@ -71,17 +71,11 @@ def test_a_retry_across_a_retirement_notifies_once(space, stargazer):
     assert before and [found["revision"] for found in space.feed(stargazer)] == [found["revision"] for found in before]
 
 
-def test_publishing_and_local_matching_cost_at_most_36_bytes_a_document(own_server, wire):
-    """Both directions, headers included, with every code as long as the budget allows."""
-    model = likewire.Model.starter()
-    space, words = (
-        own_server.new_space(model),
-        [word for topic in model.topics[::9] for word in model.keywords(topic, 400)],
-    )
-    texts = (" ".join(words[start::40]) + f" {words[start * 7]}" for start in range(3000))
-    texts = list(islice((text for text in texts if len(model.encode(text)) >= model.budget - 1), 100))
+def test_publishing_and_local_matching_cost_at_most_36_bytes_a_document(space, wire):
+    """Both directions, headers included, in the worst case: all codes but one as long as the budget allows."""
+    model, texts = toy.model(), ["", *toy.texts("science/space", 99)]  # unequal codes make a batch carry their sizes
+    assert list(map(len, model.encode_many(texts))) == [1] + [20] * 99
     documents = [Publication(f"{number:08}", text) for number, text in enumerate(texts)]
-    assert len(documents) == 100
     with likewire.Client(wire.url, space.new_token("gateway-1", ["publisher", "subscriber"])) as client:
         client.model()
         cursor, start = client.codes("now").cursor, wire.size()

@@ -187,6 +187,10 @@ async def test_what_is_queued_does_not_leave_once_less_is_allowed(device):
 def test_a_deny_list_may_be_written_any_way(tmp_path):
     (tmp_path / "deny").write_bytes("Comet; rocket\r\n\r\ncafé,orbit".encode("utf-16"))
     assert deny_list(["Lunar crater"], tmp_path / "deny") == ("café", "comet", "crater", "lunar", "orbit", "rocket")
+    (tmp_path / "deny.csv").write_text("text,also\ncomet,rocket\n")
+    assert {"comet", "rocket"} <= set(deny_list((), tmp_path / "deny.csv"))
+    (tmp_path / "empty").touch()
+    assert deny_list((), tmp_path / "empty") == ()
 
 
 async def test_a_scratch_copy_of_the_state_changes_nothing(device):

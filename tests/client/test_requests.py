@@ -48,6 +48,13 @@ def test_outages_are_ridden_out_with_growing_pauses(pauses):
     assert len(pauses) == 3 and pauses == sorted(pauses)
 
 
+def test_a_sign_in_page_is_no_acknowledgement(pauses):
+    client, seen = scripted(httpx.Response(200, html="Welcome"), httpx.Response(302, headers={"Location": "/in"}), OK)
+    with client:
+        client.withdraw(["doc"])
+    assert len(seen) == 3
+
+
 def test_retry_after_is_honoured_in_seconds_and_as_a_date(pauses):
     later = formatdate(time.time() + 40, usegmt=True)
     client, _ = scripted(*(httpx.Response(429, headers={"Retry-After": value}) for value in ("7", later)), OK)

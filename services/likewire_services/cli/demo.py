@@ -3,6 +3,7 @@
 import asyncio
 import os
 import secrets
+import signal
 import subprocess
 import sys
 import tempfile
@@ -40,6 +41,7 @@ def demo() -> None:
         {s["title"]: f"{s['title']}\n\n{s['text']}" for s in samples[k]} for k in ("notes", "published")
     )
     token = secrets.token_urlsafe(32)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped too
     say("likewire tells you when a document like yours appears, though no document leaves its owner.\n")
     with tempfile.TemporaryDirectory(prefix="likewire-demo-") as folder, _server(Path(folder), token) as url:
         say(f"1. A server is running at {url}, with the starter model.\n")

@@ -31,7 +31,7 @@ def show(
 ) -> None:
     """Show a subscription's interests. With --json, its whole profile: all that the server knows of the examples."""
     with connection.connect(url, token) as client:
-        subscription = _find(client, which)
+        subscription = find(client, which)
     if as_json:
         terminal.say_json(subscription)
         return
@@ -44,11 +44,11 @@ def show(
 def delete(which: Which, url: connection.Url = None, token: connection.Token = None) -> None:
     """Delete a subscription and its profile."""
     with connection.connect(url, token) as client:
-        client.unsubscribe(id := _find(client, which)["id"])
+        client.unsubscribe(id := find(client, which)["id"])
     terminal.note(f"Deleted {id}.")
 
 
-def _find(client: Client, which: str) -> Json:
+def find(client: Client, which: str) -> Json:
     try:
         return client.subscription(which)
     except Refused as refusal:

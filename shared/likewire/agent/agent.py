@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Callable, Coroutine
+from collections.abc import Coroutine
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from likewire.agent.disclosure import Disclosure
 from likewire.agent.folder import Folder, Scan, Scope, Waits
+from likewire.agent.following import Following
 from likewire.agent.handover import Handover
 from likewire.agent.inbox import Inbox
 from likewire.agent.outbox import Entry, Outbox
 from likewire.agent.private import PrivateMatcher
 from likewire.agent.state import State, fingerprint, only_one
-from likewire.agent.subscription import default_name, find_subscription, keep_subscribed
-from likewire.client.asynchronous import AsyncClient, Json, Since
-from likewire.client.events import Event, Gap
+from likewire.agent.subscription import default_name
+from likewire.client.asynchronous import AsyncClient, Json
+from likewire.client.events import Gap
 from likewire.client.transport import Refused, Unreachable
 from likewire.errors import InputError
 from likewire.messages.pages import Notification
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
     from likewire.model.model import Model
 
 _SETTLING_SCANS = 4
+_SHARE_OF_TIME = 0.05  # spent on looking for changes, at most
+# A folder that never rests costs no more than this, on average, in rebuilding its profile and sending it.
+_EXAMPLES_A_SECOND, _PROFILE_BYTES_A_SECOND = 50, 10_000
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ async def settled_scan(folder: Folder, model: "Model", waits: Waits) -> Scan:
     total = Scan()
     for _ in range(_SETTLING_SCANS):
         scan = await folder.scan(model)
-        total = Scan(total.read + scan.read, total.removed + scan.removed, scan.unsettled)
+        total = Scan(total.read + scan.read, total.removed + scan.removed, scan.unsettled, scan.listing_seconds)
         if not scan.unsettled:
             break
         await asyncio.sleep(waits.settle)
@@ -83,19 +87,16 @@ class Agent:
         with ExitStack() as opened:
             opened.enter_context(only_one(path.with_suffix(".lock"), f"another agent is watching {scope.folder}"))
             self._state = opened.enter_context(closing(State(path)))
-            self._inbox = opened.enter_context(closing(Inbox(states)))
+            inbox = opened.enter_context(closing(Inbox(states)))
             self.outbox = Outbox(self._state, options.disclosure)
             self.folder = Folder(scope, self._state, self.outbox, options.waits, listener.note)
             self._opened = opened.pop_all()
-        self._reader = path.stem
-        if (name := self._state.get("name")) is None:
-            self._state.set("name", name := default_name("watch", scope.folder))
-        self._name = name
-        self._me: Json | None = None
+        self._state.set("name", name := self._state.get("name") or default_name("watch", scope.folder))
+        private = PrivateMatcher(client, pause=options.interval) if options.local else None
+        self._following = Following(client, self._state, inbox, name, options.backfill, private)
+        self._me: Json = {}
         self._profiled_with: str | None = None  # the model of the profile, if that is current
-        self._events: Callable[[str | None, bool], AsyncGenerator[Event, None]] | None = None
-        self._private: PrivateMatcher | None = None
-        self._subscribed = asyncio.Event()
+        self._profile_due = 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -104,27 +105,23 @@ class Agent:
         self._opened.close()
 
     async def run(self) -> None:
-        work = [self._keep_syncing(), self._keep_reading()]
-        if self.folder.scope.shared and self._options.transfers:
-            handover = Handover(
-                self._client,
-                self.folder,
-                self.outbox,
-                self._listener.note,
-                self._options.transfers,
-                self._options.speed,
-            )
-            work.append(handover.run())
+        options, work = self._options, [self._keep_syncing(), self._keep_reading()]
+        if self.folder.scope.shared and options.transfers:
+            limits = options.transfers, options.speed
+            work.append(Handover(self._client, self.folder, self.outbox, self._listener.note, *limits).run())
         await _until_one_ends(work)
 
     async def run_once(self) -> None:
         """Sync, and read the feed to its end."""
         await self.sync()
-        while self._subscribed.is_set() and not await self._read(once=True):
+        while self._following.ready.is_set() and not await self._read(once=True):
             await self.sync()
 
-    async def sync(self) -> None:
-        """Bring the server up to date with the folder. Offline, the changes are queued and `Unreachable` is raised."""
+    async def sync(self, *, sparingly: bool = False) -> Scan:
+        """Bring the server up to date with the folder. Offline, the changes are queued and `Unreachable` is raised.
+
+        With `sparingly`, a profile that was costly to build or send is not replaced again so soon.
+        """
         offline = None
         try:
             await self._introduce()
@@ -134,20 +131,33 @@ class Agent:
             if (last := self._state.get("model")) is None:
                 raise
             offline, model = error, await self._client.model(last)
+        scan = await self._scan(model)
+        if offline:
+            raise offline
+        if self._profiled_with != model.id and not (sparingly and time.monotonic() < self._profile_due):
+            await self._update_profile(model)
+        if await self._send():
+            await self._scan(await self._client.model())
+            await self._send()
+        return scan
+
+    async def _introduce(self) -> None:
+        if not self._me:
+            self._me = await self._client.whoami()
+            if self._address_outbox():
+                self._following.doubt()
+
+    def _address_outbox(self) -> bool:
+        return self.outbox.address(fingerprint(self._client.url, self._me["space"], self._me["principal"]))
+
+    async def _scan(self, model: "Model") -> Scan:
         scan = await settled_scan(self.folder, model, self._options.waits)
         if scan.read or scan.removed:
             self._profiled_with = None
-        if offline:
-            raise offline
-        if self._profiled_with != model.id:
-            await self._update_profile(model)
-            self._profiled_with = model.id
-        if await self._send():
-            if (await self.folder.scan(await self._client.model())).read:
-                self._profiled_with = None
-            await self._send()
+        return scan
 
     async def _send(self) -> list[Entry]:
+        """Returns what must be encoded again."""
         waiting = self.outbox.waiting()
         stale = await self.outbox.send(self._client, waiting)
         unsent = {entry.id for entry in stale}
@@ -155,102 +165,64 @@ class Agent:
             self._listener.sent(sent)
         return stale
 
-    async def _introduce(self) -> None:
-        if self._me is not None:
-            return
-        self._me = await self._client.whoami()
-        if self.outbox.address(self._server()):
-            self._doubt_subscription()
-
-    def _server(self) -> str:
-        assert self._me is not None
-        return fingerprint(self._client.url, self._me["space"], self._me["principal"])
-
-    def _doubt_subscription(self) -> None:
-        self._state.set("subscription", None)
-        self._profiled_with = None
-
     async def _update_profile(self, model: "Model") -> None:
-        assert self._me is not None
-        if not {"subscriber", "operator"} & set(self._me["roles"]) and self.folder.scope.shared:
-            self._listener.note("this token may only publish, so there will be no notifications")
+        if self.folder.scope.shared and self._me["roles"] == ["publisher"]:
             return
-        profile = await asyncio.to_thread(build_profile, self.folder, model, self._options)
-        if (profile is None or self._options.local) and self._state.get("subscription") != "":
-            if old := await find_subscription(self._client, self._name):
-                await self._client.unsubscribe(old["id"])
-            self._state.set("subscription", "")
-        if profile is None:
-            if self._private:
-                self._private.use(None)
+        self._profiled_with, bytes_before = model.id, self._client.traffic.sent  # the reader may undo this meanwhile
+        try:
+            profile = await asyncio.to_thread(build_profile, self.folder, model, self._options)
+            await self._following.use(profile)
+        except BaseException:
+            self._profiled_with = None
+            raise
+        examples, sent = (
+            sum(i.size for i in profile.interests) if profile else 0,
+            self._client.traffic.sent - bytes_before,
+        )
+        self._profile_due = time.monotonic() + max(examples / _EXAMPLES_A_SECOND, sent / _PROFILE_BYTES_A_SECOND)
+        if profile:
+            self._listener.profiled(profile)
+        else:
             self._listener.note(f"{self.folder.scope.folder} holds no words that the model knows; waiting for some")
-            return
-        await (self._match_here(profile, self._me["space"]) if self._options.local else self._subscribe(profile))
-        self._subscribed.set()
-        self._listener.profiled(profile)
-
-    async def _match_here(self, profile: "Profile", space: str) -> None:
-        if self._inbox.place(self._reader) is None and not self._options.backfill:
-            self._inbox.set_place(self._reader, (await self._client.codes("now")).cursor)
-        if self._private is None:
-            self._private = PrivateMatcher(self._client, space, profile, pause=self._options.interval)
-        self._private.use(profile)
-        self._events = self._private.events
-
-    async def _subscribe(self, profile: "Profile") -> None:
-        id, digest = self._state.get("subscription"), fingerprint(profile.to_dict())
-        if not id or self._state.get("profile") != digest:
-            resuming = self._inbox.place(self._reader) is not None
-            since: Since = "earliest" if resuming or self._options.backfill else "now"
-            self._state.set("subscription", None)  # unknown, until the server answers
-            subscription, _ = await keep_subscribed(self._client, self._name, profile, since)
-            self._state.set("profile", digest)
-            self._state.set("subscription", id := subscription["id"])
-        self._events = lambda after, once: (self._client.unread if once else self._client.events)(id, after)
 
     async def _read(self, once: bool = False) -> bool:
         """False if the server has lost the subscription or is another one, which the next sync puts right."""
-        assert self._events is not None
         try:
-            await self._inbox.read(self._reader, self._events(self._inbox.place(self._reader), once), self._show)
+            await self._following.read(self._show, once)
         except Refused as refusal:
             if refusal.code not in ("not_found", "foreign_cursor"):
                 raise
-            if refusal.code == "foreign_cursor":
-                self._inbox.forget(self._reader)
+            self._following.doubt(cursor_too=(replaced := refusal.code == "foreign_cursor"))
+            self._profiled_with, self._profile_due = None, 0
+            if replaced:
                 self._listener.notified(Gap())
-                self._state.set("server", "replaced")
-                self.outbox.address(self._server())
-            self._doubt_subscription()
-            self._subscribed.clear()
+                self.outbox.address(None)
+                self._address_outbox()
             return False
         return True
 
     def _show(self, event: Notification | Gap) -> None:
-        assert self._me is not None
-        mine = isinstance(event, Notification) and (event.publisher, event.source) == (self._me["principal"], None)
-        if not (isinstance(event, Notification) and mine and self.outbox.entry(event.document)):
+        by_me = isinstance(event, Notification) and (event.publisher, event.source) == (self._me["principal"], None)
+        if not (by_me and isinstance(event, Notification) and self.outbox.entry(event.document)):
             self._listener.notified(event)
 
     async def _keep_reading(self) -> None:
-        while await self._subscribed.wait():
+        while await self._following.ready.wait():
             await self._read()
 
     async def _keep_syncing(self) -> None:
         offline = False
         while True:
-            started, pause = time.process_time(), self._options.interval
             try:
-                await self.sync()
+                pause = (await self.sync(sparingly=True)).listing_seconds / _SHARE_OF_TIME
                 if offline:
                     self._listener.note("the server is back")
                 offline = False
             except Unreachable as error:
                 if not offline:
                     self._listener.note(f"{error}; changes are queued until it is back")
-                offline, pause = True, max(pause, error.retry_after)
-            # A large folder is scanned less often, so that watching it stays cheap.
-            await asyncio.sleep(max(pause, min(10 * (time.process_time() - started), 15 * pause)))
+                offline, pause = True, error.retry_after
+            await asyncio.sleep(max(pause, self._options.interval))
 
 
 async def _until_one_ends(work: list[Coroutine[Any, Any, None]]) -> None:

@@ -8,6 +8,7 @@ from likewire import limits
 from likewire.client.publishing import clip
 from likewire.errors import InputError
 from likewire.text.document import Document
+from likewire.text.folders import opened, read_bytes
 from likewire.text.tokens import runs, tokens
 
 
@@ -47,10 +48,11 @@ def deny_list(words: Iterable[str] = (), file: Path | None = None) -> tuple[str,
     """Every word given, and every word in the file, however they are separated."""
     listed = " ".join(words)
     if file:
-        from likewire.text.files import read_file
+        from likewire.text.decoding import decode
 
         try:
-            listed += " " + " ".join(document.text for document in read_file(file, file.name))
+            with opened(file) as stream:
+                listed += " " + decode(read_bytes(stream, limits.FILE_BYTES) or b" ")
         except InputError as error:
             raise InputError(f"cannot read the deny-list {file}: {error}", code=error.code) from None
     return tuple(sorted(set(runs(listed))))

@@ -75,6 +75,7 @@ class Scan:
     read: int = 0
     removed: int = 0
     unsettled: int = 0  # files that the next scan will know more about
+    listing_seconds: float = 0  # of CPU
 
 
 def documents_in(path: Path) -> list[Document]:
@@ -119,11 +120,11 @@ class Folder:
         return [example for (row,) in rows for example in json.loads(row)][: limits.EXAMPLES.most]
 
     async def scan(self, model: "Model") -> Scan:
-        present = await asyncio.to_thread(self._list)
+        scan = Scan()
+        present = await asyncio.to_thread(self._list, scan)
         missing = {self._known[path].digest: path for path in self._known.keys() - present.keys()}
         stale = {Path(entry.place) for entry in self._outbox.waiting() if entry.status == "stale"}
         options = fingerprint(model.id, self._outbox.disclosure, self.scope)
-        scan = Scan()
         for path, status in present.items():
             known = self._known.get(path)
             if known and (known.stamp, known.basis) == (_stamp(status), options) and path not in stale:
@@ -137,9 +138,9 @@ class Folder:
             self._judge_missing(path, scan, maybe_moved=self._known[path].size in arriving)
         return scan
 
-    def _list(self) -> dict[Path, os.stat_result]:
-        present = {}
-        for root in {self.scope.folder, *self.scope.shared}:
+    def _list(self, scan: Scan) -> dict[Path, os.stat_result]:
+        present, started = {}, time.thread_time()
+        for root in dict.fromkeys([self.scope.folder, *self.scope.shared]):
             if not os.path.exists(root) or root.resolve() != root:  # noqa: PTH110 (Path.exists may raise)
                 self._note_once(f"{root} is not there; what it held is kept for now")
                 continue
@@ -149,7 +150,8 @@ class Folder:
                         present[path] = status
                 except OSError:
                     continue  # gone or locked since it was listed: judged with the missing
-        return dict(sorted(present.items()))
+        scan.listing_seconds = time.thread_time() - started
+        return present
 
     async def _read(
         self, path: Path, status: os.stat_result, model: "Model", basis: str, missing: dict[str, Path], scan: Scan
@@ -212,7 +214,7 @@ class Folder:
             return None
         nearest = next(parent for parent in path.parents if os.path.isdir(parent))  # noqa: PTH112
         root = self.scope.root(path)
-        if root in path.parents and not nearest.is_relative_to(root):
+        if root and root != path and not nearest.is_relative_to(root):
             return self._waits.volume
         if str(nearest.stat().st_dev) != self._known[path].device:
             return self._waits.volume

@@ -23,10 +23,10 @@ _FULL_ENOUGH = 100  # codes in a page; with fewer, its headers are much of its c
 
 
 class PrivateMatcher:
-    def __init__(self, client: AsyncClient, space: str, profile: "Profile", pause: float = 0) -> None:
+    def __init__(self, client: AsyncClient, pause: float = 0) -> None:
         """`pause` lets codes gather between requests, whose headers cost as much as a dozen codes."""
-        self._client, self._space, self._pause = client, space, pause
-        self.use(profile)
+        self._client, self._pause, self._space = client, pause, ""
+        self.use(None)
 
     def use(self, profile: "Profile | None") -> None:
         self._profile = profile.to_dict() if profile else None
@@ -40,6 +40,7 @@ class PrivateMatcher:
         backoff, wait = Backoff(0 if once else math.inf), 0
         while True:
             try:
+                self._space = self._space or (await self._client.whoami())["space"]
                 page = await self._client.codes(after, wait=wait)
                 models = {id: await self._client.model(id) for id in {batch.model for batch in page.batches}}
             except Unreachable as error:

@@ -70,6 +70,8 @@ class State:
 
     def set(self, name: str, value: str | None) -> None:
         with self.db:
+            if self.get(name) == value:
+                return
             self.db.execute("DELETE FROM settings WHERE name = ?", [name])
             if value is not None:
                 self.db.execute("INSERT INTO settings VALUES (?, ?)", [name, value])

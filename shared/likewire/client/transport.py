@@ -152,11 +152,14 @@ class Transport:
                 reason, pause = f"no answer from {self.url} ({str(error).rstrip('.') or type(error).__name__})", 0.0
                 maybe_landed |= not isinstance(error, _NEVER_SENT)
             else:
-                if response.is_success or response.status_code == 304:
+                stranger = _is_from_a_stranger(response)
+                if (response.is_success or response.status_code == 304) and not stranger:
                     return response
-                if response.status_code not in _PASSING:
+                if response.status_code not in _PASSING and not stranger:
                     raise Refused(response, retried=maybe_landed)
                 reason, pause = problem(response)[0], retry_after(response.headers.get("Retry-After"))
+                if stranger:
+                    reason += f", but not as likewire does {response.headers.get('Location', '')}".rstrip()
                 maybe_landed |= response.status_code != 429
             if (maybe_landed and not repeatable) or not await backoff.wait(reason, pause):
                 raise Unreachable(reason, maybe_landed=maybe_landed, retry_after=pause)
@@ -184,13 +187,19 @@ class Transport:
             raise
         self.traffic.received += _head_bytes(f"{response.status_code} {response.reason_phrase}", response.headers)
         self.active_model = response.headers.get(MODEL_HEADER, self.active_model)
-        if not (stream and response.is_success):
+        if not (stream and response.is_success) or _is_from_a_stranger(response):
             try:
                 await response.aread()
             finally:
                 self.traffic.received += response.num_bytes_downloaded
                 await response.aclose()
         return response
+
+
+def _is_from_a_stranger(response: httpx.Response) -> bool:
+    """A network's sign-in page answers anything. Taking that for an acknowledgement would lose documents."""
+    page = response.is_success and response.headers.get("Content-Type", "").startswith("text/html")
+    return "/v1/" in response.url.path and (page or response.has_redirect_location or response.status_code == 511)
 
 
 def _head_bytes(first_line: str, headers: httpx.Headers) -> int:

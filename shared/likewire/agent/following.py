@@ -1,0 +1,73 @@
+"""An agent's feed: a subscription on the server, or matching on the device. Either way the cursor is the same."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable
+from typing import TYPE_CHECKING
+
+from likewire.agent.inbox import Inbox
+from likewire.agent.private import PrivateMatcher
+from likewire.agent.state import State, fingerprint
+from likewire.agent.subscription import find_subscription, keep_subscribed
+from likewire.client.asynchronous import AsyncClient, Since
+from likewire.client.events import Event, Gap
+from likewire.messages.pages import Notification
+
+if TYPE_CHECKING:
+    from likewire.matching.profile import Profile
+
+_NONE = ""  # the state's "subscription" when there is known to be none; it is absent when that is not known
+
+
+class Following:
+    def __init__(
+        self, client: AsyncClient, state: State, inbox: Inbox, name: str, backfill: bool, private: PrivateMatcher | None
+    ) -> None:
+        self._client, self._state, self._inbox, self._name = client, state, inbox, name
+        self._backfill, self._private = backfill, private
+        self.ready = asyncio.Event()  # there is a feed to read
+
+    async def use(self, profile: "Profile | None") -> None:
+        if profile is None or self._private:
+            await self._unsubscribe()
+        if self._private:
+            self._private.use(profile)
+        if profile is None:
+            return
+        if not self._private:
+            await self._subscribe(profile)
+        elif self._inbox.place(self._name) is None and not self._backfill:
+            self._inbox.set_place(self._name, (await self._client.codes("now")).cursor)
+        self.ready.set()
+
+    async def _unsubscribe(self) -> None:
+        if self._state.get("subscription") != _NONE:
+            if old := await find_subscription(self._client, self._name):
+                await self._client.unsubscribe(old["id"])
+            self._state.set("subscription", _NONE)
+
+    async def _subscribe(self, profile: "Profile") -> None:
+        digest = fingerprint(profile.to_dict())
+        if self._state.get("subscription") and self._state.get("profile") == digest:
+            return
+        since: Since = "earliest" if self._backfill or self._inbox.place(self._name) else "now"
+        self._state.set("profile", None)
+        self._state.set("subscription", self._state.get("subscription") or None)
+        subscription, _ = await keep_subscribed(self._client, self._name, profile, since)
+        self._state.set("subscription", subscription["id"])
+        self._state.set("profile", digest)
+
+    async def read(self, show: Callable[[Notification | Gap], None], once: bool) -> None:
+        """Raises `Refused` if the server does not know the subscription or the cursor."""
+        await self._inbox.read(self._name, self._events(self._inbox.place(self._name), once), show)
+
+    def _events(self, after: str | None, once: bool) -> AsyncGenerator[Event, None]:
+        if self._private:
+            return self._private.events(after, once)
+        return (self._client.unread if once else self._client.events)(self._state.get("subscription") or "gone", after)
+
+    def doubt(self, *, cursor_too: bool = False) -> None:
+        """The server may not have what it was told. There is nothing to read until `use` has told it again."""
+        self.ready.clear()
+        self._state.set("subscription", None)
+        if cursor_too:
+            self._inbox.forget(self._name)
