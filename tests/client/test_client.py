@@ -71,10 +71,12 @@ def test_a_retry_across_a_retirement_notifies_once(space, stargazer):
     assert before and [found["revision"] for found in space.feed(stargazer)] == [found["revision"] for found in before]
 
 
-def test_publishing_and_local_matching_cost_at_most_36_bytes_a_document(space, wire):
+def test_publishing_and_local_matching_cost_at_most_36_bytes_a_document(own_server, wire):
     """Both directions, headers included, in the worst case: all codes but one as long as the budget allows."""
-    model, texts = toy.model(), ["", *toy.texts("science/space", 99)]  # unequal codes make a batch carry their sizes
-    assert list(map(len, model.encode_many(texts))) == [1] + [20] * 99
+    model = likewire.Model.starter()
+    space = own_server.new_space(model)
+    texts = ["", *(" ".join(model.keywords(topic, 100)) for topic in model.topics[:99])]
+    assert list(map(len, model.encode_many(texts))) == [1] + [20] * 99  # unequal, so the batch carries their sizes
     documents = [Publication(f"{number:08}", text) for number, text in enumerate(texts)]
     with likewire.Client(wire.url, space.new_token("gateway-1", ["publisher", "subscriber"])) as client:
         client.model()

@@ -15,6 +15,7 @@ from likewire.agent.disclosure import Disclosure, deny_list
 from likewire.agent.folder import Folder, Scope, Waits
 from likewire.agent.outbox import Outbox
 from likewire.agent.state import State, only_one
+from likewire.text.document import Document
 from support import toy
 from support.devices import NO_WAIT, write
 
@@ -217,3 +218,13 @@ def test_a_folder_has_one_agent_at_a_time(tmp_path):
     lock = tmp_path / "lock"
     with only_one(lock, "taken"), pytest.raises(likewire.InputError, match="taken"), only_one(lock, "taken"):
         pass
+
+
+def test_state_of_format_1_opens_and_its_documents_are_still_unchanged(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old.db")) as db:
+        db.executescript(Path(__file__).with_name("state-1.sql").read_text())
+    with closing(State(tmp_path / "old.db")) as state:
+        outbox = Outbox(state, Disclosure(titles=True))
+        entry = outbox.prepare("/documents/a.txt", Document("", "Comets", "comet orbit"), toy.model())
+        assert (entry.id, entry.status, entry.model, entry.code) == ("3Un4gmxL", "sent", "m1", b"\1\2")
+        assert state.get("name") == "watch-0123456789"

@@ -104,8 +104,9 @@ async def _subscribe(client: AsyncClient, notes: dict[str, str]) -> str:
     say(f"   Their device finds {showing.counted(len(profile.interests), 'interest')}, and sends only keywords:")
     for interest in profile.interests:
         say(f"     {', '.join(interest.keywords[:8])}")
-    say()
-    return str((await client.subscribe(profile))["id"])
+    before, subscription = client.traffic.sent, await client.subscribe(profile)
+    say(f"   That profile took {client.traffic.sent - before:,} bytes, once.\n")
+    return str(subscription["id"])
 
 
 async def _publish(client: AsyncClient, documents: dict[str, tuple[str, str]]) -> int:
