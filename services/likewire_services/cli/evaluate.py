@@ -98,7 +98,7 @@ def _show(summary: dict[str, Any], tasks: dict[str, Measurement], by_topic: bool
         f"Model {summary['model']} on {summary['documents']:,} documents with {len(summary['topics']):,} labels, "
         f"{summary['mean_code_bytes']:.1f} bytes a code\n"
     )
-    rows = [(task, _WANTS[task], *_cells(measured.mean)) for task, measured in tasks.items()]
+    rows: list[list[str | float]] = [[task, _WANTS[task], *_cells(measured.mean)] for task, measured in tasks.items()]
     say_table(("Task", "The subscriber wants", *_FIGURES, "Foreign alerts in 10,000")[: len(rows[0])], rows)
     if first := summary["first_topic"]:
         figures = "precision {precision:.3f}, recall {recall:.3f}, F {f_measure:.3f}".format(**first)

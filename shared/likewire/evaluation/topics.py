@@ -24,8 +24,8 @@ def first_topics(model: Model, codes: Sequence[bytes]) -> list[str | None]:
     """The first that `Model.explain` would give for each code."""
     resolved = model.resolve(codes)
     held = (resolved.topics >= 0) & (resolved.confidences > 0)
-    firsts = resolved.topics[np.arange(len(resolved)), held.argmax(1)]
-    return [model.topics[topic] if has else None for topic, has in zip(firsts.tolist(), held.any(1), strict=True)]
+    firsts = np.where(held, resolved.topics, -1)[np.arange(len(resolved)), held.argmax(1)]
+    return [model.topics[topic] if topic >= 0 else None for topic in firsts.tolist()]
 
 
 def topic_figures(labels: Sequence[str], given: Sequence[str | None]) -> dict[str, TopicFigures]:

@@ -193,7 +193,7 @@ def _merge_partners(model: Model, codes: Resolved) -> dict[int, int]:
     sizes = np.bincount(first[placed], minlength=len(model.topics))
     pairs, counts = np.unique(np.sort([first[close], second[close]], axis=0), axis=1, return_counts=True)
     totals = sizes[pairs].sum(0)
-    partners = {}
+    partners: dict[int, int] = {}
     for place in np.argsort(counts / totals):
         if totals[place] >= _LEAST_FOR_MERGE and counts[place] >= _CLOSE_SHARE * totals[place]:
             one, other = pairs[:, place].tolist()

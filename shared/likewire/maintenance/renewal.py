@@ -63,7 +63,7 @@ def renew(
     if not any(labels):
         message = "the corpus has no labels to compare two models by: give it some with `likewire discover`"
         raise InputError(message, code="no_labels")
-    order = np.lexsort(([label or "" for label in labels], provenance.text_hashes(texts))).tolist()
+    order = np.lexsort((np.array([label or "" for label in labels]), provenance.text_hashes(texts))).tolist()
     texts, labels = [texts[place] for place in order], [labels[place] for place in order]
     hashes = provenance.text_hashes(texts)
 

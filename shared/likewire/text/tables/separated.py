@@ -85,8 +85,9 @@ def _lines(text: str, separator: str, after: int = 0) -> list[Line]:
 
 def _split(text: str, separator: str, after: int, *, quoted: bool) -> list[Line]:
     source = islice(io.StringIO(text, newline=""), after, None)
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(source, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        source, delimiter=separator, quotechar='"' if quoted else None, skipinitialspace=True, strict=True
+    )
     lines, start = [], after + 1
     try:
         for cells in reader:
