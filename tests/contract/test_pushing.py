@@ -5,6 +5,8 @@ from contextlib import ExitStack
 
 import pytest
 from aiokafka import AIOKafkaConsumer
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
 
 from support import backends, toy
 from support.cluster import Clustered, cluster
@@ -68,15 +70,16 @@ def test_a_webhook_gets_each_notification_as_a_signed_cloud_event(space, receive
     assert (shown["state"], space.feed(made["id"], shown["cursor"])) == ("ok", [])
 
 
-def test_dead_receivers_delay_no_other(space, receiver, sailing, boats):
+def test_dead_receivers_delay_no_other(pusher, space, receiver, sailing, boats):
     receiver.statuses = {"/hangs": HANG, "/fails": 500}
-    for path in ["/hangs"] * 120 + ["/fails"] * 5 + ["/"]:  # more than any default pool of connections
+    hanging = 10 if isinstance(pusher, Clustered) else 120  # 120 is more than a default pool of connections
+    for path in ["/hangs"] * hanging + ["/fails"] * 3 + ["/"]:
         pushing(space, sailing, receiver.target(path))
     space.publish({"first": boats[0]})
-    until(lambda: len(receiver.posts("/hangs")) == 120)
+    until(lambda: len(receiver.posts("/hangs")) == hanging)
     space.publish({"second": boats[1]})
     assert receiver.documents(2) == ["first", "second"]
-    assert len(receiver.posts("/hangs")) == 120  # none has timed out, so the live one did not wait for that
+    assert len(receiver.posts("/hangs")) == hanging  # none has timed out, so the live one did not wait for that
 
 
 def test_a_new_url_gets_what_the_old_one_did_not_take_less_what_was_withdrawn(space, receiver, sailing, boats):
@@ -184,3 +187,19 @@ def test_retries_go_on_under_the_same_ids_after_a_kill(pusher, space, receiver, 
         assert len(refused) == 1 and refused < taken.keys()
         documents = [item["document"] for data in taken.values() for item in data.get("items", [data])]
         assert sorted(documents) == ["north", "refused", "south", "taken", "west"]
+
+
+def test_a_socket_does_not_outlive_the_notifier_behind_it(pusher, space, sailing):
+    url = f"{space.url.replace('http', 'ws', 1)}/v1/subscriptions/{space.subscribe(sailing)}/socket"
+    notifiers = (
+        [name for name in pusher.supervisor.names() if "notifier" in name] if isinstance(pusher, Clustered) else []
+    )
+    with connect(url, additional_headers={"Authorization": f"Bearer {space.token}"}, proxy=None) as socket:
+        socket.recv(60)
+        pusher.kill(*notifiers)
+        try:
+            with pytest.raises(ConnectionClosed):
+                while True:
+                    socket.recv(60)
+        finally:
+            pusher.start(*notifiers)

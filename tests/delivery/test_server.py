@@ -1,6 +1,7 @@
 """What needs a server with settings of its own. The rules that both runtimes share are in the contract suite."""
 
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -10,7 +11,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from support import toy
+from support import backends, toy
 from support.mqtt import mosquitto
 from support.receivers import delivery, pushing, receiving, redirect, unsubscribe_all
 from support.servers import embedded
@@ -152,3 +153,19 @@ def test_documents_that_expire_undelivered_are_reported_as_a_gap(tmp_path, recei
         with connect(f"ws://127.0.0.1:{server.port}/v1/subscriptions/{watched}/socket", proxy=None) as socket:
             socket.send(json.dumps({"token": server.token}))
             assert json.loads(socket.recv(60))["type"] == "gap"
+
+
+def test_delivery_into_kafka_goes_on_after_an_outage(tmp_path_factory, sailing, boat):
+    settings = {"push_kafka": True, "push_retry_seconds": 0.5}
+    with (
+        backends.kafka(tmp_path_factory.mktemp("kafka")) as kafka,
+        embedded(tmp_path_factory.mktemp("server"), toy.model(), kafka=kafka.address, **settings) as server,
+    ):
+        made = pushing(server, sailing, {"to": "kafka"})
+        server.publish({"before": boat})
+        delivery(server, made, lambda shown: shown["delivered"])
+        kafka.supervisor.stop([kafka.program.name], signal.SIGKILL)
+        server.publish({"during": boat})
+        assert delivery(server, made, lambda shown: shown["failures"])["delivered"] == 1
+        kafka.supervisor.start(kafka.program)
+        delivery(server, made, lambda shown: (shown["state"], shown["delivered"]) == ("ok", 2))

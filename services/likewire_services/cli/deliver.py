@@ -6,8 +6,7 @@ import typer
 
 from likewire.client.asynchronous import Json
 from likewire_services.cli import connection, terminal
-from likewire_services.cli.subscriptions import Which
-from likewire_services.cli.subscriptions import find
+from likewire_services.cli.subscriptions import Which, find
 
 app = terminal.new_app()
 

@@ -8,6 +8,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 from starlette.types import Receive, Scope, Send
 
 from likewire.errors import Unavailable
+from likewire_services.runtime import sockets
 from likewire_services.runtime.peers import Peers
 from likewire_services.runtime.routes import context_of
 from likewire_services.runtime.sockets import REFUSED, RESTARTING, close, refuse
@@ -53,11 +54,11 @@ class ForwardSocket:
 
 
 async def _pass_down(notifier: aiohttp.ClientWebSocketResponse, reader: WebSocket) -> None:
-    with suppress(WebSocketDisconnect, RuntimeError):
+    with suppress(WebSocketDisconnect):
         while (message := await notifier.receive()).type == aiohttp.WSMsgType.TEXT:
-            await reader.send_text(message.data)
+            await sockets.send(reader, message.data)
         refused = message.type == aiohttp.WSMsgType.CLOSE and message.data >= REFUSED
-        await (close(reader, message.data, message.extra) if refused else close(reader, RESTARTING))
+        await (close(reader, message.data, message.extra or "") if refused else close(reader, RESTARTING))
 
 
 async def _pass_up(reader: WebSocket, notifier: aiohttp.ClientWebSocketResponse) -> None:

@@ -10,7 +10,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any
 
 from fastapi import APIRouter, Query, Request
-from prometheus_client import Gauge
 
 from likewire.errors import LikewireError
 from likewire.messages.cursor import Positions, at_offsets
@@ -18,6 +17,7 @@ from likewire.messages.pages import PublishedBatch
 from likewire.messages.selection import Browse, Browsed
 from likewire.model.model import Model
 from likewire_services.keyword_repository.shelf import Shelf
+from likewire_services.runtime import metrics
 from likewire_services.runtime.access import DEFAULT_SPACE
 from likewire_services.runtime.models import CURRENT
 from likewire_services.runtime.routes import Operator
@@ -27,11 +27,6 @@ if TYPE_CHECKING:
     from likewire.maintenance.drift import Health
 
 router = APIRouter(prefix="/v1", tags=["models"])
-
-SIGNAL = Gauge("likewire_drift_signal", "An active model's strongest sign of drift; 1 or more is drifting.", ["model"])
-UNSURE = Gauge("likewire_unsure_share", "The share of its recent codes with no topic or low confidence.", ["model"])
-SHARE = Gauge("likewire_topic_share", "A topic's share of the recent codes, in the space `default`.", ["topic"])
-SHIFT = Gauge("likewire_topic_keyword_shift", "How far that topic's keywords have moved, from 0 to 1.", ["topic"])
 
 WINDOW, LEAST_WINDOW, MOST_WINDOW = 5000, 200, 50_000
 _PAGE, _MOST_PAGES = 2500, 80
@@ -90,15 +85,15 @@ class Drift:
             await asyncio.sleep(0)  # in one process, live streams share this loop
 
     def _export(self) -> None:
-        for gauge in (SIGNAL, UNSURE, SHARE, SHIFT):
+        for gauge in (metrics.DRIFT, metrics.UNSURE, metrics.TOPIC_SHARE, metrics.TOPIC_SHIFT):
             gauge.clear()
         # Spaces may share a model. The one that drifts most is set last.
         for health in sorted(self._latest.values(), key=lambda health: (health.signal, health.codes)):
-            SIGNAL.labels(health.model).set(health.signal)
-            UNSURE.labels(health.model).set(health.unsure)
+            metrics.DRIFT.labels(health.model).set(health.signal)
+            metrics.UNSURE.labels(health.model).set(health.unsure)
         for topic in self._latest[DEFAULT_SPACE].topics if DEFAULT_SPACE in self._latest else ():
-            SHARE.labels(topic.topic).set(topic.share)
-            SHIFT.labels(topic.topic).set(topic.keyword_shift)
+            metrics.TOPIC_SHARE.labels(topic.topic).set(topic.share)
+            metrics.TOPIC_SHIFT.labels(topic.topic).set(topic.keyword_shift)
 
 
 def _of(model: Model, page: Browsed) -> list[PublishedBatch]:

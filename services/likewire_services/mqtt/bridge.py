@@ -10,6 +10,7 @@ from typing import Any
 
 import aiomqtt
 from aiomqtt.exceptions import MqttConnectError
+from paho.mqtt.reasoncodes import ReasonCode
 
 from likewire import limits
 from likewire.client.asynchronous import STALE_MODEL, AsyncClient
@@ -82,7 +83,7 @@ class Bridge:
         self._spool.filters = [*filters, *stale]
         granted = await receiver.subscribe([(each, 1) for each in filters])
         for filter_, answer in zip(filters, granted, strict=True):
-            if not isinstance(answer, int) and answer.is_failure:
+            if isinstance(answer, ReasonCode) and answer.is_failure:
                 raise InputError(f"the broker refuses a subscription to {filter_}", code="broker_refused")
         if stale:  # only now, so that a topic that both filters match is never without one
             await receiver.unsubscribe(stale)

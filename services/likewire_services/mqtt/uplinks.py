@@ -9,11 +9,10 @@ from typing import Annotated, NamedTuple
 import pydantic_core
 from pydantic import AwareDatetime, ConfigDict, Field
 
+from likewire import limits
 from likewire.errors import InputError
 from likewire.messages.requests import Code
 from likewire.messages.schema import Message
-
-ENVELOPE_BYTES = 256 << 10  # room for the reports of some hundred gateways
 
 Eui = Annotated[str, Field(pattern=r"^[0-9A-Fa-f]{16}$")]
 Slug = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,60}$")]
@@ -100,8 +99,7 @@ def _refuse_if_encrypted(wrapped_key: object) -> None:
 
 
 def read_uplink(envelope: bytes) -> Uplink:
-    if len(envelope) > ENVELOPE_BYTES:
-        raise InputError(f"over the limit of {ENVELOPE_BYTES:,} bytes for an uplink message", code="limit_exceeded")
+    limits.UPLINK_BYTES.check(len(envelope))
     try:
         value = pydantic_core.from_json(envelope)
     except ValueError:

@@ -17,7 +17,7 @@ from likewire_services.notifier.feeds import Feeds
 from likewire_services.notifier.reader import Page, Reader
 from likewire_services.runtime.problems import not_found
 from likewire_services.runtime.routes import bearer, context_of, own_subscription
-from likewire_services.runtime.sockets import RESTARTING, close, refuse
+from likewire_services.runtime.sockets import RESTARTING, close, refuse, send
 
 router = APIRouter(prefix="/v1")
 
@@ -75,7 +75,7 @@ async def _stream(socket: WebSocket, id_: str) -> None:
         async with aclosing(feeds.stream(reader, ends, caller)) as pages:
             async for page in pages:
                 for message in as_messages(page):
-                    await socket.send_text(message)
+                    await send(socket, message)
         if not context.access.is_valid(caller):
             raise LikewireError("the token was revoked", code="unauthenticated")
         if not (watcher.done() or context.stopping.is_set()):
@@ -92,7 +92,5 @@ async def stream_socket(socket: WebSocket, id: str) -> None:
             await _stream(socket, id)
         except LikewireError as error:
             await refuse(socket, error)
-        except RuntimeError:  # what the server raises for a message sent after it has closed the socket itself
-            pass
         else:
             await close(socket, RESTARTING)

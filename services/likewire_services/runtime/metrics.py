@@ -24,6 +24,10 @@ GAPS = Counter("likewire_gaps", "Times that a reader was told that unread docume
 PUSHED = Counter("likewire_pushed_messages", "Messages that a webhook or broker has taken.", ["to"])
 PUSH_FAILURES = Counter("likewire_push_failures", "Attempts at a pushed delivery that failed.", ["to"])
 PUSHING = Gauge("likewire_pushing_subscriptions", "Subscriptions that this notifier pushes.")
+DRIFT = Gauge("likewire_drift_signal", "An active model's strongest sign of drift; 1 or more is drifting.", ["model"])
+UNSURE = Gauge("likewire_unsure_share", "The share of its recent codes with no topic or low confidence.", ["model"])
+TOPIC_SHARE = Gauge("likewire_topic_share", "A topic's share of the recent codes, in the space `default`.", ["topic"])
+TOPIC_SHIFT = Gauge("likewire_topic_keyword_shift", "How far that topic's keywords have moved, from 0 to 1.", ["topic"])
 LATENCY = Histogram(
     "likewire_publish_to_notify_seconds",
     "From the log taking a document to its notification leaving for live readers; the oldest of each pass.",

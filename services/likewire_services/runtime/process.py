@@ -13,6 +13,7 @@ import structlog
 import uvicorn
 from fastapi import FastAPI
 
+from likewire import limits
 from likewire.errors import InputError, LikewireError, Unavailable
 from likewire_services.runtime.data_folder import local_url
 from likewire_services.runtime.health import Vitals
@@ -50,7 +51,7 @@ def _server(app: FastAPI) -> _Server:
             date_header=False,
             backlog=4096,
             timeout_keep_alive=75,
-            ws_max_size=16 << 10,  # a reader sends only its token and cursor, and before it is known
+            ws_max_size=limits.SOCKET_BYTES.most,  # a reader sends only its token and cursor
             ws_per_message_deflate=False,  # a compressor for each socket would outweigh the rest of its state
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )

@@ -1,5 +1,6 @@
-"""Ending a WebSocket, which its other end may have done first."""
+"""Sending on a WebSocket and ending it, when its other end may be gone."""
 
+import json
 from contextlib import suppress
 
 from fastapi import WebSocket, WebSocketDisconnect
@@ -11,6 +12,13 @@ RESTARTING = 1012
 REFUSED = 4000  # and the status that HTTP would have given
 
 
+async def send(socket: WebSocket, text: str) -> None:
+    try:
+        await socket.send_text(text)
+    except RuntimeError:  # uvicorn has closed the socket itself, for want of a pong
+        raise WebSocketDisconnect from None
+
+
 async def close(socket: WebSocket, code: int, reason: str = "") -> None:
     with suppress(WebSocketDisconnect, RuntimeError):
         await socket.close(code, reason)
@@ -18,6 +26,6 @@ async def close(socket: WebSocket, code: int, reason: str = "") -> None:
 
 async def refuse(socket: WebSocket, error: LikewireError) -> None:
     status = STATUS_OF.get(error.code, 500)
-    with suppress(WebSocketDisconnect, RuntimeError):
-        await socket.send_json({"type": "error", "status": status, "code": error.code, "detail": str(error)})
+    with suppress(WebSocketDisconnect):
+        await send(socket, json.dumps({"type": "error", "status": status, "code": error.code, "detail": str(error)}))
     await close(socket, REFUSED + status, error.code)

@@ -10,7 +10,6 @@ from likewire.messages.schema import Message
 
 SECRET_PREFIX = "whsec_"
 _KEY_BYTES = range(24, 65)  # as Standard Webhooks has it
-_LONGEST_DIGEST_SECONDS = 7 * 86_400
 _OPTIONS = {"url": "webhook", "secret": "webhook", "topic": "mqtt"}
 
 
@@ -24,9 +23,11 @@ class Deliver(Message):
     """The webhook's address."""
     secret: str | None = Field(None, repr=False)
     """What the webhook is signed with. If absent, the server makes one and shows it once."""
-    topic: str | None = Field(None, pattern=r"^[A-Za-z0-9_.-]+(/[A-Za-z0-9_.-]+)*$", max_length=128)
+    topic: str | None = Field(
+        None, pattern=r"^[A-Za-z0-9_.-]+(/[A-Za-z0-9_.-]+)*$", max_length=limits.MQTT_TOPIC_CHARACTERS.most
+    )
     """The end of the MQTT topic, below the principal's own. If absent, the subscription's id."""
-    digest_seconds: float | None = Field(None, gt=0, le=_LONGEST_DIGEST_SECONDS)
+    digest_seconds: float | None = Field(None, gt=0, le=limits.DIGEST_SECONDS.most)
     """Wait so long after a notification, and send all that have come by then as one message."""
 
     @field_validator("secret")

@@ -50,7 +50,7 @@ class KafkaOutlet:
             "retention.ms": round(1000 * self._settings.retention_seconds),
             "min.insync.replicas": copies // 2 + 1,
         }
-        wanted = (topic, 1, copies, [], [(name, str(value)) for name, value in options.items()])
+        wanted: tuple[object, ...] = (topic, 1, copies, [], [(name, str(value)) for name, value in options.items()])
         answer = await self._brokers.ask_any(CreateTopicsRequest([wanted], 1000 * (REQUEST_SECONDS - 1), False))
         fault = errors.for_code(answer.topic_errors[0][1])
         if fault not in (errors.NoError, errors.TopicAlreadyExistsError):
