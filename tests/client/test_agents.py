@@ -2,12 +2,16 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from likewire import AsyncClient
+from likewire.agent.agent import state_path
 from likewire.agent.disclosure import Disclosure
 from likewire.client.transport import Unreachable
+from likewire.messages.pages import CodePage
 from support import toy
 from support.devices import LosingAnswers, agent, json_lines, running, started, write
 from support.servers import embedded
@@ -22,8 +26,6 @@ def space_texts(count, first=0):
 
 def published(space):
     """Each live document's id, with its revision."""
-    from likewire.messages.pages import CodePage
-
     after, found = {}, {}
     while (page := CodePage.from_bytes(space.http.get("/v1/codes", params=after).content)).batches:
         found |= {item.id: batch.revision for batch in page.batches for item in batch.items()}
@@ -147,17 +149,18 @@ async def test_an_agent_whose_server_lost_everything_says_so_and_tells_it_again(
         assert len(published(server)) == 7
 
 
-def test_an_agent_that_is_killed_again_and_again_neither_loses_nor_repeats(space, tmp_path):
+def test_an_agent_that_is_killed_mid_way_neither_loses_nor_repeats(space, tmp_path):
     shared = tmp_path / "documents"
     watch = ("watch", shared, "--share", shared, "--interval", "0.05", "--json", "--strictness", "many")
     write(shared, "science/space", 100)
-    seen = {}
-    for turn in range(1, 4):
-        with started(space, tmp_path, *watch):
-            until(lambda count=100 * turn: len(published(space)) >= count)
-            seen = published(space) | seen
-            write(shared, "science/space", 100, first=1000 + 100 * turn)
-        space.publish(space_texts(5, first=5 * turn))
+    with started(space, tmp_path, *watch):
+        seen = until(lambda: published(space))
+        space.publish(space_texts(15))
+        write(shared, "science/space", 300, first=2000)
+        with closing(sqlite3.connect(state_path(tmp_path / "state", shared))) as state:  # killed while it reads them
+            until(lambda: state.execute("SELECT count(*) FROM files").fetchone()[0] > 110, pause=0.005)
+    with started(space, tmp_path, *watch):  # and again, as its batch lands
+        seen = until(lambda: len(now := published(space)) > 115 and now, pause=0.005) | seen
     with started(space, tmp_path, *watch, "--once") as last:
         assert last.wait(120) == 0, (tmp_path / "err").read_text()
     now = published(space)

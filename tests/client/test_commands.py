@@ -45,6 +45,13 @@ def test_publishing_again_notifies_only_of_changes_even_after_the_model_is_retir
     assert revised["model"] == new and revised["id"] in {found["id"] for found in before["items"]}
 
 
+def test_each_row_of_a_table_is_a_document_of_its_own(run, space, stargazer, tmp_path):
+    first, second = toy.texts("science/space", 2)
+    (tmp_path / "rows.csv").write_text(f"id,text\na,{first}\nb,{second}\n")
+    rows = run(space, "publish", tmp_path / "rows.csv", "--json").rows
+    assert [row["part"] for row in rows] == ["#a", "#b"] and space.documents(stargazer) == [row["id"] for row in rows]
+
+
 def test_a_dry_run_shows_the_very_codes_and_sends_none(run, space, stargazer, tmp_path):
     write(tmp_path / "docs", "science/space", 2)
     shown = run(space, "publish", tmp_path / "docs", "--dry-run", "--json", "--deny", "orbit").rows

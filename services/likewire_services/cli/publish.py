@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
@@ -90,7 +91,8 @@ def _offers(paths: list[Path], link: str | None, deny_file: Path | None) -> Iter
         if link and (paths != [document.path] or link.endswith("/")):
             root = next((path for path in paths if path in document.path.parents), document.path.parent)
             url = f"{link.rstrip('/')}/{quote(bytes(document.path.relative_to(root)))}"
-        yield Offer(str(_place(document.path)), document, url)
+        part = document.id.partition("/")[2].removeprefix(document.path.name)
+        yield Offer(str(_place(document.path)), replace(document, id=part), url)
 
 
 def _place(path: Path) -> Path:

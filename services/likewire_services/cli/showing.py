@@ -86,8 +86,8 @@ def interests(profile: "Profile") -> None:
 
 
 def disclosed(entry: "Entry", model: "Model | None", as_json: bool) -> None:
-    """All that an entry gives away. Its path is for the owner's eyes, and is not sent."""
-    fields: dict[str, Any] = {"path": entry.place, "id": entry.id}
+    """All that an entry gives away. Its path and part are for the owner's eyes, and are not sent."""
+    fields: dict[str, Any] = {"path": entry.place, **({"part": entry.part} if entry.part else {}), "id": entry.id}
     if entry.code is None:
         fields["withdrawn"] = True
     elif entry.code:
