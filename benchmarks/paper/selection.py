@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import xlogy
 from sklearn.naive_bayes import BernoulliNB
 
-from benchmarks.paper.study import CORPORA, Plot, quality, study, together
+from benchmarks.paper.study import CAPACITY, CORPORA, Plot, quality, study, together
 from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.report_charts import Series, lines
-from likewire.learning.pks.selection import frequencies, overlaps
+from likewire.learning.pks.selection import Selector, frequencies, overlaps
 from likewire.learning.pks.separability import estimated_mp, measured_mp, pairwise_mp, usual_floor
 
 # Keywords, mp, and precision and recall on test documents, in percent.
@@ -44,6 +44,7 @@ TABLE_3_5 = {
 }
 LENGTHS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 DRAWS = 30
+HIGH_FLOOR = 100
 
 
 def table_3_1():
@@ -70,21 +71,25 @@ def table_3_1():
 
 
 def table_3_2():
-    """A subset is the keywords of one list in one test document, if 0.1% of the documents have just those."""
-    news, errors = study("20newsgroups"), {"mp": [], "ep": []}
-    for topic, one in enumerate(news.lists):
-        held = news.presence[:, one.words].toarray() > 0
+    news, rows = study("20newsgroups"), []
+    frequent = Selector(news.bags.presence, HIGH_FLOOR)
+    high = [frequent.select(news.train_topics == topic, CAPACITY) for topic in range(len(news.names))]
+    for floor, lists in (("From the budget", news.lists), (f"{HIGH_FLOOR} or more", high)):
+        for name, errors in zip(TABLE_3_2, np.transpose(list(_subset_errors(news, lists))), strict=True):
+            figures = (np.mean(errors <= 0), np.mean(errors), np.std(errors))
+            rows.append((floor, name, len(errors), together(figures, 3), together(TABLE_3_2[name], 3)))
+    header = ("Floor", "Estimate", "Subsets", "OK rate / bias / deviation", "Paper")
+    yield Table("Table 3.2: estimates against the measured precision of keyword subsets", header, rows)
+
+
+def _subset_errors(corpus, lists):
+    """Of mp and ep. A subset is the keywords of one list in a test document, if 0.1% of them have just those."""
+    for topic, one in enumerate(lists):
+        held = corpus.presence[:, one.words].toarray() > 0
         for subset, documents in Counter(map(tuple, held[held.any(axis=1)].tolist())).items():
             if documents >= len(held) / 1000:
-                measured = np.mean(news.topics[held[:, subset].any(axis=1)] == topic)
-                errors["mp"].append(one.mp / 100 - measured)
-                errors["ep"].append(one.precision - measured)
-    rows = [
-        (name, together((np.mean(np.array(off) <= 0), np.mean(off), np.std(off)), 3), together(TABLE_3_2[name], 3))
-        for name, off in errors.items()
-    ]
-    title = f"Table 3.2: estimates against the measured precision of {len(errors['mp'])} keyword subsets"
-    yield Table(title, ("Estimate", "OK rate / bias / deviation", "Paper"), rows)
+                measured = np.mean(corpus.topics[held[:, subset].any(axis=1)] == topic)
+                yield one.mp / 100 - measured, one.precision - measured
 
 
 def table_3_5():

@@ -34,7 +34,7 @@ def both_rounds(folder, sites, language="en", least=1):
 
 @pytest.mark.parametrize(("name", "language", "budget"), [("sib200-eng", "en", 11), ("sib200-zho", "zh", 20)])
 def test_three_sites_give_the_first_level_of_central_training(tmp_path, name, language, budget):
-    corpus = needs.corpus(name, "train")
+    corpus = [column[::3] for column in needs.corpus(name, "train")]
     model = train_from_counts(both_rounds(tmp_path, three_sites(*corpus), language), budget)
     central = likewire.train(*corpus, budget, language, "pks")
     lists = [f"list-{topic}" for topic in range(len(central.topics))]

@@ -34,7 +34,8 @@ def test_page_has_every_chart_and_labels_stay_text():
         "Keywords",
     ):
         assert any(caption.startswith(wanted) for caption in captions)
-    assert f"home/baking{HOSTILE}" in captions and len(page.css(".heat td[title]")) == 6 * 5
+    assert page.css_first(".topics td").text() == f"home/baking{HOSTILE}"
+    assert len(page.css(".heat td[title]")) == 6 * 5
     assert "yeast" in page.css_first(".topics tbody tr").text()
     assert not page.css("script, link, img, [src], [href]")
 

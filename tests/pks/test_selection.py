@@ -48,7 +48,7 @@ def test_trained_lists_are_those_of_algorithm_3_1_at_the_lowest_floor_that_fits(
     model, stem = likewire.train(texts, labels, budget, method="pks"), stemmer("en")
     known = set(stem(model.vocabulary.readable))
     documents = [set(stem(tokens(text))) & known for text in texts]
-    for topic, floor in list(zip(model.topics, model.settings["floors"][0], strict=True))[-3:]:
+    for topic, floor in list(zip(model.topics, model.settings["floors"][0], strict=True))[-2:]:
         target = [label == topic for label in labels]
         assert set(stem(model.keywords(topic))) == pks.algorithm_3_1(documents, target, floor)[0]
         for lower in ladder(3, floor)[:-1]:

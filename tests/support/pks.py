@@ -34,7 +34,9 @@ def presence(documents, words):
 
 def first_topic_figures(model, codes, labels):
     """Precision and F of the codes' first topics, as means over topics."""
-    found, labels = np.array([(model.explain(code).topics or [""])[0] for code in codes]), np.array(labels)
+    topics, labels = model.resolve(codes).topics, np.array(labels)
+    found = np.array([*model.topics, ""])[topics[np.arange(len(codes)), (topics >= 0).argmax(axis=1)]]
+    assert [(model.explain(code).topics or [""])[0] for code in codes[::50]] == found[::50].tolist()
     right, given, true = np.array(
         [[((found == t) & (labels == t)).sum(), (found == t).sum(), (labels == t).sum()] for t in model.topics]
     ).T

@@ -53,9 +53,10 @@ class RemoteParts(Mapping[str, bytes]):
 
     def look_at(self, name: str) -> bytes:
         """A part, without keeping it."""
-        part = self._held.get(name, self._cache.parts({name: self.hashes[name]}).get(name))
-        if part is None and sha256(part := self._get(f"{self._route}/lists/{name}")).hexdigest() != self.hashes[name]:
-            raise damaged(f"the part {name!r} that the server sent does not have its hash")
+        if (part := self._cache.parts({name: self.hashes[name]}).get(name)) is None:
+            part = self._get(f"{self._route}/lists/{name}")
+            if sha256(part).hexdigest() != self.hashes[name]:
+                raise damaged(f"the part {name!r} that the server sent does not have its hash")
         return part
 
     def keep(self, name: str, part: bytes) -> None:

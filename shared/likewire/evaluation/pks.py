@@ -33,7 +33,7 @@ def similarities(resolved: Resolved, labels: Sequence[str], levels: int = 1) -> 
     def shared_and_pairs(groups: Sequence[str]) -> list[int]:
         names, members = numbered(groups)
         holders, sizes = topic_counts(presence, members, len(names)).data, np.bincount(members)
-        return [holders @ (holders - 1), sizes @ (sizes - 1)]
+        return [int(holders @ (holders - 1)), int(sizes @ (sizes - 1))]
 
     nested = np.array(
         [shared_and_pairs(groups) for groups in ([""] * len(labels), [*map(upper_topic, labels)], labels)]

@@ -19,7 +19,7 @@ from likewire.progress import Progress, silent
 SUBSCRIBERS = 60  # for each point of a chart
 EXAMPLES = (1, 5, 10, 20)
 USUAL_EXAMPLES = 5
-THRESHOLDS = {"pks": (1, 2, 3, 4, 5), "weighted": (-2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2)}
+THRESHOLDS = {"pks": (1, 2, 3, 4, 5), "weighted": (-4, -3, -2, -1, 0, 1, 2, 3, 4)}
 CHARTED_TOPICS = 30
 SHOWN_KEYWORDS = 40
 

@@ -29,6 +29,13 @@ def _written(value: object) -> str:
     return f"{round(value, 2):g}" if isinstance(value, float) else str(value)
 
 
+def _short(label: str, most: int) -> str:
+    """A label too long for its place loses its upper levels first."""
+    while len(label) > most and "/" in label:
+        label = "…" + label.partition("/")[2]
+    return label
+
+
 def page(title: str, *body: Html) -> str:
     """A whole document, which may load nothing and run nothing."""
     style = Path(__file__).with_name("report.css").read_text("utf-8")
@@ -83,7 +90,9 @@ class _Frame(NamedTuple):
         parts += [tag("text", tick, x=self.x(tick), y=self.height - 22, text_anchor="middle") for tick in ticks]
         parts.append(tag("text", axis, x=self.width / 2 + 13, y=self.height - 5, text_anchor="middle"))
         picture = tag("svg", *parts, *marks, viewBox=f"0 0 {self.width} {self.height}", role="img", aria_label=title)
-        return tag("figure", tag("figcaption", title, title=title), picture, *below)
+        return tag(
+            "figure", tag("figcaption", _short(title, 30 if self.width < 300 else 50), title=title), picture, *below
+        )
 
 
 def legend(names: Iterable[str]) -> Html:
@@ -139,6 +148,11 @@ def heat_map(names: Sequence[str], values: Array) -> Html:
     places = range(len(names))
     head = tag("tr", tag("th"), *(tag("th", place + 1, title=names[place]) for place in places))
     rows = [
-        tag("tr", tag("th", f"{names[row]}  {row + 1}"), *(cell(row, column) for column in places)) for row in places
+        tag(
+            "tr",
+            tag("th", f"{_short(names[row], 36)}  {row + 1}", title=names[row]),
+            *(cell(row, column) for column in places),
+        )
+        for row in places
     ]
     return tag("div", tag("table", tag("thead", head), tag("tbody", *rows), kind="heat"), kind="scrolls")

@@ -60,7 +60,8 @@ class Sweep:
         return 2 * self.hits / np.maximum(self.selected + self.targets, 1)
 
     def best_limits(self) -> Ints:
-        return LIMITS - 1 - np.argmax(self.f[:, ::-1], axis=1)
+        limits: Ints = LIMITS - 1 - np.argmax(self.f[:, ::-1], axis=1)
+        return limits
 
 
 def lowest_floor(documents: int) -> int:

@@ -5,6 +5,7 @@ Values of mp compare only at one floor on document frequency, so the floor is gi
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from scipy import sparse
@@ -24,8 +25,12 @@ _CAPACITY = 40
 
 
 def usual_floor(topics: Ints) -> int:
-    """A floor that keeps chance from passing for precision: a thirtieth of an average topic."""
-    return max(LOWEST_FLOOR, round(len(topics) / len(np.unique(topics)) / 30))
+    """A floor that keeps chance from passing for precision, as far as the topics' size allows.
+
+    Of some thousands of words, hardly one falls in the same half of a corpus sixteen times running by luck.
+    """
+    usual_size = len(topics) / len(np.unique(topics))
+    return max(LOWEST_FLOOR, round(max(usual_size / 30, min(usual_size / 2, 16))))
 
 
 def measured_mp(presence: sparse.csr_array, topics: Ints, group: Sequence[int], floor: int) -> list[float]:
@@ -38,7 +43,7 @@ def measured_mp(presence: sparse.csr_array, topics: Ints, group: Sequence[int], 
 def pairwise_mp(presence: sparse.csr_array, topics: Ints, count: int, floor: int) -> Floats:
     """Targets x off-topics. The diagonal is NaN."""
     mp = np.full((count, count), np.nan)
-    for one, other in zip(*np.triu_indices(count, 1), strict=True):
+    for one, other in combinations(range(count), 2):
         mp[one, other], mp[other, one] = measured_mp(presence, topics, (one, other), floor)
     return mp
 

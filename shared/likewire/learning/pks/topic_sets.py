@@ -4,7 +4,7 @@ Each word nominates the set of topics that it selects best (FTSC, Algorithm 5.1)
 conditions. Hundreds do, and every set kept is a list that each document is checked against, so only a cover is kept.
 """
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal
 
@@ -106,7 +106,7 @@ def _nominees(selector: Selector, topics: Ints, count: int, order: Order) -> lis
     """The sets that words nominate, those with the most and best words first."""
     counts = topic_counts(selector.presence, topics, count).T.tocsr()[selector.frequencies >= selector.floors[0]]
     sizes = np.bincount(topics, minlength=count)
-    support: dict[tuple[int, ...], float] = Counter()
+    support: dict[tuple[int, ...], float] = defaultdict(float)
     step = max(1, _CELLS // count)
     for start in range(0, counts.shape[0], step):
         members, f = easiest_sets(counts[start : start + step].toarray(), sizes, order)
