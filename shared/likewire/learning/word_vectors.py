@@ -14,19 +14,20 @@ from likewire.progress import Progress
 DIMENSIONS = 48
 NEIGHBOURS, SAME_TOPIC, FROM_NEIGHBOUR = 10, 0.4, 0.7
 BLOCK = 12_000  # neighbours are sought within blocks of documents, which keeps the time linear
-BATCH, PASSES, FEWEST_STEPS = 512, 9, 200
-DRAWN_WORDS, TEMPERATURE, RATE = 50, 0.18, 0.05
+BATCH, PASSES, FEWEST_STEPS = 512, 11, 160
+DRAWN_WORDS, TEMPERATURE, RATE = 50, 0.22, 0.05
 
 
 def learn_vectors(documents: csr_array, topics: Array, rng: np.random.Generator, progress: Progress) -> Array:
     """int8, words by dimensions. A document whose topic is -1 has none."""
     vectors = latent_directions(documents, DIMENSIONS, rng)
-    near = neighbours(unit(documents @ vectors), topics, rng)
     vectors *= 0.1 / (vectors.std() + 1e-12)
     count, history = len(topics), np.full(len(vectors), 1e-12, np.float32)
     batch = min(BATCH, count)
-    steps = max(min(FEWEST_STEPS, len(vectors) // 4), PASSES * count // batch)
+    steps = max(min(FEWEST_STEPS, len(vectors) // 4 + 2), PASSES * count // batch)
     for step in range(steps):
+        if step in (0, steps // 2):  # half-tuned vectors find better neighbours
+            near = neighbours(unit(documents @ vectors), topics, rng)
         left = rng.choice(count, batch, replace=False)
         right = np.where(rng.random(batch) < FROM_NEIGHBOUR, near[left, rng.integers(near.shape[1], size=batch)], left)
         words, extracts = _extracts(documents[np.concatenate([left, right])], rng)

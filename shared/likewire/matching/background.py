@@ -44,10 +44,9 @@ class Background:
         codec = weighted_codec(model)
         self.codes = Codes.of(model, model.resolve(codec.background_codes()))
         self.centre = self.codes.vectors.mean(0)
-        spread = np.atleast_2d(np.cov(self.codes.vectors.T))
-        # Half-whitened: directions in which codes rarely differ count for more, but not without bound.
-        ridge = np.eye(len(spread)) * (spread.diagonal().mean() + 1e-6)
-        self.whitening = np.linalg.inv(spread + ridge).astype(np.float32)
+        self.spread = np.atleast_2d(np.cov(self.codes.vectors.T))
+        # Added to a spread before it is inverted: directions in which codes rarely differ count more, but within bounds.
+        self.damping = np.eye(len(self.spread)) * (self.spread.diagonal().mean() + 1e-6)
         volumes = self.codes.topics.sum(0) + 0.5
         self.prior = volumes / volumes.sum()
         self.emphasis = np.sqrt(codec.rarity / 16).astype(np.float32)

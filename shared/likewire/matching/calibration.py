@@ -6,36 +6,73 @@ The constants are in calibration.json, which `python -m benchmarks.calibrate` wr
 import json
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from likewire.matching.evidence import CLUES, TRAITS, Evidence
+from likewire.matching.evidence import CLUES, TOPIC_CLUES, TRAITS, WORD_CLUES
 from likewire.model.ragged import Array
 
 FILE = Path(__file__).with_name("calibration.json")
-LANDMARKS = (*TRAITS, "top of background", "mean of kin", "spread of background")
+LANDMARKS = (
+    *TRAITS,
+    "top of background",
+    "spread of background",
+    "mean of kin",
+    "spread of kin",
+    "examples by topic",
+    "examples by vector",
+)
 
 
 class Calibration(NamedTuple):
+    least: Array  # the range of each trait that the fit saw
+    most: Array
     mix: Array  # clues by traits
-    threshold: Array  # one for each landmark
+    threshold: Array  # a weight for each landmark
+    strictness: dict[str, float]  # what each adds to the threshold
+
+    def bounded(self, traits: Array) -> Array:
+        return traits.clip(self.least, self.most)
+
+    def shares(self, traits: Array) -> Array:
+        """The weight of each clue."""
+        shares: Array = (self.mix @ self.bounded(traits)).astype(np.float32)
+        return shares
 
     def to_json(self) -> str:
-        rows = {"mix": dict(zip(CLUES, self.mix.round(3).tolist(), strict=True))}
-        threshold = dict(zip(LANDMARKS, self.threshold.round(3).tolist(), strict=True))
-        return json.dumps({"traits": TRAITS, **rows, "threshold": threshold}, indent=1) + "\n"
+        def by_name(names: tuple[str, ...], values: Array) -> dict[str, Any]:
+            return dict(zip(names, values.round(3).tolist(), strict=True))
+
+        stored = {
+            "traits": by_name(TRAITS, np.stack([self.least, self.most], 1)),
+            "mix": by_name(CLUES, self.mix),
+            "threshold": by_name(LANDMARKS, self.threshold),
+            "strictness": {name: round(shift, 2) for name, shift in self.strictness.items()},
+        }
+        tables = (
+            f' "{table}": {{\n' + ",\n".join(f'  "{name}": {json.dumps(row)}' for name, row in rows.items()) + "\n }"
+            for table, rows in stored.items()
+        )
+        return "{\n" + ",\n".join(tables) + "\n}\n"
 
 
 @cache
 def calibration() -> Calibration:
     stored = json.loads(FILE.read_bytes())
+    least, most = np.array([stored["traits"][trait] for trait in TRAITS]).T
     mix = np.array([stored["mix"][clue] for clue in CLUES])
-    return Calibration(mix, np.array([stored["threshold"][landmark] for landmark in LANDMARKS]))
+    threshold = np.array([stored["threshold"][landmark] for landmark in LANDMARKS])
+    return Calibration(least, most, mix, threshold, stored["strictness"])
 
 
-def landmarks(evidence: Evidence, crowd_scores: Array) -> Array:
-    """What the threshold is a weighted sum of, given the interest's scores for the background codes."""
-    place = int(0.997 * (len(crowd_scores) - 1))
-    top = np.partition(crowd_scores, place)[place]
-    return np.array([*evidence.traits, top, evidence.kin @ crowd_scores, crowd_scores.std()])
+def landmarks(traits: Array, shares: Array, crowd: Array, own: Array, kin: Array) -> Array:
+    """What the threshold is a weighted sum of. `crowd` and `own` are the clues of the background and of the examples.
+
+    The examples' scores by words are left out, since each would find all of its own.
+    """
+    scores = crowd @ shares
+    place, among_kin = int(0.997 * (len(scores) - 1)), kin @ scores
+    _, by_vector, by_topic = map(np.sum, np.split(own.mean(0) * shares, [len(WORD_CLUES), -len(TOPIC_CLUES)]))
+    top, kin_spread = np.partition(scores, place)[place], np.sqrt(kin @ (scores - among_kin) ** 2)
+    return np.array([*traits, top, scores.std(), among_kin, kin_spread, by_topic, by_vector])

@@ -5,16 +5,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewire.matching.background import Codes, background_of, weighted_codec
+from likewire.matching.background import Background, Codes, background_of, weighted_codec
 from likewire.matching.study import Study
 from likewire.model.model import Model
 from likewire.model.ragged import Array
 
-OWN_WORDS = 300
+OWN_WORDS = 300  # for each clue over words
 NEAREST = 30
+_USUAL_SHARE = 0.3
+_FLOOR = 0.004
+_TOPIC_SCALE = 4  # brings the topic clues to about the size of the others
 
-CLUES = ("own words", "related words", "nearest codes", "kindred codes", "mean topics", "agreed topic", "any topic")
-TRAITS = ("always", "narrow by vector", "narrow by words", "sure of topic")
+WORD_CLUES = ("shared words", "all words")
+VECTOR_CLUES = ("related words", "apart from kin", "nearest codes", "kindred codes")
+TOPIC_CLUES = ("mean topics", "agreed topic", "any topic")
+CLUES = (*WORD_CLUES, *VECTOR_CLUES, *TOPIC_CLUES)
+TRAITS = (
+    "always",
+    "narrow by vector",
+    "narrow by words",
+    "sure of topic",
+    "agreed on topic",
+    "like the training documents",
+    "few examples",
+    "rare topic",
+    "far from the centre",
+)
 
 
 class Weights(NamedTuple):
@@ -30,27 +46,33 @@ class Weights(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """The scorers named in CLUES, in that order: one over words, then those over vectors, then those over topics."""
+    """The scorers named in CLUES, a row each. Those over words and vectors have a spread of 1 on the background."""
 
+    support: Array  # the words that the columns of `words` stand for
     words: Array
     vectors: Array
     topics: Array
     traits: Array
     kin: Array  # how far each background code shares the examples' topics; adds up to 1
+    crowd: Array  # `clues` of the background
 
-    def mixed(self, mix: Array) -> Weights:
-        by_words, by_vectors, by_topics = np.split(mix.astype(np.float32), [1, 1 + len(self.vectors)])
-        return Weights(by_words * self.words, by_vectors @ self.vectors, by_topics @ self.topics)
+    def mixed(self, shares: Array, vocabulary_size: int) -> Weights:
+        by_words, by_vectors, by_topics = np.split(shares, [len(WORD_CLUES), -len(TOPIC_CLUES)])
+        words = np.zeros(vocabulary_size, np.float32)
+        words[self.support] = by_words @ self.words
+        return Weights(words, by_vectors @ self.vectors, by_topics @ self.topics)
 
     def clues(self, codes: Codes) -> Array:
         """Each code's score by each scorer."""
-        return np.column_stack([codes.words @ self.words, codes.vectors @ self.vectors.T, codes.topics @ self.topics.T])
+        words = np.zeros((codes.words.shape[1], len(self.words)), np.float32)
+        words[self.support] = self.words.T
+        return np.hstack([codes.words @ words, codes.vectors @ self.vectors.T, codes.topics @ self.topics.T])
 
 
 def own_words(model: Model, examples: Study) -> Array:
     """How much more each word weighs in the examples than in texts at large, rare words counting more."""
-    mean = np.bincount(examples.words.indices, examples.words.data, examples.words.shape[1]) / len(examples.vectors)
-    excess: Array = (mean.astype(np.float32) - weighted_codec(model).usual) * background_of(model).emphasis
+    mean = _word_means(examples, examples.words.data)
+    excess: Array = (mean - weighted_codec(model).usual) * background_of(model).emphasis
     return excess
 
 
@@ -69,33 +91,74 @@ def gather_evidence(model: Model, examples: Study) -> Evidence:
     kin = (by_topics**2 + 1e-9).astype(np.float32)
     kin /= kin.sum()
 
-    words = own_words(model, examples)
-    by_words, related = crowd.words @ words, mean_vector @ background.whitening
-    closeness = _standard(by_words) + _standard(crowd.vectors @ related) + 2 * by_topics
-    neighbours = max(1, min(NEAREST, len(kin) // 30))
-    nearest = np.argpartition(-closeness, neighbours - 1)[:neighbours]
-    vectors = np.array(
-        [related, *(np.array([crowd.vectors[nearest].mean(0), kin @ crowd.vectors]) - background.centre)]
-    )
-    vectors /= (vectors @ crowd.vectors.T).std(1, keepdims=True) + 1e-6
-
-    # Each example has a say, so a topic that all find possible beats one that a few find certain.
-    votes = math.sqrt(count) * np.log(examples.chances + 0.1 * background.prior).mean(0)
-    agreed = np.exp(votes - votes.max())
-    topics = 4 * np.array([mean_topics, agreed / agreed.sum(), np.ones_like(agreed)], np.float32)
-
+    excess = own_words(model, examples)
+    by_words, by_vector = crowd.words @ excess, crowd.vectors @ mean_vector
     own, usual = examples.codes, weighted_codec(model).usual * background.emphasis
     own_by_words = (own.words * examples.words) @ background.emphasis - own.words @ usual
     traits = [
         1.0,
-        _narrowness(
-            own.vectors @ mean_vector, (own.vectors * examples.vectors).sum(1), crowd.vectors @ mean_vector, kin
-        ),
-        _narrowness(own.words @ words, own_by_words, by_words, kin),
+        _narrowness(own.vectors @ mean_vector, (own.vectors * examples.vectors).sum(1), by_vector, kin),
+        _narrowness(own.words @ excess, own_by_words, by_words, kin),
         examples.chances.max(1).mean(),
+        mean_topics.max(),
+        examples.likeness.mean(),
+        1 / count,
+        math.log(len(kin) * (kin @ kin)),
+        np.linalg.norm(mean_vector),
     ]
-    words = strongest(words / (by_words.std() + 1e-6), OWN_WORDS)
-    return Evidence(words, vectors, topics, np.array(traits), kin)
+
+    support, words = _word_clues(model, examples, excess)
+    vectors = _vector_clues(background, examples, kin, _standard(by_words) + 2 * by_topics)
+    topics = _topic_clues(background, examples)
+    clues = Evidence(support, words, vectors, topics, np.array(traits), kin, kin).clues(crowd)
+    scaled = len(words) + len(vectors)
+    # Too few background codes may have the words to measure them by, and then their weights stand in.
+    floors = np.concatenate([_FLOOR * np.linalg.norm(words, axis=1), np.zeros(len(vectors))]) + 1e-6
+    spreads = np.maximum(clues[:, :scaled].std(0), floors).astype(np.float32)
+    clues[:, :scaled] /= spreads
+    words, vectors = words / spreads[: len(words), None], vectors / spreads[len(words) :, None]
+    return Evidence(support, words, vectors, topics, np.array(traits), kin, clues)
+
+
+def _word_clues(model: Model, examples: Study, excess: Array) -> tuple[Array, Array]:
+    """One clue favours the words that many examples share; the other gives even a word of one example a say."""
+    emphasis, usual = background_of(model).emphasis, weighted_codec(model).usual
+    seen = np.flatnonzero(roots := _word_means(examples, np.sqrt(examples.words.data)))
+    shared = (roots[seen] ** 2 - _USUAL_SHARE * usual[seen]) * emphasis[seen]
+    spread = np.sqrt(excess[seen].clip(0)) * emphasis[seen]
+    clues = np.array([strongest(shared.clip(0), OWN_WORDS), strongest(spread, 2 * OWN_WORDS)])
+    used = clues.any(0)
+    return seen[used], clues[:, used]
+
+
+def _vector_clues(background: Background, examples: Study, kin: Array, closeness: Array) -> Array:
+    crowd, mean = background.codes.vectors, examples.vectors.mean(0)
+    # Directions in which the background varies, or the examples disagree, say less.
+    scatter = examples.vectors - mean
+    related = np.linalg.solve(background.spread + background.damping + scatter.T @ scatter / (2 * len(scatter)), mean)
+
+    kin_centre = kin @ crowd
+    closest_kin = np.flatnonzero(kin > 0.1 / len(kin))
+    kin_scatter = (crowd[closest_kin] - kin_centre) * np.sqrt(kin[closest_kin, None])
+    apart = np.linalg.solve(kin_scatter.T @ kin_scatter + background.damping, mean + background.centre - kin_centre)
+
+    neighbours = max(1, min(NEAREST, len(crowd) // 30))
+    nearest = np.argpartition(-closeness - _standard(crowd @ related.astype(np.float32)), neighbours - 1)[:neighbours]
+    centres = np.array([crowd[nearest].mean(0), kin_centre]) - background.centre
+    return np.array([related, apart, *centres], np.float32)
+
+
+def _topic_clues(background: Background, examples: Study) -> Array:
+    trusted = (examples.chances * (examples.likeness[:, None] + 0.05)).mean(0)
+    # Each example has a say, so a topic that all find possible beats one that a few find certain.
+    votes = math.sqrt(len(examples.chances)) * np.log(examples.chances + 0.1 * background.prior).mean(0)
+    agreed = np.exp(votes - votes.max())
+    return _TOPIC_SCALE * np.array([trusted, agreed / agreed.sum(), np.ones_like(agreed)], np.float32)
+
+
+def _word_means(examples: Study, values: Array) -> Array:
+    sums = np.bincount(examples.words.indices, values, examples.words.shape[1])
+    return sums.astype(np.float32) / len(examples.vectors)
 
 
 def _standard(scores: Array) -> Array:

@@ -15,7 +15,6 @@ from likewire.matching.study import Study, study
 from likewire.model.model import Model
 from likewire.model.ragged import Array
 
-STRICTNESS = {"many": -0.7, "balanced": 0.0, "strict": 0.7}  # added to the threshold
 ADDED_KEYWORD = 2.0  # what a keyword that the subscriber added is worth in a code
 SECOND_LEVEL = 0.0  # added to the threshold for a code of which only the second topic is allowed
 GATE_SHARE = 0.99  # of the expected matches that an interest's allowed topics must cover
@@ -43,18 +42,18 @@ def _strays(model: Model, added: list[int], built: list[Built]) -> list[int]:
 
 def _interest(model: Model, examples: Study, unliked: Study | None, request: Request) -> Interest:
     crowd, evidence, options = background_of(model).codes, gather_evidence(model, examples), request.options
-    weights = evidence.mixed(calibration().mix @ evidence.traits)
-    threshold = float(calibration().threshold @ landmarks(evidence, weights.scores(crowd)))
-    threshold += STRICTNESS[options.strictness]
+    fitted, own = calibration(), evidence.clues(examples.codes)
+    shares = fitted.shares(evidence.traits)
+    weights = evidence.mixed(shares, len(model.vocabulary))
+    marks = landmarks(fitted.bounded(evidence.traits), shares, evidence.crowd, own, evidence.kin)
+    threshold = float(fitted.threshold @ marks) + fitted.strictness[options.strictness]
     if unliked is not None:
         weights, threshold = steer_away(model, weights, threshold, examples, unliked)
     weights.words[request.added] = weights.words[request.added].clip(0) + ADDED_KEYWORD
     weights.words[list(request.disabled)] = 0
 
-    shown = evidence.words.copy()
-    shown[request.added], shown[list(request.disabled)] = shown.max(), 0
-    candidates = np.flatnonzero(shown > 0)
-    keywords = candidates[np.argsort(-shown[candidates], kind="stable")[:SHOWN_KEYWORDS]]
+    shown = evidence.support[np.argsort(-evidence.words[0], kind="stable")[:SHOWN_KEYWORDS]]
+    keywords = list(dict.fromkeys([*shown.tolist(), *request.added]))[: bounds.MOST_SHOWN]
     levels = min(options.levels or model.levels, model.levels)
     return _rounded(
         weights,

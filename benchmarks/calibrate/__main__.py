@@ -1,0 +1,77 @@
+"""Fits the weighted method's constants on simulated subscribers, and writes likewire/matching/calibration.json."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.calibrate.mix import fit_mix, sample_ranking
+from benchmarks.calibrate.scenarios import scenarios
+from benchmarks.calibrate.simulation import Subscriber, simulate
+from benchmarks.calibrate.threshold import Outcome, fit_threshold
+from benchmarks.unlabelled.measures import Table
+from likewire.evaluation.alerts import average_precision
+from likewire.matching.calibration import FILE, Calibration, landmarks
+
+USUAL_SPREAD = 2.5  # of an interest's scores for the background, which sets the unit of every score
+
+
+def calibrate(subscribers: list[Subscriber], rng: np.random.Generator) -> Calibration:
+    traits = np.array([one.traits for one in subscribers])
+    importance = np.array([one.importance for one in subscribers])
+    least, most = np.quantile(traits, [0.005, 0.995], axis=0)
+    traits = traits.clip(least, most)
+
+    start = np.zeros((subscribers[0].stream.shape[1], traits.shape[1]))
+    start[:-1, 0] = 0.5
+    mix = start
+    for steps in (25, 150):  # the first fit only shows which unwanted codes are worth sampling
+        rankings = [
+            sample_ranking(one.stream, one.wanted, own, one.stream @ (mix @ own), rng)
+            for one, own in zip(subscribers, traits, strict=True)
+        ]
+        mix = fit_mix(rankings, importance, mix, steps)
+    spreads = [(one.crowd @ (mix @ own)).std() for one, own in zip(subscribers, traits, strict=True)]
+    draft = Calibration(least, most, mix * USUAL_SPREAD / np.median(spreads), np.zeros(0), {})
+
+    outcomes = []
+    for one in subscribers:
+        shares = draft.shares(one.traits)
+        outcomes.append(Outcome.of(one.stream @ shares, one.wanted, one.foreign @ shares, _landmarks(draft, one)))
+    threshold, strictness = fit_threshold(outcomes, importance)
+    return draft._replace(threshold=threshold, strictness=strictness)
+
+
+def figures(fitted: Calibration, subscribers: list[Subscriber]) -> Table:
+    runs: dict[tuple[str, int], list[list[float]]] = {}
+    for one in subscribers:
+        if one.examples in (1, 5):
+            shares, threshold = fitted.shares(one.traits), fitted.threshold @ _landmarks(fitted, one)
+            scores = one.stream @ shares
+            hits, foreign = one.wanted[scores >= threshold], one.foreign @ shares >= threshold
+            alerts = [hits.sum() / max(len(hits), 1), hits.sum() / one.wanted.sum()]
+            run = [average_precision(one.wanted, scores), *alerts, 10_000 * foreign.sum() / max(len(foreign), 1)]
+            runs.setdefault((one.scenario, one.examples), []).append(run)
+    header = ["Scenario", "Examples", "Average precision", "Precision", "Recall", "Foreign alerts in 10,000"]
+    return Table("On the subscribers of the fit", header, [[*key, *np.mean(runs[key], 0)] for key in sorted(runs)])
+
+
+def _landmarks(fitted: Calibration, one: Subscriber) -> np.ndarray:
+    return landmarks(fitted.bounded(one.traits), fitted.shares(one.traits), one.crowd, one.own, one.kin)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--models", type=Path, help="a folder that keeps the trained models from one run to the next")
+    kept = parser.parse_args().models
+    if kept:
+        kept.mkdir(parents=True, exist_ok=True)
+    rng = np.random.default_rng(0)
+    subscribers = [subscriber for scenario in scenarios(kept) for subscriber in simulate(scenario, rng)]
+    fitted = calibrate(subscribers, rng)
+    FILE.write_text(fitted.to_json())
+    print(figures(fitted, subscribers))
+
+
+if __name__ == "__main__":
+    main()

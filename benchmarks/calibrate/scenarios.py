@@ -1,0 +1,118 @@
+"""The models and streams that subscribers are simulated on. All come from training splits, never from test splits."""
+
+import gzip
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+import likewire
+from benchmarks.unlabelled.measures import DATA
+from likewire.evaluation.tasks import Labelled
+
+TRAINING_SHARE = 0.62
+FEWEST_DOCUMENTS = 10  # in the stream, for a topic to have subscribers
+FOREIGN_DOCUMENTS = 1500
+NEWS, WIKI, MEDICAL, TRADE = "20newsgroups", "wikipedia-schools", "ohsumed", "reuters21578"
+LANGUAGES = {"sib200-zho": "zh", "sib200-deu": "de", "sib200-hun": "hu"}
+
+
+class Scenario(NamedTuple):
+    name: str
+    model: likewire.Model
+    stream: Labelled
+    topics: list[str]
+    foreign: list[str]
+    importance: float = 1.0
+
+
+@cache
+def halves(corpus: str) -> tuple[Labelled, Labelled]:
+    """Each topic's earlier documents to train on, and its later ones as the stream, as far as ids tell their order."""
+    with gzip.open(DATA / "corpora" / corpus / "train.jsonl.gz", "rt", encoding="utf-8") as lines:
+        rows = [json.loads(line) for line in lines]
+    np.random.default_rng(0).shuffle(rows)
+    if corpus in (NEWS, TRADE):
+        rows.sort(key=lambda row: int(re.findall(r"\d+", row["id"])[-1]))
+    by_label = defaultdict(list)
+    for row in rows:
+        by_label[row["label"]].append(row["text"])
+    earlier, later = Labelled([], []), Labelled([], [])
+    for label, texts in by_label.items():
+        cut = round(TRAINING_SHARE * len(texts))
+        for half, some in ((earlier, texts[:cut]), (later, texts[cut:])):
+            half.texts.extend(some)
+            half.labels.extend([label] * len(some))
+    return earlier, later
+
+
+def relabelled(documents: Labelled, relabel) -> Labelled:
+    """`relabel` gives a document's new label from its old one, or None to leave it out."""
+    kept = [(text, relabel(label)) for text, label in zip(*documents, strict=True) if relabel(label)]
+    return Labelled(*map(list, zip(*kept, strict=True)))
+
+
+def wanted_topics(stream: Labelled) -> list[str]:
+    return sorted(topic for topic, count in Counter(stream.labels).items() if count >= FEWEST_DOCUMENTS)
+
+
+def scenarios(kept: Path | None) -> Iterator[Scenario]:
+    """`kept` is a folder in which models are saved, and found again by a later run."""
+
+    def trained(corpus, kind, relabel=str):
+        path = kept / f"{corpus}-{kind}.model" if kept else None
+        if path and path.exists():
+            return likewire.Model.load(path)
+        model = likewire.train(*relabelled(halves(corpus)[0], relabel), language=LANGUAGES.get(corpus, "en"))
+        if path:
+            model.save(path)
+        return model
+
+    for corpus, other in ((NEWS, TRADE), (WIKI, None), (MEDICAL, NEWS), ("sib200-zho", None), ("sib200-deu", None)):
+        # An encyclopedia covers every subject, so no text is foreign to it.
+        stream, foreign = halves(corpus)[1], _foreign(other) if other else []
+        topics = wanted_topics(stream)
+        yield Scenario(
+            f"{corpus} topic", trained(corpus, "topic"), stream, topics, foreign, 1.5 if corpus == NEWS else 1
+        )
+        if corpus in (NEWS, WIKI):
+            model = trained(corpus, "narrow", lambda label: label.split("/")[0])
+            yield Scenario(f"{corpus} narrow", model, stream, topics, foreign, 1.5)
+        for first in {NEWS: (1, 2), WIKI: (1, 2), MEDICAL: (2,)}.get(corpus, ()):
+            out = topics[first::4]
+            model = trained(corpus, f"unseen{first}", lambda label, out=out: None if label in out else label)
+            yield Scenario(f"{corpus} unseen {first}", model, stream, out, foreign, 0.4 if corpus == MEDICAL else 0.8)
+            if first == 2 and corpus == NEWS:
+                yield Scenario(f"{corpus} stranger", model, stream, sorted(set(topics) - set(out)), foreign)
+
+    for parent in ("rec", "sci"):
+        within = {label: label for label in halves(NEWS)[0].labels if label.startswith(parent)}.get
+        stream, foreign = (
+            relabelled(halves(NEWS)[1], within),
+            _foreign(TRADE) + _foreign(MEDICAL if parent == "rec" else TRADE),
+        )
+        yield Scenario(
+            f"{NEWS} {parent} only", trained(NEWS, parent, within), stream, wanted_topics(stream), foreign, 0.6
+        )
+
+    # What the starter model meets: short notes, and writing of another kind than it was trained on.
+    model, (articles, subjects), rng = trained(WIKI, "topic"), halves(WIKI)[1], np.random.default_rng(0)
+    notes = Labelled([_excerpt(article, rng) for article in articles], subjects)
+    yield Scenario(f"{WIKI} excerpts", model, notes, wanted_topics(notes), [], 0.6)
+    yield Scenario(f"{WIKI} on {NEWS}", model, halves(NEWS)[1], wanted_topics(halves(NEWS)[1]), [], 0.6)
+
+
+def _foreign(corpus: str) -> list[str]:
+    texts = halves(corpus)[0].texts
+    return texts[:: max(1, len(texts) // FOREIGN_DOCUMENTS)]
+
+
+def _excerpt(text: str, rng: np.random.Generator) -> str:
+    words, length = text.split(), rng.integers(50, 200)
+    start = rng.integers(max(1, min(len(words) - length, 200)))
+    return " ".join(words[start : start + length])
