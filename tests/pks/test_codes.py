@@ -117,3 +117,15 @@ def test_eleven_bytes_work_in_other_languages(name, language):
     codes = model.encode_many(texts)
     assert max(map(len, codes)) <= 11
     assert pks.first_topic_figures(model, codes, labels)[0] > 0.5  # guessing among the 7 topics gets 0.14
+
+
+@pytest.mark.parametrize(
+    ("language", "texts", "unseen"),
+    [
+        ("ja", ["ロケットが軌道に入った", "パンを窯で焼いた"], "月の軌道"),
+        ("th", ["จรวดเข้าสู่วงโคจร", "อบขนมปังในเตา"], "ปล่อยจรวด"),
+    ],
+)
+def test_two_documents_without_spaces_make_a_model(language, texts, unseen):
+    model = likewire.train(texts, ["space", "baking"], language=language, method="pks")
+    assert model.profile(texts[:1]).matches(model.encode_many([unseen, texts[1]])).tolist() == [True, False]
