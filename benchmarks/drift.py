@@ -35,6 +35,7 @@ def main() -> None:
             drifted.append(assess(model, earlier, codes.take(second)))
         signals, shown = [health.signal for health in drifted], drifted[0]
         advised = [topic for topic in shown.topics if topic.signal >= 1]
+        rising = [*shown.rising, *(word for topic in advised for word in topic.rising)]
         rows.append(
             (
                 missing.rpartition("/")[2],
@@ -42,7 +43,7 @@ def main() -> None:
                 f"{min(signals):.2f} to {max(signals):.2f}",
                 f"{sum(signal >= 1 for signal in signals)} of {len(signals)}",
                 ", ".join(f"{topic.advice} {topic.topic.rpartition('/')[2]}" for topic in advised),
-                ", ".join([*shown.rising, *(word for topic in advised for word in topic.rising)][:3]),
+                ", ".join(list(dict.fromkeys(rising))[:3]),
             )
         )
     header = ("Missing topic", "Highest signal without it", "Signal with it", "Noticed", "Advice", "Rising keywords")

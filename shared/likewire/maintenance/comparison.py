@@ -32,8 +32,10 @@ class Comparison:
             ("", self.new, tolerance),
             ("existing subscriptions' ", self.carried, max(tolerance, CARRIED_TOLERANCE)),
         ):
-            for name, before, after in zip(_NAMES, self.old[:3], figures[:3], strict=True):
-                if after < before - allowed:
+            # A false alert costs more than a missed one, so precision may be bought with recall, and never the reverse.
+            slack = (allowed, allowed, allowed + max(0.0, figures.precision - self.old.precision))
+            for name, before, after, most in zip(_NAMES, self.old[:3], figures[:3], slack, strict=True):
+                if after < before - most:
                     found.append(f"{whose}{name} would fall from {before:.3f} to {after:.3f}")
         # With scrambled labels both models look equally bad, which must not pass for a tie.
         if self.new.average_precision < self.guessing + _LEAST_SKILL * (1 - self.guessing):

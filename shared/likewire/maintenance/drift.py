@@ -25,7 +25,8 @@ FALSE_ALARMS = 1e-4  # the chance that a steady source passes one kind of test, 
 _SURE = FULL_CONFIDENCE // 2
 _UNSURE_RISE = 0.03
 _VOLUME_FACTOR = 1.5
-_SHIFT = 0.1
+_SHIFT = 0.05
+_CONFIDENCE_FALL = 0.01 * FULL_CONFIDENCE
 _SURGE_FACTOR, _SURGE_SHARE = 2.0, 0.005  # of a keyword's expected use, and of all recent codes
 _MOST_NAMED = 10
 _CLOSE_SHARE = 0.25  # of two topics' codes that can't choose between them, for a merge
@@ -69,6 +70,7 @@ class Health:
 @dataclass(frozen=True)
 class _Window:
     topics: Array  # each code's first; the number of topics stands for none
+    confidences: Array
     unsure: Array
     keywords: sparse.csr_array
 
@@ -80,7 +82,7 @@ class _Window:
         shape = (len(codes), len(model.vocabulary))
         keywords = sparse.csr_array((present, codes.words.astype(np.int32), codes.starts), shape, copy=True)
         keywords.eliminate_zeros()
-        return _Window(topics, confidences < _SURE, keywords)
+        return _Window(topics, confidences, confidences < _SURE, keywords)
 
 
 def assess(model: Model, earlier: Resolved, recent: Resolved) -> Health:
@@ -96,8 +98,9 @@ def assess(model: Model, earlier: Resolved, recent: Resolved) -> Health:
     unsure, earlier_unsure = _share(now.unsure), _share(before.unsure)
     shift = keyword_shift(before.keywords[before.unsure], now.keywords[now.unsure])
     rise = min(_surprise(before.unsure, now.unsure) / doubt, (unsure - earlier_unsure) / _UNSURE_RISE)
-    unsure_signal = round(max(rise, _shift_signal(shift, doubt)), 2)
-    surges = _surges(before, now) if enough else np.zeros(1)
+    surges, surge_surprise = _surges(before, now) if enough else (np.zeros(1), 0.0)
+    jointly = _joint_signal(before, now, shift.surprise + surge_surprise) if enough else 0.0
+    unsure_signal = round(max(rise, _shift_signal(shift, doubt), jointly), 2)
     surge_signal = round(float(surges.max()), 2)
     signal = max(unsure_signal, surge_signal, *(topic.signal for topic in topics))
     rising = [word for word in np.argsort(-surges, kind="stable")[:_MOST_NAMED].tolist() if surges[word] >= 1]
@@ -143,8 +146,18 @@ def _topic_health(
     )
 
 
-def _surges(before: _Window, now: _Window) -> Array:
-    """For each keyword, the signal that it is used more than the topics' volumes explain.
+def _joint_signal(before: _Window, now: _Window, keyword_surprises: float) -> float:
+    """A new subject close to known ones leaves three faint traces, which are added up as in Stouffer's method: less
+    confidence, other keywords among the unsure codes, and one keyword's surge."""
+    fall = float(before.confidences.mean() - now.confidences.mean())
+    error = math.sqrt(sum(window.confidences.var() / len(window.confidences) for window in (before, now)))
+    surprise = (fall / max(error, 1e-9) + keyword_surprises) / math.sqrt(3)
+    return min(surprise / float(stats.norm.isf(FALSE_ALARMS)), fall / _CONFIDENCE_FALL)
+
+
+def _surges(before: _Window, now: _Window) -> tuple[Array, float]:
+    """For each keyword, the signal that it is used more than the topics' volumes explain; and the surprise of the
+    strongest, given how many were tried.
 
     A new subject that is scattered over many topics shifts none of them much, but its own words give it away.
     """
@@ -164,7 +177,9 @@ def _surges(before: _Window, now: _Window) -> Array:
     )
     signals = np.zeros(now.keywords.shape[1])
     signals[words] = np.minimum(beyond_chance, large).clip(0)
-    return signals
+    return signals, float(stats.norm.isf(np.clip(chance.min(initial=1) * len(words), 1e-30, 0.5))) if len(
+        words
+    ) else 0.0
 
 
 def _shift_signal(shift: Shift, doubt: float) -> float:
