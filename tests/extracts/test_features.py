@@ -49,7 +49,8 @@ def test_word_features_do_not_depend_on_the_batches(monkeypatch):
     collection = Collection.of([" ".join(STORY), "", OTHER, STORY[0]])
     whole = joined(word_features(collection))
     monkeypatch.setattr(word_module, "_BATCH_WORDS", 3)
-    assert len(batches := list(word_features(collection))) > 1
+    batches = list(word_features(collection))
+    assert len(batches) > 1
     for name, values in joined(batches).items():
         assert values == pytest.approx(whole[name]), name
 

@@ -20,7 +20,9 @@ def discover(
     corpus: Annotated[list[Path], typer.Argument(help="Folders, documents, or CSV, TSV or JSONL tables.")],
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="The labelled corpus: .jsonl, .csv or .tsv.", show_default=str(USUAL_OUTPUT)),
+        typer.Option(
+            "--output", "-o", help="The labelled corpus: .jsonl, .csv or .tsv.", show_default=str(USUAL_OUTPUT)
+        ),
     ] = None,
     language: Annotated[str, typer.Option(help="The documents' language, as en or de.")] = "en",
     as_json: terminal.AsJson = False,

@@ -33,8 +33,12 @@ def extract(
     words: Annotated[int, typer.Option(min=1, help="The most words in an extract.")] = 5,
     sentences: Annotated[int, typer.Option(min=1, help="The most sentences in an extract.")] = 1,
     target: Annotated[
-        Target, typer.Option(help="For `words`: words that mark the category, or those of a lead sentence.")
-    ] = Target.category,
+        Target | None,
+        typer.Option(
+            help="For `words`: words that mark the category, or those of a lead sentence.",
+            show_default="category, if the corpus is large enough or has labels to train on",
+        ),
+    ] = None,
     language: Annotated[str, typer.Option(help="The documents' language, as en or de.")] = "en",
     network: Annotated[Path | None, typer.Option(help="Use this network, not the shipped one.")] = None,
     train: Annotated[Path | None, typer.Option(help="Train a network on the corpus and write it here.")] = None,
@@ -65,21 +69,22 @@ def extract(
         if method is Method.sentences:
             extracts = sentence_extracts(collection, sentences, own)
         elif method is Method.words:
-            extracts = collection.readable(word_extracts(collection, words, own or shipped("words", target)))
+            own = own or (shipped("words", target) if target else None)
+            extracts = collection.readable(word_extracts(collection, words, own))
         else:
             extracts = collection.readable(pair_extracts(collection, words))
     for document, found in zip(documents, extracts, strict=True):
         terminal.say_json({"id": document.id, "sentences" if method is Method.sentences else "words": found})
 
 
-def _train(documents: list[Document], method: Method, target: Target, language: str, path: Path) -> None:
+def _train(documents: list[Document], method: Method, target: Target | None, language: str, path: Path) -> None:
     from likewire.extracts.training import train_sentences, train_words
 
     texts = [document.text for document in documents]
     with terminal.showing_progress() as progress:
         if method is Method.sentences:
             network = train_sentences(texts, language, progress)
-        elif target is Target.lead:
+        elif target is Target.lead or not (target or any(document.label for document in documents)):
             network = train_words(texts, None, language, progress)
         else:
             labelled = [(document.text, document.label) for document in documents if document.label]

@@ -30,7 +30,8 @@ class Joins:
     def of(cls, graph: Matrix, communities: Ints) -> "Joins":
         members = membership(communities)
         edges = (members.T @ graph @ members).toarray()
-        stages, lifts, largest = [np.arange(len(edges))], [], []
+        stages: list[Ints] = [np.arange(len(edges))]
+        lifts, largest = [], []
         while len(edges) > 1:
             degrees = edges.sum(1)
             lift = edges * degrees.sum() / np.outer(degrees, degrees)

@@ -70,7 +70,7 @@ def word_ranks(collection: Collection) -> Ints:
     """Step 2: for each entry of `counts`, the word's rank in the document, from 0."""
     pairs = salient_pairs(collection)
     ranks = ranks_within(rows_of(collection.counts), collection.tf_idf * pairs, collection.tf_idf)
-    return ranks + EMPTY_RANKS * (pairs == 0)
+    return np.where(pairs > 0, ranks, ranks + EMPTY_RANKS)
 
 
 def significant(words: Ints, ranks: Ints, ranks_kept: int, vocabulary: int) -> Flags:

@@ -44,7 +44,7 @@ def coherent_groups(shares: Flags, order: Ints) -> Flags:
         members[joins, sentence] = True
         open_to[joins] &= shares[sentence]
     members = members[order]
-    return members[(members * members.sum(1, keepdims=True)).argmax(0)]
+    return np.asarray(members[(members * members.sum(1, keepdims=True)).argmax(0)])
 
 
 def _weights(collection: Collection) -> dict[str, Floats]:

@@ -20,7 +20,7 @@ _STOPS, _CLOSERS, _ELLIPSIS = tuple(".!?。！？।؟"), "\"'”’»)]」』�
 def is_prose(collection: Collection) -> Flags:
     """Which sentences read as such, unlike headings, captions and tables."""
     whole = [len(own) <= MOST_CHARACTERS and own.rstrip(_CLOSERS).endswith(_STOPS) for own in collection.sentences]
-    return np.array(whole, bool) & (np.diff(collection.sentence_starts) >= FEWEST_WORDS)
+    return np.asarray(np.logical_and(whole, np.diff(collection.sentence_starts) >= FEWEST_WORDS))
 
 
 def sentence_scores(collection: Collection, network: Network | None = None) -> Floats:

@@ -56,7 +56,7 @@ def train_words(
 
 def lead_sentences(collection: Collection) -> Flags:
     prose = is_prose(collection)
-    return prose & (ranks_within(collection.document_of, prose.astype(int)) == 0)
+    return np.asarray(prose & (ranks_within(collection.document_of, prose.astype(int)) == 0))
 
 
 def lead_words(collection: Collection) -> Flags:
