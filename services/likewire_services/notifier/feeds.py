@@ -19,6 +19,7 @@ from likewire_services.runtime.service import Context
 
 _CATCH_UP_PAGE = 500
 _RETRY_SECONDS = 0.25
+_BEATS = 5
 
 
 class Feeds:
@@ -38,6 +39,16 @@ class Feeds:
         for readers in self._streaming.values():
             for reader in readers:
                 reader.end()
+
+    async def beat(self) -> None:
+        """Wake the readers that are due a heartbeat. One sweep costs less than a timer for every page."""
+        while True:
+            await asyncio.sleep(self._settings.heartbeat_seconds / _BEATS)
+            for readers in self._streaming.values():
+                for reader in readers:
+                    reader.quiet_beats += 1
+                    if reader.quiet_beats >= _BEATS:
+                        reader.woken.set()
 
     def _positions(self, text: str | None, ends: Positions) -> Positions:
         if not text:
@@ -90,7 +101,12 @@ class Feeds:
         try:
             reader.ended |= self._context.stopping.is_set() or not (token is None or self._access.is_valid(token))
             while not reader.ended:
-                page = await (self._listen(reader) if self.hub.holds(reader) else self._catch_up(reader, ends))
+                if self.hub.holds(reader):
+                    await reader.woken.wait()
+                    reader.woken.clear()
+                    page, reader.quiet_beats = self.hub.take(reader), 0
+                else:
+                    page = await self._catch_up(reader, ends)
                 # A replica that cannot learn of revocations holds back, rather than deliver to a revoked token.
                 while token and page.deliveries and not (reader.ended or self._access.is_fresh()):
                     await asyncio.sleep(_RETRY_SECONDS)
@@ -118,16 +134,6 @@ class Feeds:
             if time.monotonic() > deadline:
                 break
         return Page([], str(Cursor(reader.identity, reader.positions)), gap=False)
-
-    async def _listen(self, reader: Reader) -> Page:
-        if not reader.woken.is_set():
-            heartbeat = asyncio.get_running_loop().call_later(self._settings.heartbeat_seconds, reader.woken.set)
-            try:
-                await reader.woken.wait()
-            finally:
-                heartbeat.cancel()
-        reader.woken.clear()
-        return self.hub.take(reader)
 
     async def codes(self, space: str, after: str | None, limit: int, wait: float) -> CodePage:
         """Every live code of a space, for a device that matches by itself."""

@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Iterable
+from functools import lru_cache
+from operator import le
 from typing import NamedTuple
 
 from likewire.messages.cursor import Cursor, Positions, latest, reached
@@ -20,6 +22,13 @@ class Page(NamedTuple):
     gap: bool  # documents had expired unread, before these deliveries
 
 
+@lru_cache(maxsize=4096)
+def _spelled(identity: bytes, positions: Positions) -> tuple[bytes, bytes]:
+    """A cursor, and the opening of a notification that has it. Readers who are up to date share theirs."""
+    cursor = str(Cursor(identity, positions)).encode()
+    return cursor, b'{"cursor":"%b",' % cursor
+
+
 class Reader:
     def __init__(self, subscription: str, space: str, cursor: Cursor, *, from_oldest: bool) -> None:
         self.subscription, self.space = subscription, space
@@ -28,6 +37,7 @@ class Reader:
         self.waiting: list[Match] = []
         self.floor: Positions | None = None
         self.woken = asyncio.Event()
+        self.quiet_beats = 0
         self.ended = False
 
     def end(self) -> None:
@@ -39,20 +49,21 @@ class Reader:
 
     def take(self, matches: Iterable[Match], through: Positions, floor: Positions | None) -> Page:
         """Move over these matches, which are all that there are up to `through`."""
-        gap = self.misses(floor) and not self._from_oldest
+        gap, positions, identity, deliveries = False, list(self.positions), self.identity, []
+        if floor is not None:
+            gap, through = self.misses(floor) and not self._from_oldest, latest(through, floor)
+            metrics.GAPS.inc(gap)
         self._from_oldest = False
-        positions, unread = list(latest(self.positions, floor) if floor else self.positions), []
-        seen = list(self.positions)
         for partition, position, body in matches:
-            if position >= seen[partition]:
-                seen[partition] = position + 1
-                positions[partition] = max(positions[partition], position + 1)
-                unread.append((tuple(positions), body))
-        self.positions = latest(tuple(positions), through)
-        cursor = str(Cursor(self.identity, self.positions))
-        cursors = [str(Cursor(self.identity, place)).encode() for place, _ in unread[:-1]] + [cursor.encode()]
-        metrics.NOTIFICATIONS.inc(len(unread))
-        if gap:
-            metrics.GAPS.inc()
-        pairs = zip(cursors, unread, strict=False)
-        return Page([Delivery(own, b'{"cursor":"%b",%b' % (own, body)) for own, (_, body) in pairs], cursor, gap)
+            if position >= positions[partition]:
+                positions[partition] = position + 1
+                # Past a gap, so that whoever resumes from here is not told of it again.
+                own, opening = _spelled(identity, latest(tuple(positions), floor) if floor else tuple(positions))
+                deliveries.append(Delivery(own, opening + body))
+                last = body
+        self.positions = through if all(map(le, positions, through)) else latest(tuple(positions), through)
+        own, opening = _spelled(identity, self.positions)
+        if deliveries:
+            deliveries[-1] = Delivery(own, opening + last)
+            metrics.NOTIFICATIONS.inc(len(deliveries))
+        return Page(deliveries, own.decode(), gap)

@@ -10,4 +10,4 @@ def build(context: Context) -> Service:
     context.need("subscriptions", "catalogue")
     dispatcher = Dispatcher(context, feeds)
     state = {"feeds": feeds, "depot": dispatcher.depot}
-    return Service([feeds.hub.run, feeds.end_streams_at_stop, dispatcher.run], state=state)
+    return Service([feeds.hub.run, feeds.beat, feeds.end_streams_at_stop, dispatcher.run], state=state)

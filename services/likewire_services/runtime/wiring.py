@@ -1,13 +1,15 @@
 """The one place that knows which services, logs and cache make up a process."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
+from typing import Any
 
 from fastapi import APIRouter
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 
 from likewire.messages import selection
+from likewire.messages.schema import Message
 from likewire_services.cascade_selection import service as cascade_selection
 from likewire_services.document_extension import service as document_extension
 from likewire_services.gateway import operations, publishing, subscriptions, tokens, transfers
@@ -31,6 +33,7 @@ from likewire_services.runtime.service import Context, Service
 from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.sqlite_log import open_sqlite
 from likewire_services.topic_identification import service as topic_identification
+from likewire_services.web import routes as web
 
 # Those that others call come first.
 BUILDERS: dict[str, Callable[[Context], Service]] = {
@@ -72,7 +75,8 @@ def _process(
     own = [router for name in names for router in ROUTERS.get(name, ())]
     public = None
     if "gateway" in names:
-        public = apps.new_app([*own, *forwarded, apps.openapi_router(ALL_ROUTERS)], state, all_unready, unwell)
+        routers = [*own, *forwarded, apps.openapi_router(ALL_ROUTERS), web.router]
+        public = apps.new_app(routers, state, all_unready, unwell)
     elif own:
         public = apps.new_app(own, state, own_unready, unwell)
     private = apps.new_app([*calls, *(own if alone else ()), apps.metrics_router()], state, own_unready, unwell)
@@ -132,7 +136,7 @@ def _answering(service: str, context: Context) -> APIRouter:
     if service == "keyword-repository":
         return peers.answering(context.settings, {WantedParts: lambda request: context.repository.parts(request)})
     if service == "cascade-selection":
-        calls = {
+        calls: dict[type[Message], Callable[[Any], Awaitable[Message]]] = {
             selection.Select: lambda request: context.selection.select(request),
             selection.Browse: lambda request: context.selection.browse(request),
             selection.Preview: lambda request: context.selection.preview(request),
