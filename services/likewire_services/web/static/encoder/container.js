@@ -1,0 +1,62 @@
+// The model file: a JSON manifest and the parts that it lists, each checked against its hash.
+
+import { decompress, utf8, viewOf } from "./bytes.js";
+import { damaged, InputError } from "./errors.js";
+import { MODEL_BYTES } from "./limits.js";
+import { sha256 } from "./sha256.js";
+
+const MAGIC = utf8("LIKEWIRE");
+const VERSION = 1;
+
+function checkVersion(version) {
+  if (Number.isInteger(version) && version > VERSION) {
+    const message = `the model has format ${version}, and this likewire reads up to ${VERSION}: upgrade likewire`;
+    throw new InputError(message, "newer_format");
+  }
+  if (version !== VERSION) throw damaged("it has no format version");
+}
+
+export function textOf(bytes, name) {
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    throw damaged(`its ${name} is not UTF-8`);
+  }
+}
+
+function readManifest(bytes) {
+  let manifest;
+  try {
+    manifest = JSON.parse(textOf(bytes, "manifest"));
+  } catch {
+    throw damaged("its manifest is not JSON");
+  }
+  if (!Array.isArray(manifest?.parts)) throw damaged("its manifest lists no parts");
+  checkVersion(manifest.format);
+  return manifest;
+}
+
+export async function unpack(file) {
+  MODEL_BYTES.check(file.length);
+  const start = MAGIC.length + 2;
+  if (file.length < start || MAGIC.some((byte, place) => file[place] !== byte)) {
+    throw damaged("this is not a likewire model file");
+  }
+  checkVersion(viewOf(file).getUint16(MAGIC.length, true));
+  const body = await decompress(file.subarray(start), "deflate", MODEL_BYTES);
+  if (!body || body.length < 4) throw damaged("its contents do not decompress");
+
+  let place = 4 + viewOf(body).getUint32(0, true);
+  const manifest = readManifest(body.subarray(4, place));
+  const id = sha256(body.subarray(4, place)).slice(0, 32);
+  const parts = new Map();
+  for (const listed of manifest.parts) {
+    if (!Number.isInteger(listed?.size) || listed.size < 0) throw damaged("its manifest describes a part wrongly");
+    const part = body.subarray(place, place + listed.size);
+    if (sha256(part) !== listed.sha256) throw damaged(`its part '${listed.name}' does not match its hash`);
+    parts.set(listed.name, part);
+    place += listed.size;
+  }
+  if (place !== body.length) throw damaged("its parts do not add up to its size");
+  return { id, manifest, parts };
+}

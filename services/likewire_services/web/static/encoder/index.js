@@ -1,0 +1,6 @@
+// The likewire encoder for browsers and Node. It gives the same codes as the Python library: see docs/formats.md.
+
+export { packBatch } from "./batch.js";
+export { InputError } from "./errors.js";
+export { Model } from "./model.js";
+export { tokens } from "./tokens.js";

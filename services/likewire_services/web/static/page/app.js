@@ -1,0 +1,169 @@
+// Signing in, and showing the view that the address names. A view is a function (session, signal, id) that gives an
+// element. The signal ends whatever the view left running.
+
+import { action, check, failure, field, fill, h } from "./dom.js";
+import { editorView } from "./editor.js";
+import { feedView } from "./feed.js";
+import { operateView } from "./operate.js";
+import { publishView } from "./publish.js";
+import { Session } from "./session.js";
+
+const TOKEN = "likewire-token";
+const HEARING_MS = 30_000;
+const SECTIONS = [
+  { name: "feed", label: "Feed", role: "subscriber" },
+  { name: "publish", label: "Publish", role: "publisher" },
+  { name: "operate", label: "Operate", role: "operator" },
+];
+const VIEWS = new Map([
+  ["feed", { section: "feed", view: feedView }],
+  ["new", { section: "feed", view: editorView }],
+  ["edit", { section: "feed", view: editorView }],
+  ["publish", { section: "publish", view: publishView }],
+  ["operate", { section: "operate", view: operateView }],
+]);
+
+const main = document.querySelector("main");
+const sections = document.getElementById("sections");
+const account = document.getElementById("account");
+let session = null;
+let shown = new AbortController();
+
+/** A browser that blocks cookies throws at any use of its storage. The token then lasts until a reload. */
+function withStorage(use) {
+  try {
+    return use();
+  } catch {
+    return null;
+  }
+}
+
+const keptToken = () => withStorage(() => sessionStorage.getItem(TOKEN) ?? localStorage.getItem(TOKEN));
+
+function keepToken(token, lasting) {
+  withStorage(() => {
+    for (const storage of [sessionStorage, localStorage]) storage.removeItem(TOKEN);
+    if (token) (lasting ? localStorage : sessionStorage).setItem(TOKEN, token);
+  });
+}
+
+function leaveView() {
+  shown.abort();
+  shown = new AbortController();
+  document.title = "likewire";
+  return shown.signal;
+}
+
+async function show() {
+  const signal = leaveView();
+  const allowed = SECTIONS.filter(({ role }) => session.may(role));
+  const [, name, id] = location.hash.match(/^#\/(\w+)(?:\/(\w+))?$/) ?? [];
+  const known = allowed.some((each) => each.name === VIEWS.get(name)?.section);
+  const { section, view } = VIEWS.get(known ? name : allowed[0].name);
+  const link = (each) => h("a", { href: `#/${each.name}`, "aria-current": each.name === section ? "page" : undefined }, each.label);
+  fill(sections, allowed.map(link));
+  fill(main, h("p.empty", "Loading…"));
+  const content = await view(session, signal, known ? id : undefined).catch((error) => stuck(error, show));
+  if (signal.aborted) return;
+  fill(main, content);
+  main.focus({ preventScroll: true });
+}
+
+const stuck = (error, retry) => h("div.stack", failure(error), h("div", action("", "Try again", retry)));
+
+function enter(opened) {
+  session = opened;
+  opened.addEventListener("revoked", () => session === opened && leave(new Error("that token no longer works")));
+  const { principal, space } = session.me;
+  const signOut = async () => {
+    leave();
+    await opened.store.clear();
+  };
+  fill(account, h("span.hint", space === "default" ? principal : `${principal} · ${space}`), action(".small.quiet", "Sign out", signOut));
+  return show();
+}
+
+function leave(error) {
+  keepToken(null);
+  askForToken(error);
+}
+
+const explained = (error) => (error.status === 401 ? new Error("the server does not know that token") : error);
+
+function askForToken(error) {
+  leaveView();
+  session = null;
+  fill(sections);
+  fill(account);
+  const token = h("input", { type: "password", required: true, autocomplete: "current-password", spellcheck: "false" });
+  const lasting = h("input", { type: "checkbox" });
+  const fault = h("div.stack", error && failure(error));
+  const signIn = async () => {
+    try {
+      const opened = await Session.open(token.value.trim());
+      keepToken(opened.token, lasting.checked);
+      await enter(opened);
+    } catch (refusal) {
+      fill(fault, failure(explained(refusal)));
+    }
+  };
+  fill(
+    main,
+    h("div.stack.welcome",
+      h("h1", "Hear when a document like yours appears"),
+      h("p", "Show likewire a few examples, and it tells you when someone publishes a similar one. Documents are read in this browser, and their text stays here."),
+      h("form.card.stack",
+        field("Token", token),
+        check("Stay signed in on this device", lasting),
+        fault,
+        action(".primary", "Sign in", signIn, { type: "submit" }),
+      ),
+      h("p.hint",
+        "Ask the server’s operator for a token. If that is you, ", h("code", "likewire serve"), " keeps yours in ",
+        h("code", "operator-token"), ", in the folder that it names as it starts.",
+      ),
+    ),
+  );
+  token.focus();
+}
+
+/** The token of a sign-in link. Browsers never send a fragment, and this takes it out of the address bar. */
+function takeLinkedToken() {
+  const written = location.hash.match(/^#token=(.+)/)?.[1];
+  if (!written) return null;
+  history.replaceState(null, "", location.pathname);
+  return new URLSearchParams(`token=${written.replaceAll("+", "%2B")}`).get("token");
+}
+
+async function start(linked) {
+  const kept = session?.token ?? keptToken();
+  // Anyone can send a link, so it does not move a user to another account unasked.
+  const switching = linked && linked !== kept && (!kept || confirm("This link signs you in with another token. Use it?"));
+  if (!switching && !kept) return askForToken();
+  try {
+    const opened = await Session.open(switching ? linked : kept);
+    if (switching) keepToken(linked, false);
+    return await enter(opened);
+  } catch (error) {
+    if (error.status !== 401) return fill(main, stuck(error, () => start(linked)));
+    return switching ? askForToken(explained(error)) : leave(explained(error));
+  }
+}
+
+/** Every answer names the active model, so a page that is only watching asks now and then. */
+function hearFromServer() {
+  if (!document.hidden) session?.send("GET", "whoami").catch(() => {});
+}
+
+addEventListener("hashchange", () => {
+  const linked = takeLinkedToken();
+  if (linked) start(linked);
+  else if (session) show();
+});
+// A file dropped where no view takes it would replace the page.
+for (const type of ["dragover", "drop"]) {
+  addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+}
+document.addEventListener("visibilitychange", hearFromServer);
+setInterval(hearFromServer, HEARING_MS);
+start(takeLinkedToken());

@@ -1,0 +1,68 @@
+// Making elements. Strings only ever become text nodes, so nothing that a publisher writes can become markup.
+
+const TOAST_MS = 6000;
+const nodes = (children) => children.flat(Infinity).filter((child) => child instanceof Node || typeof child === "string");
+
+/** h("p.hint", {onclick, "aria-label": ...}, ...children). The attributes may be left out. */
+export function h(kind, ...children) {
+  const [tag, ...classes] = kind.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  const attributes = children[0]?.constructor === Object ? children.shift() : {};
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name.startsWith("aria-") && value !== undefined) element.setAttribute(name, value);
+    else if (value !== false && value !== undefined) element.setAttribute(name, value === true ? "" : value);
+  }
+  element.append(...nodes(children));
+  return element;
+}
+
+/** Replaces an element's children. The keyboard's focus passes to the new child with the same `data-key`. */
+export function fill(element, ...children) {
+  const key = element.contains(document.activeElement) ? document.activeElement.dataset.key : undefined;
+  element.replaceChildren(...nodes(children));
+  if (key === undefined) return;
+  const keyed = [...element.querySelectorAll("[data-key]")];
+  (keyed.find((each) => each.dataset.key === key) ?? keyed[0])?.focus({ preventScroll: true });
+}
+
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1).replace(/\.?$/, ".");
+export const number = (value) => value.toLocaleString("en");
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const topicName = (topic) => topic.replaceAll("_", " ").replaceAll("/", " › ");
+
+export const field = (label, input) => h("label.field", label, input);
+export const check = (label, input) => h("label.check", input, label);
+export const chips = (words) => words.map((word) => h("bdi.chip", word));
+export const failure = (error) => h("p.notice.bad", { role: "alert" }, sentence(error.message));
+
+export function toast(text) {
+  const message = h("p", text);
+  fill(document.getElementById("toast"), message);
+  setTimeout(() => message.remove(), TOAST_MS);
+}
+
+/** A button that cannot be pressed again while its action runs, and that reports the action's failure. */
+export function action(kind, label, run, attributes = {}) {
+  const button = h(`button${kind}`, { type: "button", ...attributes }, label);
+  button.addEventListener("click", async (event) => {
+    event.preventDefault();
+    if (button.getAttribute("aria-busy") === "true" || (button.type === "submit" && !button.form.reportValidity())) return;
+    button.setAttribute("aria-busy", true);
+    try {
+      await run();
+    } catch (error) {
+      if (error.name !== "AbortError") toast(sentence(error.message));
+    } finally {
+      button.removeAttribute("aria-busy");
+    }
+  });
+  return button;
+}
+
+/** A switch for a keyword. */
+export function keywordSwitch(word, on, toggle, key = word) {
+  const title = on ? "Switch off" : "Switch on again";
+  return h("button.chip", { type: "button", "aria-pressed": on, "data-key": key, title, onclick: toggle }, word);
+}

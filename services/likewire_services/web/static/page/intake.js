@@ -1,0 +1,134 @@
+// Taking in documents: files that are chosen or dropped, and text that is pasted.
+
+import { oneLine } from "../files/markup.js";
+import { droppedFiles, readFile } from "../files/read.js";
+import { action, counted, failure, fill, h, sentence } from "./dom.js";
+import { pause } from "./session.js";
+
+const MOST_REFUSALS = 20;
+const TITLE_CHARACTERS = 60;
+const ENCODINGS = {
+  "windows-1252": "Western European",
+  "windows-1250": "Central European",
+  "windows-1251": "Cyrillic",
+  "windows-1253": "Greek",
+  "windows-1254": "Turkish",
+  "windows-1255": "Hebrew",
+  "windows-1256": "Arabic",
+  "windows-1257": "Baltic",
+  gb18030: "Simplified Chinese",
+  big5: "Traditional Chinese",
+  shift_jis: "Japanese",
+  "euc-kr": "Korean",
+};
+
+export function shortened(text, most) {
+  const letters = [...text.slice(0, 2 * most + 2)];
+  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
+}
+
+export const unknownWords = (model) => new Error(`the model knows none of its words (its language is “${model.language}”)`);
+
+/**
+ * `take(document, model)` is called for each document, and may throw to refuse it. `changed()` follows each batch.
+ * `command` is the one that does the same from a terminal.
+ */
+export function intake(session, signal, { take, changed, command }) {
+  const progress = h("p.hint", { role: "status" });
+  const refusals = h("div.stack.tight");
+  let refused = 0;
+
+  function refuse(name, error, file) {
+    if (++refused > MOST_REFUSALS) return;
+    const quoted = /^[\w.-]+$/.test(name) ? name : "FILE";
+    const note = h("div.notice.stack.tight", { role: "alert" },
+      h("p", h("b", name), ": ", sentence(error.message),
+        error.code === "needs_command" && [" This command does: ", h("code", `likewire ${command} ${quoted}`)],
+      ),
+    );
+    const readAs = (event) => {
+      note.remove();
+      batch((model) => takeFile(file, model, event.target.value), false);
+    };
+    if (error.code === "unknown_encoding") {
+      const options = Object.entries(ENCODINGS).map(([value, label]) => h("option", { value }, label));
+      note.append(h("select", { "aria-label": `Encoding of ${name}`, onchange: readAs }, h("option", "Read it as…"), options));
+    }
+    refusals.append(note);
+  }
+
+  function offer(found, model) {
+    try {
+      take(found, model);
+      return true;
+    } catch (error) {
+      refuse(found.title, error);
+      return false;
+    }
+  }
+
+  async function takeFile(file, model, encoding) {
+    progress.textContent = `Reading ${file.name}…`;
+    await pause(0);
+    try {
+      for (const found of await readFile(file, encoding)) offer(found, model);
+    } catch (error) {
+      refuse(file.name, error, file);
+    }
+  }
+
+  async function batch(work, fresh = true) {
+    if (fresh) fill(refusals);
+    refused = 0;
+    progress.textContent = "Fetching the model…";
+    try {
+      await work(await session.model());
+    } catch (error) {
+      refusals.append(failure(error));
+    }
+    progress.textContent = refused > MOST_REFUSALS ? `${counted(refused - MOST_REFUSALS, "more document")} could not be added.` : "";
+    changed();
+  }
+
+  const takeFiles = (files) =>
+    batch(async (model) => {
+      for (const file of await files) await takeFile(file, model);
+    });
+
+  const chooser = h("input", { type: "file", multiple: true, hidden: true });
+  chooser.addEventListener("change", () => {
+    takeFiles([...chooser.files]);
+    chooser.value = "";
+  });
+
+  // Some browsers send what is typed to a spelling service.
+  const pasted = h("textarea", { rows: 3, placeholder: "Or paste some text", "aria-label": "Text", spellcheck: "false", autocomplete: "off" });
+  async function takeText() {
+    const text = pasted.value.trim();
+    if (!text) return pasted.focus();
+    const title = shortened(oneLine(text.split("\n", 1)[0]), TITLE_CHARACTERS);
+    return batch((model) => offer({ title, text }, model) && (pasted.value = ""));
+  }
+
+  const element = h("div.stack",
+    h("div.drop",
+      h("button", { type: "button", onclick: () => chooser.click() }, "Choose files"),
+      h("p.hint", "or drop them here: text, Markdown, HTML, mail, DOCX, ODT or EPUB"),
+      chooser,
+    ),
+    pasted,
+    h("div", action("", "Add text", takeText)),
+    progress,
+    refusals,
+  );
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    const follow = (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      element.classList.toggle("dragging", type === "dragover");
+      if (type === "drop") takeFiles(droppedFiles(event.dataTransfer));
+    };
+    addEventListener(type, follow, { signal });
+  }
+  session.model().catch(() => {}); // a head start; a failure shows when the model is needed
+  return element;
+}

@@ -1,0 +1,172 @@
+// Publishing: each document is shown as the code that will leave the browser, and can be withdrawn later.
+
+import { hex, utf8 } from "../encoder/bytes.js";
+import { packBatch } from "../encoder/index.js";
+import { BATCH_ITEMS, TITLE_BYTES, URL_BYTES } from "../encoder/limits.js";
+import { sha256 } from "../encoder/sha256.js";
+import { action, check, counted, field, fill, h, keywordSwitch, sentence, toast, topicName } from "./dom.js";
+import { intake, shortened, unknownWords } from "./intake.js";
+import { webUrl } from "./notification.js";
+
+const ID_CHARACTERS = 16;
+const TITLE_CHARACTERS = TITLE_BYTES.most / 4;
+const MOST_LISTED = 200;
+
+/** The same text gets the same id, so sending it twice notifies once. Without the token, the id confirms no guess at it. */
+const idOf = (session, text) => sha256(utf8(`${session.token}\n${sha256(utf8(text))}`)).slice(0, ID_CHARACTERS);
+
+class Publisher {
+  #cards = h("ul.stack", { "aria-label": "Ready to publish" });
+  #published = h("ul.documents.divided", { "aria-label": "Published" });
+  #history = h("section.card.stack", { hidden: true }, h("h2", "Published from this browser"), this.#published);
+  #send = action(".primary", "Publish", () => this.#publish(), { type: "submit" });
+
+  /** `draft` is {documents, denied, titles}. A document is {id, title, url, text, code, model}. */
+  constructor(session, signal, draft) {
+    Object.assign(this, { session, signal, draft });
+    session.addEventListener("model", () => this.#refresh(), { signal });
+  }
+
+  render() {
+    const titles = h("input", { type: "checkbox", checked: this.draft.titles });
+    titles.addEventListener("change", () => {
+      this.draft.titles = titles.checked;
+      this.#refresh();
+    });
+    const take = (found, model) => this.#add(found, model);
+    this.#refresh();
+    this.#showPublished();
+    return h("div.stack",
+      h("h1", "Publish documents"),
+      h("div.columns",
+        h("section.card.stack",
+          h("h2", "1. Add documents"),
+          h("p.hint", "Each becomes a code of a few bytes, made in this browser. Its text stays here."),
+          intake(this.session, this.signal, { take, changed: () => this.#refresh(), command: "publish" }),
+        ),
+        h("div.stack",
+          h("form.card.stack",
+            h("h2", "2. See what will be sent"),
+            h("p.hint", "Anyone in this space can read a code’s topics and keywords. Press a keyword to keep it out; another then takes its place."),
+            this.#cards,
+            check("Send titles too", titles),
+            h("div", this.#send),
+          ),
+          this.#history,
+        ),
+      ),
+    );
+  }
+
+  #add({ title, text }, model) {
+    const { documents, denied } = this.draft;
+    const id = idOf(this.session, text);
+    if (documents.some((each) => each.id === id)) return;
+    if (documents.length >= BATCH_ITEMS.most) {
+      throw Object.assign(new Error(`this page sends no more than ${BATCH_ITEMS.most} at once`), { code: "needs_command" });
+    }
+    const code = model.encode(text, denied);
+    if (code.length === 1) throw unknownWords(model);
+    documents.push({ id, title: shortened(title, TITLE_CHARACTERS), url: "", text, code, model: model.id });
+  }
+
+  #switch(word) {
+    const { denied, documents } = this.draft;
+    this.draft.denied = denied.includes(word) ? denied.filter((each) => each !== word) : [...denied, word];
+    for (const each of documents) each.model = null;
+    this.#refresh();
+  }
+
+  /** Brings the codes up to date with the active model and the words that are kept out. */
+  async #encode() {
+    const model = await this.session.model();
+    for (const each of this.draft.documents.filter((one) => one.model !== model.id)) {
+      Object.assign(each, { code: model.encode(each.text, this.draft.denied), model: model.id });
+    }
+    return model;
+  }
+
+  async #refresh() {
+    const { draft } = this;
+    this.#send.disabled = !draft.documents.length;
+    this.#send.textContent = draft.documents.length > 1 ? `Publish ${draft.documents.length}` : "Publish";
+    try {
+      const model = draft.documents.length ? await this.#encode() : null;
+      const off = draft.denied.map((word) => keywordSwitch(word, false, () => this.#switch(word)));
+      fill(this.#cards, draft.documents.map((each) => this.#card(each, model)), off.length > 0 && h("li.chips", h("span.hint", "Kept out"), off));
+    } catch (error) {
+      toast(sentence(error.message));
+    }
+  }
+
+  #card(one, model) {
+    const { topics, keywords } = model.explain(one.code);
+    const input = (name, attributes) =>
+      h("input", { value: one[name], "data-key": `${name}/${one.id}`, oninput: (event) => (one[name] = event.target.value.trim()), ...attributes });
+    const onclick = () => {
+      this.draft.documents = this.draft.documents.filter((each) => each !== one);
+      this.#refresh();
+    };
+    return h("li.card.stack.tight",
+      h("div.row.unbroken", h("h3.grow", { dir: "auto" }, one.title), h("button.small.quiet", { type: "button", "aria-label": `Remove ${one.title}`, "data-key": one.id, onclick }, "Remove")),
+      h("p.hint", h("code", hex(one.code)), ` ${counted(one.code.length, "byte")}`),
+      topics.length > 0 && h("p.hint", `About ${topics.map(topicName).join(", ")}`),
+      h("div.chips", keywords.map((word) => keywordSwitch(word, true, () => this.#switch(word)))),
+      this.draft.titles && field("Title", input("title", { maxlength: TITLE_CHARACTERS })),
+      field("Link, if it is on the web", input("url", { type: "url", placeholder: "https://", maxlength: URL_BYTES.most })),
+    );
+  }
+
+  async #publish() {
+    const { session, draft } = this;
+    if (draft.documents.some(({ url }) => url && !webUrl(url))) throw new Error("a link must begin with http:// or https://");
+    // A batch that got no answer may have landed. It is sent again as it was, since other codes would notify again.
+    const signature = JSON.stringify([draft.documents.map(({ id, title, url }) => [id, title, url]), draft.denied, draft.titles]);
+    const again = draft.unanswered?.signature === signature;
+    const sent = [...draft.documents];
+    let body = draft.unanswered?.body;
+    if (!again) {
+      await session.call("GET", "whoami"); // to hear of a new model
+      const model = await this.#encode();
+      body = packBatch(sent.map(({ id, code, title, url }) => ({ id, code, url, title: draft.titles ? title : null })), model.id);
+    }
+    draft.unanswered = { signature, body };
+    try {
+      await session.request("POST", "codes", { body, headers: { "Content-Type": "application/msgpack", ...(again && { "Likewire-Retry": "1" }) } });
+    } catch (error) {
+      if (error.status < 500) draft.unanswered = null;
+      if (error.code === "retired_model") throw new Error("the model has just changed, so the codes are new: publish again");
+      throw error;
+    }
+    draft.unanswered = null;
+    draft.documents = draft.documents.filter((each) => !sent.includes(each));
+    await this.#remember(sent, sent.map(({ id, title }) => ({ id, title })));
+    toast(`Published ${counted(sent.length, "document")} in ${counted(body.length, "byte")}.`);
+    await this.#refresh();
+  }
+
+  async #remember(removed, added) {
+    const others = (kept) => kept.filter(({ id }) => !removed.some((each) => each.id === id));
+    await this.session.store.update("published", (kept = []) => [...added, ...others(kept)]);
+    await this.#showPublished();
+  }
+
+  async #showPublished() {
+    const kept = (await this.session.store.get("published")) ?? [];
+    const row = ({ id, title }) => {
+      const withdraw = async () => {
+        await this.session.call("POST", "withdrawals", { json: { items: [{ id }] } });
+        await this.#remember([{ id }], []);
+        toast("Withdrawn. Those who have already seen it are not told.");
+      };
+      return h("li.row.unbroken", h("bdi.grow", title), action(".small.quiet", "Withdraw", withdraw, { "aria-label": `Withdraw ${title}`, "data-key": id }));
+    };
+    this.#history.hidden = !kept.length;
+    fill(this.#published, kept.slice(0, MOST_LISTED).map(row), kept.length > MOST_LISTED && h("li.hint", `And ${kept.length - MOST_LISTED} more.`));
+  }
+}
+
+export async function publishView(session, signal) {
+  if (!session.drafts.has("publish")) session.drafts.set("publish", { documents: [], denied: [], titles: false });
+  return new Publisher(session, signal, session.drafts.get("publish")).render();
+}

@@ -1,0 +1,55 @@
+// What the browser keeps for each principal: recipes, feeds with their cursors, and what it has published.
+// It holds no document's text. Where a browser refuses storage, the page works on and forgets at a reload.
+
+const TABLE = "kept";
+
+const settled = (request) =>
+  new Promise((resolve, reject) => Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }));
+
+let opened;
+
+async function run(mode, operation) {
+  try {
+    opened ??= settled(
+      Object.assign(indexedDB.open("likewire", 1), { onupgradeneeded: (event) => event.target.result.createObjectStore(TABLE) }),
+    );
+    return await settled(operation((await opened).transaction(TABLE, mode).objectStore(TABLE)));
+  } catch (error) {
+    console.warn("the browser's storage is not available", error);
+    return undefined;
+  }
+}
+
+export class Store {
+  #owner;
+
+  constructor({ space, principal }) {
+    this.#owner = [space, principal];
+  }
+
+  get(key) {
+    return run("readonly", (table) => table.get([...this.#owner, key]));
+  }
+
+  put(key, value) {
+    return run("readwrite", (table) => table.put(value, [...this.#owner, key]));
+  }
+
+  /** Reads and writes in one transaction, so that two tabs lose none of each other's changes. */
+  update(key, change) {
+    return run("readwrite", (table) => {
+      const reading = table.get([...this.#owner, key]);
+      reading.addEventListener("success", () => table.put(change(reading.result), [...this.#owner, key]));
+      return reading;
+    });
+  }
+
+  delete(key) {
+    return run("readwrite", (table) => table.delete([...this.#owner, key]));
+  }
+
+  clear() {
+    // An array sorts after every string.
+    return run("readwrite", (table) => table.delete(IDBKeyRange.bound(this.#owner, [...this.#owner, []])));
+  }
+}
