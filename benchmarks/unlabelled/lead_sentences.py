@@ -21,7 +21,7 @@ def run() -> Iterator[Table]:
         features = {name: values for name, values in known.items() if name.startswith(GROUPS[:groups])}
         network = Network.fit("sentences", features, lead_sentences(training).astype(float), SENTENCE_LAYERS)
         rankings[row] = network.scores(unknown)
-    rankings["Shipped network (Wikipedia)"] = shipped("sentences", "lead").scores(unknown)
+    rankings["As shipped (trained on Wikipedia)"] = shipped("sentences", "lead").scores(unknown)
 
     leads, wanted, entry_at = lead_sentences(test), lead_words(test), test.entries(test.document_at, test.words)
 

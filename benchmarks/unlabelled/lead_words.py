@@ -8,9 +8,10 @@ import numpy as np
 from benchmarks.unlabelled.lead import best, precision_and_recall, stories
 from benchmarks.unlabelled.measures import Table, cluster_quality
 from likewire.extracts.arrays import best_columns, rows_of
-from likewire.extracts.network import Network, shipped
+from likewire.extracts.network import Network
 from likewire.extracts.training import WORD_LAYERS, category_marks, joined, lead_words
 from likewire.extracts.word_features import TRADITIONAL, word_features
+from likewire.extracts.words import word_scores
 
 CATEGORIES = 15
 
@@ -25,7 +26,7 @@ def run() -> Iterator[Table]:
             "tf-idf, no network": test.tf_idf,
             "Network, tf-idf features": plain.scores(unknown),
             "Network, all features": Network.fit("words", known, values, WORD_LAYERS).scores(unknown),
-            "Shipped network (Wikipedia)": shipped("words", target).scores(unknown),
+            "As shipped (trained on Wikipedia)": word_scores(test, target=target),
         }
 
     documents, wanted, sizes = rows_of(test.counts), lead_words(test), (5, 10, 20)

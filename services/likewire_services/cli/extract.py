@@ -56,7 +56,7 @@ def extract(
         return
 
     from likewire.extracts.collection import Collection
-    from likewire.extracts.network import Network, shipped
+    from likewire.extracts.network import Network
     from likewire.extracts.pairs import pair_extracts
     from likewire.extracts.sentences import sentence_extracts
     from likewire.extracts.words import word_extracts
@@ -69,8 +69,7 @@ def extract(
         if method is Method.sentences:
             extracts = sentence_extracts(collection, sentences, own)
         elif method is Method.words:
-            own = own or (shipped("words", target) if target else None)
-            extracts = collection.readable(word_extracts(collection, words, own))
+            extracts = collection.readable(word_extracts(collection, words, own, target))
         else:
             extracts = collection.readable(pair_extracts(collection, words))
     for document, found in zip(documents, extracts, strict=True):

@@ -21,7 +21,7 @@ from likewire.extracts.arrays import Floats, Ints, Matrix, membership, renumbere
 from likewire.extracts.bayes import UNKNOWN, likelihoods, merged, unit_rows, weighted_extracts
 from likewire.extracts.collection import Collection
 from likewire.extracts.communities import Joins, communities, neighbour_graph, splinters
-from likewire.extracts.naming import cluster_names
+from likewire.extracts.naming import topic_labels
 from likewire.extracts.rare import link
 from likewire.progress import Progress, silent
 
@@ -30,12 +30,11 @@ DIMENSIONS, NEIGHBOURS, SEEDS, REFINEMENTS = 100, 15, 200, 3
 MOST_POINTS = 20_000  # finding neighbours is quadratic, so a larger collection is sampled and the rest classified
 FEWEST_POINTS = 4
 FEWEST_MERGED = 50  # with fewer virtual documents than this, there is too little left to cluster
-TOPIC_WORDS, PARENT_WORDS = 3, 2
 _STEP = "Discovering topics"
 
 
 def discover(texts: Sequence[str], language: str = "en", progress: Progress = silent) -> list[str]:
-    """A label such as `team-game/hockey-nhl-playoffs` for each text. The same texts give the same labels."""
+    """A label such as `hockey-baseball/hockey-playoffs-nhl` for each text. The same texts give the same labels."""
     collection = Collection.of(texts, language, progress)
     progress(_STEP, 0, 3)
     extracts = weighted_extracts(collection)
@@ -47,11 +46,10 @@ def discover(texts: Sequence[str], language: str = "en", progress: Progress = si
     extracts = merged(extracts, groups)
     topics, parents = cluster(extracts)
     progress(_STEP, 2, 3)
-    topic_names = cluster_names(collection, extracts, topics, TOPIC_WORDS)
-    parent_names = cluster_names(collection, extracts, parents[topics], PARENT_WORDS)
+    names = topic_labels(collection, extracts, topics, parents)
     labels = [UNSORTED] * len(texts)
     for document, topic in zip(usable, topics[groups], strict=True):
-        labels[document] = f"{parent_names[parents[topic]]}/{topic_names[topic]}"
+        labels[document] = names[topic]
     progress(_STEP, 3, 3)
     return labels
 
