@@ -2,11 +2,15 @@
 
 import asyncio
 import signal
+import threading
 from contextlib import AsyncExitStack, aclosing
 
 import pytest
 from aiokafka.admin import NewPartitions
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+from aiokafka.consumer.group_coordinator import GroupCoordinator
+from aiokafka.errors import GroupAuthorizationFailedError
+from mode.threads import WorkerThread
 
 from likewire.errors import InputError, Unavailable
 from likewire_services.runtime.kafka import writing
@@ -122,6 +126,26 @@ async def test_replicas_of_a_stage_share_its_partitions(broker):
 
     async with open_kafka(broker.settings()) as logs, replica(0), replica(1):
         await eventually(is_split)
+
+
+async def test_a_stage_rejoins_after_a_fatal_group_error(broker, monkeypatch):
+    faults = []
+
+    def check_errors(coordinator):
+        if faults:
+            raise faults.pop()
+
+    monkeypatch.setattr(GroupCoordinator, "check_errors", check_errors)
+    others = set(threading.enumerate())
+    async with open_kafka(broker.settings()) as logs, running(logs.run_stage(SHOUTING)):
+        await logs[SUBMISSIONS].append(b"before", partition=0)
+        await eventually(lambda: is_done(logs))
+        [consumer] = (each for each in set(threading.enumerate()) - others if isinstance(each, WorkerThread))
+        faults.append(GroupAuthorizationFailedError())
+        await eventually(lambda: not consumer.is_alive())
+        await logs[SUBMISSIONS].append(b"after", partition=0)
+        await eventually(lambda: is_done(logs))
+        assert [entry.value for entry in await read(logs[CODES])] == [b"BEFORE", b"AFTER"]
 
 
 async def test_every_key_has_one_owner_as_members_come_and_go(broker):

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 _GUARD = ["/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0"]
-_WATCH_SECONDS, _STOP_SECONDS = 0.1, 20
+_WATCH_SECONDS, _STOP_SECONDS = 0.1, 60
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS, _SETTLED_SECONDS = 0.2, 30, 30
 _LOG_BYTES = 16 << 20
 

@@ -6,6 +6,7 @@ its acks are off. Offsets are committed here, in order, once their output is del
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
@@ -24,8 +25,11 @@ from likewire_services.runtime.log import Entry
 from likewire_services.runtime.waiting import persistently
 
 log = structlog.get_logger()
+_faust_log = logging.getLogger("faust")  # its classes would otherwise log under this module's name, and at our level
 
 _COMMIT_EVERY_SECONDS, _COMMIT_SECONDS, _STOP_SECONDS = 0.5, 2, 5
+_REBALANCE_REQUESTS = 4  # a rebalance that outlasts this many is taken to be stuck
+_PREFETCH_SECONDS = 10
 _BUFFERED_RECORDS = 16  # each may be megabytes
 
 
@@ -41,11 +45,17 @@ class _Thread(WorkerThread):
 
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):
+    logger = _faust_log
     Worker = _Thread
 
     def _create_consumer(self, loop: asyncio.AbstractEventLoop) -> AIOKafkaConsumer:
         assert isinstance(self.app, _App)
         return AIOKafkaConsumer(**self.app.options, auto_offset_reset="earliest", fetch_max_wait_ms=1000)
+
+    async def on_start(self) -> None:
+        await super().on_start()
+        # If fetched records wait 0.1 s, aiokafka polls the other partitions alone, and the busy one waits that out.
+        self._ensure_consumer()._fetcher._prefetch_backoff = _PREFETCH_SECONDS
 
     async def on_thread_stop(self) -> None:
         consumer, self._consumer = self._consumer, None
@@ -66,6 +76,7 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 
 
 class _Consumer(driver.Consumer):
+    logger = _faust_log
     _thread: _ConsumerThread
 
     def _new_consumer_thread(self) -> _ConsumerThread:
@@ -84,6 +95,7 @@ class _Boot(faust.App.BootStrategy):  # type: ignore[misc, name-defined]
 
 
 class _App(faust.App):
+    logger = _faust_log
     BootStrategy = _Boot
 
     def __init__(self, options: dict[str, Any], folder: Path, topic: str, relay: Relay) -> None:
@@ -146,12 +158,16 @@ class _App(faust.App):
             if consumer._coordinator is not None:
                 consumer._coordinator.check_errors()
 
-        starting = asyncio.create_task(self.start())
+        starting, settled_at = asyncio.create_task(self.start()), time.monotonic()
         try:
             while not (self.should_stop or self.consumer.should_stop):
                 await asyncio.sleep(_COMMIT_EVERY_SECONDS)
                 if starting.done():
                     starting.result()
+                if starting.done() and not self.rebalancing:
+                    settled_at = time.monotonic()
+                elif time.monotonic() - settled_at > _REBALANCE_REQUESTS * self.conf.broker_request_timeout:
+                    raise TimeoutError("a rebalance did not end")
                 await self.save_progress()
                 with suppress(TimeoutError):
                     await self._with_consumer(raise_group_errors)

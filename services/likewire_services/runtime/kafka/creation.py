@@ -138,7 +138,7 @@ async def lengthen_retention(brokers: Brokers, settings: Settings) -> None:
 async def read_install(brokers: Brokers, writer: Writer, settings: Settings) -> Install:
     existing, _ = await _existing(brokers)
     if any(topic_name(settings, spec) not in existing for spec in (*log.ALL_LOGS, INSTALL)):
-        raise Unavailable("not every broker knows of the logs yet")
+        raise Unavailable("Kafka is still making the logs")
     partitions, topic = existing[topic_name(settings, log.SUBMISSIONS)], topic_name(settings, INSTALL)
     reader = Reader(brokers, topic, 1)
     while not (entries := (await reader.read(0, 0))[0]):

@@ -69,7 +69,7 @@ class KafkaLogs:
 
     async def run_stage(self, stage: Stage) -> None:
         # Faust takes a second to import, and only two of the six services need it.
-        await asyncio.to_thread(import_module, "faust")
+        await asyncio.to_thread(import_module, "likewire_services.runtime.kafka.agent")
         from likewire_services.runtime.kafka.agent import run_agent
 
         options, folder = group_options(self._settings, stage.name), self._settings.data / "faust"
