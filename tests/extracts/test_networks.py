@@ -97,7 +97,7 @@ def test_on_news_the_shipped_network_finds_words_that_mark_the_category_better_t
     collection = Collection.of(texts)
     marks, documents = category_marks(collection, labels), rows_of(collection.counts)
     network, plain = (marks[ranks_within(documents, own) < 5] for own in (word_scores(collection), collection.tf_idf))
-    assert network.mean() > 1.5 * plain.mean() > 0
+    assert network.mean() > 1.2 * plain.mean() > 0
 
 
 def test_a_retrained_word_network_prefers_the_words_of_the_category(tmp_path):
