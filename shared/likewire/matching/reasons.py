@@ -1,11 +1,19 @@
-"""Why a code matched, in words."""
+"""Why codes matched, in words."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
-from likewire.matching.interest import Interest
+import numpy as np
+
+from likewire.matching import engine, records
+from likewire.matching.matches import Matches
+from likewire.matching.roster import Roster
 from likewire.matching.scoring import look_up
 from likewire.model.model import Model
-from likewire.model.resolved import ADDED, Resolved
+from likewire.model.ragged import Array, gather, owners
+from likewire.model.resolved import ADDED, NO_TOPIC, Resolved
+
+_PLAIN_SECONDS_A_MATCH = 30e-6
 
 
 class Reason(NamedTuple):
@@ -15,15 +23,44 @@ class Reason(NamedTuple):
     added: list[str]  # shared ones that the document lacks, and that extension gave it
 
 
-def reason(model: Model, interest: Interest, resolved: Resolved, row: int) -> Reason:
-    span, readable = slice(*resolved.starts[row : row + 2].tolist()), model.vocabulary.readable
-    weights = look_up(interest.words, interest.word_weights, resolved.words[span]).tolist()
-    keywords = zip(weights, resolved.words[span].tolist(), resolved.marks[span].tolist(), strict=True)
-    shared = sorted((-weight, word, mark) for weight, word, mark in keywords if weight > 0)
-    topics = zip(resolved.topics[row].tolist(), resolved.confidences[row].tolist(), strict=True)
-    return Reason(
-        interest.name,
-        list(dict.fromkeys(model.topics[topic] for topic, confidence in topics if topic >= 0 and confidence)),
-        [readable[word] for _, word, mark in shared if mark < ADDED],
-        [readable[word] for _, word, mark in shared if mark >= ADDED and interest.extend],
-    )
+def find_reasons(model: Model, roster: Roster, resolved: Resolved, matches: Matches) -> list[Reason]:
+    # First, as it fails for a column that is no longer in use, whose record must not be read.
+    names = [roster.names[column][place] for column, place in _pairs(matches)]
+    starts, places = gather(resolved.starts, matches.rows)
+    words, added, match = resolved.words[places], resolved.marks[places] >= ADDED, owners(starts)
+    weights, extends = _keyword_weights(model, roster, matches, starts, words)
+
+    # One sort gives each match two runs of words, its keywords and then its added ones, each the weightiest first.
+    shared = (weights > 0) & (extends[match] | ~added)
+    keys = np.sort(((2 * match + added) << 32 | (0xFFFF - weights) << 16 | words)[shared])
+    bounds = keys.searchsorted(np.arange(2 * len(matches) + 1) << 32).tolist()
+    readable = list(map(model.vocabulary.readable.__getitem__, (keys & 0xFFFF).tolist()))
+    runs = [readable[start:end] for start, end in pairwise(bounds)]
+    return list(map(Reason, names, _topic_names(model, resolved, matches.rows), runs[::2], runs[1::2]))
+
+
+def _pairs(matches: Matches) -> "zip[tuple[int, int]]":
+    return zip(matches.columns.tolist(), matches.interests.tolist(), strict=True)
+
+
+def _keyword_weights(
+    model: Model, roster: Roster, matches: Matches, starts: Array, words: Array
+) -> tuple[Array, Array]:
+    """The weight of each match's words in its interest, and whether that interest counts added words."""
+    if engine.use_compiled(len(matches) * _PLAIN_SECONDS_A_MATCH):
+        from likewire.matching.compiled import search
+
+        return search.keyword_weights(roster, matches, starts, words)
+    weights, extends = [], []
+    for (column, place), own in zip(_pairs(matches), np.split(words, starts[1:-1]), strict=True):
+        interest = records.unpack(roster.records[column], model.codec.dimensions)[place]
+        weights.append(look_up(interest.words, interest.word_weights, own))
+        extends.append(interest.extend)
+    return np.concatenate(weights), np.array(extends)
+
+
+def _topic_names(model: Model, resolved: Resolved, rows: Array) -> list[list[str]]:
+    trusted = np.where(resolved.confidences[rows] > 0, resolved.topics[rows], NO_TOPIC)
+    listed = list(zip(*trusted.T.tolist(), strict=True))
+    named = {some: [model.topics[one] for one in dict.fromkeys(some) if one != NO_TOPIC] for some in set(listed)}
+    return [named[some].copy() for some in listed]

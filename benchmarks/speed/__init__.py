@@ -1,0 +1,1 @@
+"""likewire beside its peers, measured in the same run."""

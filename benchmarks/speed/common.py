@@ -1,0 +1,128 @@
+"""What the speed benchmarks share: a row of the table, timing, and real codes and profiles."""
+
+import hashlib
+import time
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import count, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgpack
+import numpy as np
+
+import likewire
+from benchmarks.unlabelled.measures import load
+from likewire.client.local import cache_folder
+
+CORPUS = "20newsgroups"
+EXAMPLES = 5
+_CHUNK = 500  # profiles in a file of the cache
+
+
+class Row(NamedTuple):
+    """`ours` and `theirs` are in the same unit. The bounds apply to their ratio, or to `ours` if there is no peer."""
+
+    work: str
+    unit: str
+    ours: float
+    peer: str = ""
+    theirs: float | None = None
+    at_least: float | None = None
+    at_most: float | None = None
+    note: str = ""
+
+    @property
+    def ratio(self) -> float | None:
+        return None if self.theirs is None else self.ours / self.theirs
+
+    @property
+    def holds(self) -> bool:
+        judged = self.ours if self.ratio is None else self.ratio
+        return (self.at_least is None or judged >= self.at_least) and (self.at_most is None or judged <= self.at_most)
+
+
+def cpu_seconds(*works: Callable[[], object], repeats: int = 3) -> list[float]:
+    """The least CPU time of each work. They take turns, so that a busy spell of the machine falls on all alike."""
+    best = [np.inf] * len(works)
+    for _ in range(repeats):
+        for place, work in enumerate(works):
+            start = time.process_time()
+            work()
+            best[place] = min(best[place], time.process_time() - start)
+    return best
+
+
+def scaled(size: int, scale: float, least: int = 1) -> int:
+    return max(least, round(size * scale))
+
+
+@cache
+def corpus(split: str) -> tuple[list[str], list[str]]:
+    return load(CORPUS, split)
+
+
+@cache
+def model() -> likewire.Model:
+    """The default model of the training split. It is trained again whenever the source of training changes."""
+    package = Path(likewire.__file__).parent
+    sources = [path for part in ("learning", "model") for path in sorted((package / part).glob("*.py"))]
+    sources += [package / "text" / name for name in ("tokens.py", "stems.py")]
+    name = f"{_digest(b''.join(path.read_bytes() for path in sources))}.model"
+    return likewire.Model.from_bytes(_kept(name, lambda: likewire.train(*corpus("train")).to_bytes()))
+
+
+@cache
+def codes() -> list[bytes]:
+    """The codes of the test split, shuffled."""
+    return _kept(f"{model().id}.codes", lambda: model().encode_many(corpus("test")[0]))
+
+
+def profiles(number: int) -> Iterator[likewire.Profile]:
+    """Distinct default profiles, each from 5 test documents of one newsgroup. They are stored without their samples."""
+    return (likewire.Profile.from_dict(stored, model()) for stored in stored_profiles(number))
+
+
+def stored_profiles(number: int) -> Iterator[dict[str, Any]]:
+    """The same, as `to_dict` gives them. Building one takes milliseconds, so they are kept between runs."""
+    recipe = _digest(msgpack.packb(list(islice(_build(0), 10))))  # changes with the model and with the calibration
+    chunks = (_kept(f"{recipe}-{chunk}.profiles", lambda chunk=chunk: list(_build(chunk))) for chunk in count())
+    return islice((stored for chunk in chunks for stored in chunk), number)
+
+
+def _build(chunk: int) -> Iterator[dict[str, Any]]:
+    rng, groups = np.random.default_rng(chunk), _documents_by_label()
+    for place in range(_CHUNK):
+        chosen = rng.choice(groups[place % len(groups)], EXAMPLES, replace=False)
+        profile = model().profile([_example(document) for document in chosen.tolist()])
+        yield replace(profile, interests=tuple(replace(one, sample=()) for one in profile.interests)).to_dict()
+
+
+@cache
+def _documents_by_label() -> list[list[int]]:
+    groups = defaultdict(list)
+    for document, label in enumerate(corpus("test")[1]):
+        groups[label].append(document)
+    return [groups[label] for label in sorted(groups)]
+
+
+@cache
+def _example(document: int) -> dict[str, Any]:
+    return model().example(corpus("test")[0][document])
+
+
+def _kept(name: str, make: Callable[[], Any]) -> Any:
+    path = cache_folder() / "benchmarks" / name
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f"{name}.{time.time_ns()}")
+        draft.write_bytes(zlib.compress(msgpack.packb(make()), 1))
+        draft.replace(path)
+    return msgpack.unpackb(zlib.decompress(path.read_bytes()))
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]

@@ -1,0 +1,210 @@
+"""The loops of the search. They share a file because numba renews its cache only when a kernel's own file changes.
+
+They follow the rule in `likewire.matching.interest`, in whole numbers, so they give just what the plain scorer gives.
+"""
+# mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
+
+import numpy as np
+
+from likewire.matching.compiled import lanes
+from likewire.matching.compiled.lanes import LANES, PLACES, kernel, step
+from likewire.matching.compiled.tables import FIXED_ROWS, OTHER_TOPICS_ROW, UNUSED_ROW, VECTOR_SHIFT
+from likewire.matching.records import HEADER
+from likewire.model.resolved import ADDED, LEVEL_BITS, NO_TOPIC
+
+_ONE, _TWO = np.uint64(1), np.uint64(2)  # an unsigned index is not checked for counting from the end
+_NEVER = np.iinfo(np.int32).max
+_AHEAD, _USUAL_RECORD_BYTES = 2, 1472
+
+
+@kernel
+def list_terms(group, confidences, starts, words, marks, strengths):
+    """Fill in a blank group. Returns how many rows its tiles need."""
+    codes, levels = group.topics.shape
+    rows, term = FIXED_ROWS, 0
+    for code in range(codes):
+        # Every topic first gets the weight of other topics. A listed topic's row holds the difference.
+        group.term_rows[term] = OTHER_TOPICS_ROW
+        other_topics, term = term, term + 1
+        for level in range(levels):
+            topic, confidence = group.topics[code, level], confidences[code, level]
+            group.term_factors[other_topics] += confidence
+            if topic != NO_TOPIC:
+                group.known[code] = True
+                group.topic_levels[topic] |= 1 << level
+                if group.topic_rows[topic] == UNUSED_ROW:
+                    group.topic_rows[topic], rows = rows, rows + 1
+                group.term_rows[term], group.term_factors[term] = group.topic_rows[topic], confidence
+                term += 1
+        for level in range(levels):
+            for at in range(starts[code], starts[code + 1]):
+                if marks[at] & LEVEL_BITS == level:
+                    rows_of = group.word_rows if marks[at] < ADDED else group.added_rows
+                    if rows_of[words[at]] == UNUSED_ROW:
+                        rows_of[words[at]], rows = rows, rows + 1
+                    group.term_rows[term], group.term_factors[term] = rows_of[words[at]], strengths[at]
+                    group.own_keywords[code, level] += marks[at] < ADDED
+                    term += 1
+            term += term & 1
+            group.term_starts[code * levels + level + 1] = term
+    return rows
+
+
+@kernel
+def scan(addresses, columns, group, tile, found, counts):
+    """Score the group against as many of the columns as `found` has room for, adding to each code's count.
+
+    Returns the number of columns, tiles and matches.
+    """
+    done = tiles = matches = np.int64(0)
+    while done < len(columns) and tiles < len(found.masks):
+        done, ungated, siblings = _fill(addresses, columns, done, group, tile, found, tiles)
+        matches = _score(group, tile, ungated, siblings, found, tiles, matches, counts)
+        tiles += 1
+    return done, tiles, matches
+
+
+@step
+def _fill(addresses, columns, done, group, tile, found, number):
+    """Put the interests that the group may match into the tile. Those of one profile share a tile."""
+    weights, allowed, reaching = tile.weights, tile.allowed, tile.reaching
+    for row in range(len(weights)):
+        for lane in range(LANES):
+            weights[row, lane] = 0
+    for topic in range(len(allowed)):
+        allowed[topic] = 0
+    for level in range(len(reaching)):
+        reaching[level] = 0
+    lane = ungated = siblings = 0
+    while done < len(columns):
+        coming = addresses[columns[min(done + _AHEAD, len(columns) - 1)]]
+        for line in range(0, _USUAL_RECORD_BYTES, 64):
+            lanes.prefetch(coming + np.uintp(line))
+        record = addresses[columns[done]]
+        headers = lanes.array_at(record, LANES, HEADER)
+        if lane + headers[0].interests > LANES:
+            break
+        first_lane = lane
+        for interest in range(headers[0].interests):
+            header = headers[interest]
+            cells, bit, place = lanes.array_at(record, header.end, np.int32), 1 << lane, PLACES[lane]
+            levels_met = 0 if header.gated else 1
+            for at in range(header.start, header.vector):
+                levels_met |= group.topic_levels[cells[at]]
+            if not levels_met & (1 << header.levels) - 1:
+                continue
+            for at in range(header.start, header.vector):
+                allowed[cells[at]] |= bit
+            for four in range(len(tile.vectors)):
+                tile.vectors[four, lane] = cells[header.vector + four]
+            tile.biases[0, lane] = -VECTOR_SHIFT * header.vector_sum
+            weights[OTHER_TOPICS_ROW, place] = other = header.other_topics_weight
+            for at in range(np.uint64(header.topics), np.uint64(header.words)):
+                weights[group.topic_rows[np.uint16(cells[at])], place] = (cells[at] >> 16) - other
+            for extended in range(1 + header.extend):
+                rows_of = group.added_rows if extended else group.word_rows
+                for at in range(np.uint64(header.words), np.uint64(header.end)):
+                    weights[rows_of[np.uint16(cells[at])], place] = cells[at] >> 16
+            for level in range(header.levels):
+                tile.thresholds[level, lane] = header.thresholds[level]
+                reaching[level] |= bit
+            tile.exclusions[0, lane] = header.exclusion - 1 if header.exclusion else _NEVER
+            ungated |= 0 if header.gated else bit
+            siblings |= 3 << lane - 1 if lane > first_lane else 0
+            found.columns[number, lane], found.interests[number, lane] = columns[done], interest
+            found.units[number, lane], found.offsets[number, lane] = header.unit, header.offset
+            lane += 1
+        done += 1
+    return done, ungated, siblings
+
+
+@step
+def _score(group, tile, ungated, siblings, found, number, matches, counts):
+    codes, levels = group.topics.shape
+    factors = lanes.array_at(group.term_factors.ctypes.data, len(group.term_factors) // 2, np.int32)
+    deep = tile.reaching[1] != 0
+    for code in range(codes):
+        allowed = tile.allowed[group.topics[code, 0]]
+        searching = tile.reaching[0] if group.known[code] and (deep or allowed | ungated) else 0
+        matched = low_bits = high_bits = level = 0  # the bits spell each lane's level
+        sums = lanes.load(tile.biases, 0)
+        for four in range(len(tile.vectors) if searching else 0):
+            sums = lanes.add_fours(tile.vectors, four, group.vectors[code, four], sums)
+        while searching:
+            cell = np.uint64(code * levels + level)
+            for pair in range(group.term_starts[cell] // _TWO, group.term_starts[cell + _ONE] // _TWO):
+                row, other_row = group.term_rows[_TWO * pair], group.term_rows[_TWO * pair + _ONE]
+                sums = lanes.add_two_rows(tile.weights, row, other_row, factors[pair], sums)
+            lanes.store(tile.points, level, sums)
+            reached = searching & (allowed | ungated) & lanes.at_least(sums, lanes.load(tile.thresholds, level))
+            matched |= reached
+            if not deep:
+                break
+            low_bits |= reached if level & 1 else 0
+            high_bits |= reached if level & 2 else 0
+            if level + 1 == levels:
+                break
+            spared = lanes.at_least(lanes.load(tile.exclusions, 0), lanes.filled(group.own_keywords[code, level]))
+            level += 1
+            searching &= ~reached & (allowed | spared) & tile.reaching[level]
+            allowed = tile.allowed[group.topics[code, level]]
+
+        # Of the interests of one profile, only the best may match.
+        rivals, best, best_score = matched & siblings, -1, 0.0
+        while rivals:
+            lane, rivals = lanes.lowest_bit(rivals), rivals & rivals - 1
+            level = low_bits >> lane & 1 | (high_bits >> lane & 1) << 1
+            margin = tile.points[level, lane] - tile.thresholds[level, lane]
+            score = margin * found.units[number, lane] + found.offsets[number, lane]
+            if best >= 0 and found.columns[number, best] == found.columns[number, lane]:
+                if score <= best_score:
+                    matched ^= 1 << lane
+                    continue
+                matched ^= 1 << best
+            best, best_score = lane, score
+
+        found.masks[number, code], found.firsts[number, code] = matched, matches
+        counts[code] += lanes.count_bits(matched)
+        while matched and len(found.margins):
+            lane, matched = lanes.lowest_bit(matched), matched & matched - 1
+            level = low_bits >> lane & 1 | (high_bits >> lane & 1) << 1
+            found.margins[np.uint64(matches)] = tile.points[level, lane] - tile.thresholds[level, lane]
+            found.levels[np.uint64(matches)] = level + 1
+            matches += 1
+    return matches
+
+
+@kernel
+def place(found, rows, cursors, columns, interests, levels, scores):
+    """Write the matches of each row at its cursor, and move that on. With no room for scores, only the columns."""
+    for code in range(len(rows)):
+        at = np.uint64(cursors[rows[code]])
+        for tile in range(len(found.masks)):
+            matched, source = found.masks[tile, code], np.uint64(found.firsts[tile, code])
+            while matched:
+                lane, matched = lanes.lowest_bit(matched), matched & matched - 1
+                columns[at] = found.columns[tile, lane]
+                if len(scores):
+                    interests[at], levels[at] = found.interests[tile, lane], found.levels[source]
+                    scores[at] = found.margins[source] * found.units[tile, lane] + found.offsets[tile, lane]
+                at, source = at + _ONE, source + _ONE
+        cursors[rows[code]] = at
+
+
+@kernel
+def weigh_keywords(addresses, interests, starts, words, weights, extends):
+    """For each match, the weight that its interest gives each of its words, and whether that interest extends."""
+    for match in range(len(addresses)):
+        record = addresses[match]
+        headers = lanes.array_at(record, LANES, HEADER)
+        if not 0 <= interests[match] < headers[0].interests:
+            return False
+        header = headers[interests[match]]
+        cells, extends[match] = lanes.array_at(record, header.end, np.int32), header.extend
+        for at in range(starts[match], starts[match + 1]):
+            low, size = np.int64(header.words), np.int64(header.end - header.words)
+            while size > 1:
+                half = size >> 1
+                low, size = low + half * (np.uint16(cells[low + half]) <= words[at]), size - half
+            weights[at] = cells[low] >> 16 if size and np.uint16(cells[low]) == words[at] else 0
+    return True

@@ -1,0 +1,186 @@
+"""What the kernels need and numba lacks: 64 whole numbers worked on at once, bit counts, and reading by address.
+
+Each has a form in portable LLVM operations, which become the widest instructions that the processor has. None checks
+a bound.
+"""
+# mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators, allow-subclassing-any
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+LANES = 64
+_I16, _I32, _I64 = (ir.IntType(bits) for bits in (16, 32, 64))
+_SUMS, _PAIRS = ir.VectorType(_I32, LANES), ir.VectorType(_I16, 2 * LANES)
+
+# Where each lane stands in a row of 16-bit weights. Processors interleave two rows by halves of 128 bits.
+PLACES = np.arange(LANES, dtype=np.uint8).reshape(-1, 2, 4).swapaxes(0, 1).flatten()
+
+
+def kernel(function):
+    """Compiled on first use and kept on disk. A kernel allocates nothing, so it needs no reference counts."""
+    try:
+        return njit(function, cache=True, _nrt=False)
+    except RuntimeError:  # neither the package's folder nor the user's cache can be written
+        return njit(function, _nrt=False)
+
+
+def step(function):
+    """A part of a kernel, which Python cannot call."""
+    return njit(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+class _Sums(types.Type):
+    def __init__(self):
+        super().__init__("likewire_sums")
+
+
+@register_model(_Sums)
+class _SumsModel(models.PrimitiveModel):
+    def __init__(self, manager, kind):
+        super().__init__(manager, kind, _SUMS)
+
+
+SUMS = _Sums()  # a 32-bit sum for each lane, held in registers
+
+
+def _row(context, builder, signature, arguments, kind):
+    """A pointer to the row `arguments[1]` of the table `arguments[0]`, whose rows are vectors of that kind."""
+    table = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.gep(builder.bitcast(table.data, kind.as_pointer()), [arguments[1]])
+
+
+def _pick(builder, vector, places):
+    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_I32, len(places)), list(places)))
+
+
+def _spread(builder, value):
+    return _pick(builder, builder.insert_element(ir.VectorType(value.type, 1)(None), value, _I32(0)), [0] * LANES)
+
+
+@intrinsic
+def filled(_, value):
+    return SUMS(types.int32), lambda context, builder, signature, arguments: _spread(builder, arguments[0])
+
+
+@intrinsic
+def load(_, table, row):
+    def build(context, builder, signature, arguments):
+        return builder.load(_row(context, builder, signature, arguments, _SUMS), align=4)
+
+    return SUMS(table, types.intp), build
+
+
+@intrinsic
+def store(_, table, row, sums):
+    def build(context, builder, signature, arguments):
+        builder.store(arguments[2], _row(context, builder, signature, arguments, _SUMS), align=4)
+
+    return types.none(table, types.intp, SUMS), build
+
+
+def _dot_pairs(builder, left, right):
+    """Of two vectors with a pair of 16-bit numbers for each lane. In this form LLVM makes it one instruction."""
+    wide = ir.VectorType(_I32, 2 * LANES)
+    products = builder.mul(builder.sext(left, wide), builder.sext(right, wide))
+    return builder.add(*(_pick(builder, products, range(first, 2 * LANES, 2)) for first in (0, 1)))
+
+
+@intrinsic
+def add_two_rows(_, table, row, other_row, factors, sums):
+    """The sums plus two rows of 16-bit weights, in the order of PLACES, each times its half of `factors`."""
+
+    def build(context, builder, signature, arguments):
+        table, *rows, factors, sums = arguments
+        kind = ir.VectorType(_I16, LANES)
+        first, second = (builder.load(_row(context, builder, signature, (table, row), kind), align=2) for row in rows)
+        order = [place + half for place in PLACES.tolist() for half in (0, LANES)]
+        pairs = builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_I32, len(order)), order))
+        return builder.add(sums, _dot_pairs(builder, pairs, builder.bitcast(_spread(builder, factors), _PAIRS)))
+
+    return SUMS(table, types.intp, types.intp, types.int32, SUMS), build
+
+
+@intrinsic
+def add_fours(_, table, row, factors, sums):
+    """The sums plus, in each lane, the dot product of the row's four signed bytes with four unsigned ones."""
+
+    def build(context, builder, signature, arguments):
+        weights = builder.load(_row(context, builder, signature, arguments, _SUMS), align=4)
+        has_instruction = "+avx512vnni" in context.codegen().magic_tuple()[2]
+        add = _add_fours_at_once if has_instruction else _add_fours_as_pairs
+        return add(builder, arguments[3], _spread(builder, arguments[2]), weights)
+
+    return SUMS(table, types.intp, types.int32, SUMS), build
+
+
+def _add_fours_as_pairs(builder, sums, factors, weights):
+    factors, weights, byte = builder.bitcast(factors, _PAIRS), builder.bitcast(weights, _PAIRS), _PAIRS([8] * 2 * LANES)
+    for left, right in ((builder.shl(factors, byte), builder.shl(weights, byte)), (factors, weights)):
+        sums = builder.add(sums, _dot_pairs(builder, builder.lshr(left, byte), builder.ashr(right, byte)))
+    return sums
+
+
+def _add_fours_at_once(builder, *operands):
+    register = ir.VectorType(_I32, 16)
+    kind = ir.FunctionType(register, [register] * 3)
+    instruction = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx512.vpdpbusd.512")
+    parts = [
+        builder.call(instruction, [_pick(builder, operand, range(first, first + 16)) for operand in operands])
+        for first in range(0, LANES, 16)
+    ]
+    while len(parts) > 1:
+        both = range(2 * parts[0].type.count)
+        order = ir.Constant(ir.VectorType(_I32, len(both)), list(both))
+        parts = [builder.shuffle_vector(*parts[first : first + 2], order) for first in range(0, len(parts), 2)]
+    return parts[0]
+
+
+@intrinsic
+def at_least(_, sums, bounds):
+    """A bit for each lane whose sum reaches its bound."""
+
+    def build(context, builder, signature, arguments):
+        return builder.bitcast(builder.icmp_signed(">=", *arguments), _I64)
+
+    return types.int64(SUMS, SUMS), build
+
+
+@intrinsic
+def lowest_bit(_, bits):
+    def build(context, builder, signature, arguments):
+        return builder.cttz(arguments[0], cgutils.true_bit)
+
+    return types.int64(types.int64), build
+
+
+@intrinsic
+def count_bits(_, bits):
+    return types.int64(types.int64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+@intrinsic
+def array_at(_, address, size, kind):
+    def build(context, builder, signature, arguments):
+        array = context.make_array(signature.return_type)(context, builder)
+        width = context.get_constant(types.intp, context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+        data = builder.inttoptr(arguments[0], array.data.type)
+        context.populate_array(array, data=data, shape=[arguments[1]], strides=[width], itemsize=width, meminfo=None)
+        return array._getvalue()
+
+    return types.Array(kind.dtype, 1, "C")(types.uintp, types.intp, kind), build
+
+
+@intrinsic
+def prefetch(_, address):
+    """Ask for the cache line at an address, which need not be a valid one."""
+
+    def build(context, builder, signature, arguments):
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_reading, keep_close, as_data = _I32(0), _I32(2), _I32(1)
+        builder.call(hint, [builder.inttoptr(arguments[0], cgutils.voidptr_t), for_reading, keep_close, as_data])
+
+    return types.none(types.uintp), build

@@ -1,0 +1,94 @@
+"""Many profiles against many codes, in dense blocks of small whole numbers.
+
+Nothing is indexed ahead of time but each profile's topics. It is the batch that gets an index:
+
+1. The codes are sorted by first topic and cut into groups. A group numbers the few words that its codes hold.
+2. The interests that a group's topics let through are laid side by side, 64 to a tile, with a row for each such word.
+3. A code's points for a whole tile are then a few dozen multiplications of rows, with no look-up and no branch.
+4. The matches are counted as they are found, so each can be written straight to its place in the sorted result.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from likewire.matching.compiled import kernels
+from likewire.matching.compiled.lanes import LANES
+from likewire.matching.compiled.tables import VECTOR_SHIFT, Found, Group, Tile
+from likewire.matching.matches import KINDS, Matches
+from likewire.matching.records import in_fours
+from likewire.matching.roster import Roster
+from likewire.model.codec import Features
+from likewire.model.model import Model
+from likewire.model.ragged import Array, starts_of
+from likewire.model.resolved import Resolved
+
+# Filling a tile costs as much as scoring some hundreds of codes with it, so small topics share a group. A large group
+# has more words than the cache has room for.
+FEWEST_CODES, MOST_CODES = 128, 2048
+MOST_TILES = 32  # in one call of the kernel, which bounds its working memory
+
+
+def select(model: Model, roster: Roster, resolved: Resolved, scored: bool) -> Matches:
+    """Unless `scored`, the interests, levels and scores are left empty."""
+    counts, pieces = np.zeros(len(resolved), np.int64), []
+    for rows in _groups(resolved.topics[:, 0]):
+        if len(columns := roster.candidates(resolved.topics[rows])):
+            codes = resolved.take(rows)
+            group, tile = _prepare(codes, model.codec.features(codes), len(model.vocabulary), len(model.topics))
+            counts[rows], found = _scan(roster.addresses, columns, group, tile, scored)
+            pieces += [(piece, rows) for piece in found]
+    cursors = starts_of(counts)
+    details = [np.empty(cursors[-1] if scored else 0, kind) for kind in KINDS[2:]]
+    rows, columns = np.repeat(np.arange(len(resolved), dtype=KINDS[0]), counts), np.empty(cursors[-1], KINDS[1])
+    while pieces:
+        kernels.place(*pieces.pop(0), cursors, columns, *details)
+    return Matches(rows, columns, *details)
+
+
+def keyword_weights(roster: Roster, matches: Matches, starts: Array, words: Array) -> tuple[Array, Array]:
+    """The weight of each match's words in its interest, and whether that interest counts added words."""
+    weights, extends = np.empty(len(words), np.int64), np.empty(len(matches), bool)
+    interests = matches.interests.astype(np.int64)
+    if not kernels.weigh_keywords(roster.addresses[matches.columns], interests, starts, words, weights, extends):
+        raise IndexError("a match names an interest that its profile lacks")
+    return weights, extends
+
+
+def compile_kernels() -> None:
+    """Run every kernel once, on nothing."""
+    nothing, roster, matches = Resolved.empty(), Roster(), Matches.empty()
+    group, tile = _prepare(nothing, Features(nothing.marks, np.zeros((0, 0), np.int8)), 0, 0)
+    found, rows = Found.blank(0, 0, scored=True), np.zeros(0, np.int64)
+    kernels.scan(roster.addresses, rows, group, tile, found, rows)
+    kernels.place(found, rows, rows, matches.columns, matches.interests, matches.levels, matches.scores)
+    keyword_weights(roster, matches, nothing.starts, nothing.words)
+
+
+def _groups(first_topics: Array) -> Iterator[Array]:
+    if len(first_topics) < 4 * FEWEST_CODES:
+        yield np.arange(len(first_topics))
+        return
+    order, start = np.argsort(first_topics, kind="stable"), 0
+    for end in [*(np.flatnonzero(np.diff(first_topics[order])) + 1).tolist(), len(order)]:
+        if end - start >= FEWEST_CODES or end == len(order):
+            yield from np.array_split(order[start:end], -((start - end) // MOST_CODES))
+            start = end
+
+
+def _prepare(codes: Resolved, features: Features, model_words: int, model_topics: int) -> tuple[Group, Tile]:
+    vectors = in_fours(features.vectors.view(np.uint8) ^ VECTOR_SHIFT)
+    group = Group.blank(codes.topics, vectors, len(codes.words), model_words, model_topics)
+    rows = kernels.list_terms(group, codes.confidences, codes.starts, codes.words, codes.marks, features.strengths)
+    return group, Tile.blank(rows, group.vectors.shape[1], model_topics)
+
+
+def _scan(addresses: Array, columns: Array, group: Group, tile: Tile, scored: bool) -> tuple[Array, list[Found]]:
+    """How many matches each code has, and the matches."""
+    counts, pieces = np.zeros(len(group.topics), np.int64), []
+    room = Found.blank(min(MOST_TILES, len(columns) // LANES + 2), len(counts), scored)
+    while len(columns):
+        done, tiles, matches = kernels.scan(addresses, columns, group, tile, room, counts)
+        pieces.append(room.kept(tiles, matches))
+        columns = columns[done:]
+    return counts, pieces

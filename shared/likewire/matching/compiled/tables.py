@@ -1,0 +1,102 @@
+"""The arrays that the kernels work in."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from likewire.matching.compiled.lanes import LANES
+from likewire.model.ragged import Array
+from likewire.model.resolved import MOST_LEVELS
+
+UNUSED_ROW, OTHER_TOPICS_ROW, FIXED_ROWS = 0, 1, 2
+VECTOR_SHIFT = 128  # added to the numbers of a code's vector, which must be unsigned
+_CACHE_LINE = 64
+
+
+class Group(NamedTuple):
+    """Some codes. Each topic and keyword that they hold has a row in a tile's weights, and all others UNUSED_ROW.
+
+    A code's points are a sum of terms, each a row times a factor. Its terms are in the order of their levels,
+    and each level has an even number.
+    """
+
+    topics: Array  # codes by levels
+    known: Array  # whether a code has any topic
+    vectors: Array  # in fours
+    word_rows: Array
+    added_rows: Array  # of words that extension added
+    topic_rows: Array
+    topic_levels: Array  # a bit for each level at which some code has the topic
+    term_starts: Array  # one for each code and level, and the end
+    term_rows: Array
+    term_factors: Array
+    own_keywords: Array  # codes by levels
+
+    @staticmethod
+    def blank(topics: Array, vectors: Array, keywords: int, model_words: int, model_topics: int) -> "Group":
+        terms = keywords + 2 * topics.size + len(topics)
+        return Group(
+            topics,
+            np.zeros(len(topics), bool),
+            vectors,
+            *(np.zeros(size, np.uint32) for size in (model_words, model_words, model_topics)),
+            np.zeros(model_topics, np.uint8),
+            np.zeros(topics.size + 1, np.uint32),
+            np.zeros(terms, np.uint32),
+            np.zeros(terms, np.uint16),
+            np.zeros(topics.shape, np.int32),
+        )
+
+
+class Tile(NamedTuple):
+    """Up to 64 interests side by side, one in each lane. A mask has a bit for each lane."""
+
+    weights: Array
+    vectors: Array
+    biases: Array  # what takes VECTOR_SHIFT out again
+    thresholds: Array  # by level
+    exclusions: Array  # the most own keywords that do not end the search
+    points: Array  # by level, of the code being scored
+    allowed: Array  # a mask for each topic; the last, which is NO_TOPIC's, stays empty
+    reaching: Array  # for each level, a mask of the interests that have it
+
+    @staticmethod
+    def blank(rows: int, fours: int, model_topics: int) -> "Tile":
+        sums = (_lanes(count, np.int32) for count in (fours, 1, MOST_LEVELS, 1, MOST_LEVELS))
+        return Tile(
+            _lanes(rows, np.int16), *sums, np.empty(model_topics + 1, np.int64), np.empty(MOST_LEVELS, np.int64)
+        )
+
+
+class Found(NamedTuple):
+    """The matches of a group's codes in some tiles, before they are put in order."""
+
+    columns: Array  # tiles by lanes, as are the next three
+    interests: Array
+    units: Array
+    offsets: Array
+    masks: Array  # tiles by codes: the lanes that match
+    firsts: Array  # tiles by codes: where those lanes' margins and levels start
+    margins: Array
+    levels: Array
+
+    @staticmethod
+    def blank(tiles: int, codes: int, scored: bool) -> "Found":
+        return Found(
+            *(np.empty((tiles, LANES), kind) for kind in (np.int32, np.int8, np.float64, np.float64)),
+            *(np.empty((tiles, codes), kind) for kind in (np.int64, np.uint32)),
+            *(np.empty(tiles * codes * LANES if scored else 0, kind) for kind in (np.int32, np.int8)),
+        )
+
+    def kept(self, tiles: int, matches: int) -> "Found":
+        """A copy of the part in use."""
+        return Found(*(table[:tiles].copy() for table in self[:-2]), *(flat[:matches].copy() for flat in self[-2:]))
+
+
+def _lanes(rows: int, kind: DTypeLike) -> Array:
+    """Starts on a cache line, or every load would straddle two."""
+    size = math.prod((rows, LANES, np.dtype(kind).itemsize))
+    room = np.empty(size + _CACHE_LINE, np.uint8)
+    return np.ndarray((rows, LANES), kind, room, -room.ctypes.data % _CACHE_LINE)

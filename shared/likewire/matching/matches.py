@@ -1,0 +1,32 @@
+"""What a matcher finds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from likewire.model.ragged import Array
+
+KINDS = (np.int32, np.int32, np.int8, np.int8, np.float64)  # small, since a batch may have millions of matches
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Matches:
+    """One for each matching pair of a code (row) and a profile (column), sorted by row and then column."""
+
+    rows: Array
+    columns: Array
+    interests: Array
+    levels: Array
+    scores: Array
+
+    @staticmethod
+    def empty() -> "Matches":
+        return Matches(*(np.zeros(0, kind) for kind in KINDS))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, places: ArrayLike | slice) -> "Matches":
+        chosen = places if isinstance(places, slice) else np.asarray(places, None if np.size(places) else np.int64)
+        return Matches(*(getattr(self, name)[chosen] for name in self.__slots__))

@@ -1,0 +1,73 @@
+"""The profiles of a matcher, by column. Each is a record of its own, so adding or removing one touches no other."""
+
+from typing import Any
+
+import numpy as np
+
+from likewire.matching import records
+from likewire.matching.profile import Profile
+from likewire.model.ragged import Array
+
+_EVERY_TOPIC = (1 << 64) - 1
+
+
+class Roster:
+    """`addresses` tells compiled code where each record is. A free column has no gates, so nothing reads its address.
+
+    `gates` has two rows, for a code's first topic and for its later ones. A column's cell has the bit `topic % 64` of
+    each topic that lets a code through to one of its interests.
+    """
+
+    def __init__(self) -> None:
+        self.records: dict[int, bytes] = {}
+        self.names: dict[int, tuple[str, ...]] = {}
+        self.addresses, self.gates = np.zeros(1, np.uintp), np.zeros((2, 1), np.uint64)
+        self._free: list[int] = []
+
+    def add(self, profile: Profile) -> int:
+        record = records.pack(profile)
+        column = self._free.pop() if self._free else len(self.records)
+        if column == len(self.addresses):
+            self.addresses, self.gates = (np.hstack([old, np.zeros_like(old)]) for old in (self.addresses, self.gates))
+        self.records[column], self.names[column] = record, tuple(interest.name for interest in profile.interests)
+        self.addresses[column] = _address(record)
+        for interest in profile.interests:
+            bits = _all_bits(interest.allowed) if interest.gated else np.uint64(_EVERY_TOPIC)
+            self.gates[: len(interest.thresholds), column] |= bits
+        return column
+
+    def remove(self, column: int) -> None:
+        if column not in self.records:
+            raise KeyError(column)
+        self.gates[:, column] = 0
+        del self.records[column], self.names[column]
+        self._free.append(column)
+
+    def candidates(self, topics: Array) -> Array:
+        """In rising order, the columns that may match some code of these topics."""
+        first, later = self.gates[:, : len(self.records) + len(self._free)]
+        return np.flatnonzero((first & _all_bits(topics[:, 0]) | later & _all_bits(topics[:, 1:])) != 0)
+
+    def admitted(self, column: int, topics: Array) -> Array:
+        """The rows of the codes that the column may match, given their topics."""
+        gates = self.gates[np.minimum(np.arange(topics.shape[1]), 1), column]
+        return np.flatnonzero((_bits(topics) & gates).any(1))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy, such as a worker process is handed, has its records at other addresses."""
+        self.__dict__.update(state)
+        for column, record in self.records.items():
+            self.addresses[column] = _address(record)
+
+
+def _bits(topics: Array) -> Array:
+    return np.uint64(1) << (topics & 63).astype(np.uint64)
+
+
+def _all_bits(topics: Array) -> np.uint64:
+    bits: np.uint64 = np.bitwise_or.reduce(_bits(topics), axis=None)
+    return bits
+
+
+def _address(record: bytes) -> int:
+    return np.frombuffer(record, np.uint8).ctypes.data

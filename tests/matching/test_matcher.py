@@ -1,0 +1,295 @@
+"""The matcher gives what scoring every profile against every code gives, whichever engine it uses."""
+
+import gc
+import pickle
+import subprocess
+import sys
+import threading
+import tracemalloc
+import weakref
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import likewire
+from likewire.matching import engine
+from likewire.matching import interest as bounds
+from likewire.matching.compiled import kernels, search
+from likewire.matching.interest import Interest
+from likewire.matching.matcher import Matcher, Reason, warm_up
+from likewire.model.generalisations import Generalisations
+from likewire.model.ragged import starts_of
+from likewire.model.resolved import ADDED, NO_TOPIC, Resolved
+from support import pks, toy
+
+
+@pytest.fixture(params=["plain", "compiled"])
+def either_engine(request, monkeypatch):
+    monkeypatch.setattr(engine, "use_compiled", lambda plain_seconds: request.param == "compiled")
+
+
+@pytest.fixture
+def compiled():
+    warm_up()
+
+
+@cache
+def model_of(method):
+    """With generalisations and more than one level, so that every option has an effect."""
+    if method == "pks":
+        return pks.layered_model()
+    words = np.arange(len(toy.model(levels=2).vocabulary))
+    return toy.model(levels=2).revised({"generalisations": Generalisations.write(words[::3], words[::3] * 7 % 40)})
+
+
+@cache
+def stream(method):
+    texts = [text for topic in toy.TOPICS for text in [*toy.texts(topic, 6), pks.quiet_text(topic)]]
+    mixed = [f"{one[:60]} {other[:60]}" for one, other in zip(texts, texts[9:], strict=False)]
+    return model_of(method).encode_many([*texts, *mixed, "", "the of and"])
+
+
+def brute_force(profiles, resolved):
+    """Rows of row, column, interest, level and score."""
+    found = []
+    for column, profile in profiles.items():
+        scores, levels, interests = (values.tolist() for values in profile.judge(resolved))
+        found += [(row, column, interests[row], level, scores[row]) for row, level in enumerate(levels) if level]
+    return sorted(found)
+
+
+def listed(matches):
+    fields = matches.rows, matches.columns, matches.interests, matches.levels, matches.scores
+    return list(zip(*(field.tolist() for field in fields), strict=True))
+
+
+def plain_reason(model, interest, resolved, row):
+    code, weights = (
+        resolved.take([row]),
+        dict(zip(interest.words.tolist(), interest.word_weights.tolist(), strict=True)),
+    )
+    marks = dict(zip(code.words.tolist(), code.marks.tolist(), strict=True))
+    shared = sorted((word for word in marks if weights.get(word, 0) > 0), key=lambda word: (-weights[word], word))
+    topics = [model.topics[topic] for topic in code.topics[(code.confidences > 0) & (code.topics >= 0)]]
+    return Reason(
+        interest.name,
+        list(dict.fromkeys(topics)),
+        [model.vocabulary.readable[word] for word in shared if marks[word] < ADDED],
+        [model.vocabulary.readable[word] for word in shared if marks[word] >= ADDED and interest.extend],
+    )
+
+
+def check(matcher, profiles, resolved):
+    matches, expected = matcher.select(resolved), brute_force(profiles, resolved)
+    assert listed(matches) == expected
+    step = len(expected) // 20 + 1
+    assert matcher.reasons(resolved, matches.take(slice(None, None, step))) == [
+        plain_reason(matcher.model, profiles[column].interests[place], resolved, row)
+        for row, column, place, *_ in expected[::step]
+    ]
+    return matches
+
+
+@cache
+def built(method, topics, strictness, levels, extend, steered):
+    texts = [text for topic in topics for text in toy.texts(topic, 3, first=2000)]
+    steering = {"unlike": toy.texts(toy.TOPICS[0], 1), "keywords": ["yeast"], "disabled": ["keel"]} if steered else {}
+    return model_of(method).profile(texts, strictness=strictness, levels=levels, extend=extend, **steering)
+
+
+RECIPES = st.tuples(
+    st.lists(st.sampled_from(toy.TOPICS), min_size=1, max_size=3, unique=True).map(tuple),
+    st.sampled_from(["many", "balanced", "strict"]),
+    st.sampled_from([None, 1, 2]),
+    st.sampled_from([None, True, False]),
+    st.booleans(),
+)
+
+
+@pytest.mark.parametrize("method", ["weighted", "pks"])
+@settings(max_examples=15)
+@given(steps=st.lists(RECIPES | st.integers(0, 9), min_size=3, max_size=10))
+def test_any_order_of_adding_and_removing_equals_brute_force(either_engine, method, steps):
+    model, matcher, profiles = model_of(method), Matcher(), {}
+    resolved = model.extend(model.resolve(stream(method)))
+    for step in steps:
+        if isinstance(step, tuple):
+            column = matcher.add(profile := built(method, *step))
+            assert column not in profiles
+            profiles[column] = profile
+        elif profiles:
+            matcher.remove(column := sorted(profiles)[step % len(profiles)])
+            del profiles[column]
+    matches = check(matcher, profiles, resolved)
+    rows, columns = matcher.match(stream(method))
+    assert (rows.tolist(), columns.tolist()) == (matches.rows.tolist(), matches.columns.tolist())
+    assert len(matcher) == len(profiles)
+    assert bool(len(matches)) == bool(profiles)
+
+
+def some(rng, size, most):
+    return np.sort(rng.choice(size, rng.integers(min(size, most) + 1), replace=False))
+
+
+def random_interest(rng, model):
+    """Tiny weights make ties and points just at a threshold; the largest would show an overflow."""
+    tiny = rng.random() < 0.5
+
+    def weights(count, most):
+        return rng.integers(-1, 2, count) if tiny else rng.integers(-2 * most, 2 * most, count).clip(-most, most)
+
+    words, topics = some(rng, len(model.vocabulary), 100), some(rng, len(model.topics), bounds.MOST_TOPICS)
+    thresholds = rng.integers(-1, 4, rng.integers(model.levels) + 1) * (1 if tiny else 50_000)
+    return Interest(
+        words=words.astype(np.uint16),
+        word_weights=weights(len(words), bounds.MOST_WORD_WEIGHT).astype(np.int16),
+        thresholds=tuple(np.where(rng.random(len(thresholds)) < 0.03, -bounds.MOST_THRESHOLD, thresholds).tolist()),
+        allowed=some(rng, len(model.topics), 4).astype(np.int16),
+        gated=bool(rng.random() < 0.7),
+        exclusion=int(rng.integers(4)),
+        extend=bool(rng.random() < 0.5),
+        vector=weights(model.codec.dimensions, bounds.MOST_VECTOR_WEIGHT).astype(np.int8),
+        topics=topics.astype(np.int16),
+        topic_weights=weights(len(topics), bounds.MOST_TOPIC_WEIGHT).astype(np.int16),
+        other_topics_weight=int(weights(1, bounds.MOST_TOPIC_WEIGHT)[0]),
+        unit=1.0 if tiny else rng.random() + 1e-9,
+        offset=0.0 if tiny else rng.normal(),
+        name=f"interest {rng.integers(1000)}",
+    )
+
+
+def random_profile(rng, model, interests):
+    interests = tuple(random_interest(rng, model) for _ in range(interests))
+    return replace(built("pks", ("home/baking",), "many", None, None, False), model=model, interests=interests)
+
+
+def random_codes(rng, model, count):
+    shape = count, max(model.levels, 2)
+    topics = np.where(rng.random(shape) < 0.2, NO_TOPIC, rng.integers(len(model.topics), size=shape)).astype(np.int16)
+    words = [rng.permutation(some(rng, len(model.vocabulary), 20)) for _ in range(count)]
+    starts = starts_of([len(row) for row in words])
+    marks = rng.integers(model.levels, size=starts[-1]) | ADDED * (rng.random(starts[-1]) < 0.3)
+    confidences = rng.integers(16, size=shape).astype(np.uint8)
+    return Resolved(topics, confidences, starts, np.concatenate(words).astype(np.uint16), marks.astype(np.uint8))
+
+
+@cache
+def widened(method):
+    """As far as scoring can tell, a model with four levels and with more topics than a gate has bits."""
+    wide = model_of(method).revised(topics=[f"topic {number}" for number in range(70)], levels=4)
+    wide.codec = model_of(method).codec
+    return wide
+
+
+@pytest.mark.parametrize("method", ["weighted", "pks"])
+@settings(max_examples=20)
+@given(seed=st.integers(0), wide=st.booleans(), sizes=st.lists(st.integers(1, 4), min_size=1, max_size=6))
+def test_any_weights_and_rules_equal_brute_force(either_engine, method, seed, wide, sizes):
+    rng, model = np.random.default_rng(seed), widened(method) if wide else model_of(method)
+    profiles = [random_profile(rng, model, size) for size in sizes]
+    check(Matcher(profiles), dict(enumerate(profiles)), random_codes(rng, model, rng.integers(1, 60)))
+
+
+@pytest.mark.parametrize("method", ["weighted", "pks"])
+def test_many_groups_and_tiles_equal_brute_force(compiled, monkeypatch, method):
+    for name, value in {"FEWEST_CODES": 3, "MOST_CODES": 7, "MOST_TILES": 2}.items():
+        monkeypatch.setattr(search, name, value)
+    rng, model = np.random.default_rng(0), widened(method)
+    profiles = [random_profile(rng, model, size) for size in [*rng.integers(1, 4, 60), 64, *[1] * 70, 63, 2]]
+    assert len(check(Matcher(profiles), dict(enumerate(profiles)), random_codes(rng, model, 150))) > 1000
+
+
+def test_nothing_is_compiled_after_warming_up(compiled):
+    model, codes = model_of("weighted"), stream("weighted")
+    matcher = Matcher([model.profile(toy.texts("home/baking", 3))])
+    for resolved in (Resolved.unpack(model.resolve(codes).pack()), model.resolve(codes).take(slice(30, None))):
+        assert matcher.reasons(resolved, matcher.select(resolved).take(slice(None, None, 2)))
+    assert len(matcher.match(codes * 10)[0])
+    compiled_kernels = kernels.list_terms, kernels.scan, kernels.place, kernels.weigh_keywords
+    assert [len(kernel.signatures) for kernel in compiled_kernels] == [1, 1, 1, 1]
+
+
+def test_a_small_use_never_imports_numba():
+    script = """
+import sys, likewire
+model = likewire.Model.starter()
+text = "The telescope found a comet in orbit round a distant star, beyond the planets of the solar system."
+likewire.Matcher([model.profile([text])]).match([model.encode(text)] * 1000)
+assert "numba" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_plain_work_adds_up_to_loading_but_never_waits_for_another_thread(monkeypatch):
+    loads = []
+    for name, value in {"_loaded": False, "_spent": 0.0, "_loading": threading.Lock()}.items():
+        monkeypatch.setattr(engine, name, value)
+    monkeypatch.setattr(search, "compile_kernels", lambda: loads.append(1))
+    small = 0.6 * engine.PLAIN_SECONDS
+    assert not engine.use_compiled(small)
+    with engine._loading:
+        assert not engine.use_compiled(small)
+    assert engine.use_compiled(small)
+    assert engine.use_compiled(0)
+    assert loads == [1]
+
+
+def test_a_matcher_keeps_no_profile_and_under_4_kb_an_interest():
+    model = likewire.Model.starter()
+    stored = model.profile([" ".join(model.keywords(model.topics[0], 400))] * 2).to_dict()
+    Matcher([likewire.Profile.from_dict(stored, model)])
+    tracemalloc.start()
+    try:
+        matcher = Matcher(likewire.Profile.from_dict(stored, model) for _ in range(50))
+        gc.collect()
+        held = tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
+    assert held < 4096 * len(matcher) * len(stored["interests"])
+    matcher.add(profile := likewire.Profile.from_dict(stored, model))
+    weights = weakref.ref(profile.interests[0].word_weights)
+    del profile
+    assert weights() is None
+
+
+def test_a_copy_for_another_process_stands_alone(compiled):
+    matcher = Matcher([toy.model().profile(toy.texts("home/baking", 3))])
+    codes = toy.model().encode_many(toy.texts("home/baking", 5, first=0))
+    copy = pickle.loads(pickle.dumps(matcher))
+    assert copy._roster.addresses[0] != matcher._roster.addresses[0]
+    assert copy.match(codes)[0].tolist() == matcher.match(codes)[0].tolist() != []
+
+
+def test_what_belongs_to_another_model_is_refused(either_engine):
+    small, large = toy.model(), likewire.Model.starter()
+    matcher = Matcher([own := small.profile(toy.texts("home/baking", 3))])
+    foreign = large.profile([text := "The telescope found a comet in orbit round a distant star."])
+    for attempt, code in (
+        (lambda: matcher.add(foreign), "wrong_model"),
+        (lambda: matcher.add(replace(own, interests=foreign.interests)), "malformed_profile"),
+        (lambda: matcher.select(large.resolve([large.encode(text)])), "wrong_model"),
+    ):
+        with pytest.raises(likewire.InputError) as refusal:
+            attempt()
+        assert refusal.value.code == code
+    assert len(matcher) == 1
+
+
+def test_a_removed_column_is_gone_until_it_is_reused(either_engine):
+    model = toy.model()
+    profile, resolved = (
+        model.profile(toy.texts("home/baking", 3)),
+        model.resolve([model.encode(toy.text("home/baking"))]),
+    )
+    matcher = Matcher([profile] * 3)
+    matches = matcher.select(resolved)
+    matcher.remove(1)
+    for attempt in (lambda: matcher.remove(1), lambda: matcher.remove(-1), lambda: matcher.reasons(resolved, matches)):
+        with pytest.raises(KeyError):
+            attempt()
+    assert matcher.select(resolved).columns.tolist() == [0, 2]
+    assert [matcher.add(profile), matcher.add(profile)] == [1, 3]
