@@ -37,7 +37,8 @@ def calibrate(subscribers: list[Subscriber], rng: np.random.Generator) -> Calibr
     outcomes = []
     for one in subscribers:
         shares = draft.shares(one.traits)
-        outcomes.append(Outcome.of(one.stream @ shares, one.wanted, one.foreign @ shares, _landmarks(draft, one)))
+        marks = landmarks(draft.bounded(one.traits), shares, one.crowd, one.own, one.kin)
+        outcomes.append(Outcome.of(one.stream @ shares, one.wanted, one.foreign @ shares, marks))
     threshold, strictness = fit_threshold(outcomes, importance)
     return draft._replace(threshold=threshold, strictness=strictness)
 
@@ -46,7 +47,7 @@ def figures(fitted: Calibration, subscribers: list[Subscriber]) -> Table:
     runs: dict[tuple[str, int], list[list[float]]] = {}
     for one in subscribers:
         if one.examples in (1, 5):
-            shares, threshold = fitted.shares(one.traits), fitted.threshold @ _landmarks(fitted, one)
+            shares, threshold = fitted.shares(one.traits), fitted.threshold_of(one.traits, one.crowd, one.own, one.kin)
             scores = one.stream @ shares
             hits, foreign = one.wanted[scores >= threshold], one.foreign @ shares >= threshold
             alerts = [hits.sum() / max(len(hits), 1), hits.sum() / one.wanted.sum()]
@@ -54,10 +55,6 @@ def figures(fitted: Calibration, subscribers: list[Subscriber]) -> Table:
             runs.setdefault((one.scenario, one.examples), []).append(run)
     header = ["Scenario", "Examples", "Average precision", "Precision", "Recall", "Foreign alerts in 10,000"]
     return Table("On the subscribers of the fit", header, [[*key, *np.mean(runs[key], 0)] for key in sorted(runs)])
-
-
-def _landmarks(fitted: Calibration, one: Subscriber) -> np.ndarray:
-    return landmarks(fitted.bounded(one.traits), fitted.shares(one.traits), one.crowd, one.own, one.kin)
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 # A subscriber's content is precision times recall to this power, less FOREIGN_COST for each foreign alert in 10,000.
-RECALL_POWER = {"many": 1.0, "balanced": 0.27, "strict": 0.08}
+RECALL_POWER = {"many": 1.0, "balanced": 0.2, "strict": 0.04}
 FOREIGN_COST = 0.001
 GRID = np.linspace(-24, 40, 257)
 SOFTNESS = 0.25

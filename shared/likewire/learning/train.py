@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from likewire import limits
 from likewire.errors import InputError
 from likewire.learning.lineage import successors
+from likewire.learning.wordnet import WordNet
 from likewire.maintenance.provenance import stamped
 from likewire.model.codec import METHODS
 from likewire.model.examples import MOST_NAME_CHARACTERS
@@ -22,7 +23,7 @@ def train(
     method: str = "weighted",
     *,
     levels: int | None = None,
-    wordnet: str | os.PathLike[str] | None = None,
+    wordnet: WordNet | str | os.PathLike[str] | None = None,
     also: Iterable[str] = (),
     parent: Model | None = None,
     progress: Progress = silent,
@@ -35,6 +36,8 @@ def train(
     what became of its topics.
     """
     _check_options(budget, language, method, levels)
+    if wordnet is not None and not isinstance(wordnet, WordNet):
+        wordnet = WordNet(wordnet)  # a wrong folder is refused now, not after the work
     all_texts, also = checked_texts(texts), checked_texts(also)
     if also and method != "weighted":
         raise InputError("only the weighted method learns from unlabelled text")
@@ -55,7 +58,7 @@ def train(
 
         also += [text for text, label in zip(all_texts, found, strict=True) if label is None]
         model = train_weighted(
-            kept, names, budget=budget, language=language, levels=levels, also=also, progress=progress
+            kept, names, budget=budget, language=language, levels=levels, wordnet=wordnet, also=also, progress=progress
         )
     if parent:
         model = model.revised(parent=parent.id, successors=successors(parent, kept, names))

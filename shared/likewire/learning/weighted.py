@@ -9,10 +9,12 @@ from likewire.errors import InputError
 from likewire.learning.background import background_codes
 from likewire.learning.classifier import Classifier, fit_classifier, likeness_of_words
 from likewire.learning.counting import as_matrix, count_corpus
+from likewire.learning.extension import learn_generalisations
 from likewire.learning.keyword_lists import LIST_SIZE, list_parts
 from likewire.learning.word_vectors import learn_vectors
+from likewire.learning.wordnet import WordNet
 from likewire.matching.background import weighted_codec
-from likewire.model import confidence
+from likewire.model import confidence, generalisations
 from likewire.model.layout import Layout
 from likewire.model.model import Model
 from likewire.model.ragged import Array
@@ -30,6 +32,7 @@ def train_weighted(
     budget: int,
     language: str,
     levels: int | None,
+    wordnet: WordNet | None,
     also: Sequence[str],
     progress: Progress,
 ) -> Model:
@@ -54,7 +57,7 @@ def train_weighted(
     settings = {"dimensions": vectors.shape[1], "usual_length": 1.0, **scales._asdict()}
     settings |= {"list_size": layout.list_size, "slots": layout.slots, "low_bits": layout.low_bits}
     draft = Model.create(
-        parts, method="weighted", language=language, budget=budget, topics=names, settings=settings, levels=levels or 1
+        parts, method="weighted", language=language, budget=budget, topics=names, settings=settings, levels=levels or 2
     )
 
     progress("Calibrating", 0, 1)
@@ -66,8 +69,10 @@ def train_weighted(
         raise InputError("too few of the training documents have words", code="no_known_words")
     lengths = np.linalg.norm(codec.summed_vectors(codec.resolve(codes)), axis=1)
     settings["usual_length"] = float(max(1, round(float(np.median(lengths)))))
-    progress("Calibrating", 1, 1)
-    return draft.revised({"background": b"".join(codes)}, settings=settings)
+    progress("Learning generalisations", 0, 1)
+    table = learn_generalisations(draft, documents, topics, wordnet)
+    progress("Learning generalisations", 1, 1)
+    return draft.revised({"background": b"".join(codes), generalisations.PART: table}, settings=settings)
 
 
 def _rounded(classifier: Classifier, usual_likeness: float) -> tuple[dict[str, bytes], confidence.Scales]:

@@ -45,7 +45,7 @@ class Background:
         self.codes = Codes.of(model, model.resolve(codec.background_codes()))
         self.centre = self.codes.vectors.mean(0)
         self.spread = np.atleast_2d(np.cov(self.codes.vectors.T))
-        # Added to a spread before it is inverted: directions in which codes rarely differ count more, but within bounds.
+        # Added to a spread before it is inverted: directions in which codes rarely differ count more, within bounds.
         self.damping = np.eye(len(self.spread)) * (self.spread.diagonal().mean() + 1e-6)
         volumes = self.codes.topics.sum(0) + 0.5
         self.prior = volumes / volumes.sum()

@@ -14,6 +14,7 @@ from likewire.matching.evidence import CLUES, TOPIC_CLUES, TRAITS, WORD_CLUES
 from likewire.model.ragged import Array
 
 FILE = Path(__file__).with_name("calibration.json")
+HEADROOM = 1.5  # the least by which the middle example scores above the threshold
 LANDMARKS = (
     *TRAITS,
     "top of background",
@@ -39,6 +40,12 @@ class Calibration(NamedTuple):
         """The weight of each clue."""
         shares: Array = (self.mix @ self.bounded(traits)).astype(np.float32)
         return shares
+
+    def threshold_of(self, traits: Array, crowd: Array, own: Array, kin: Array, doubt: float = 0) -> float:
+        """However doubtful an interest is, documents just like its examples must match."""
+        shares = self.shares(traits)
+        fitted = self.threshold @ landmarks(self.bounded(traits), shares, crowd, own, kin)
+        return float(min(fitted + doubt, np.median(own @ shares) - HEADROOM))
 
     def to_json(self) -> str:
         def by_name(names: tuple[str, ...], values: Array) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from likewire.model.ragged import Array
 OWN_WORDS = 300  # for each clue over words
 NEAREST = 30
 _USUAL_SHARE = 0.3
-_FLOOR = 0.004
+_WORD_FLOOR, _VECTOR_FLOOR = 0.004, 0.02
 _TOPIC_SCALE = 4  # brings the topic clues to about the size of the others
 
 WORD_CLUES = ("shared words", "all words")
@@ -112,8 +112,9 @@ def gather_evidence(model: Model, examples: Study) -> Evidence:
     topics = _topic_clues(background, examples)
     clues = Evidence(support, words, vectors, topics, np.array(traits), kin, kin).clues(crowd)
     scaled = len(words) + len(vectors)
-    # Too few background codes may have the words to measure them by, and then their weights stand in.
-    floors = np.concatenate([_FLOOR * np.linalg.norm(words, axis=1), np.zeros(len(vectors))]) + 1e-6
+    # A small background may not vary along a clue at all, and then the clue's own size stands in.
+    sizes = [_WORD_FLOOR * np.linalg.norm(words, axis=1), _VECTOR_FLOOR * np.linalg.norm(vectors, axis=1)]
+    floors = np.concatenate(sizes) + 1e-3
     spreads = np.maximum(clues[:, :scaled].std(0), floors).astype(np.float32)
     clues[:, :scaled] /= spreads
     words, vectors = words / spreads[: len(words), None], vectors / spreads[len(words) :, None]

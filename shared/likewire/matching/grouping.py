@@ -8,8 +8,10 @@ from likewire.matching.study import Study
 from likewire.model.ragged import Array
 
 ALIKE = 0.4  # groups whose examples are on average more alike than this are one interest
-APART = 0.05  # a small group stays an interest of its own only if it is less alike than this to every other
-SMALL = 2
+KINDRED = 0.5  # and so are groups that are this nearly as like each other as each is like itself
+# A group this small is usually an odd example of another interest. It stays apart only if it is unlike all others, and
+# the model is sure of its topic or has many of its words to go by.
+SMALL, APART, SURE, LONG = 2, 0.05, 0.8, 120
 MOST_LINKED = 2000  # linking takes quadratic time, so further examples just join their nearest group
 
 
@@ -18,7 +20,9 @@ def group(examples: Study, prior: Array, most: int = limits.INTERESTS.most) -> l
     topics = unit(np.sqrt(examples.chances) - np.sqrt(prior))
     points = np.hstack([unit(examples.vectors), topics]).astype(np.float32) * np.float32(0.5**0.5)
     linked = np.unique(np.linspace(0, len(points) - 1, min(len(points), MOST_LINKED)).astype(int))
-    groups = [linked[members].tolist() for members in _absorb(points[linked], _link(points[linked]), most)]
+    telling = (examples.chances.max(1) * examples.likeness >= SURE) | (np.diff(examples.words.indptr) >= LONG)
+    joined = _join(points[linked], _link(points[linked]), telling[linked], most)
+    groups = [linked[members].tolist() for members in joined]
     if len(rest := np.setdiff1d(np.arange(len(points)), linked)):
         centres = unit(np.array([points[members].mean(0) for members in groups]))
         for place, nearest in zip(rest.tolist(), (points[rest] @ centres.T).argmax(1).tolist(), strict=True):
@@ -39,24 +43,35 @@ def _link(points: Array) -> list[list[int]]:
     return list(groups.values())
 
 
-def _absorb(points: Array, groups: list[list[int]], most: int) -> list[list[int]]:
-    """Small groups join their nearest, the closest pair first, and so do the smallest of too many."""
+def _join(points: Array, groups: list[list[int]], telling: Array, most: int) -> list[list[int]]:
+    """Join groups, the closest pair first, while there are small or kindred ones, or too many."""
     centres = np.array([points[members].mean(0) for members in groups])
     sizes, alike = np.array([len(members) for members in groups]), centres @ centres.T
-    np.fill_diagonal(alike, -np.inf)
-    while (left := np.count_nonzero(sizes)) > 1:
-        small = np.flatnonzero((sizes > 0) & (sizes <= SMALL))
-        closeness = alike[small].max(1)
-        if closeness.max(initial=-1) > APART:
-            joiner = small[closeness.argmax()]
-        elif left > most:
-            joiner = np.where(sizes > 0, sizes, len(points)).argmin()
-        else:
+    trusted = np.array([telling[members].any() for members in groups])
+    while len(live := np.flatnonzero(sizes)) > 1:
+        if (pair := _next_pair(alike, sizes, live, trusted, most)) is None:
             break
-        host = alike[joiner].argmax()
-        pair = sizes[[host, joiner]]
-        alike[host] = alike[:, host] = (pair[:, None] * alike[[host, joiner]]).sum(0) / pair.sum()
-        alike[joiner] = alike[:, joiner] = -np.inf
+        host, joiner = pair
+        shares = sizes[[host, joiner]] / sizes[[host, joiner]].sum()
+        alike[host] = shares @ alike[[host, joiner]]
+        alike[:, host] = alike[:, [host, joiner]] @ shares
         groups[host] += groups[joiner]
-        sizes[host], sizes[joiner] = pair.sum(), 0
+        sizes[host], sizes[joiner], trusted[host] = len(groups[host]), 0, trusted[[host, joiner]].any()
     return [members for members, size in zip(groups, sizes, strict=True) if size]
+
+
+def _next_pair(alike: Array, sizes: Array, live: Array, trusted: Array, most: int) -> tuple[int, int] | None:
+    """`alike` holds the mean likeness between the examples of each two groups, an example's with itself included."""
+    among, sizes = alike[np.ix_(live, live)], sizes[live]
+    within = (among.diagonal() * sizes - 1) / np.maximum(sizes - 1, 1)
+    np.fill_diagonal(among, -np.inf)
+    small, closeness = sizes <= SMALL, among.max(1)
+    merits = np.where(small & ((closeness > APART) | ~trusted[live]), closeness, -np.inf)
+    if merits.max() == -np.inf:
+        roots = np.where(small, 1, np.sqrt(within.clip(0.05)))
+        among = among / roots / roots[:, None]
+        merits = among.max(1)
+        if merits.max() < KINDRED and len(live) <= most:
+            return None
+    joiner = merits.argmax()
+    return live[among[joiner].argmax()], live[joiner]

@@ -14,7 +14,7 @@ from likewire.model.model import Model
 from likewire.model.ragged import Array, owners, starts_of
 from likewire.model.weighing import Weighed, weigh
 
-_CODE_SHARE = 60  # about what a code's keywords hold of their text's length, in percent
+_CODE_SHARE = 75  # about what a code's keywords hold of their text's length, in percent
 _BATCH = 256
 
 

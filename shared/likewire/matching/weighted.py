@@ -1,12 +1,14 @@
 """The `weighted` method's interests: a calibrated mix of clues for each group of examples, rounded to whole numbers."""
 
+import math
+
 import numpy as np
 
 from likewire import limits
 from likewire.matching import interest as bounds
 from likewire.matching.background import TOPIC_SCALE, VECTOR_SCALE, WORD_SCALE, background_of
 from likewire.matching.building import Built, Request, keywords_example
-from likewire.matching.calibration import calibration, landmarks
+from likewire.matching.calibration import calibration
 from likewire.matching.contrast import steer_away
 from likewire.matching.evidence import Weights, gather_evidence, strongest
 from likewire.matching.grouping import group
@@ -17,7 +19,8 @@ from likewire.model.ragged import Array
 
 ADDED_KEYWORD = 2.0  # what a keyword that the subscriber added is worth in a code
 SECOND_LEVEL = 0.0  # added to the threshold for a code of which only the second topic is allowed
-GATE_SHARE = 0.99  # of the expected matches that an interest's allowed topics must cover
+MINORITY = 0.9  # a group far smaller than the largest may be chance, so its threshold rises with the log of the ratio
+GATE_SHARE = 0.995  # of the expected matches that an interest's allowed topics must cover
 SHOWN_KEYWORDS = 30
 
 
@@ -25,7 +28,10 @@ def build_interests(model: Model, request: Request) -> list[Built]:
     examples = study(model, request.examples)
     unliked = study(model, request.unlike) if request.unlike else None
     groups = request.groups or group(examples, background_of(model).prior, limits.INTERESTS.most - bool(request.added))
-    built = [Built(_interest(model, examples.take(members), unliked, request), members) for members in groups]
+    largest, built = max(map(len, groups)), []
+    for members in groups:
+        doubt = MINORITY * math.log(largest / len(members))
+        built.append(Built(_interest(model, examples.take(members), unliked, request, doubt), members))
     if strays := _strays(model, request.added, built):
         built.append(Built(_interest(model, study(model, [keywords_example(strays)]), unliked, request), ()))
     return built[: limits.INTERESTS.most]
@@ -40,13 +46,13 @@ def _strays(model: Model, added: list[int], built: list[Built]) -> list[int]:
     return [word for word, covered in zip(added, np.isin(topics, allowed), strict=True) if not covered]
 
 
-def _interest(model: Model, examples: Study, unliked: Study | None, request: Request) -> Interest:
+def _interest(model: Model, examples: Study, unliked: Study | None, request: Request, doubt: float = 0) -> Interest:
     crowd, evidence, options = background_of(model).codes, gather_evidence(model, examples), request.options
     fitted, own = calibration(), evidence.clues(examples.codes)
     shares = fitted.shares(evidence.traits)
     weights = evidence.mixed(shares, len(model.vocabulary))
-    marks = landmarks(fitted.bounded(evidence.traits), shares, evidence.crowd, own, evidence.kin)
-    threshold = float(fitted.threshold @ marks) + fitted.strictness[options.strictness]
+    threshold = fitted.threshold_of(evidence.traits, evidence.crowd, own, evidence.kin, doubt)
+    threshold += fitted.strictness[options.strictness]
     if unliked is not None:
         weights, threshold = steer_away(model, weights, threshold, examples, unliked)
     weights.words[request.added] = weights.words[request.added].clip(0) + ADDED_KEYWORD
@@ -54,12 +60,12 @@ def _interest(model: Model, examples: Study, unliked: Study | None, request: Req
 
     shown = evidence.support[np.argsort(-evidence.words[0], kind="stable")[:SHOWN_KEYWORDS]]
     keywords = list(dict.fromkeys([*shown.tolist(), *request.added]))[: bounds.MOST_SHOWN]
-    levels = min(options.levels or model.levels, model.levels)
+    levels = min(options.levels or 1, model.levels)
     return _rounded(
         weights,
         [threshold, threshold + SECOND_LEVEL][:levels],
         allowed=_allowed(model, examples, weights.scores(crowd) - threshold),
-        extend=options.extend is not False and len(model.generalisations) > 0,
+        extend=bool(options.extend),
         keywords=tuple(model.vocabulary.readable[word] for word in keywords),
     )
 
