@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 _LEAST_PER_PART = 5
 _DIMENSIONS_PER_PART, _REFINEMENTS = 5, 10
-_NAME_WORDS = 2
 
 
 def rename(documents: Sequence[Document], old: str, new: str) -> list[Document]:
@@ -48,7 +47,7 @@ def split(
     """
     from likewire.extracts.bayes import weighted_extracts
     from likewire.extracts.collection import Collection
-    from likewire.extracts.naming import cluster_names
+    from likewire.extracts.naming import topic_labels
 
     topic = _existing(documents, topic)
     places = [place for place, each in enumerate(documents) if _is_under(each.label, topic)]
@@ -61,7 +60,8 @@ def split(
     if np.count_nonzero(extracts.getnnz(axis=1)) < parts * _LEAST_PER_PART:
         raise InputError(f"the documents of {topic!r} have too few words to tell them apart", code="too_few_documents")
     clusters = _clusters(extracts, parts, _holding(texts, around, language) if around else None)
-    names = cluster_names(collection, extracts, clusters, _NAME_WORDS)
+    named = topic_labels(collection, extracts, clusters, np.zeros(clusters.max() + 1, np.int64))
+    names = [label.rpartition("/")[2] for label in named]
     labels = {place: f"{topic}/{names[cluster]}" for place, cluster in zip(places, clusters.tolist(), strict=True)}
     return [replace(each, label=labels.get(place, each.label)) for place, each in enumerate(documents)]
 
