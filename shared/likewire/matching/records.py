@@ -2,7 +2,8 @@
 
 A record is a HEADER for each interest, and then 32-bit cells. From its header's `start`, an interest has a cell for
 each allowed topic, for each four numbers of its vector, for each weighted topic and for each word. The cell of a topic
-or a word has its number in the low half and its weight in the high half. Records are never stored.
+or a word has its number in the low half and its weight in the high half. The last word is repeated to fill a
+BLOCK. Records are never stored.
 """
 
 import numpy as np
@@ -13,6 +14,7 @@ from likewire.matching.profile import Profile
 from likewire.model.ragged import Array
 from likewire.model.resolved import MOST_LEVELS
 
+BLOCK = 16  # cells, which make a cache line
 HEADER = np.dtype(
     [
         ("interests", "i4"),  # in the whole record
@@ -39,7 +41,9 @@ def pack(profile: Profile) -> bytes:
             one.allowed.astype(np.int32),
             in_fours(one.vector),
             _weighted(one.topics, one.topic_weights),
-            _weighted(one.words, one.word_weights),
+            _weighted(one.words, one.word_weights).take(
+                np.arange(len(one.words) + -len(one.words) % BLOCK), mode="clip"
+            ),
         ):
             cells.append(section.tobytes())
             bounds.append(end := end + len(section))
@@ -50,7 +54,7 @@ def pack(profile: Profile) -> bytes:
 
 
 def unpack(record: bytes, dimensions: int) -> list[Interest]:
-    """The interests, without their names, keywords and samples."""
+    """The interests, without their names, keywords and samples, and with the last word still repeated."""
     cells, interests = np.frombuffer(record, np.int32), []
     for header in np.frombuffer(record, HEADER, cells[0]).tolist():
         start, vector, topics, words, end = header[1:6]

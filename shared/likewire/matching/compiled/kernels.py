@@ -8,20 +8,19 @@ import numpy as np
 
 from likewire.matching.compiled import lanes
 from likewire.matching.compiled.lanes import LANES, PLACES, kernel, step
-from likewire.matching.compiled.tables import FIXED_ROWS, OTHER_TOPICS_ROW, UNUSED_ROW, VECTOR_SHIFT
-from likewire.matching.records import HEADER
+from likewire.matching.compiled.tables import FIRST_FREE_ROW, OTHER_TOPICS_ROW, UNUSED_ROW, VECTOR_SHIFT
+from likewire.matching.records import BLOCK, HEADER
 from likewire.model.resolved import ADDED, LEVEL_BITS, NO_TOPIC
 
 _ONE, _TWO = np.uint64(1), np.uint64(2)  # an unsigned index is not checked for counting from the end
 _NEVER = np.iinfo(np.int32).max
-_AHEAD, _USUAL_RECORD_BYTES = 2, 1472
 
 
 @kernel
 def list_terms(group, confidences, starts, words, marks, strengths):
-    """Fill in a blank group. Returns how many rows its tiles need."""
+    """Fill in a blank group. Returns how many weights its tiles need."""
     codes, levels = group.topics.shape
-    rows, term = FIXED_ROWS, 0
+    rows, term = FIRST_FREE_ROW, 0
     for code in range(codes):
         # Every topic first gets the weight of other topics. A listed topic's row holds the difference.
         group.term_rows[term] = OTHER_TOPICS_ROW
@@ -33,7 +32,7 @@ def list_terms(group, confidences, starts, words, marks, strengths):
                 group.known[code] = True
                 group.topic_levels[topic] |= 1 << level
                 if group.topic_rows[topic] == UNUSED_ROW:
-                    group.topic_rows[topic], rows = rows, rows + 1
+                    group.topic_rows[topic], rows = rows, rows + LANES
                 group.term_rows[term], group.term_factors[term] = group.topic_rows[topic], confidence
                 term += 1
         for level in range(levels):
@@ -41,7 +40,7 @@ def list_terms(group, confidences, starts, words, marks, strengths):
                 if marks[at] & LEVEL_BITS == level:
                     rows_of = group.word_rows if marks[at] < ADDED else group.added_rows
                     if rows_of[words[at]] == UNUSED_ROW:
-                        rows_of[words[at]], rows = rows, rows + 1
+                        rows_of[words[at]], rows = rows, rows + LANES
                     group.term_rows[term], group.term_factors[term] = rows_of[words[at]], strengths[at]
                     group.own_keywords[code, level] += marks[at] < ADDED
                     term += 1
@@ -68,18 +67,19 @@ def scan(addresses, columns, group, tile, found, counts):
 def _fill(addresses, columns, done, group, tile, found, number):
     """Put the interests that the group may match into the tile. Those of one profile share a tile."""
     weights, allowed, reaching = tile.weights, tile.allowed, tile.reaching
-    for row in range(len(weights)):
-        for lane in range(LANES):
-            weights[row, lane] = 0
+    for at in range(len(weights)):
+        weights[at] = 0
     for topic in range(len(allowed)):
         allowed[topic] = 0
     for level in range(len(reaching)):
         reaching[level] = 0
     lane = ungated = siblings = 0
+    last = len(columns) - 1
     while done < len(columns):
-        coming = addresses[columns[min(done + _AHEAD, len(columns) - 1)]]
-        for line in range(0, _USUAL_RECORD_BYTES, 64):
-            lanes.prefetch(coming + np.uintp(line))
+        # Records lie all over memory. The next is fetched while this one is read, and the head of a later one too.
+        coming, later = addresses[columns[min(done + 3, last)]], addresses[columns[min(done + 8, last)]]
+        for line in range(4):
+            lanes.prefetch(later + np.uintp(64 * line))
         record = addresses[columns[done]]
         headers = lanes.array_at(record, LANES, HEADER)
         if lane + headers[0].interests > LANES:
@@ -98,13 +98,15 @@ def _fill(addresses, columns, done, group, tile, found, number):
             for four in range(len(tile.vectors)):
                 tile.vectors[four, lane] = cells[header.vector + four]
             tile.biases[0, lane] = -VECTOR_SHIFT * header.vector_sum
-            weights[OTHER_TOPICS_ROW, place] = other = header.other_topics_weight
+            weights[OTHER_TOPICS_ROW + place] = other = header.other_topics_weight
             for at in range(np.uint64(header.topics), np.uint64(header.words)):
-                weights[group.topic_rows[np.uint16(cells[at])], place] = (cells[at] >> 16) - other
+                weights[group.topic_rows[np.uint16(cells[at])] + place] = (cells[at] >> 16) - other
             for extended in range(1 + header.extend):
                 rows_of = group.added_rows if extended else group.word_rows
-                for at in range(np.uint64(header.words), np.uint64(header.end)):
-                    weights[rows_of[np.uint16(cells[at])], place] = cells[at] >> 16
+                for block in range(np.uint64(header.words), np.uint64(header.end), np.uint64(BLOCK)):
+                    lanes.prefetch(coming + np.uint64(4) * block)
+                    for offset in range(np.uint64(BLOCK)):
+                        weights[rows_of[np.uint16(cells[block + offset])] + place] = cells[block + offset] >> 16
             for level in range(header.levels):
                 tile.thresholds[level, lane] = header.thresholds[level]
                 reaching[level] |= bit

@@ -46,10 +46,10 @@ class _SumsModel(models.PrimitiveModel):
 SUMS = _Sums()  # a 32-bit sum for each lane, held in registers
 
 
-def _row(context, builder, signature, arguments, kind):
-    """A pointer to the row `arguments[1]` of the table `arguments[0]`, whose rows are vectors of that kind."""
+def _row(context, builder, signature, arguments):
+    """A pointer to the row `arguments[1]` of the table `arguments[0]`."""
     table = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.gep(builder.bitcast(table.data, kind.as_pointer()), [arguments[1]])
+    return builder.gep(builder.bitcast(table.data, _SUMS.as_pointer()), [arguments[1]])
 
 
 def _pick(builder, vector, places):
@@ -68,7 +68,7 @@ def filled(_, value):
 @intrinsic
 def load(_, table, row):
     def build(context, builder, signature, arguments):
-        return builder.load(_row(context, builder, signature, arguments, _SUMS), align=4)
+        return builder.load(_row(context, builder, signature, arguments), align=4)
 
     return SUMS(table, types.intp), build
 
@@ -76,7 +76,7 @@ def load(_, table, row):
 @intrinsic
 def store(_, table, row, sums):
     def build(context, builder, signature, arguments):
-        builder.store(arguments[2], _row(context, builder, signature, arguments, _SUMS), align=4)
+        builder.store(arguments[2], _row(context, builder, signature, arguments), align=4)
 
     return types.none(table, types.intp, SUMS), build
 
@@ -89,18 +89,20 @@ def _dot_pairs(builder, left, right):
 
 
 @intrinsic
-def add_two_rows(_, table, row, other_row, factors, sums):
+def add_two_rows(_, weights, start, other_start, factors, sums):
     """The sums plus two rows of 16-bit weights, in the order of PLACES, each times its half of `factors`."""
 
     def build(context, builder, signature, arguments):
-        table, *rows, factors, sums = arguments
-        kind = ir.VectorType(_I16, LANES)
-        first, second = (builder.load(_row(context, builder, signature, (table, row), kind), align=2) for row in rows)
+        weights, *starts, factors, sums = arguments
+        data, row = context.make_array(signature.args[0])(context, builder, weights).data, ir.VectorType(_I16, LANES)
+        first, second = (
+            builder.load(builder.bitcast(builder.gep(data, [at]), row.as_pointer()), align=2) for at in starts
+        )
         order = [place + half for place in PLACES.tolist() for half in (0, LANES)]
         pairs = builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_I32, len(order)), order))
         return builder.add(sums, _dot_pairs(builder, pairs, builder.bitcast(_spread(builder, factors), _PAIRS)))
 
-    return SUMS(table, types.intp, types.intp, types.int32, SUMS), build
+    return SUMS(weights, types.intp, types.intp, types.int32, SUMS), build
 
 
 @intrinsic
@@ -108,7 +110,7 @@ def add_fours(_, table, row, factors, sums):
     """The sums plus, in each lane, the dot product of the row's four signed bytes with four unsigned ones."""
 
     def build(context, builder, signature, arguments):
-        weights = builder.load(_row(context, builder, signature, arguments, _SUMS), align=4)
+        weights = builder.load(_row(context, builder, signature, arguments), align=4)
         has_instruction = "+avx512vnni" in context.codegen().magic_tuple()[2]
         add = _add_fours_at_once if has_instruction else _add_fours_as_pairs
         return add(builder, arguments[3], _spread(builder, arguments[2]), weights)

@@ -79,8 +79,8 @@ def _groups(first_topics: Array) -> Iterator[Array]:
 def _prepare(codes: Resolved, features: Features, model_words: int, model_topics: int) -> tuple[Group, Tile]:
     vectors = in_fours(features.vectors.view(np.uint8) ^ VECTOR_SHIFT)
     group = Group.blank(codes.topics, vectors, len(codes.words), model_words, model_topics)
-    rows = kernels.list_terms(group, codes.confidences, codes.starts, codes.words, codes.marks, features.strengths)
-    return group, Tile.blank(rows, group.vectors.shape[1], model_topics)
+    weights = kernels.list_terms(group, codes.confidences, codes.starts, codes.words, codes.marks, features.strengths)
+    return group, Tile.blank(weights, group.vectors.shape[1], model_topics)
 
 
 def _scan(addresses: Array, columns: Array, group: Group, tile: Tile, scored: bool) -> tuple[Array, list[Found]]:

@@ -10,7 +10,8 @@ from likewire.matching.compiled.lanes import LANES
 from likewire.model.ragged import Array
 from likewire.model.resolved import MOST_LEVELS
 
-UNUSED_ROW, OTHER_TOPICS_ROW, FIXED_ROWS = 0, 1, 2
+# A row of a tile's weights is known by where it starts, which saves a multiplication in the hottest loops.
+UNUSED_ROW, OTHER_TOPICS_ROW, FIRST_FREE_ROW = 0, LANES, 2 * LANES
 VECTOR_SHIFT = 128  # added to the numbers of a code's vector, which must be unsigned
 _CACHE_LINE = 64
 
@@ -63,10 +64,13 @@ class Tile(NamedTuple):
     reaching: Array  # for each level, a mask of the interests that have it
 
     @staticmethod
-    def blank(rows: int, fours: int, model_topics: int) -> "Tile":
+    def blank(weights: int, fours: int, model_topics: int) -> "Tile":
         sums = (_lanes(count, np.int32) for count in (fours, 1, MOST_LEVELS, 1, MOST_LEVELS))
         return Tile(
-            _lanes(rows, np.int16), *sums, np.empty(model_topics + 1, np.int64), np.empty(MOST_LEVELS, np.int64)
+            _lanes(weights // LANES, np.int16).ravel(),
+            *sums,
+            np.empty(model_topics + 1, np.int64),
+            np.empty(MOST_LEVELS, np.int64),
         )
 
 

@@ -1,0 +1,69 @@
+"""The library's calls in the shapes that the services make them. They have no peer."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import likewire
+from benchmarks.speed import common
+from benchmarks.speed.common import Row, cpu_seconds, scaled
+from likewire.matching.matcher import warm_up
+from likewire.model.resolved import Resolved
+
+BATCH = 1000
+BACKLOG = 1_000_000
+
+
+def run(scale: float) -> Iterator[Row]:
+    warm_up()
+    model, codes = common.model(), common.codes()[:BATCH]
+    resolved = model.resolve(common.codes())
+    batch = resolved.take(slice(BATCH))
+    for name, work in {
+        "faults": partial(model.faults, codes),
+        "resolve": partial(model.resolve, codes),
+        "Resolved.pack": batch.pack,
+        "Resolved.unpack": partial(Resolved.unpack, batch.pack()),
+        "Resolved.join of 10": partial(Resolved.join, [batch.take(slice(BATCH // 10))] * 10),
+    }.items():
+        yield _each(f"`{name}`, {BATCH:,} codes", "code", work, BATCH)
+    yield _extension()
+
+    for size in (scaled(1000, scale), scaled(10_000, scale)):
+        matcher = likewire.Matcher(common.profiles(size))
+        for count in (1, 10, 100, BATCH):
+            some = [resolved.take(slice(at, at + count)) for at in range(0, 5 * count, count)]
+            matches = sum(len(matcher.select(one)) for one in some) / (5 * count)
+            [seconds] = cpu_seconds(lambda matcher=matcher, some=some: [matcher.select(one) for one in some])
+            work = f"`select`, {count:,} codes against {size:,} profiles"
+            yield Row(work, "ms", 1e3 * seconds / len(some), note=f"{matches:.0f} matches a document")
+    matches = matcher.select(batch)
+    matches = matches.take(slice(None, None, len(matches) // BATCH + 1))
+    yield _each(f"`reasons`, {len(matches):,} matches", "match", partial(matcher.reasons, batch, matches), len(matches))
+
+    backlog = Resolved.join([resolved] * -(-scaled(BACKLOG, scale) // len(resolved)))
+    alone = likewire.Matcher(common.profiles(1))
+    yield _each(
+        f"`select`, {len(backlog):,} codes against one profile", "code", partial(alone.select, backlog), len(backlog)
+    )
+
+    stored = model.profile(common.corpus("test")[0][: common.EXAMPLES]).to_dict()
+    yield _each(
+        "`Profile.from_dict`, `add` and `remove`, with 5 examples",
+        "profile",
+        lambda: matcher.remove(matcher.add(likewire.Profile.from_dict(stored, model))),
+        1,
+    )
+
+
+def _extension() -> Row:
+    """A default model has no generalisations, so this takes a pks model."""
+    texts, labels = (column[:3000] for column in common.corpus("train"))
+    model = likewire.train(texts, labels, method="pks")
+    resolved = model.resolve(model.encode_many(common.corpus("test")[0][:BATCH]))
+    added = (len(model.extend(resolved).words) - len(resolved.words)) / BATCH
+    row = _each(f"`extend`, {BATCH:,} pks codes", "code", partial(model.extend, resolved), BATCH)
+    return row._replace(note=f"{added:.1f} words added to a code")
+
+
+def _each(name: str, thing: str, work: Callable[[], object], count: int) -> Row:
+    return Row(name, f"µs a {thing}", 1e6 * cpu_seconds(work, repeats=5)[0] / count)

@@ -1,0 +1,55 @@
+"""Encoding: beside a classifier, by a document's length, and as a command that has to start first."""
+
+import resource
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.speed import common, peer
+from benchmarks.speed.common import Row, cpu_seconds, scaled
+
+LONG_TEXT = 5_000_000  # characters
+LINEAR = 1.5  # the most that a unit of work may cost at ten times the size
+
+
+def run(scale: float) -> Iterator[Row]:
+    model, texts = common.model(), common.corpus("test")[0]
+    classifier = peer.classifier().fit(*common.corpus("train"))
+    for count in (scaled(len(texts), scale), scaled(len(texts), scale / 10)):
+        some = texts[:count]
+        ours, theirs = cpu_seconds(
+            lambda some=some: model.encode_many(some), lambda some=some: classifier.predict(some)
+        )
+        yield Row(f"Encode {count:,} documents", "documents/s", count / ours, peer.NAME, count / theirs, at_least=2)
+
+    long = " ".join(texts)[: scaled(LONG_TEXT, scale, least=1000)]
+    short = long[: len(long) // 10]
+    of_long, of_short = cpu_seconds(lambda: model.encode(long), lambda: model.encode(short))
+    yield Row(
+        f"Encode one document of {len(long):,} characters", "ns a character", 1e9 * of_long / len(long),
+        "a tenth of it", 1e9 * of_short / len(short), at_most=LINEAR,
+    )  # fmt: skip
+    yield _start(texts[0])
+
+
+def _start(text: str) -> Row:
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "note.txt")).write_text(text, "utf-8")
+        commands = (
+            [Path(sysconfig.get_path("scripts"), "likewire"), "encode", file],
+            [sys.executable, "-c", "import numpy"],
+        )
+        ours, theirs = map(
+            min, zip(*([_command_seconds(command) for command in commands] for _ in range(7)), strict=True)
+        )
+    return Row("`likewire encode` of one file", "ms", 1e3 * ours, "importing numpy", 1e3 * theirs, at_most=4)
+
+
+def _command_seconds(command: list[object]) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, check=True, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
