@@ -4,6 +4,7 @@ import base64
 import json
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
@@ -55,11 +56,17 @@ def test_train_tells_the_operator_what_it_did_and_found(relabel, told):
     [
         ("train one.csv -o new.model", "only one topic"),
         ("train one.csv -o absent/new.model", "no folder absent"),
-        ("train one.csv -o one.csv", "would overwrite the corpus"),
+        ("train one.csv -o one.csv", "would overwrite one.csv"),
+        ("maintain one.csv -o one.csv", "would overwrite one.csv"),
+        ("evaluate toy.model one.csv --report toy.model", "would overwrite toy.model"),
         ("train one.csv -o new.model --from-counts --levels 2", "one level"),
         ("evaluate toy.model one.csv", "two labels"),
         ("evaluate one.csv one.csv", "not a likewire model"),
-        ("encode absent.txt", "no readable document"),
+        ("encode one.csv absent.txt", "no file or folder absent.txt"),
+        ("encode toy.model", "no readable document"),
+        ("backup absent/likewire.backup", "no folder absent"),
+        ("publish one.csv --link example.org/papers", "begin with http"),
+        ("token create ann --role admin", "'admin' is no role"),
         ("rank --like one.csv one.csv --model toy.model", "nothing to rank"),
         ("topics rename one.csv only other -o one.csv", "write the result elsewhere"),
         ("topics rename one.csv only other -o other.xlsx", "written as .jsonl"),
@@ -112,3 +119,23 @@ def test_topics_commands_write_a_corpus_that_the_next_can_read():
     assert (
         len({(old.label, new.label) for old, new in zip(read_corpus("a.csv"), read_corpus("d.csv"), strict=True)}) == 6
     )
+
+
+def test_a_reader_that_has_had_enough_ends_the_command_quietly():
+    write_toy_corpus("one.csv", each=2)
+    command = [sys.executable, "-m", "likewire_services", "encode", "one.csv", "--model", "toy.model"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize(("option", "warned"), [("", True), ("--language de", False)])
+def test_train_says_when_the_default_language_seems_wrong(option, warned, tmp_path):
+    write_files(tmp_path / "corpus" / "see", ["Das Boot liegt mit dem Segel im Hafen."] * 6)
+    write_files(tmp_path / "corpus" / "brot", ["Der Teig geht mit der Hefe im Ofen auf."] * 6)
+    assert ("--language" in run(f"train corpus -o new.model --method pks {option}").err) == warned
+
+
+def test_ctrl_c_while_a_command_loads_prints_no_traceback(monkeypatch):
+    monkeypatch.setattr("likewire_services.cli.main.import_module", Mock(side_effect=KeyboardInterrupt))
+    assert run("train one.csv -o new.model", fails=True).err == "130"

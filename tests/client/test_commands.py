@@ -129,3 +129,19 @@ def test_models_are_pushed_activated_and_rolled_back(run, space, tmp_path):
     run(space, "model", "retire", new)
     assert states() == {old: "active", new: "retired"}
     assert "no model" in run(space, "model", "activate", "nothing", fails=True).err
+
+
+def test_a_mistyped_path_leaves_the_subscription_as_it_was(run, space, tmp_path):
+    write(tmp_path / "notes", "science/space", 3)
+    write(tmp_path / "recipes", "home/baking", 3)
+    run(space, "subscribe", tmp_path / "notes", tmp_path / "recipes", "--name", "mine", "--once")
+    before = run(space, "subscriptions", "show", "mine", "--json").rows
+    run(space, "subscribe", tmp_path / "notes", tmp_path / "recipies", "--name", "mine", "--once", fails=True)
+    assert run(space, "subscriptions", "show", "mine", "--json").rows == before
+    assert "not pushed" in run(space, "deliver", "mine").err
+    assert "no subscription 'mien'" in run(space, "deliver", "mien", fails=True).err
+
+
+def test_the_server_named_before_a_subcommand_is_the_one_that_it_acts_on(run, space):
+    server = ["--url", space.url, "--token", space.token]
+    assert "no such dead letter" in run(None, "dead-letters", *server, "discard", "submissions-0-0", fails=True).err

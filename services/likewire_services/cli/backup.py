@@ -7,7 +7,7 @@ import typer
 
 from likewire.client.asynchronous import AsyncClient
 from likewire.messages.backup import read_backup
-from likewire_services.cli import connection, terminal
+from likewire_services.cli import connection, inputs, terminal
 
 app = terminal.new_app()
 
@@ -34,6 +34,7 @@ def backup(
     token: connection.Token = None,
 ) -> None:
     """Save every space's tokens, subscriptions and models. It needs the server's first token."""
+    inputs.check_output(file)
     draft = file.with_name(f"{file.name}.part")
     try:
         with connection.connect(url, token) as client:

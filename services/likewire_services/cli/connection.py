@@ -12,15 +12,8 @@ if TYPE_CHECKING:
     from likewire.client.asynchronous import AsyncClient
     from likewire.client.blocking import Client
 
-_PANEL = "Server"
-Url = Annotated[
-    str | None,
-    typer.Option("--url", help="The server. Else LIKEWIRE_URL, else the one on this machine.", rich_help_panel=_PANEL),
-]
-Token = Annotated[
-    str | None,
-    typer.Option("--token", help="Else LIKEWIRE_TOKEN, else the local server's own.", rich_help_panel=_PANEL),
-]
+Url = Annotated[str | None, typer.Option("--url", help="The server. Else LIKEWIRE_URL, else the one on this machine.")]
+Token = Annotated[str | None, typer.Option("--token", help="Else LIKEWIRE_TOKEN, else the local server's own.")]
 
 PATIENCE_SECONDS = 10  # a person is waiting
 

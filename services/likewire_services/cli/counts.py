@@ -32,7 +32,7 @@ def counts(
     """
     from likewire.learning.pks.count_files import WordCounts, read_counts
     from likewire.learning.pks.counts import add_up, count_selected, count_words
-    from likewire_services.cli.inputs import load_corpus
+    from likewire_services.cli.inputs import check_output, load_corpus
 
     def first_round(path: Path) -> WordCounts:
         if not isinstance(found := read_counts(path), WordCounts):
@@ -41,8 +41,7 @@ def counts(
 
     if add and totals:
         raise InputError("--add and --totals are separate steps")
-    if output.exists() and any(path.exists() and path.samefile(output) for path in [*paths, totals] if path):
-        raise InputError(f"{output} is also an input: give the output another name")
+    check_output(output, [*paths, totals] if totals else paths)
     if add:
         summed = add_up([first_round(path) for path in paths])
         summed.save(output)

@@ -31,6 +31,8 @@ def alone(
 ) -> None:
     if context.invoked_subcommand is None:
         list_letters(url, token, as_json)
+    else:  # options given before the subcommand's name are its own too
+        context.default_map = {context.invoked_subcommand: {"url": url, "token": token, "as_json": as_json}}
 
 
 @app.command("list")

@@ -36,6 +36,8 @@ def deliver(
             # Not sent twice, since only the first answer holds the secret.
             changed = client.request("PATCH", route, json={"deliver": target}, repeatable=False).json()
             shown: Json = changed.get("deliver", {})
+        elif not subscription.get("deliver"):
+            shown = {}
         else:
             progress = client.request("GET", f"{route}/delivery").json()
             shown = subscription.get("deliver", {}) | progress
@@ -43,6 +45,8 @@ def deliver(
         terminal.say_json(shown)
     elif stop:
         terminal.note("Stopped pushing.")
+    elif not shown:
+        terminal.note("It is not pushed anywhere. To start, give --webhook URL, --mqtt or --kafka.")
     else:
         _say(shown)
 

@@ -43,7 +43,7 @@ def evaluate(
 ) -> None:
     """Simulate subscribers on labelled documents that the model was not trained on, and measure their alerts."""
     if report:
-        inputs.check_output(report)
+        inputs.check_output(report, [model_file, *corpus, *(foreign or ())])
     model = inputs.load_model(None if str(model_file) == "starter" and not model_file.exists() else model_file)
     texts, labels = inputs.load_labelled(corpus)
     if share := provenance.share_seen(model, provenance.text_hashes(texts)):

@@ -1,6 +1,7 @@
 """Reading what a command is given. A bad file is named with its reason, and the rest go on."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -35,8 +36,11 @@ def note_skipped(path: Path, error: InputError) -> None:
     terminal.note(f"skipped {path}: {error}")
 
 
-def stream_documents(paths: Iterable[Path]) -> Iterator[Document]:
+def stream_documents(paths: Sequence[Path]) -> Iterator[Document]:
     """One document at a time, for commands that need not hold them all."""
+    # A mistyped path must not end in success, nor in a profile of half the examples.
+    if missing := [path for path in paths if not os.path.lexists(path)]:
+        raise InputError(f"there is no file or folder {missing[0]}", code="unreadable_file")
     found = False
     for document in read_all(paths, note_skipped):
         found = True
@@ -45,7 +49,7 @@ def stream_documents(paths: Iterable[Path]) -> Iterator[Document]:
         raise InputError("found no readable document", code="no_documents")
 
 
-def load_documents(paths: Iterable[Path]) -> list[Document]:
+def load_documents(paths: Sequence[Path]) -> list[Document]:
     return list(stream_documents(paths))
 
 
@@ -91,8 +95,10 @@ def load_model(path: Path | None) -> "Model":
     return Model.starter() if path is None else Model.load(path)
 
 
-def check_output(path: Path) -> None:
-    """Before the long work, so that its result has somewhere to go."""
+def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Before the long work, so that its result has somewhere to go, and destroys none of the command's inputs."""
+    if path.is_file() and any(given.exists() and path.samefile(given) for given in inputs):
+        raise InputError(f"that would overwrite {path}, which is an input: give another name", code="bad_output")
     if path.is_dir() or not path.parent.is_dir():
         why = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
         raise InputError(f"can't write {path}: {why}", code="bad_output")

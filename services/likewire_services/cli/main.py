@@ -1,5 +1,6 @@
 """The entry point: finds the subcommand's module, runs it, and turns our errors into one line."""
 
+import os
 import sys
 from importlib import import_module
 
@@ -69,5 +70,14 @@ def main(arguments: list[str] | None = None) -> None:
     else:
         try:
             import_module(f"likewire_services.cli.{name.replace('-', '_')}").app(rest, prog_name=f"likewire {name}")
-        except (LikewireError, OSError) as error:
+        except KeyboardInterrupt:
+            sys.exit(130)
+        except BrokenPipeError:
+            # The reader has had enough, as `head` does. Python would complain when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(141)
+        except OSError as error:
+            reason = f"{error.filename}: {error.strerror}" if error.filename else error
+            sys.exit(f"likewire {name}: {reason}")
+        except LikewireError as error:
             sys.exit(f"likewire {name}: {error}")

@@ -53,7 +53,7 @@ def maintain(
 ) -> None:
     """Retrain the active model on a corpus, push the result, and activate it if it is no worse. Made for cron."""
     if output:
-        inputs.check_output(output)
+        inputs.check_output(output, [*corpus, *(held_out or ()), *(also or ())])
     documents = inputs.load_corpus(corpus)
     texts, labels = [document.text for document in documents], [document.label for document in documents]
     with connection.connect(url, token, _PATIENCE_SECONDS) as client:

@@ -62,6 +62,8 @@ def publish(
         raise typer.BadParameter("give either files and folders, or --feed URL")
     if feed and (withdraw or link):
         raise typer.BadParameter("--withdraw and --link are for files")
+    if link and not link.lower().startswith(("http://", "https://")):
+        raise InputError(f"--link must begin with http:// or https://, unlike {link!r}", code="invalid_url")
     if send_text and (deny or deny_file or dry_run):
         raise typer.BadParameter("--send-text discloses every word, so it cannot go with a deny-list or --dry-run")
     disclosure = Disclosure(titles or bool(feed), preview, deny_list(deny or (), deny_file))

@@ -8,6 +8,7 @@ from likewire.agent.subscription import find_subscription
 from likewire.client.asynchronous import Json
 from likewire.client.blocking import Client
 from likewire.client.transport import Refused
+from likewire.errors import InputError
 from likewire_services.cli import connection, showing, terminal
 
 app = terminal.new_app("List, show and delete subscriptions: your own or, for an operator, all in the space.")
@@ -52,6 +53,8 @@ def find(client: Client, which: str) -> Json:
     try:
         return client.subscription(which)
     except Refused as refusal:
-        if refusal.status != 404 or (named := client.run(find_subscription(client.asynchronous, which))) is None:
+        if refusal.status != 404:
             raise
-        return client.subscription(named["id"])
+    if (named := client.run(find_subscription(client.asynchronous, which))) is None:
+        raise InputError(f"there is no subscription {which!r}: see `likewire subscriptions list`", code="not_found")
+    return client.subscription(named["id"])

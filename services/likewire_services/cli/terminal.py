@@ -23,6 +23,7 @@ def new_app(about: str | None = None) -> typer.Typer:
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # an error is then one line, which a log can hold
         context_settings={"help_option_names": ["--help", "-h"]},
     )
 

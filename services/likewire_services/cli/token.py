@@ -1,9 +1,11 @@
 """likewire token"""
 
-from typing import Annotated
+from typing import Annotated, get_args
 
 import typer
 
+from likewire.errors import InputError
+from likewire.messages.schema import Role
 from likewire_services.cli import connection, showing, terminal
 
 app = terminal.new_app("Create, list and revoke tokens. Each needs an operator's token.")
@@ -23,6 +25,8 @@ def create(
 ) -> None:
     """Print a new token. The server keeps only its hash, so it cannot be shown again."""
     roles = [one.strip() for listed in role or ["publisher,subscriber"] for one in listed.split(",")]
+    if unknown := [one for one in roles if one not in get_args(Role)]:
+        raise InputError(f"{unknown[0]!r} is no role: choose from {', '.join(get_args(Role))}")
     with connection.connect(url, token) as client:
         made = client.create_token(principal, roles, space)
     if as_json:

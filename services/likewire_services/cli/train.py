@@ -9,12 +9,15 @@ import typer
 
 from likewire.errors import InputError
 from likewire.model.model import Model
+from likewire.text.stems import primary_language
+from likewire.text.tokens import tokens
 from likewire_services.cli import inputs, terminal
 
 app = terminal.new_app()
 
 _FEW_DOCUMENTS = 5
 _MOST_SHOWN = 10
+_ENGLISH, _LEAST_ENGLISH = {"the", "of", "and", "to", "with"}, 0.02  # English prose has over a tenth
 
 
 @app.command()
@@ -39,9 +42,7 @@ def train(
     as_json: terminal.AsJson = False,
 ) -> None:
     """Train a model. Documents with no label get one from those like them; with no labels, topics are discovered."""
-    inputs.check_output(output)
-    if output.exists() and any(path.exists() and output.samefile(path) for path in [*corpus, *(also or ())]):
-        raise InputError(f"the model would overwrite the corpus {output}", code="bad_output")
+    inputs.check_output(output, [*corpus, *(also or ())])
     earlier = Model.load(parent) if parent else None
     summary: dict[str, Any] = {}
     if from_counts:
@@ -68,6 +69,7 @@ def _train_on(corpus: list[Path], **options: Any) -> tuple[Model, dict[str, Any]
     texts, labels = [document.text for document in documents], [document.label for document in documents]
     sizes = Counter(filter(None, labels))
     _describe(len(texts), sizes)
+    _warn_if_not_english(texts, options["language"])
 
     from likewire.learning.pks.separability import inseparable
     from likewire.learning.train import train as train_model
@@ -81,8 +83,8 @@ def _train_on(corpus: list[Path], **options: Any) -> tuple[Model, dict[str, Any]
     for confusion in confusions[:_MOST_SHOWN]:
         terminal.note(str(confusion))
     if confusions:
-        more = f", like {len(confusions) - _MOST_SHOWN} more pairs" if len(confusions) > _MOST_SHOWN else ""
-        terminal.note(f"These can't be told apart{more}. Relabel them, or join them with `likewire topics merge`.")
+        more = f"Nor can {len(confusions) - _MOST_SHOWN} more pairs. " if len(confusions) > _MOST_SHOWN else ""
+        terminal.note(f"{more}Relabel such a pair, or join it with `likewire topics merge`.")
     summary = {"documents": len(texts), "labelled": sizes.total(), "discovered": not sizes}
     return model, summary | {"inseparable": [list(confusion.topics) for confusion in confusions]}
 
@@ -97,6 +99,13 @@ def _describe(documents: int, sizes: Counter[str]) -> None:
         terminal.note(f"{unlabelled:,} are unlabelled: learning from those too, through the labelled ones like them.")
     if small := sorted(topic for topic, size in sizes.items() if size < _FEW_DOCUMENTS):
         terminal.note(f"Topics with under {_FEW_DOCUMENTS} documents will seldom be recognised: {_some(small)}.")
+
+
+def _warn_if_not_english(texts: list[str], language: str) -> None:
+    """English is the default. Under the wrong language, profiles of English models are bound to this one."""
+    words = tokens(" ".join(text[:1000] for text in texts[:: 1 + len(texts) // 200]))
+    if primary_language(language) == "en" and sum(word in _ENGLISH for word in words) < _LEAST_ENGLISH * len(words):
+        terminal.note("warning: this does not read like English. If it is not, give --language, such as de or zh.")
 
 
 def _show(model: Model, output: Path, summary: dict[str, Any], as_json: bool) -> None:
