@@ -71,6 +71,18 @@ def test_a_retry_across_a_retirement_notifies_once(space, stargazer):
     assert before and [found["revision"] for found in space.feed(stargazer)] == [found["revision"] for found in before]
 
 
+def test_publishing_the_same_again_after_a_change_of_model_notifies_only_of_what_changed(space, stargazer):
+    same, edited, new = about_space(3)
+    with likewire.Client(space.url, space.token) as client:
+        client.publish([same, edited])
+        read = space.feed(stargazer)[-1]["cursor"]
+        model = replace_model(space)
+        for _ in range(2):
+            client.publish([same, Publication(edited.id, new.text), new])
+    found = [(item["document"], item["model"]) for item in space.feed(stargazer, read)]
+    assert found == [(edited.id, model.id), (new.id, model.id)]
+
+
 def test_publishing_and_local_matching_cost_at_most_36_bytes_a_document(own_server, wire):
     """Both directions, headers included, in the worst case: all codes but one as long as the budget allows."""
     model = likewire.Model.starter()

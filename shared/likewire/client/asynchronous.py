@@ -18,6 +18,7 @@ from likewire.client.events import Event, EventParser, FeedGap, Gap, Heartbeat, 
 from likewire.client.fetching import fetch_shared
 from likewire.client.models import ModelCache, Models
 from likewire.client.publishing import Publication, batches, item_bytes, packed, publication_bytes
+from likewire.client.sent import SentCodes
 from likewire.client.transport import RETRY_HEADER, TIMEOUT_SECONDS, Backoff, OnRetry, Refused, Traffic, Transport
 from likewire.messages.batch import Item
 from likewire.messages.packing import MSGPACK, pack
@@ -54,6 +55,7 @@ class AsyncClient:
         self.url, token = local.locate(url, token)
         self._transport = Transport(self.url, token, patience, on_retry, transport)
         self._models = Models(self._transport, ModelCache(cache or local.cache_folder()))
+        self._sent = SentCodes()
         self.traffic: Traffic = self._transport.traffic
 
     async def __aenter__(self) -> Self:
@@ -145,13 +147,18 @@ class AsyncClient:
     async def _encode_and_send(self, batch: list[Publication], deny: Collection[str]) -> None:
         while True:
             model = await self.model()
-            codes = await asyncio.to_thread(model.encode_many, [document.text for document in batch], deny)
-            try:
-                await self.publish_codes(map(Publication.item, batch, codes), model.id)
-            except Refused as refusal:
-                # A retry is taken even under a retired model, so after this refusal nothing of the batch has landed.
-                if refusal.code not in STALE_MODEL or (await self.describe_model())["id"] == model.id:
-                    raise
+            plan = await asyncio.to_thread(self._sent.plan, batch, model, deny)
+            for model_id, items, retry in plan:
+                try:
+                    await self.publish_codes(items, model_id, retry=retry)
+                except Refused as refusal:
+                    if refusal.code not in STALE_MODEL:
+                        raise
+                    # A retry is taken even under a retired model, so after this refusal none of these has landed.
+                    self._sent.forget(items)
+                    if (await self.describe_model())["id"] == model_id:
+                        raise
+                    break
             else:
                 return
 
