@@ -17,7 +17,7 @@ from support.encyclopedia import write_dictionary
 ENGLISH = [
     "The children sat on a bench in the garden of the house.",
     "The bank gave credit to Tesla in London in 1891.",
-    "A dog and a cat died of thirst, with no water by the mirror.",
+    "A dog and a cat died of thirst, with no water by the mirror. An owl saw it.",
     "The festival took place in October. Santiago is the capital. Chloroplasts hold a teacher's interest.",
 ]
 
@@ -43,6 +43,7 @@ def translator(language):
         ("hu", "a kutyákkal a kertjében", "dog garden"),
         ("hu", "Londonban vizet", "london water"),
         ("hu", "tükrök", "mirror"),
+        ("hu", "baglyok", "owl"),
         ("hu", "macskaház", "cat house"),
     ],
 )

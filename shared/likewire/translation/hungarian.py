@@ -28,6 +28,7 @@ _PREFIX = re.compile("^(?:leg|meg|el|ki|be|fel|le|át|össze|vissza|rá)(?=...)"
 _ASSIMILATED = re.compile(
     r"(?:(.)\1|s(sz)|c(cs)|z(zs)|[gnlt]([gnlt]y))(?:al|el|á|é)$"
 )  # -val and -vá after a consonant
+_LAST_LETTER = re.compile("(.*?)(.)([gnlt]y|[cz]s|sz|.)")  # some letters are written with two characters
 _SHORTENED = {"á": "a", "é": "e"}
 
 
@@ -40,10 +41,13 @@ def _peel(word: str, layer: tuple[str, ...]) -> Iterator[str]:
 
 
 def _restored(root: str) -> Iterator[str]:
-    """The headwords that shrink to this root before a suffix: vizet from víz, tükrök from tükör."""
+    """The headwords that shrink to this root before a suffix: vizet from víz, baglyok from bagoly."""
     yield root + "ik"
-    yield from (root[:-1] + vowel + root[-1] for vowel in "oeö" if not set(root[-2:]) & set("aáeéiíoóöőuúüű"))
-    yield root[:-2] + root[-2].translate(str.maketrans("aeiuü", "áéíúű")) + root[-1]
+    if not (last := _LAST_LETTER.fullmatch(root)):
+        return
+    head, before, letter = last.groups()
+    yield from (head + before + vowel + letter for vowel in "oeö" if not {before, letter} & set("aáeéiíoóöőuúüű"))
+    yield head + before.translate(str.maketrans("aeiuü", "áéíúű")) + letter
 
 
 def _lemmas(word: str) -> Iterator[tuple[str, int]]:
