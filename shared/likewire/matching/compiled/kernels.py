@@ -1,13 +1,15 @@
-"""The loops of the search. They share a file because numba renews its cache only when a kernel's own file changes.
+"""The loops of the search.
 
 They follow the rule in `likewire.matching.interest`, in whole numbers, so they give just what the plain scorer gives.
 """
 # mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
+# mypy: disable-error-code="call-arg, var-annotated"
 
 import numpy as np
 
 from likewire.matching.compiled import lanes
-from likewire.matching.compiled.lanes import LANES, PLACES, kernel, step
+from likewire.matching.compiled.compiling import kernel, step
+from likewire.matching.compiled.lanes import LANES, PLACES
 from likewire.matching.compiled.tables import FIRST_FREE_ROW, OTHER_TOPICS_ROW, UNUSED_ROW, VECTOR_SHIFT
 from likewire.matching.records import BLOCK, HEADER
 from likewire.model.resolved import ADDED, LEVEL_BITS, NO_TOPIC

@@ -7,7 +7,7 @@ a bound.
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
@@ -17,19 +17,6 @@ _SUMS, _PAIRS = ir.VectorType(_I32, LANES), ir.VectorType(_I16, 2 * LANES)
 
 # Where each lane stands in a row of 16-bit weights. Processors interleave two rows by halves of 128 bits.
 PLACES = np.arange(LANES, dtype=np.uint8).reshape(-1, 2, 4).swapaxes(0, 1).flatten()
-
-
-def kernel(function):
-    """Compiled on first use and kept on disk. A kernel allocates nothing, so it needs no reference counts."""
-    try:
-        return njit(function, cache=True, _nrt=False)
-    except RuntimeError:  # neither the package's folder nor the user's cache can be written
-        return njit(function, _nrt=False)
-
-
-def step(function):
-    """A part of a kernel, which Python cannot call."""
-    return njit(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 class _Sums(types.Type):

@@ -39,15 +39,17 @@ class Group(NamedTuple):
     def blank(topics: Array, vectors: Array, keywords: int, model_words: int, model_topics: int) -> "Group":
         terms = keywords + 2 * topics.size + len(topics)
         return Group(
-            topics,
-            np.zeros(len(topics), bool),
-            vectors,
-            *(np.zeros(size, np.uint32) for size in (model_words, model_words, model_topics)),
-            np.zeros(model_topics, np.uint8),
-            np.zeros(topics.size + 1, np.uint32),
-            np.zeros(terms, np.uint32),
-            np.zeros(terms, np.uint16),
-            np.zeros(topics.shape, np.int32),
+            topics=topics,
+            known=np.zeros(len(topics), bool),
+            vectors=vectors,
+            word_rows=np.zeros(model_words, np.uint32),
+            added_rows=np.zeros(model_words, np.uint32),
+            topic_rows=np.zeros(model_topics, np.uint32),
+            topic_levels=np.zeros(model_topics, np.uint8),
+            term_starts=np.zeros(topics.size + 1, np.uint32),
+            term_rows=np.zeros(terms, np.uint32),
+            term_factors=np.zeros(terms, np.uint16),
+            own_keywords=np.zeros(topics.shape, np.int32),
         )
 
 
@@ -65,12 +67,15 @@ class Tile(NamedTuple):
 
     @staticmethod
     def blank(weights: int, fours: int, model_topics: int) -> "Tile":
-        sums = (_lanes(count, np.int32) for count in (fours, 1, MOST_LEVELS, 1, MOST_LEVELS))
         return Tile(
-            _lanes(weights // LANES, np.int16).ravel(),
-            *sums,
-            np.empty(model_topics + 1, np.int64),
-            np.empty(MOST_LEVELS, np.int64),
+            weights=_lanes(weights // LANES, np.int16).ravel(),
+            vectors=_lanes(fours, np.int32),
+            biases=_lanes(1, np.int32),
+            thresholds=_lanes(MOST_LEVELS, np.int32),
+            exclusions=_lanes(1, np.int32),
+            points=_lanes(MOST_LEVELS, np.int32),
+            allowed=np.empty(model_topics + 1, np.int64),
+            reaching=np.empty(MOST_LEVELS, np.int64),
         )
 
 
