@@ -69,7 +69,7 @@ def test_an_error_never_repeats_the_text():
 
 
 def test_a_record_of_a_later_format_is_refused():
-    with pytest.raises(InputError, match="v: "):
+    with pytest.raises(InputError, match=r"format 2.*upgrade"):
         Staged.from_bytes(pack({"v": 2, "origin": 0, "at": 0}))
 
 

@@ -9,7 +9,7 @@ from pydantic import StrictBytes
 from likewire import limits
 from likewire.errors import InputError
 from likewire.messages.packing import column_length, pack_column, unpack_column
-from likewire.messages.schema import Message, ModelId, Version
+from likewire.messages.schema import Many, Message, ModelId, Version
 
 STRING_COLUMNS = {
     "ids": limits.ID_BYTES,
@@ -51,7 +51,7 @@ class Batch(Message):
     codes: StrictBytes | None = None
     sources: StrictBytes | None = None
     """The device behind the publisher. It is part of a document's identity."""
-    versions: list[Version | None] | None = None
+    versions: Many[Version | None] | None = None
     """A higher version wins over order of arrival."""
     titles: StrictBytes | None = None
     urls: StrictBytes | None = None

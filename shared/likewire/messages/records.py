@@ -6,7 +6,7 @@ from pydantic import Field, StrictBytes
 
 from likewire.errors import InputError
 from likewire.messages.batch import Batch
-from likewire.messages.schema import Name, Record
+from likewire.messages.schema import Many, Name, Record
 
 
 class Submission(Batch, Record):
@@ -15,7 +15,7 @@ class Submission(Batch, Record):
     kind: Literal["codes", "texts", "withdrawals"]
     space: Name
     publisher: Name
-    texts: list[str] | None = None
+    texts: Many[str] | None = None
     """For kind `texts`: one for each id. Topic identification turns them into codes."""
     digests: StrictBytes | None = None
     """Set by topic identification: a hash of each text, by which a resent one is known under any model."""

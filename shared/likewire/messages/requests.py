@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 from likewire import limits
 from likewire.messages.batch import Item
 from likewire.messages.delivery import Deliver
-from likewire.messages.schema import Message, ModelId, Name, Role, Version
+from likewire.messages.schema import Many, Message, ModelId, Name, Role, Version
 
 _URL_SAFE = str.maketrans("-_", "+/")
 
@@ -65,13 +65,13 @@ class Withdrawals(Message):
 class Examples(Message):
     """What the server builds a profile from. An example is a text, or the keywords that `Model.example` gives."""
 
-    texts: list[Example] | None = None
-    unlike: list[Example] = Field(default_factory=list)
+    texts: Many[Example] | None = None
+    unlike: Many[Example] = Field(default_factory=list)
     strictness: Literal["many", "balanced", "strict"] = "balanced"
     levels: int | None = Field(None, ge=1)
     extend: bool | None = None
-    keywords: list[str] = Field(default_factory=list)
-    disabled: list[str] = Field(default_factory=list)
+    keywords: Many[str] = Field(default_factory=list)
+    disabled: Many[str] = Field(default_factory=list)
 
 
 class NewSubscription(Examples):
@@ -98,10 +98,18 @@ class Redirection(Message):
 class Trial(Message):
     profile: dict[str, Any]
 
+    @model_validator(mode="after")
+    def _can_be_passed_on(self) -> Self:
+        try:
+            self.to_bytes()
+        except OverflowError:
+            raise ValueError("the profile holds too large a number") from None
+        return self
+
 
 class NewToken(Message):
     principal: Name
-    roles: list[Role] = Field(min_length=1)
+    roles: Many[Role] = Field(min_length=1)
     space: Name | None = None
 
 
