@@ -10,6 +10,7 @@ from likewire.messages.cursor import STRIDE
 from likewire.messages.records import Staged, Submission
 from likewire_services.cascade_selection.archive import Archive
 from likewire_services.cascade_selection.index import Index
+from likewire_services.runtime.waiting import now_ms
 from support import promises
 
 DAY = 86_400_000
@@ -92,7 +93,7 @@ def test_expired_documents_leave_the_disk_and_raise_only_their_spaces_floor(tmp_
     assert not any(b"needle" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     archive.close()
     archive = opened(tmp_path)
-    assert (archive.floor("s"), archive.floor("t")) == ((STRIDE,), (0,))
+    assert (archive.floor("s"), archive.floor("t")) == ((1,), (0,))
 
 
 def test_a_resend_past_the_retention_is_new_whether_or_not_expiry_has_run(tmp_path):
@@ -133,3 +134,21 @@ def test_the_index_is_a_dict(tmp_path_factory, actions):
         slots = {key: 10 * number + item for number, keys in enumerate(history, 1) for item, key in enumerate(keys)}
         found = {key: slot for key, slot in enumerate(index.find(wanted).tolist()) if slot >= max(1, oldest)}
         assert found == {key: slot for key, slot in slots.items() if slot >= oldest}
+
+
+def test_a_reader_who_had_a_batchs_last_live_document_has_missed_nothing_of_it(tmp_path):
+    archive = opened(tmp_path)
+    add(archive, staged(0, [Item(id_, b"1") for id_ in "abc"]), staged(1, [Item("c")]))
+    archive.expire(31 * DAY)
+    assert archive.floor("s") == (2,)
+
+
+def test_traffic_counts_a_spaces_last_hour_by_the_minute_across_a_restart(tmp_path):
+    archive, now, pair = opened(tmp_path), now_ms(), [Item("a", b"1"), Item("b", b"1")]
+    add(archive, staged(0, [Item("old", b"1")], at=now - 3_600_000), staged(1, pair, at=now - 120_000))
+    add(archive, staged(2, pair, at=now, space="t"), staged(3, [Item("a")], at=now), staged(4, pair[:1], at=now))
+    for _ in range(2):
+        archive.expire(now)
+        assert archive.tally.traffic("s", now).documents == [0] * 57 + [2, 0, 1]
+        archive.close()
+        archive = opened(tmp_path)

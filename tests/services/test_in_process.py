@@ -1,51 +1,17 @@
 """Faults that no HTTP request can cause, on the embedded runtime with three partitions, in the test's own loop."""
 
 import asyncio
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing
 
-import httpx
 import pytest
 
 from likewire.errors import Unavailable
-from likewire.messages.batch import Item
 from likewire.messages.packing import pack
-from likewire.messages.records import Submission
-from likewire_services.runtime import log, wiring
+from likewire_services.runtime import log
 from likewire_services.runtime.dead_letters import Flood
-from likewire_services.runtime.settings import Settings
 from support import toy
+from support.in_process import documents, serving, write
 from support.waits import eventually
-
-TOKEN = "t" * 32
-
-
-@asynccontextmanager
-async def serving(folder, **settings):
-    toy.model().save(folder / "model")
-    settings = Settings(data=folder, port=0, model=folder / "model", operator_token=TOKEN, **settings)
-    async with wiring.embedded(settings, partitions=3) as process, process.running() as url:
-        await process.ready()
-        headers = {"Authorization": f"Bearer {TOKEN}"}
-        async with httpx.AsyncClient(base_url=url, headers=headers, timeout=60, verify=False) as http:
-            profile = toy.model().profile(toy.texts("sport/sailing", 5), strictness="many")
-            yield (
-                process,
-                http,
-                (await http.post("/v1/subscriptions", json={"profile": profile.to_dict()})).json()["id"],
-            )
-
-
-async def write(process, ids, model=None, publisher="p", **others):
-    """As a gateway that writes to the log directly would."""
-    model = model or toy.model()
-    items = [Item(id_, model.encode(toy.text("sport/sailing", 1000))) for id_ in ids]
-    kind = "texts" if "texts" in others else "codes"
-    submission = Submission.of(items, model.id, kind=kind, space="default", publisher=publisher, **others)
-    await process.context.logs[log.SUBMISSIONS].append(submission.to_bytes(), key=submission.key)
-
-
-async def documents(http, subscription):
-    return [item["document"] for item in (await http.get(f"/v1/subscriptions/{subscription}/feed")).json()["items"]]
 
 
 async def test_a_bad_record_blocks_nothing_and_is_replayed_once_its_cause_is_mended(tmp_path):

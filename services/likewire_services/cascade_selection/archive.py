@@ -22,7 +22,9 @@ from likewire_services.cascade_selection.index import Index, Words
 from likewire_services.cascade_selection.revisions import Kind, State, settle
 from likewire_services.cascade_selection.states import STATE, arriving_states, keys_of
 from likewire_services.cascade_selection.stretch import Stretch
+from likewire_services.cascade_selection.tally import MINUTE_MS, MINUTES, Tally
 from likewire_services.runtime.database import open_database, scrub, transaction
+from likewire_services.runtime.waiting import now_ms
 
 FORMAT = 1
 _SCHEMA = """
@@ -69,6 +71,11 @@ class Archive:
         self.offsets = [marks.get(partition, (0, 0))[0] for partition in range(partitions)]
         self.positions: Positions = tuple(marks.get(partition, (0, 0))[1] for partition in range(partitions))
         self.size = self._one("SELECT sum(size) FROM batches INDEXED BY by_origin")
+        self.tally = Tally()
+        by_minute = "SELECT space, at, sum(size), sum(code_bytes) FROM batches INDEXED BY by_origin"
+        by_minute += " WHERE code_bytes AND at > ? GROUP BY space, at / ?"
+        for row in self._database.execute(by_minute, (now_ms() - MINUTES * MINUTE_MS, MINUTE_MS)):
+            self.tally.count(*row)
         self._floors: dict[str, Positions] = {}
         for space, partition, position in self._database.execute("SELECT * FROM floors").fetchall():
             self._raise_floor(space, partition, position)
@@ -130,6 +137,8 @@ class Archive:
         self._database.execute("INSERT INTO states VALUES (?, ?)", (number, states.tobytes()))
         self._enter(number, hashes, states)
         self.size += len(states)
+        if submission.codes:
+            self.tally.count(submission.space, staged.at, len(states), len(submission.codes))
 
     def _meet(self, arriving: State, slot: int, at: int) -> State:
         """Settle an item with the entry in that slot, and return what to store for the item."""
@@ -138,14 +147,15 @@ class Archive:
         if not self._one("SELECT 1 FROM batches WHERE number = ? AND at >= ?", number, at - self._retention_ms):
             self._set_dead(number, item)
             return arriving
-        place = slice(item * STATE.itemsize, (item + 1) * STATE.itemsize)
         with self._database.blobopen("states", "data", number) as stored:
-            current = State(*np.frombuffer(stored[place], STATE)[0].item())
+            stored.seek(item * STATE.itemsize)
+            current = State(*np.frombuffer(stored.read(STATE.itemsize), STATE)[0].item())
             if current.check != arriving.check:
                 return arriving
             replaces, state = settle(arriving, current)
             if not replaces and state != current:
-                stored[place] = np.array([state], STATE).tobytes()
+                stored.seek(item * STATE.itemsize)
+                stored.write(np.array([state], STATE).tobytes())
         if replaces:
             self._set_dead(number, item)
         return state if replaces else arriving._replace(kind=Kind.IGNORED)
@@ -167,20 +177,22 @@ class Archive:
         self._floors[space] = tuple(floor)
         self._database.execute("INSERT OR REPLACE INTO floors VALUES (?, ?, ?)", (space, partition, floor[partition]))
 
-    def expire(self, now_ms: int) -> bool:
+    def expire(self, now: int) -> bool:
         """Delete some of what is too old. True if there may be more."""
+        self.tally.forget_old(now)
         expired: list[Head] = []
         with ExitStack() as readers:
             for head in self._heads(readers, (0,) * len(self.positions)):
-                if head.at >= now_ms - self._retention_ms or len(expired) == _EXPIRED_AT_ONCE:
+                if head.at >= now - self._retention_ms or len(expired) == _EXPIRED_AT_ONCE:
                     break
                 expired.append(head)
         if not expired:
             return False
         with transaction(self._database):
             for head in expired:
-                if self._one("SELECT instr(live, x'01') FROM batches WHERE number = ?", head.number):
-                    self._raise_floor(head.space, head.partition, (head.origin + 1) * STRIDE)
+                [(live,)] = self._database.execute("SELECT live FROM batches WHERE number = ?", (head.number,))
+                if past_last := live.rfind(1) + 1:
+                    self._raise_floor(head.space, head.partition, head.origin * STRIDE + past_last)
                 self._database.execute("DELETE FROM batches WHERE number = ?", (head.number,))
                 self._database.execute("DELETE FROM states WHERE number = ?", (head.number,))
                 self.size -= head.size
@@ -204,7 +216,8 @@ class Archive:
 
     def scan(self, after: Positions, horizon: Positions, spaces: Collection[str], most: int) -> Scan:
         """About `most` live documents of these spaces, in whole batches, short of the horizon."""
-        stretches, positions, cost = [], list(after), 0
+        stretches: list[Stretch] = []
+        positions, cost = list(after), 0
         with ExitStack() as readers:
             for head in self._heads(readers, after):
                 if head.origin * STRIDE >= horizon[head.partition]:
@@ -225,12 +238,12 @@ class Archive:
         items = first + np.flatnonzero(np.frombuffer(live, np.bool_)[first:])
         return Stretch(head.partition, head.origin, head.at, Submission.from_bytes(submission), resolved, items)
 
-    def newest(self, space: str, documents: int, since_ms: int = 0, batches: int = 50_000) -> list[Head]:
-        """The space's last batches, newest first, within all three bounds."""
+    def newest(self, space: str, documents: int, batches: int = 50_000) -> list[Head]:
+        """The space's last batches, newest first, within both bounds."""
         found = []
         with ExitStack() as readers:
             for _, head in zip(range(batches), self._heads(readers, None), strict=False):
-                if documents <= 0 or head.at < since_ms:
+                if documents <= 0:
                     break
                 if head.space == space and head.code_bytes:
                     found.append(head)

@@ -1,18 +1,20 @@
 """A set of subscriptions with a matcher for each model that they meet, and one pass of it over the archive."""
 
 import asyncio
+import math
+import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from typing import NamedTuple
 
 import numpy as np
-from pydantic_core import to_json
 
 from likewire.matching.matcher import Matcher
 from likewire.matching.profile import Profile
 from likewire.messages.cursor import STRIDE
 from likewire.messages.selection import Match
 from likewire.model.resolved import Resolved
+from likewire_services.cascade_selection.notifications import written
 from likewire_services.cascade_selection.stretch import Stretch
 
 Bind = Callable[[str, str, str], Awaitable[Profile | None]]
@@ -32,16 +34,27 @@ class _Bench:
 
     def __init__(self, members: set[str]) -> None:
         self.matcher = Matcher([])
-        self.unbound = set(members)
+        self.unbound = set(members)  # one whose profile has changed keeps the old in its column meanwhile
         self.columns: dict[str, int] = {}
         self.members: dict[int, str] = {}
         self.binding = asyncio.Lock()
+        self.used_at = time.monotonic()
 
-    def remove(self, member: str) -> None:
-        self.unbound.discard(member)
+    def seat(self, member: str, profile: Profile | None) -> None:
         if (column := self.columns.pop(member, None)) is not None:
             self.matcher.remove(column)
             del self.members[column]
+        if profile is not None:
+            column = self.columns[member] = self.matcher.add(profile)
+            self.members[column] = member
+
+
+def _by_model(stretches: list[Stretch]) -> dict[tuple[str, str], list[int]]:
+    """The stretches' numbers, by space and model."""
+    numbers_of: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    for number, stretch in enumerate(stretches):
+        numbers_of[stretch.submission.space, stretch.submission.model or ""].append(number)
+    return numbers_of
 
 
 class Audience:
@@ -59,7 +72,8 @@ class Audience:
 
     def add(self, member: str, space: str) -> None:
         """Adding one again makes its profile be read again."""
-        self.remove(member)
+        if self._space_of.get(member, space) != space:
+            self.remove(member)
         self._space_of[member] = space
         self.spaces.setdefault(space, set()).add(member)
         for bench in self._benches[space].values():
@@ -69,49 +83,65 @@ class Audience:
         if (space := self._space_of.pop(member, None)) is not None:
             self.spaces[space].remove(member)
             for bench in self._benches[space].values():
-                bench.remove(member)
+                bench.unbound.discard(member)
+                bench.seat(member, None)
             if not self.spaces[space]:
                 del self.spaces[space], self._benches[space]
 
-    def models(self, space: str) -> list[str]:
-        return list(self._benches.get(space, ()))
+    def forget_models(self, space: str, kept: Collection[str], idle_since: float) -> None:
+        benches = self._benches.get(space, {})
+        for model in [model for model, bench in benches.items() if model not in kept and bench.used_at < idle_since]:
+            del benches[model]
 
-    def drop(self, space: str, model: str) -> None:
-        del self._benches[space][model]
-
-    async def prepare(self, space: str, model: str) -> _Bench:
-        """Bind whoever is not yet bound to this model, pausing so that other readers go on."""
+    def _bench(self, space: str, model: str) -> _Bench:
         if space not in self.spaces:
             return _Bench(set())
         if model not in self._benches[space]:
             self._benches[space][model] = _Bench(self.spaces[space])
         bench = self._benches[space][model]
-        async with bench.binding:
-            while bench.unbound:
-                await self._bind_one(bench, space, model)
-                if len(bench.unbound) % _BINDS_BETWEEN_PAUSES == 1:
-                    await asyncio.sleep(0)
+        bench.used_at = time.monotonic()
         return bench
 
-    async def _bind_one(self, bench: _Bench, space: str, model: str) -> None:
-        member = bench.unbound.pop()
+    async def prepare(self, space: str, model: str, deadline: float = math.inf) -> bool:
+        """Bind whoever is unbound to this model now. False if the deadline came first.
+
+        A change that comes meanwhile waits for the next call, so that no one can keep this one from ending.
+        """
+        bench = self._bench(space, model)
+        async with bench.binding:  # another task may be half-way through a member
+            due = list(bench.unbound)
+        for count, member in enumerate(due, 1):
+            async with bench.binding:
+                if member in bench.unbound:
+                    await self._bind_one(bench, member, space, model)
+            if count < len(due) and time.monotonic() > deadline:
+                return False
+            if count % _BINDS_BETWEEN_PAUSES == 0:
+                await asyncio.sleep(0)
+        return True
+
+    async def prepare_for(self, stretches: list[Stretch], deadline: float = math.inf) -> bool:
+        for space, model in _by_model(stretches):
+            if not await self.prepare(space, model, deadline):
+                return False
+        return True
+
+    async def _bind_one(self, bench: _Bench, member: str, space: str, model: str) -> None:
+        bench.unbound.remove(member)
         try:
             profile = await self._bind(member, space, model)
         except BaseException:
             bench.unbound.add(member)
             raise
-        if profile is not None and member in self and member not in bench.unbound:  # it may have left or changed
-            column = bench.columns[member] = bench.matcher.add(profile)
-            bench.members[column] = member
+        if member in self:
+            bench.seat(member, profile)
 
-    async def hear(self, stretches: list[Stretch], limit: int) -> Heard:
-        """The matches, up to the document that brings them to `limit`."""
-        numbers_of: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-        for number, stretch in enumerate(stretches):
-            numbers_of[stretch.submission.space, stretch.submission.model or ""].append(number)
-        benches = [await self.prepare(space, model) for space, model in numbers_of]
+    def hear(self, stretches: list[Stretch], limit: int) -> Heard:
+        """The matches, up to the document that brings them to `limit`. `prepare_for` comes first."""
+        numbers_of = _by_model(stretches)
+        benches = [self._bench(space, model) for space, model in numbers_of]
 
-        passes = []  # nothing is awaited from here on, so no matcher changes under its matches
+        passes = []
         for bench, numbers in zip(benches, numbers_of.values(), strict=True):
             resolved = Resolved.join([stretches[number].resolved() for number in numbers])
             matches = bench.matcher.select(resolved)
@@ -121,25 +151,15 @@ class Audience:
         if not passes:
             return Heard([], None)
         every = np.concatenate([places for *_, places in passes])
-        last = int(np.partition(every, limit - 1)[limit - 1]) if len(every) >= limit else None
+        is_cut = len(every) >= limit
+        last = int(np.partition(every, limit - 1)[limit - 1] if is_cut else every.max())
 
-        found: list[tuple[int, str, Match]] = []
+        found: list[tuple[str, Match]] = []
         for bench, resolved, matches, places in passes:
-            kept = slice(None if last is None else int(places.searchsorted(last, "right")))
-            matches, described = matches.take(kept), -1
-            columns = places[kept].tolist(), matches.columns.tolist(), matches.scores.tolist(), matches.levels.tolist()
-            for reason, place, column, score, level in zip(
-                bench.matcher.reasons(resolved, matches), *columns, strict=True
-            ):
-                if place != described:
-                    stretch, item, described = stretches[place // STRIDE], place % STRIDE, place
-                    document, position = stretch.describe(item), stretch.position(item)
-                why = to_json({**reason._asdict(), "score": round(score, 4), "level": level})
-                found.append(
-                    (place, bench.members[column], (stretch.partition, position, b"%b,%b" % (document, why[1:])))
-                )
+            if len(matches := matches.take(slice(int(places.searchsorted(last, "right"))))):
+                reasons, members = bench.matcher.reasons(resolved, matches), matches.columns.tolist()
+                notifications = written(stretches, places[: len(matches)], matches, reasons)
+                found += zip(map(bench.members.__getitem__, members), notifications, strict=True)
         if len(passes) > 1:
-            found.sort(key=lambda each: each[0])
-        return Heard(
-            [each[1:] for each in found], None if last is None else divmod(last, STRIDE), found[0][0] // STRIDE
-        )
+            found = [found[number] for number in np.argsort(every[every <= last], kind="stable").tolist()]
+        return Heard(found, divmod(last, STRIDE) if is_cut else None, int(every.min()) // STRIDE)

@@ -12,18 +12,19 @@ from likewire.matching.profile import Profile
 from likewire.messages import selection
 from likewire.messages.cursor import Positions, latest, reached
 from likewire.messages.selection import Match, Selected
-from likewire_services.cascade_selection.archive import Archive
+from likewire_services.cascade_selection.archive import Archive, Scan
 from likewire_services.cascade_selection.audience import Audience
 from likewire_services.cascade_selection.profiles import Profiles
 from likewire_services.cascade_selection.stretch import positions_through
 from likewire_services.runtime import metrics
 from likewire_services.runtime.models import CURRENT
 from likewire_services.runtime.service import Context
-from likewire_services.runtime.waiting import Changes, now_ms
+from likewire_services.runtime.waiting import Changes, for_request, now_ms
 
 _STEP_DOCUMENTS = 8192  # matched between two turns of the event loop
 _STEP_PAIRS = 4_000_000  # bounds a step's memory, were every document to match everyone
 _CALL_SECONDS = 0.5
+_BINDING_SECONDS = 3  # a large group is bound over several calls, each well within its caller's patience
 _GROUP_IDLE_SECONDS = 60
 _PREVIEWED_DOCUMENTS, _PREVIEW_MATCHES = 5000, 50
 
@@ -32,6 +33,7 @@ _PREVIEWED_DOCUMENTS, _PREVIEW_MATCHES = 5000, 50
 class _Group:
     audience: Audience
     turn: int = 0
+    step: int = _STEP_DOCUMENTS  # it shrinks while matches are so many that most of a step would be done again
     gone: list[str] = field(default_factory=list)
     called_at: float = field(default_factory=time.monotonic)
 
@@ -82,6 +84,13 @@ class Selector:
         if request.group:
             self._groups[request.group] = group
         group.turn, group.called_at = group.turn + 1, time.monotonic()
+        try:
+            return await self._take_turn(group, request)
+        except BaseException:
+            self._groups.pop(request.group or "", None)  # its caller begins a new one
+            raise
+
+    async def _take_turn(self, group: _Group, request: selection.Select) -> Selected:
         await self._wait(request, group)
         # A change of profile that was acknowledged before a document must apply to it.
         horizon = self._archive.positions
@@ -97,19 +106,22 @@ class Selector:
         matches: defaultdict[str, list[Match]] = defaultdict(list)
         floors: dict[str, Positions] = {}
         published: list[int] = []
-        deadline = time.monotonic() + _CALL_SECONDS
+        began = time.monotonic()
         while True:
             floors |= self._floors(positions, audience.spaces)
-            scan = self._archive.scan(positions, horizon, audience.spaces, step)
-            heard = await audience.hear(scan.stretches, room)
+            scan = self._archive.scan(positions, horizon, audience.spaces, min(step, group.step))
+            if not await audience.prepare_for(scan.stretches, began + _BINDING_SECONDS):
+                scan = Scan([], positions, more=True)
+            heard = audience.hear(scan.stretches, room)
             for id_, match in heard.matches:
                 matches[id_].append(match)
             room -= len(heard.matches)
+            group.step = max(1, group.step // 2) if heard.cut else min(2 * group.step, step)
             if heard.matches:
                 published.append(scan.stretches[heard.first].at)
             positions = positions_through(positions, scan.stretches, *heard.cut) if heard.cut else scan.positions
             more = scan.more or heard.cut is not None
-            if heard.cut or not more or time.monotonic() > deadline or (request.group and matches):
+            if heard.cut or not more or time.monotonic() > began + _CALL_SECONDS or (request.group and matches):
                 gone, group.gone = group.gone, []
                 return Selected.model_construct(
                     positions=positions,
@@ -130,8 +142,7 @@ class Selector:
             for space in list(audience.spaces):
                 live = [entry for entry in self._models.catalogue.within(f"{space}/") if not entry.retired]
                 live = [entry for entry in live if entry.name in (entry.id, CURRENT)]
-                for model in set(audience.models(space)) - {entry.id for entry in live}:
-                    audience.drop(space, model)
+                audience.forget_models(space, {entry.id for entry in live}, idle_since=oldest)
                 for entry in live:
                     if entry.name == CURRENT or entry.pushed_at == max(each.pushed_at for each in live):
                         await audience.prepare(space, entry.id)
@@ -154,20 +165,16 @@ class Selector:
 
     async def preview(self, request: selection.Preview) -> selection.Previewed:
         async def bind(id_: str, space: str, model: str) -> Profile:
-            return await asyncio.to_thread(Profile.from_dict, request.profile, await self._models.get(space, model))
+            return await for_request(Profile.from_dict, request.profile, await self._models.get(space, model))
 
         audience = Audience(bind)
         audience.add("preview", request.space)
         after = self._archive.before(self._archive.newest(request.space, _PREVIEWED_DOCUMENTS, batches=5000))
         stretches = self._archive.scan(after, self._archive.positions, [request.space], 1 << 30).stretches
-        heard = await audience.hear(stretches, 1 << 30)
+        await audience.prepare_for(stretches)
+        heard = audience.hear(stretches, 1 << 30)
         newest = deque((match for _, match in heard.matches), _PREVIEW_MATCHES)
         return selection.Previewed(matches=list(newest), scanned=sum(len(stretch.items) for stretch in stretches))
 
     async def census(self, request: selection.Census) -> selection.Traffic:
-        documents, code_bytes, start = [0] * 60, [0] * 60, now_ms() - 3_600_000
-        for head in self._archive.newest(request.space, 1 << 62, since_ms=start):
-            minute = min(59, (head.at - start) // 60_000)
-            documents[minute] += head.size
-            code_bytes[minute] += head.code_bytes
-        return selection.Traffic(documents=documents, code_bytes=code_bytes)
+        return self._archive.tally.traffic(request.space, now_ms())

@@ -5,6 +5,7 @@ from contextlib import aclosing
 from functools import partial
 
 from likewire.errors import InputError
+from likewire.matching.matcher import warm_up
 from likewire.messages.cursor import STRIDE
 from likewire.messages.records import Staged
 from likewire.model.resolved import Resolved
@@ -41,6 +42,7 @@ class CascadeSelection:
 
     async def follow(self) -> None:
         processed = metrics.PROCESSED.labels(NAME)
+        log.refuse_ahead(self._archive.offsets, await persistently(self._extended.ends), log.EXTENDED.name)
         async with aclosing(self._extended.follow(self._archive.offsets)) as source:
             async for fetched in source:
                 records = [(e.partition, staged) for e in fetched.entries if (staged := await self._read(e))]
@@ -55,6 +57,7 @@ class CascadeSelection:
             if staged := read_staged(entry):
                 _check(staged)
         except InputError as error:
+            log.refuse_newer(error, log.EXTENDED.name)
             about = (staged.submission, staged.origin) if staged else (None, entry.offset)
             await persistently(partial(self._dead_letters.add, entry, error, *about))
             return staged and Staged(origin=staged.origin, at=staged.at)
@@ -94,6 +97,7 @@ def build(context: Context) -> Service:
     service = CascadeSelection(context)
     context.selection = selector = service.selector
     chores = [
+        partial(asyncio.to_thread, warm_up),  # until the compiled matcher is in, a plain one gives the same matches
         partial(every, min(10, context.settings.retention_seconds / 4), service.expire),
         partial(every, 30, service.learn_origins),
         partial(every, 1, selector.tend),

@@ -50,12 +50,13 @@ class Stretch:
         publisher, model = self.submission.publisher, self.submission.model
         return {"revision": self.revision, "publisher": publisher, "published_at": iso_time(self.at), "model": model}
 
-    def describe(self, item: int) -> bytes:
+    def describe(self, item: int, topics: list[str]) -> bytes:
         """The members of a notification's JSON that are the same for every subscriber, with no braces."""
         columns, submission = self._columns, self.submission
         id_, source = columns["ids"][item], columns["sources"][item] if "sources" in columns else b""
         [key] = document_keys(submission.space, submission.publisher, [source], [id_])
         fields = {"id": key.hex(), "document": id_, **self._common, "code": base64.b64encode(columns["codes"][item])}
+        fields["topics"] = topics
         for field, name in _OPTIONAL.items():
             if name in columns and columns[name][item]:
                 fields[field] = columns[name][item]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
+from starlette.convertors import PathConvertor, register_url_convertor
 
 from likewire import limits
 from likewire.errors import InputError
@@ -16,6 +17,13 @@ from likewire_services.runtime.models import CURRENT
 from likewire_services.runtime.routes import Publisher, context_of, read_value, takes
 
 router = APIRouter(prefix="/v1", tags=["publishing"])
+
+
+class _Anything(PathConvertor):
+    regex = "(?s:.*)"  # `path` stops at a line break, and would take "a\n" for "a"
+
+
+register_url_convertor("anything", _Anything())
 
 
 def _submission(
@@ -82,7 +90,7 @@ async def withdraw_many(request: Request, caller: Publisher) -> Response:
     return await _accept(request, _submission(caller, "withdrawals", [each.item() for each in body.items]))
 
 
-@router.delete("/codes/{id:path}", status_code=202)
+@router.delete("/codes/{id:anything}", status_code=202)
 async def withdraw(
     request: Request,
     caller: Publisher,

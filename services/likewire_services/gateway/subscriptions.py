@@ -1,6 +1,5 @@
 """Creating, listing, changing and deleting subscriptions, and building profiles for those who cannot."""
 
-import asyncio
 import json
 import secrets
 import zlib
@@ -21,7 +20,7 @@ from likewire_services.gateway.targets import aimed, shown_target
 from likewire_services.runtime.access import may
 from likewire_services.runtime.routes import Subscriber, context_of, own_subscription, read_body, takes
 from likewire_services.runtime.service import Context
-from likewire_services.runtime.waiting import now_ms
+from likewire_services.runtime.waiting import for_request, now_ms
 
 router = APIRouter(prefix="/v1", tags=["subscriptions"])
 _LISTED_KEYWORDS = 12
@@ -32,7 +31,7 @@ async def _build(context: Context, space: str, examples: Examples) -> Profile:
     limits.SENT_EXAMPLES.check(len(texts) + len(examples.unlike))
     options = {name: getattr(examples, name) for name in Examples.model_fields if name != "texts"}
     await context.catalogue.confirm()
-    return await asyncio.to_thread((await context.models.get(space)).profile, texts, **options)
+    return await for_request((await context.models.get(space)).profile, texts, **options)
 
 
 async def _open(context: Context, space: str, data: dict[str, Any]) -> Profile:
@@ -40,7 +39,7 @@ async def _open(context: Context, space: str, data: dict[str, Any]) -> Profile:
     own = data.get("model")
     known = isinstance(own, str) and own.isalnum() and await context.catalogue.find(f"{space}/{own}")
     model = await (context.models.get(space, known.id) if known else context.models.get(space))
-    return await asyncio.to_thread(Profile.from_dict, data, model)
+    return await for_request(Profile.from_dict, data, model)
 
 
 def _interests(profile: Profile) -> list[dict[str, Any]]:
@@ -77,23 +76,21 @@ async def subscribe(
     request: Request, caller: Subscriber, idempotency_key: Annotated[str | None, Header()] = None
 ) -> dict[str, Any]:
     """Subscribe with a profile, or with examples. With an `Idempotency-Key`, a retry makes no second one."""
-    context, body, id_ = (
-        context_of(request),
-        await read_body(request, NewSubscription),
-        _new_id(caller, idempotency_key),
-    )
-    if idempotency_key and (existing := await context.subscriptions.current(id_)):
-        # The first answer may have been lost, and the secret with it. A later change's secret is not this request's.
-        unchanged = existing.deliver is not None and existing.deliver.changed_at == existing.created_at
-        return _shown(context, existing, secret=unchanged)
-    fields = await _profile_fields(context, caller.space, body)
+    context, body = context_of(request), await read_body(request, NewSubscription)
+    id_, fields = _new_id(caller, idempotency_key), await _profile_fields(context, caller.space, body)
     if body.since == "now":
         fields["start"] = await _now(context)
-    subscription = Subscription(
-        id=id_, space=caller.space, principal=caller.principal, name=body.name, created_at=now_ms(), **fields
-    )
-    subscription = aimed(context.settings, subscription, body.deliver, None, subscription.created_at)
-    await context.subscriptions.put(subscription)
+    async with context.subscriptions.editing(id_):
+        # Looked up after the start is read, so that a try which is overtaken cannot move the other's start forward.
+        if idempotency_key and (existing := await context.subscriptions.current(id_)):
+            # The first answer may have been lost, and the secret with it. A later change's is not this request's.
+            unchanged = existing.deliver is not None and existing.deliver.changed_at == existing.created_at
+            return _shown(context, existing, secret=unchanged)
+        subscription = Subscription(
+            id=id_, space=caller.space, principal=caller.principal, name=body.name, created_at=now_ms(), **fields
+        )
+        subscription = aimed(context.settings, subscription, body.deliver, None, subscription.created_at)
+        await context.subscriptions.put(subscription)
     return _shown(context, subscription, secret=True)
 
 
@@ -110,10 +107,9 @@ async def list_subscriptions(
     if after and not principal:
         raise InputError("pass `next` back exactly as it came", code="malformed_cursor")
     scope = f"{caller.space}/" if may(caller, "operator") else f"{caller.space}/{caller.principal}/"
-    found = list(islice(table.within(scope, (f"{caller.space}/{principal}/", id_) if after else None), limit + 1))
-    last = found[limit - 1] if len(found) > limit else None
-    items = [_shown(context, subscription) for subscription in found[:limit]]
-    return {"items": items, "next": last and f"{last.principal}/{last.id}"}
+    found = table.within(scope, (f"{caller.space}/{principal}/", id_) if after else None)
+    items = [_shown(context, subscription) for subscription in islice(found, limit)]  # no page of profiles is held
+    return {"items": items, "next": next(found, None) and f"{items[-1]['principal']}/{items[-1]['id']}"}
 
 
 @router.get("/subscriptions/{id}")
@@ -146,19 +142,21 @@ async def _change(
     context: Context, caller: Token, id_: str, fields: dict[str, Any], body: NewSubscription | Redirection
 ) -> dict[str, Any]:
     start = await _now(context) if body.deliver and "start" not in fields else None
-    # Looked up last, since it may have been deleted while the profile was being built.
-    old = await own_subscription(context, caller, id_)
-    new = old.model_copy(update=fields)
-    if "deliver" in body.model_fields_set:
-        new = aimed(context.settings, new, body.deliver, start, now_ms())
-    await context.subscriptions.put(new)
+    async with context.subscriptions.editing(id_):
+        # Looked up last, since it may have been deleted while the profile was being built.
+        old = await own_subscription(context, caller, id_)
+        new = old.model_copy(update=fields)
+        if "deliver" in body.model_fields_set:
+            new = aimed(context.settings, new, body.deliver, start, now_ms())
+        await context.subscriptions.put(new)
     return _shown(context, new, secret=(new.deliver and new.deliver.secret) != (old.deliver and old.deliver.secret))
 
 
 @router.delete("/subscriptions/{id}", status_code=204)
 async def unsubscribe(request: Request, caller: Subscriber, id: str) -> None:
     context = context_of(request)
-    await context.subscriptions.delete((await own_subscription(context, caller, id)).key)
+    async with context.subscriptions.editing(id):
+        await context.subscriptions.delete((await own_subscription(context, caller, id)).key)
 
 
 @router.post("/profiles", openapi_extra=takes(Examples))

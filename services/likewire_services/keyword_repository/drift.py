@@ -22,6 +22,7 @@ from likewire_services.runtime.access import DEFAULT_SPACE
 from likewire_services.runtime.models import CURRENT
 from likewire_services.runtime.routes import Operator
 from likewire_services.runtime.service import Context
+from likewire_services.runtime.waiting import for_request
 
 if TYPE_CHECKING:
     from likewire.maintenance.drift import Health
@@ -58,7 +59,7 @@ class Drift:
         request = Browse(space=space, after=start, newest=2 * window, limit=_PAGE, barrier=ends, wait=_WAIT_SECONDS)
         newest = _in_order([batch async for page in self._pages(request) for batch in _of(model, page)])
         oldest = _in_order(await self._oldest(space, model, window, start))
-        health = await asyncio.to_thread(_assess, model, oldest, newest, window)
+        health = await for_request(_assess, model, oldest, newest, window)
         if name == CURRENT and window == WINDOW:
             self._latest[space] = health
             self._export()

@@ -10,7 +10,7 @@ from likewire_services.runtime import log
 from likewire_services.runtime.access import DEFAULT_SPACE
 from likewire_services.runtime.models import CURRENT, Models, Parts, WantedParts, cache_entries
 from likewire_services.runtime.service import Context
-from likewire_services.runtime.waiting import now_ms
+from likewire_services.runtime.waiting import for_request, now_ms
 
 _PIECE_BYTES = 512 << 10
 _CONFIGURED = "configured"
@@ -43,10 +43,10 @@ class Shelf:
 
     async def push(self, space: str, data: bytes) -> ModelEntry:
         """The entry is written last, so that no one sees half a model. A space's first model becomes active."""
-        model = await asyncio.to_thread(Model.from_bytes, data)
+        model = await for_request(Model.from_bytes, data)
         entry = await self.catalogue.current(f"{space}/{model.id}")
         if entry is None:
-            data = await asyncio.to_thread(model.to_bytes)
+            data = await for_request(model.to_bytes)
             count = math.ceil(len(data) / _PIECE_BYTES)
             for number in range(count):
                 piece = data[number * _PIECE_BYTES : (number + 1) * _PIECE_BYTES]

@@ -1,6 +1,7 @@
 """Reading a feed, by the page or as a stream. Every way of delivering stands on this."""
 
 import asyncio
+import math
 import time
 from collections import defaultdict
 from collections.abc import AsyncGenerator
@@ -12,7 +13,7 @@ from likewire.messages.cursor import Cursor, Positions, at_offsets, latest, reac
 from likewire.messages.pages import CodePage
 from likewire.messages.selection import Browse, Select, Selected
 from likewire_services.notifier.hub import Hub
-from likewire_services.notifier.reader import Page, Reader
+from likewire_services.notifier.reader import Delivery, Page, Reader
 from likewire_services.runtime import metrics
 from likewire_services.runtime.problems import not_found
 from likewire_services.runtime.service import Context
@@ -79,16 +80,18 @@ class Feeds:
         matches = selected.matches.get(reader.subscription, ())
         return reader.take(matches, selected.positions, selected.floors.get(reader.space)), selected
 
-    async def page(self, subscription: Subscription, after: str | None, limit: int) -> Page:
-        """An empty page means up to date."""
+    async def page(self, subscription: Subscription, after: str | None, limit: int, seconds: float = math.inf) -> Page:
+        """An empty page means up to date. After `seconds`, one that holds anything is filled no further."""
         reader, ends = await self.open(subscription, after)
-        deliveries, gap, wait = [], False, self._settings.patience_seconds
+        deliveries: list[Delivery] = []
+        gap, wait, deadline = False, self._settings.patience_seconds, time.monotonic() + seconds
         while True:
             page, selected = await self._step(reader, limit - len(deliveries), ends, wait)
             if reader.ended:
                 raise not_found("subscription")
             deliveries, gap, wait = deliveries + page.deliveries, gap or page.gap, 0
-            if len(deliveries) == limit or reached(reader.positions, ends) or (deliveries and not selected.more):
+            may_fill = selected.more and time.monotonic() < deadline
+            if len(deliveries) == limit or reached(reader.positions, ends) or (deliveries and not may_fill):
                 return Page(deliveries, page.cursor, gap)
             if not selected.more:
                 raise Unavailable("documents that were acknowledged have not reached the archive yet")

@@ -108,5 +108,6 @@ class Hub:
                     reader.floor = floor
                     reader.woken.set()
         for subscription in selected.gone:
-            for reader in self._readers.get(subscription, ()):
+            for reader in tuple(self._readers.get(subscription, ())):
                 reader.end()
+                self.leave(reader)  # at once, though its socket be stalled: the id may be used again

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Header, Query, Request, Response
 from starlette.types import Receive, Scope, Send
 
 from likewire import limits
+from likewire.errors import LikewireError
 from likewire.messages.packing import MSGPACK
 from likewire.messages.pages import FeedPage
 from likewire.messages.requests import Trial
@@ -20,6 +21,7 @@ from likewire_services.runtime.routes import Subscriber, context_of, own_subscri
 router = APIRouter(prefix="/v1", tags=["feeds"])
 Limit = Annotated[int, Query(ge=1)]
 _LONGEST_WAIT_SECONDS = 50
+_FILLING_SECONDS = 2
 
 
 def feeds_of(request: Request) -> Feeds:
@@ -33,7 +35,8 @@ async def read_feed(
 ) -> Response:
     """The next notifications. No items means up to date."""
     limits.PAGE_ITEMS.check(limit)
-    page = await feeds_of(request).page(await own_subscription(context_of(request), caller, id), after, limit)
+    subscription = await own_subscription(context_of(request), caller, id)
+    page = await feeds_of(request).page(subscription, after, limit, _FILLING_SECONDS)
     items = b",".join(delivery.notification for delivery in page.deliveries)
     body = b'{"items":[%b],"cursor":"%b","gap":%b}' % (items, page.cursor.encode(), b"true" if page.gap else b"false")
     return Response(body, media_type="application/json")
@@ -94,6 +97,8 @@ async def read_codes(
 ) -> Response:
     """The space's codes as packed columns, for matching on the device. `after=now` skips what is there."""
     page = await feeds_of(request).codes(caller.space, after, limit, wait)
+    if not context_of(request).access.is_valid(caller):
+        raise LikewireError("the token was revoked", code="unauthenticated")
     return Response(page.to_bytes(), media_type=MSGPACK)
 
 

@@ -10,6 +10,8 @@ from likewire.errors import InputError
 
 def open_database(path: Path | None, version: int, schema: str, *, durable: bool = False) -> sqlite3.Connection:
     """In memory if there is no path. Unless `durable`, a power cut may undo the last commits, but never half of one."""
+    if path and not path.exists():
+        path.touch(0o600)  # SQLite gives its other files the same mode
     database = sqlite3.connect(path or ":memory:", isolation_level=None, check_same_thread=False)
     try:
         (found,) = database.execute("PRAGMA user_version").fetchone()

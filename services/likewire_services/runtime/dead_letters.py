@@ -4,6 +4,7 @@ import structlog
 
 from likewire.errors import InputError, LikewireError
 from likewire.messages.control import DeadLetter
+from likewire.messages.packing import unpack
 from likewire.messages.records import Submission
 from likewire_services.runtime import metrics
 from likewire_services.runtime.log import Entry, LogSpec
@@ -54,4 +55,8 @@ class DeadLetters:
 
 def _cannot_hold_text(value: bytes) -> bool:
     """True of a would-be batch of codes or withdrawals. Anything else may be text in a wrong wrapping."""
-    return b"text" not in value and (b"codes" in value or b"withdrawals" in value)
+    try:
+        fields = unpack(value)
+    except InputError:
+        return False
+    return isinstance(fields, dict) and fields.keys() <= Submission.model_fields.keys() - {"texts"}

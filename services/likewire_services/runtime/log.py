@@ -7,6 +7,8 @@ Any call may raise `Unavailable`, and does so within seconds. An append that rai
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
+from likewire.errors import InputError
+
 RECORD_BYTES = 8 << 20  # a request's body, with room for what the stages add
 
 
@@ -59,6 +61,22 @@ class Stage(NamedTuple):
     source: LogSpec
     sink: LogSpec
     process: Callable[[list[Entry]], Awaitable[list[bytes]]]
+
+
+def refuse_newer(error: InputError, log: str) -> None:
+    """A later release's record is no bad one, and to skip it would lose it. So the service stops until upgraded."""
+    if error.code == "newer_format":
+        raise InputError(f"cannot read the {log} log: {error}", code=error.code)
+
+
+def refuse_ahead(positions: Sequence[int], ends: Sequence[int], log: str) -> None:
+    """A local copy that has read past the end of its log would drop whatever is written next."""
+    if any(position > end for position, end in zip(positions, ends, strict=True)):
+        raise InputError(
+            f"the {log} log is older than this server's copy of it, as after restoring its files. "
+            "To go on from what the log holds, delete archive/ and copies/ in the data folder",
+            code="damaged_data",
+        )
 
 
 class Log(Protocol):

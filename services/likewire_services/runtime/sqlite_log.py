@@ -86,6 +86,7 @@ class SqliteLog:
         self._reader, self._writer = reader, writer
         self._ends = _marks(reader, f"end of {spec.name}", self.partitions)
         self._growth = Changes()
+        self._unscrubbed = spec.keep == "until erased"  # a crash may have come between deleting and scrubbing
 
     async def append(self, value: bytes | None, *, key: bytes | None = None, partition: int | None = None) -> int:
         chosen = zlib.crc32(key or b"") % self.partitions if partition is None else partition
@@ -157,7 +158,10 @@ class SqliteLog:
 
         if moved:
             await self._writer.write(delete)
+            self._unscrubbed = True
+        if self._unscrubbed:
             await self._writer.scrub()
+            self._unscrubbed = False
 
     async def expire(self, seconds: float) -> None:
         query = "SELECT offset FROM records WHERE log = ? AND partition = ? AND at >= ? ORDER BY offset LIMIT 1"

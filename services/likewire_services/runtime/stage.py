@@ -7,7 +7,7 @@ from likewire.errors import InputError
 from likewire.messages.records import Staged, Submission
 from likewire_services.runtime import metrics
 from likewire_services.runtime.dead_letters import DeadLetters
-from likewire_services.runtime.log import SUBMISSIONS, Entry, LogSpec, Stage
+from likewire_services.runtime.log import SUBMISSIONS, Entry, LogSpec, Stage, refuse_newer
 from likewire_services.runtime.service import Backlog, Context, Service
 from likewire_services.runtime.waiting import every, persistently
 
@@ -37,11 +37,13 @@ def stage_service(
         try:
             if (staged := read(entry)) is None:
                 return b""
-            if staged.submission is not None:
-                staged, count = await work(staged, staged.submission), len(staged.submission)
-                processed.inc(count)
+            if (submission := staged.submission) is not None:
+                staged = await work(staged, submission)
+                processed.inc(len(submission))
             return staged.to_bytes()
         except InputError as error:
+            if staged is None and source is not SUBMISSIONS:  # there, a direct writer's wrong `v` must block no one
+                refuse_newer(error, source.name)
             origin = staged.origin if staged else entry.offset
             await dead_letters.add(entry, error, staged.submission if staged else None, origin)
             # An offset is an origin only in the first log.

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import aclosing, closing
 from pathlib import Path
 from typing import Generic, TypeVar
+from weakref import WeakValueDictionary
 
 import structlog
 
 from likewire.errors import InputError, Unavailable
 from likewire.messages.control import Keyed
 from likewire_services.runtime.database import open_database, transaction
-from likewire_services.runtime.log import TOMBSTONE_SECONDS, Entry, Fetched, Logs, LogSpec
+from likewire_services.runtime.log import TOMBSTONE_SECONDS, Entry, Fetched, Logs, LogSpec, refuse_ahead, refuse_newer
 from likewire_services.runtime.waiting import Changes, Coalesced, every, persistently
 
 R = TypeVar("R", bound=Keyed)
@@ -49,6 +50,7 @@ class Table(Generic[R]):
         self.watchers: list[Callable[[str], None]] = []  # each is told the key of every change
         self.changes = Changes()
         self.end = Coalesced(self._log.ends)
+        self._editing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def run(self) -> None:
         with closing(self._database):
@@ -58,6 +60,7 @@ class Table(Generic[R]):
                 await every(600, self._stamp)
 
     async def _follow(self) -> None:
+        refuse_ahead([self.position], await persistently(self.end), self.name)
         async with aclosing(self._log.follow([self.position])) as source:
             async for fetched in source:
                 self._take(fetched)
@@ -84,6 +87,7 @@ class Table(Generic[R]):
         try:
             record = self._kind.from_bytes(entry.value)
         except InputError as error:
+            refuse_newer(error, self.name)
             log.error("unreadable record", log=self.name, offset=entry.offset, reason=str(error))
             return None
         row = (key, record.scope, record.flagged, entry.value)
@@ -131,6 +135,10 @@ class Table(Generic[R]):
     def count(self, scope: str = "", since: str = "") -> int:
         query = "SELECT count(*) FROM rows WHERE scope >= ? AND scope < ?"
         return int(self._database.execute(query, (scope + since, scope + _LAST)).fetchall()[0][0])
+
+    def editing(self, key: str) -> asyncio.Lock:
+        """Hold it from reading a record to writing it. It orders edits within this replica, not across them."""
+        return self._editing.setdefault(key, asyncio.Lock())
 
     async def put(self, record: R) -> None:
         await self._reach(1 + await self._log.append(record.to_bytes(), key=record.key.encode()))

@@ -1,0 +1,42 @@
+"""The embedded runtime with three partitions, in the test's own loop, so that a test can reach into it."""
+
+from contextlib import asynccontextmanager
+
+import httpx
+
+from likewire.messages.batch import Item
+from likewire.messages.records import Submission
+from likewire_services.runtime import log, wiring
+from likewire_services.runtime.settings import Settings
+from support import toy
+
+TOKEN = "t" * 32
+
+
+@asynccontextmanager
+async def serving(folder, **settings):
+    toy.model().save(folder / "model")
+    settings = Settings(data=folder, port=0, model=folder / "model", operator_token=TOKEN, **settings)
+    async with wiring.embedded(settings, partitions=3) as process, process.running() as url:
+        await process.ready()
+        headers = {"Authorization": f"Bearer {TOKEN}"}
+        async with httpx.AsyncClient(base_url=url, headers=headers, timeout=60, verify=False) as http:
+            profile = toy.model().profile(toy.texts("sport/sailing", 5), strictness="many")
+            yield (
+                process,
+                http,
+                (await http.post("/v1/subscriptions", json={"profile": profile.to_dict()})).json()["id"],
+            )
+
+
+async def write(process, ids, model=None, publisher="p", **others):
+    """As a gateway that writes to the log directly would."""
+    model = model or toy.model()
+    items = [Item(id_, model.encode(toy.text("sport/sailing", 1000))) for id_ in ids]
+    kind = "texts" if "texts" in others else "codes"
+    submission = Submission.of(items, model.id, kind=kind, space="default", publisher=publisher, **others)
+    await process.context.logs[log.SUBMISSIONS].append(submission.to_bytes(), key=submission.key)
+
+
+async def documents(http, subscription):
+    return [item["document"] for item in (await http.get(f"/v1/subscriptions/{subscription}/feed")).json()["items"]]
