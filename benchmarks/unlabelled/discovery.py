@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import normalized_mutual_info_score
 
 import likewire
 from benchmarks.unlabelled.measures import Table, load
 from likewire.evaluation.alerts import average_precision, draw_subscribers, measure
+from likewire.extracts.collection import Collection
 from likewire.extracts.discover import discover
-from likewire.text.tokens import tokens
 
 FIVE = ("comp.graphics", "rec.sport.hockey", "sci.med", "sci.space", "talk.politics.mideast")
 # The corpus, its language, and the topics to keep if not all.
@@ -49,7 +49,7 @@ def _figures(corpus: str, language: str, topics: Sequence[str]) -> list[object]:
         len(set(found)),
         float(normalized_mutual_info_score(labels, found)),
         precision(texts, found),
-        _by_tf_idf(texts, *test),
+        _by_tf_idf(*test, language),
         precision(texts[:few], labels[:few]),
         precision(texts, labels[:few] + [None] * (len(texts) - few)),
     ]
@@ -60,10 +60,9 @@ def _only(texts: list[str], labels: list[str], topics: Sequence[str]) -> tuple[l
     return [texts[place] for place in kept], [labels[place] for place in kept]
 
 
-def _by_tf_idf(training: list[str], texts: list[str], labels: list[str]) -> float:
-    """The same subscribers, comparing whole texts with the mean of their examples."""
-    vectoriser = TfidfVectorizer(analyzer=tokens, sublinear_tf=True, min_df=2)
-    points, figures = vectoriser.fit(training).transform(texts), []
+def _by_tf_idf(texts: list[str], labels: list[str], language: str) -> float:
+    """The same subscribers, comparing whole texts, as stems less stop words, with the mean of their examples."""
+    points, figures = TfidfTransformer(sublinear_tf=True).fit_transform(Collection.of(texts, language).counts), []
     for subscriber in draw_subscribers(labels):
         scores = points @ np.asarray(points[subscriber.examples].mean(0)).ravel()
         wanted = np.array(labels) == subscriber.topics[0]

@@ -35,8 +35,7 @@ def discover(
         raise InputError(f"{USUAL_OUTPUT} exists; name it with -o to replace it", code="bad_output")
     output = output or USUAL_OUTPUT
     check_writable(output)
-    if output.exists() and any(path.exists() and output.samefile(path) for path in corpus):
-        raise InputError(f"{output} is the corpus itself; write to another file", code="bad_output")
+    inputs.check_output(output, corpus)
 
     documents = inputs.load_corpus(corpus)
     if labelled := sum(document.label is not None for document in documents):

@@ -50,8 +50,8 @@ def extract(
     if network and train:
         raise typer.BadParameter("--train makes a new network, so it cannot go with --network")
     if train:
-        if not train.parent.is_dir():
-            raise InputError(f"{train}: there is no folder {train.parent}", code="bad_output")
+        inputs.check_output(train, corpus)
+        _check_replaceable(train, method)
         _train(inputs.load_corpus(corpus), method, target, language, train)
         return
 
@@ -74,6 +74,18 @@ def extract(
             extracts = collection.readable(pair_extracts(collection, words))
     for document, found in zip(documents, extracts, strict=True):
         terminal.say_json({"id": document.id, "sentences" if method is Method.sentences else "words": found})
+
+
+def _check_replaceable(path: Path, method: Method) -> None:
+    """`--train FILE` is easily taken to name the training corpus, which must not be written over."""
+    from likewire.extracts.network import Network
+
+    try:
+        if path.is_file() and path.stat().st_size:
+            Network.load(path, method)
+    except InputError:
+        message = f"--train names the network to write, and {path} is already something else: give another name"
+        raise InputError(message, code="bad_output") from None
 
 
 def _train(documents: list[Document], method: Method, target: Target | None, language: str, path: Path) -> None:
