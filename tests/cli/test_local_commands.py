@@ -1,15 +1,18 @@
 """The commands that need no server."""
 
 import base64
+import io
 import json
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from unittest.mock import Mock
 
 import pytest
 
 import likewire
 from likewire.text.corpus import read_corpus
+from likewire_services.cli.main import main
 from support import toy
 from support.commands import run, write_toy_corpus
 
@@ -139,3 +142,19 @@ def test_train_says_when_the_default_language_seems_wrong(option, warned, tmp_pa
 def test_ctrl_c_while_a_command_loads_prints_no_traceback(monkeypatch):
     monkeypatch.setattr("likewire_services.cli.main.import_module", Mock(side_effect=KeyboardInterrupt))
     assert run("train one.csv -o new.model", fails=True).err == "130"
+
+
+def test_an_output_that_cannot_hold_a_character_gets_an_escape_and_valid_json(tmp_path):
+    (tmp_path / "é火🚀.txt").write_text(toy.text("science/space"))
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "cp1252")) as out:
+        for options in (["--json"], []):
+            with pytest.raises(SystemExit, match=r"^0$"):
+                main(["encode", "é火🚀.txt", "--model", "toy.model", *options])
+    as_json, name, *_ = out.buffer.getvalue().splitlines()
+    assert json.loads(as_json)["path"] == "é火🚀.txt" and name == b"\xe9\\u706b\\U0001f680.txt"
+
+
+def test_rows_with_several_tags_can_be_encoded_though_not_trained_on(tmp_path):
+    (tmp_path / "posts.jsonl").write_text(json.dumps({"text": toy.text("home/baking"), "tags": ["bread", "home"]}))
+    assert "home/baking" in run("encode posts.jsonl --model toy.model").out
+    assert "has one label" in run("train posts.jsonl -o new.model", fails=True).err

@@ -1,5 +1,6 @@
 """The entry point: finds the subcommand's module, runs it, and turns our errors into one line."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -57,6 +58,8 @@ def overview() -> str:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows, say, can't hold every character
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if name in ("--help", "-h"):
         print(overview())

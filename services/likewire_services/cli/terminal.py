@@ -38,7 +38,9 @@ def say(text: str = "") -> None:
 
 
 def say_json(value: object) -> None:
-    print(_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False)), flush=True)
+    # JSON is UTF-8, so where the output is not, it stays within ASCII.
+    text = json.dumps(value, ensure_ascii=(sys.stdout.encoding or "utf-8").lower() != "utf-8")
+    print(_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text), flush=True)
 
 
 def note(text: str) -> None:

@@ -79,7 +79,7 @@ def _rows(data: bytes) -> list[Document]:
     from likewire.text.tables import NoTextColumn, read_table
 
     try:
-        return read_table(data)
+        return read_table(data, for_labels=False)
     except NoTextColumn:
         return []
 

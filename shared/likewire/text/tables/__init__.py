@@ -13,9 +13,12 @@ __all__ = ["NoTextColumn", "read_table"]
 _JSON = re.compile(rf'{BETWEEN_VALUES}(?:\[\s*)?\{{\s*["}}]')
 
 
-def read_table(data: bytes) -> list[Document]:
-    """The content tells which kind it is, since endings are often wrong. A row with no id gets its number."""
+def read_table(data: bytes, *, for_labels: bool = True) -> list[Document]:
+    """The content tells which kind it is, since endings are often wrong. A row with no id gets its number.
+
+    Unless it is read `for_labels`, a label that can't be used, such as a list of tags, is passed over.
+    """
     text = decode(data)
     if not text.strip():
         return []
-    return documents_of(json_rows(text) if _JSON.match(text) else separated_rows(text))
+    return documents_of(json_rows(text, for_labels) if _JSON.match(text) else separated_rows(text))

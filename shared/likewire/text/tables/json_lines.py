@@ -13,13 +13,13 @@ _NEXT_VALUE = re.compile(rf"{BETWEEN_VALUES}(?=.)")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 
 
-def json_rows(text: str) -> Iterator[Row]:
+def json_rows(text: str, for_labels: bool) -> Iterator[Row]:
     first_keys: list[str] = []
     has_text = False
     for start, value in _values(text):
         for record in _records(value):
             try:
-                row = _row(record)
+                row = _row(record, for_labels)
             except ValueError as error:
                 raise malformed(_line_at(text, start), str(error)) from error
             first_keys, has_text = first_keys or list(record), has_text or holds_text(row)
@@ -47,11 +47,14 @@ def _records(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _row(record: Any) -> Row:
+def _row(record: Any, for_labels: bool) -> Row:
     if not isinstance(record, dict):
         raise ValueError("each document must be a JSON object")
     values = list(record.values())
-    return {role: _cell(role, values[places[0]]) for role, places in roles_of(tuple(record)).items()}
+    cells = {role: values[places[0]] for role, places in roles_of(tuple(record)).items()}
+    if not for_labels and isinstance(cells.get("label"), list | dict):
+        del cells["label"]
+    return {role: _cell(role, value) for role, value in cells.items()}
 
 
 def _cell(role: str, value: Any) -> str:
