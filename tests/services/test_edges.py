@@ -156,3 +156,13 @@ async def test_an_older_log_under_newer_copies_is_refused_since_they_would_drop_
 async def test_the_databases_are_private_even_in_a_folder_that_others_can_read(tmp_path):
     async with serving(tmp_path):
         assert {path.stat().st_mode & 0o777 for path in tmp_path.rglob("*.sqlite*")} == {0o600}
+
+
+async def test_what_json_cannot_hold_in_a_profiles_sample_fails_no_request(tmp_path):
+    async with serving(tmp_path) as (_, http, first):
+        profile = (await http.get(f"/v1/subscriptions/{first}")).json()["profile"]
+        for stray in (b"bytes", float("nan")):
+            profile["interests"][0]["sample"][0]["stray"] = stray
+            body = {"content": pack({"profile": profile}), "headers": {"Content-Type": "application/msgpack"}}
+            assert (await http.put(f"/v1/subscriptions/{first}", **body)).status_code == 200
+            assert (await http.get(f"/v1/subscriptions/{first}")).status_code == 200
