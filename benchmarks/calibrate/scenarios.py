@@ -19,7 +19,7 @@ TRAINING_SHARE = 0.62
 FEWEST_DOCUMENTS = 10  # in the stream, for a topic to have subscribers
 FOREIGN_DOCUMENTS = 1500
 NEWS, WIKI, MEDICAL, TRADE = "20newsgroups", "wikipedia-schools", "ohsumed", "reuters21578"
-LANGUAGES = {"sib200-zho": "zh", "sib200-deu": "de", "sib200-hun": "hu"}
+LANGUAGES = {"sib200-zho": "zh", "sib200-deu": "de"}
 
 
 class Scenario(NamedTuple):
@@ -73,7 +73,8 @@ def scenarios(kept: Path | None) -> Iterator[Scenario]:
             model.save(path)
         return model
 
-    for corpus, other in ((NEWS, TRADE), (WIKI, None), (MEDICAL, NEWS), ("sib200-zho", None), ("sib200-deu", None)):
+    others = {NEWS: TRADE, WIKI: None, MEDICAL: NEWS, TRADE: MEDICAL, "sib200-zho": None, "sib200-deu": None}
+    for corpus, other in others.items():
         # An encyclopedia covers every subject, so no text is foreign to it.
         stream, foreign = halves(corpus)[1], _foreign(other) if other else []
         topics = wanted_topics(stream)
@@ -83,10 +84,12 @@ def scenarios(kept: Path | None) -> Iterator[Scenario]:
         if corpus in (NEWS, WIKI):
             model = trained(corpus, "narrow", lambda label: label.split("/")[0])
             yield Scenario(f"{corpus} narrow", model, stream, topics, foreign, 1.5)
-        for first in {NEWS: (1, 2), WIKI: (1, 2), MEDICAL: (2,)}.get(corpus, ()):
+        for first in {NEWS: (1, 2), WIKI: (1, 2), MEDICAL: (2,), TRADE: (2,)}.get(corpus, ()):
             out = topics[first::4]
             model = trained(corpus, f"unseen{first}", lambda label, out=out: None if label in out else label)
-            yield Scenario(f"{corpus} unseen {first}", model, stream, out, foreign, 0.4 if corpus == MEDICAL else 0.8)
+            yield Scenario(
+                f"{corpus} unseen {first}", model, stream, out, foreign, 0.9 if corpus in (NEWS, WIKI) else 0.4
+            )
             if first == 2 and corpus == NEWS:
                 yield Scenario(f"{corpus} stranger", model, stream, sorted(set(topics) - set(out)), foreign)
 
@@ -94,7 +97,7 @@ def scenarios(kept: Path | None) -> Iterator[Scenario]:
         within = {label: label for label in halves(NEWS)[0].labels if label.startswith(parent)}.get
         stream, foreign = (
             relabelled(halves(NEWS)[1], within),
-            _foreign(TRADE) + _foreign(MEDICAL if parent == "rec" else TRADE),
+            _foreign(TRADE) + (_foreign(MEDICAL) if parent == "rec" else []),
         )
         yield Scenario(
             f"{NEWS} {parent} only", trained(NEWS, parent, within), stream, wanted_topics(stream), foreign, 0.6

@@ -11,7 +11,7 @@ from likewire.matching.evidence import gather_evidence
 from likewire.matching.study import study
 from likewire.model.examples import read_example
 
-SUBSCRIBERS = 200
+SUBSCRIBERS = 300
 EXAMPLES = (5, 1, 5, 2, 5, 5, 3, 5, 1, 10, 5, 30)  # taken in turn
 MOST_DRAWN_FROM = 60  # documents of a topic that may be examples, which bounds the work
 

@@ -24,6 +24,7 @@ def test_the_same_documents_give_the_same_model():
         (["one two", "two three"], ["a", "b"], {"budget": 21}, "limit of 20"),
         (["one two", "two three"], ["a", "b"], {"budget": 1}, "no room"),
         (["one two", "two three"], ["a", "b"], {"method": "magic"}, "weighted, pks"),
+        (["one two", "two three"], ["a", "b"], {"language": "German"}, "tag such as"),
         (["one two", "two three"], ["a", "b"], {"levels": 3}, "1 or 2"),
     ],
 )

@@ -1,6 +1,7 @@
 """Training: checks what it is given, finds the labels that are missing, and hands over to the method."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 
 from likewire import limits
@@ -13,6 +14,7 @@ from likewire.model.examples import MOST_NAME_CHARACTERS
 from likewire.model.model import Model, checked_texts
 from likewire.model.resolved import MOST_LEVELS
 from likewire.progress import Progress, silent
+from likewire.text.stems import primary_language
 
 
 def train(
@@ -77,8 +79,8 @@ def _check_options(budget: int, language: str, method: str, levels: int | None) 
     check_budget(budget)
     if levels is not None and (type(levels) is not int or not 1 <= levels <= MOST_LEVELS):
         raise InputError(f"levels must be a whole number from 1 to {MOST_LEVELS}")
-    if not isinstance(language, str) or not language.strip():
-        raise InputError("the language must be a tag such as 'en' or 'pt-BR'")
+    if not isinstance(language, str) or not re.fullmatch("[a-z]{2,3}", primary_language(language)):
+        raise InputError(f"the language must be a tag such as 'en', 'de' or 'pt-BR', not {language!r}")
 
 
 def _labels(texts: list[str], given: Sequence[str | None], language: str, progress: Progress) -> Sequence[str | None]:

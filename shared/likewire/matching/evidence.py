@@ -78,7 +78,7 @@ def own_words(model: Model, examples: Study) -> Array:
 
 def strongest(weights: Array, count: int) -> Array:
     """The weights with all but the `count` furthest from zero set to zero."""
-    if len(weights) <= count:
+    if np.count_nonzero(weights) <= count:
         return weights
     sizes = np.abs(weights)
     return np.where(sizes > np.partition(sizes, -count - 1)[-count - 1], weights, np.float32(0))
@@ -127,7 +127,7 @@ def _word_clues(model: Model, examples: Study, excess: Array) -> tuple[Array, Ar
     seen = np.flatnonzero(roots := _word_means(examples, np.sqrt(examples.words.data)))
     shared = (roots[seen] ** 2 - _USUAL_SHARE * usual[seen]) * emphasis[seen]
     spread = np.sqrt(excess[seen].clip(0)) * emphasis[seen]
-    clues = np.array([strongest(shared.clip(0), OWN_WORDS), strongest(spread, 2 * OWN_WORDS)])
+    clues = np.array([strongest(shared.clip(0), OWN_WORDS), strongest(spread, OWN_WORDS)])
     used = clues.any(0)
     return seen[used], clues[:, used]
 

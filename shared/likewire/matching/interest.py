@@ -22,7 +22,7 @@ import numpy as np
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire.model.examples import MOST_NAME_CHARACTERS, check_example
+from likewire.model.examples import check_example, is_name
 from likewire.model.ragged import Array
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Interest:
         topics = _rising(data, "topics", last_topic, MOST_TOPICS).astype(np.int16)
         thresholds = _numbers(data, "thresholds", -MOST_THRESHOLD, MOST_THRESHOLD, range(1, model.levels + 1))
         keywords = data.get("keywords")
-        if not isinstance(keywords, list) or len(keywords) > MOST_SHOWN or not all(map(_is_name, keywords)):
+        if not isinstance(keywords, list) or len(keywords) > MOST_SHOWN or not all(map(is_name, keywords)):
             raise malformed("keywords")
         if not isinstance(data.get("gated"), bool) or not isinstance(data.get("extend"), bool):
             raise malformed("gated or extend")
@@ -97,7 +97,7 @@ class Interest:
 
 def described(data: Mapping[str, Any]) -> tuple[str, int, tuple[Mapping[str, Any], ...]]:
     """The name, size and sample of a stored interest: the part of it that holds under any model."""
-    if not _is_name(data.get("name")):
+    if not is_name(data.get("name")):
         raise malformed("name")
     return data["name"], _whole(data, "size", 0, limits.EXAMPLES.most), checked_sample(data, "sample")
 
@@ -111,15 +111,6 @@ def checked_sample(data: Mapping[str, Any], key: str) -> tuple[Mapping[str, Any]
 
 def malformed(key: str) -> InputError:
     return InputError(f"the profile is malformed: {key} is missing or wrong", code="malformed_profile")
-
-
-def _is_name(value: object) -> bool:
-    """Lone surrogates get through JSON, but could not be sent on in a notification."""
-    return (
-        isinstance(value, str)
-        and len(value) <= MOST_NAME_CHARACTERS
-        and value.encode(errors="ignore").decode() == value
-    )
 
 
 def _whole(data: Mapping[str, Any], key: str, least: int, most: int) -> int:

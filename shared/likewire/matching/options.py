@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from likewire import limits
 from likewire.errors import InputError
+from likewire.model.examples import MOST_KEYWORD_CHARACTERS, is_name
 from likewire.model.resolved import MOST_LEVELS
 
 STRICTNESS = ("many", "balanced", "strict")
-_MOST_KEYWORD_CHARACTERS = 100
 
 
 class Options(NamedTuple):
@@ -33,6 +33,6 @@ def checked_keywords(keywords: object) -> tuple[str, ...]:
         raise InputError("keywords must be a list of words")
     listed = tuple(keywords)
     limits.CHOSEN_KEYWORDS.check(len(listed))
-    if not all(isinstance(keyword, str) and len(keyword) <= _MOST_KEYWORD_CHARACTERS for keyword in listed):
-        raise InputError(f"a keyword must be a string of up to {_MOST_KEYWORD_CHARACTERS} characters")
+    if not all(is_name(keyword, MOST_KEYWORD_CHARACTERS) for keyword in listed):
+        raise InputError(f"a keyword must be a string of up to {MOST_KEYWORD_CHARACTERS} characters")
     return listed

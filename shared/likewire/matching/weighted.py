@@ -6,11 +6,11 @@ import numpy as np
 
 from likewire import limits
 from likewire.matching import interest as bounds
-from likewire.matching.background import TOPIC_SCALE, VECTOR_SCALE, WORD_SCALE, background_of
+from likewire.matching.background import TOPIC_SCALE, VECTOR_SCALE, WORD_SCALE, background_of, weighted_codec
 from likewire.matching.building import Built, Request, keywords_example
 from likewire.matching.calibration import calibration
 from likewire.matching.contrast import steer_away
-from likewire.matching.evidence import Weights, gather_evidence, strongest
+from likewire.matching.evidence import Evidence, Weights, gather_evidence, strongest
 from likewire.matching.grouping import group
 from likewire.matching.interest import Interest
 from likewire.matching.study import Study, study
@@ -20,8 +20,9 @@ from likewire.model.ragged import Array
 ADDED_KEYWORD = 2.0  # what a keyword that the subscriber added is worth in a code
 SECOND_LEVEL = 0.0  # added to the threshold for a code of which only the second topic is allowed
 MINORITY = 0.9  # a group far smaller than the largest may be chance, so its threshold rises with the log of the ratio
-GATE_SHARE = 0.995  # of the expected matches that an interest's allowed topics must cover
+GATE_SHARE = 0.99  # of the expected matches that an interest's allowed topics must cover
 SHOWN_KEYWORDS = 30
+COMMON = 10  # the rarity of a word that a little over half of all documents have
 
 
 def build_interests(model: Model, request: Request) -> list[Built]:
@@ -58,8 +59,7 @@ def _interest(model: Model, examples: Study, unliked: Study | None, request: Req
     weights.words[request.added] = weights.words[request.added].clip(0) + ADDED_KEYWORD
     weights.words[list(request.disabled)] = 0
 
-    shown = evidence.support[np.argsort(-evidence.words[0], kind="stable")[:SHOWN_KEYWORDS]]
-    keywords = list(dict.fromkeys([*shown.tolist(), *request.added]))[: bounds.MOST_SHOWN]
+    keywords = list(dict.fromkeys([*_shown(model, evidence), *request.added]))[: bounds.MOST_SHOWN]
     levels = min(options.levels or 1, model.levels)
     return _rounded(
         weights,
@@ -68,6 +68,14 @@ def _interest(model: Model, examples: Study, unliked: Study | None, request: Req
         extend=bool(options.extend),
         keywords=tuple(model.vocabulary.readable[word] for word in keywords),
     )
+
+
+def _shown(model: Model, evidence: Evidence) -> list[int]:
+    """The weightiest words, less those that most documents have, unless there are no others."""
+    words = evidence.support[np.argsort(-evidence.words[0], kind="stable")]
+    telling = words[weighted_codec(model).rarity[words] >= COMMON]
+    shown: list[int] = (telling if len(telling) else words)[:SHOWN_KEYWORDS].tolist()
+    return shown
 
 
 def _allowed(model: Model, examples: Study, crowd_margins: Array) -> Array:

@@ -17,7 +17,7 @@ from likewire.model.vocabulary import NOTHING, Denied, Vocabulary
 
 MOST_KEYWORDS = 256
 MOST_NAME_CHARACTERS = 1000
-_MOST_KEYWORD_CHARACTERS = 100
+MOST_KEYWORD_CHARACTERS = 100
 
 
 class Example(NamedTuple):
@@ -30,25 +30,35 @@ class Example(NamedTuple):
         return {"keywords": keywords, "topics": list(self.topics)} | ({"share": self.share} if self.share else {})
 
 
+def is_sendable(text: str) -> bool:
+    """Lone surrogates get through JSON, but could not be stored or sent on as UTF-8."""
+    return text.isascii() or text.encode(errors="ignore").decode() == text
+
+
+def is_name(value: object, most: int = MOST_NAME_CHARACTERS) -> bool:
+    return isinstance(value, str) and len(value) <= most and is_sendable(value)
+
+
 def check_example(data: object) -> Mapping[str, Any]:
-    """The example, once it is found to have the right form."""
+    """The example less any keys of other names, once it is found to have the right form."""
     if not isinstance(data, Mapping) or not isinstance(keywords := data.get("keywords"), dict):
         raise _malformed("must be a text, or an object with `keywords` that maps words to counts")
     if len(keywords) > MOST_KEYWORDS:
         raise InputError(f"over the limit of {MOST_KEYWORDS} keywords for an example", code="limit_exceeded")
-    if not set(map(type, keywords)) <= {str} or max(map(len, keywords), default=0) > _MOST_KEYWORD_CHARACTERS:
-        raise _malformed(f"has a keyword that is no word of up to {_MOST_KEYWORD_CHARACTERS} characters")
+    strings = set(map(type, keywords)) <= {str} and is_sendable("".join(keywords))
+    if not strings or max(map(len, keywords), default=0) > MOST_KEYWORD_CHARACTERS:
+        raise _malformed(f"has a keyword that is no word of up to {MOST_KEYWORD_CHARACTERS} characters")
     counts = keywords.values()
     if not set(map(type, counts)) <= {int} or (counts and not 1 <= min(counts) <= max(counts) <= MOST_COUNT):
         raise _malformed(f"has a count that is no whole number from 1 to {MOST_COUNT}")
     topics, share = data.get("topics", []), data.get("share", 100)
     if not isinstance(topics, list) or len(topics) > MOST_LEVELS:
         raise _malformed(f"has `topics` that are no list of up to {MOST_LEVELS} names")
-    if not all(isinstance(topic, str) and len(topic) <= MOST_NAME_CHARACTERS for topic in topics):
+    if not all(map(is_name, topics)):
         raise _malformed("has a topic that is no name")
     if type(share) is not int or not 1 <= share <= 100:
         raise _malformed("has a `share` that is no whole number from 1 to 100")
-    return data
+    return {key: data[key] for key in ("keywords", "topics", "share") if key in data}
 
 
 def read_example(data: object, vocabulary: Vocabulary, denied: Denied = NOTHING) -> Example:
