@@ -6,7 +6,7 @@ import { BATCH_ITEMS, CODE_BYTES, ID_BYTES, PREVIEW_BYTES, SOURCE_BYTES, TITLE_B
 
 const VARYING = 0xffff;
 
-/** A msgpack marker and a big-endian number. `markers` maps widths in bytes to markers; the narrowest that fits wins. */
+/** A msgpack marker and a big-endian number. `markers` has one for each width, and the narrowest that fits wins. */
 function marked(number, markers) {
   const [width, marker] = Object.entries(markers).find(([bytes]) => BigInt(number) >> BigInt(8 * bytes) === 0n);
   return [marker, ...toLittleEndian(number, Number(width)).reverse()];
@@ -15,7 +15,8 @@ function marked(number, markers) {
 const string = (text) => [...(text.length < 32 ? [0xa0 | text.length] : [0xd9, text.length]), ...utf8(text)];
 const binary = (bytes) => join([marked(bytes.length, { 1: 0xc4, 2: 0xc5, 4: 0xc6 }), bytes]);
 const whole = (number) => (number < 128 ? [Number(number)] : marked(number, { 1: 0xcc, 2: 0xcd, 4: 0xce, 8: 0xcf }));
-const array = (items) => join([items.length < 16 ? [0x90 | items.length] : marked(items.length, { 2: 0xdc }), ...items]);
+const array = (items) =>
+  join([items.length < 16 ? [0x90 | items.length] : marked(items.length, { 2: 0xdc }), ...items]);
 
 function column(values) {
   const sizes = values.map((value) => value.length);

@@ -23,7 +23,7 @@ export const bitLength = (number) => (number ? number.toString(2).length : 0);
 export async function decompress(bytes, format, limit) {
   const reader = new Blob([bytes]).stream().pipeThrough(new DecompressionStream(format)).getReader();
   const pieces = [];
-  for (let size = 0; ; ) {
+  for (let size = 0; ;) {
     const read = await reader.read().catch(() => null);
     if (!read) return null;
     if (read.done) return join(pieces);

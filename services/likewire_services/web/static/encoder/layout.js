@@ -49,7 +49,10 @@ export class Layout {
       number >>= BigInt(bits);
       return value;
     };
-    const topics = [0, 1].map(() => ({ topic: Number(take(this.topicBits)), confidence: Number(take(CONFIDENCE_BITS)) }));
+    const topics = [0, 1].map(() => ({
+      topic: Number(take(this.topicBits)),
+      confidence: Number(take(CONFIDENCE_BITS)),
+    }));
     let rank = take(this.rankBits);
     const slots = Array.from({ length: this.slots }, () => Number(take(this.lowBits)));
     if (topics.some(({ topic }) => topic >= this.topics)) throw malformed("it names a topic that this model lacks");

@@ -5,7 +5,10 @@ import { Pks } from "./pks.js";
 import { MOST_KEYWORDS, TITLE_EMPHASIS, Vocabulary } from "./vocabulary.js";
 import { Weighted } from "./weighted.js";
 
-const CODECS = new Map([["weighted", Weighted], ["pks", Pks]]);
+const CODECS = new Map([
+  ["weighted", Weighted],
+  ["pks", Pks],
+]);
 const MOST_LEVELS = 4;
 
 const isText = (value) => typeof value === "string";
@@ -38,7 +41,11 @@ export class Model {
     if (!CODECS.has(method)) {
       throw new InputError(`the model's method '${method}' is unknown: upgrade likewire`, "newer_format");
     }
-    if (!within(budget, 1, CODE_BYTES.most) || !within(levels, 1, MOST_LEVELS) || !within(topics.length, 2, TOPICS.most)) {
+    if (
+      !within(budget, 1, CODE_BYTES.most) ||
+      !within(levels, 1, MOST_LEVELS) ||
+      !within(topics.length, 2, TOPICS.most)
+    ) {
       throw damaged("its budget, levels or number of topics is out of range");
     }
     Object.assign(this, { id, method, language, budget, levels, topics, settings });

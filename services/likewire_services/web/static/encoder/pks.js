@@ -89,7 +89,7 @@ export class Pks {
     if (!code.length || code.length > this.#model.budget) throw malformed("it is empty or over the model's budget");
     const lists = [];
     const words = [];
-    for (let place = 0; place < code.length; ) {
+    for (let place = 0; place < code.length;) {
       const header = (code[place] << 8) | code[place + 1];
       const list = this.#lists[header >> TOPIC_BITS]?.[header % (1 << TOPIC_BITS)];
       if (!list?.words.length) throw malformed("it names a keyword list that the model lacks");

@@ -21,24 +21,46 @@ const UNSPACED = characters(`
 const unsettled = new RegExp(UNSETTLED, "gu");
 const ignored = new RegExp(IGNORED, "gu");
 const finalSigma = new RegExp(`σ(?!${SPACED})`, "gu");
-const syllabic = new RegExp(`^${SYLLABIC}`, "u");
-const unspaced = new RegExp(`^${UNSPACED}`, "u");
-const run = new RegExp(`(?<!${SPACED})${SPACED}{${SHORTEST},${LONGEST}}(?!${SPACED})|${SYLLABIC}+|${UNSPACED}+`, "gu");
+const word = `(?<!${SPACED})${SPACED}{${SHORTEST},${LONGEST}}(?!${SPACED})`;
+const runStart = new RegExp(`${word}|${SYLLABIC}|${UNSPACED}`, "gu");
+// A run's end is searched for, since matching a very long one with + overflows the stack.
+const GRAMS = [
+  [SYLLABIC, [1, 2]],
+  [UNSPACED, [2, 3]],
+].map(([own, sizes]) => ({
+  start: new RegExp(`^${own}`, "u"),
+  end: new RegExp(`${own.replace("[", "[^")}|$`, "gu"),
+  sizes,
+}));
+
+const gramsOf = (run) => GRAMS.find(({ start }) => start.test(run));
 
 /** The words of spaced scripts and the unbroken stretches of the others, in order. */
 export function runs(text) {
   const folded = text.replace(unsettled, " ").normalize("NFKC").toLowerCase().replaceAll("ς", "σ");
-  return folded.replace(ignored, "").replace(finalSigma, "ς").match(run) ?? [];
+  const clean = folded.replace(ignored, "").replace(finalSigma, "ς");
+  const found = [];
+  for (let match; (match = runStart.exec(clean));) {
+    const end = gramsOf(match[0])?.end;
+    if (end) {
+      end.lastIndex = runStart.lastIndex;
+      runStart.lastIndex = end.exec(clean).index;
+    }
+    found.push(clean.slice(match.index, runStart.lastIndex));
+  }
+  return found;
 }
 
 /** A run's tokens: itself, or its n-grams. */
-export function splitRun(found) {
-  const sizes = syllabic.test(found) ? [1, 2] : unspaced.test(found) ? [2, 3] : null;
-  if (!sizes) return [found];
-  const letters = [...found];
-  return letters.flatMap((_, start) =>
-    sizes.filter((size) => start + size <= letters.length).map((size) => letters.slice(start, start + size).join("")),
-  );
+export function* splitRun(run) {
+  const sizes = gramsOf(run)?.sizes;
+  if (!sizes) return yield run;
+  const letters = [...run];
+  for (let start = 0; start < letters.length; start++) {
+    for (const size of sizes) {
+      if (start + size <= letters.length) yield letters.slice(start, start + size).join("");
+    }
+  }
 }
 
-export const tokens = (text) => runs(text).flatMap(splitRun);
+export const tokens = (text) => runs(text).flatMap((run) => [...splitRun(run)]);

@@ -110,7 +110,9 @@ export class Weighted {
   #weigh(text, denied) {
     const { known, unknown } = this.#model.vocabulary.count(text, denied);
     const entries = known.map(([word, count]) => ({ word, count, weight: FREQUENCY[count] * this.rarity[word] }));
-    const all = entries.map(({ weight }) => weight).concat(unknown.map((count) => FREQUENCY[count] * this.rarity.at(-1)));
+    const all = entries
+      .map(({ weight }) => weight)
+      .concat(unknown.map((count) => FREQUENCY[count] * this.rarity.at(-1)));
     return { entries, length: Math.sqrt(Math.max(squared(all), 1)), total: Math.max(sum(all), 1) };
   }
 
@@ -137,11 +139,13 @@ export class Weighted {
     const length = Math.sqrt(Math.max(squared(entries.map(({ weight }) => weight)), 1));
 
     const listed = byWeight(entries.filter(({ word }) => places[word] >= 0));
-    const candidates = listed.slice(0, CANDIDATES).map(({ word, weight }) => ({
-      word,
-      share: weight / length,
-      vector: weightedSum([{ word, weight: this.rarity[word] }], this.vectors, dimensions),
-    }));
+    const candidates = listed
+      .slice(0, CANDIDATES)
+      .map(({ word, weight }) => ({
+        word,
+        share: weight / length,
+        vector: weightedSum([{ word, weight: this.rarity[word] }], this.vectors, dimensions),
+      }));
     const chosen = [];
     const soFar = new Float64Array(dimensions);
     const trial = new Float64Array(dimensions);

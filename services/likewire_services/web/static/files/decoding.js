@@ -1,6 +1,6 @@
 import { InputError } from "../encoder/errors.js";
 
-const MARKS = { "ÿþ": "utf-16le", "þÿ": "utf-16be", "ï»": "utf-8" };
+const MARKS = { ÿþ: "utf-16le", þÿ: "utf-16be", "ï»": "utf-8" };
 
 /** One character for each byte. TextDecoder's "latin1" is Windows-1252, which cannot be undone so simply. */
 export function byteString(bytes) {

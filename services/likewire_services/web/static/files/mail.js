@@ -18,7 +18,11 @@ function unbase64(text) {
 function split(message) {
   const end = message.startsWith("\n") ? 0 : `${message}\n\n`.indexOf("\n\n");
   const headers = new Map();
-  for (const line of message.slice(0, end).replace(/\n[ \t]/g, " ").split("\n").reverse()) {
+  for (const line of message
+    .slice(0, end)
+    .replace(/\n[ \t]/g, " ")
+    .split("\n")
+    .reverse()) {
     const [, name, value] = line.match(/^([!-9;-~]+):(.*)/) ?? [];
     if (name) headers.set(name.toLowerCase(), value.trim());
   }
@@ -40,14 +44,15 @@ function subjectOf(part, encoding) {
 const typeOf = (part) => part.header("content-type").split(";")[0].trim().toLowerCase() || "text/plain";
 
 function partsOf(whole) {
-  const pieces = `\n${whole.body}`.split(`\n--${parameter(whole.header("content-type"), "boundary")}`);
+  const boundary = `\n--${parameter(whole.header("content-type"), "boundary")}`;
+  const pieces = `\n${whole.body}`.split(boundary);
   const parts = [];
   for (const piece of pieces.slice(1)) {
     // What follows a boundary on its line tells it from a longer boundary that begins the same.
     const rest = piece.match(/^(--)?[ \t]*(?:\n|$)/);
     if (rest?.[1]) break;
     if (rest) parts.push(piece.slice(rest[0].length));
-    else if (parts.length) parts.push(`${parts.pop()}\n--${parameter(whole.header("content-type"), "boundary")}${piece}`);
+    else if (parts.length) parts.push(parts.pop() + boundary + piece);
   }
   return parts.map(split);
 }
@@ -56,19 +61,24 @@ function textOf(part, encoding, depth) {
   if (depth > MOST_DEPTH) throw damagedFile("its parts are nested too deeply");
   const type = typeOf(part);
   const inner = (each) => textOf(each, encoding, depth + 1);
-  if (type === "multipart/encrypted" || type.endsWith("pkcs7-mime")) throw new InputError("it is encrypted", "locked_file");
-  if (type === "multipart/alternative") {
-    const plainFirst = partsOf(part).sort((a, b) => (typeOf(b) === "text/plain") - (typeOf(a) === "text/plain"));
-    return plainFirst.map(inner).find((text) => text.trim()) ?? "";
+  if (type === "multipart/encrypted" || type.endsWith("pkcs7-mime"))
+    throw new InputError("it is encrypted", "locked_file");
+  if (type.startsWith("multipart/")) {
+    const texts = partsOf(part).map((each) => inner(each).trim());
+    if (type !== "multipart/alternative") return texts.join("\n\n");
+    // The plain one comes first, but may only say to read the other.
+    const [plain = ""] = texts;
+    const longest = texts.reduce((a, b) => (b.length > a.length ? b : a), "");
+    return 2 * plain.length > longest.length ? plain : longest;
   }
-  if (type.startsWith("multipart/")) return partsOf(part).map(inner).join("\n\n");
   if (type === "message/rfc822") {
     const forwarded = split(part.body.slice(1));
     return `${subjectOf(forwarded, encoding)}\n\n${inner(forwarded)}`;
   }
   if (!["text/plain", "text/html"].includes(type) || /^attachment/i.test(part.header("content-disposition"))) return "";
   const transfer = part.header("content-transfer-encoding").toLowerCase();
-  const body = transfer === "base64" ? unbase64(part.body) : transfer === "quoted-printable" ? unquote(part.body) : part.body;
+  const body =
+    transfer === "base64" ? unbase64(part.body) : transfer === "quoted-printable" ? unquote(part.body) : part.body;
   const text = decode(bytesOf(body), encoding ?? parameter(part.header("content-type"), "charset"));
   return type === "text/html" ? readHtmlBody(text).text : text;
 }

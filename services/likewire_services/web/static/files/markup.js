@@ -73,7 +73,9 @@ export function readMarkdown(source) {
   const body = lines.slice(matter.length);
   const escape = (code) => code.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
   const html = body
-    .replace(/^(?:```|~~~).*\n([^]*?)(?:^(?:```|~~~)|$(?![^]))|`([^`\n]+)`/gm, (_, block, span) => escape(block ?? span))
+    .replace(/^(?:```|~~~).*\n([^]*?)(?:^(?:```|~~~)|$(?![^]))|`([^`\n]+)`/gm, (_, block, span) =>
+      escape(block ?? span),
+    )
     .replace(/^ {0,3}\[[^\]\n]+\]:.*/gm, "")
     .replace(/!\[[^[\]]*\]\([^()]*\)/g, " ")
     .replace(/\]\((?:[^()\n]|\([^()\n]*\))*\)|\]\[[^[\]\n]*\]/g, "]")

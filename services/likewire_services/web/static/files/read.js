@@ -27,7 +27,9 @@ async function contents(bytes, ending, encoding) {
   if (head.startsWith("%PDF-") || ending === "pdf") throw forCommand("PDF");
   if (head.startsWith("PK\x03\x04")) return [await readPackage(bytes)];
   if (head.startsWith("\xd0\xcf\x11\xe0")) {
-    throw ending === "docx" ? new InputError("it needs a password", "locked_file") : unsupported("save it as DOCX first");
+    throw ending === "docx"
+      ? new InputError("it needs a password", "locked_file")
+      : unsupported("save it as DOCX first");
   }
   if (head.startsWith("{\\rtf")) throw unsupported("it is RTF: save it as DOCX first");
   if (["docx", "odt", "epub"].includes(ending)) throw damagedFile("it is not a ZIP file");
@@ -56,16 +58,18 @@ export async function readFile(file, encoding) {
   return documents.map(({ title, text }) => ({ title: oneLine(title) || stem, text }));
 }
 
-/** The files of a drop, with those in its folders. Call it during the event, before which the browser hides them. */
+/** The files of a drop, with those in its folders. Call it during the event: afterwards the browser hides them. */
 export async function droppedFiles(transfer) {
-  const pending = [...transfer.items].filter(({ kind }) => kind === "file").map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
+  const pending = [...transfer.items]
+    .filter(({ kind }) => kind === "file")
+    .map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
   const files = [];
   for (const entry of pending) {
     if (entry instanceof File) files.push(entry);
     else if (entry.isFile) files.push(await new Promise((resolve, reject) => entry.file(resolve, reject)));
     else {
       const reader = entry.createReader();
-      for (let some; (some = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
+      for (let some; (some = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length;) {
         pending.push(...some.filter(({ name }) => !/^(\.|~\$|Thumbs\.db$|desktop\.ini$|__MACOSX$)|~$/.test(name)));
       }
     }

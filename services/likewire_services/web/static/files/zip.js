@@ -20,7 +20,11 @@ export class Zip {
     try {
       let end = bytes.length - 22;
       while (long(end) !== END_MARK) end--;
-      for (let at = long(end + 16); long(at) === ENTRY_MARK; at += 46 + short(at + 28) + short(at + 30) + short(at + 32)) {
+      for (
+        let at = long(end + 16);
+        long(at) === ENTRY_MARK;
+        at += 46 + short(at + 28) + short(at + 30) + short(at + 32)
+      ) {
         const name = new TextDecoder().decode(bytes.subarray(at + 46, at + 46 + short(at + 28)));
         const header = long(at + 42);
         const start = header + 30 + short(header + 26) + short(header + 28);

@@ -51,6 +51,7 @@ function leaveView() {
   shown.abort();
   shown = new AbortController();
   document.title = "likewire";
+  fill(document.getElementById("toast"));
   return shown.signal;
 }
 
@@ -60,13 +61,15 @@ async function show() {
   const [, name, id] = location.hash.match(/^#\/(\w+)(?:\/(\w+))?$/) ?? [];
   const known = allowed.some((each) => each.name === VIEWS.get(name)?.section);
   const { section, view } = VIEWS.get(known ? name : allowed[0].name);
-  const link = (each) => h("a", { href: `#/${each.name}`, "aria-current": each.name === section ? "page" : undefined }, each.label);
+  const link = (each) =>
+    h("a", { href: `#/${each.name}`, "aria-current": each.name === section ? "page" : undefined }, each.label);
   fill(sections, allowed.map(link));
   fill(main, h("p.empty", "Loading…"));
   const content = await view(session, signal, known ? id : undefined).catch((error) => stuck(error, show));
   if (signal.aborted) return;
   fill(main, content);
   main.focus({ preventScroll: true });
+  scrollTo(0, 0);
 }
 
 const stuck = (error, retry) => h("div.stack", failure(error), h("div", action("", "Try again", retry)));
@@ -79,7 +82,11 @@ function enter(opened) {
     leave();
     await opened.store.clear();
   };
-  fill(account, h("span.hint", space === "default" ? principal : `${principal} · ${space}`), action(".small.quiet", "Sign out", signOut));
+  fill(
+    account,
+    h("span.hint", space === "default" ? principal : `${principal} · ${space}`),
+    action(".small.quiet", "Sign out", signOut),
+  );
   return show();
 }
 
@@ -109,18 +116,28 @@ function askForToken(error) {
   };
   fill(
     main,
-    h("div.stack.welcome",
+    h(
+      "div.stack.welcome",
       h("h1", "Hear when a document like yours appears"),
-      h("p", "Show likewire a few examples, and it tells you when someone publishes a similar one. Documents are read in this browser, and their text stays here."),
-      h("form.card.stack",
+      h(
+        "p",
+        "Show likewire a few examples, and it tells you when someone publishes a similar one. " +
+          "Documents are read in this browser, and their text stays here.",
+      ),
+      h(
+        "form.card.stack",
         field("Token", token),
         check("Stay signed in on this device", lasting),
         fault,
         action(".primary", "Sign in", signIn, { type: "submit" }),
       ),
-      h("p.hint",
-        "Ask the server’s operator for a token. If that is you, ", h("code", "likewire serve"), " keeps yours in ",
-        h("code", "operator-token"), ", in the folder that it names as it starts.",
+      h(
+        "p.hint",
+        "Ask the server’s operator for a token. If that is you, ",
+        h("code", "likewire serve"),
+        " keeps yours in ",
+        h("code", "operator-token"),
+        ", in the folder that it names as it starts.",
       ),
     ),
   );
@@ -138,14 +155,19 @@ function takeLinkedToken() {
 async function start(linked) {
   const kept = session?.token ?? keptToken();
   // Anyone can send a link, so it does not move a user to another account unasked.
-  const switching = linked && linked !== kept && (!kept || confirm("This link signs you in with another token. Use it?"));
+  const switching =
+    linked && linked !== kept && (!kept || confirm("This link signs you in with another token. Use it?"));
   if (!switching && !kept) return askForToken();
   try {
     const opened = await Session.open(switching ? linked : kept);
     if (switching) keepToken(linked, false);
     return await enter(opened);
   } catch (error) {
-    if (error.status !== 401) return fill(main, stuck(error, () => start(linked)));
+    if (error.status !== 401)
+      return fill(
+        main,
+        stuck(error, () => start(linked)),
+      );
     return switching ? askForToken(explained(error)) : leave(explained(error));
   }
 }

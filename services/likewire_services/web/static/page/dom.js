@@ -1,7 +1,8 @@
 // Making elements. Strings only ever become text nodes, so nothing that a publisher writes can become markup.
 
 const TOAST_MS = 6000;
-const nodes = (children) => children.flat(Infinity).filter((child) => child instanceof Node || typeof child === "string");
+const nodes = (children) =>
+  children.flat(Infinity).filter((child) => child instanceof Node || typeof child === "string");
 
 /** h("p.hint", {onclick, "aria-label": ...}, ...children). The attributes may be left out. */
 export function h(kind, ...children) {
@@ -31,11 +32,33 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1).r
 export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const topicName = (topic) => topic.replaceAll("_", " ").replaceAll("/", " › ");
+export const lastNames = (topics) => topics.map((topic) => topicName(topic.split("/").at(-1))).join(", ");
 
 export const field = (label, input) => h("label.field", label, input);
 export const check = (label, input) => h("label.check", input, label);
 export const chips = (words) => words.map((word) => h("bdi.chip", word));
 export const failure = (error) => h("p.notice.bad", { role: "alert" }, sentence(error.message));
+
+export const table = (header, rows) =>
+  h(
+    "table",
+    h(
+      "thead",
+      h(
+        "tr",
+        header.map((name) => h("th", { scope: "col" }, name)),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map((row) =>
+        h(
+          "tr",
+          row.map((cell) => h("td", cell)),
+        ),
+      ),
+    ),
+  );
 
 export function toast(text) {
   const message = h("p", text);
@@ -48,7 +71,8 @@ export function action(kind, label, run, attributes = {}) {
   const button = h(`button${kind}`, { type: "button", ...attributes }, label);
   button.addEventListener("click", async (event) => {
     event.preventDefault();
-    if (button.getAttribute("aria-busy") === "true" || (button.type === "submit" && !button.form.reportValidity())) return;
+    if (button.getAttribute("aria-busy") === "true" || (button.type === "submit" && !button.form.reportValidity()))
+      return;
     button.setAttribute("aria-busy", true);
     try {
       await run();

@@ -1,14 +1,14 @@
 // Making or changing a subscription: examples, keywords, and strictness with a preview.
 
 import { NAME_CHARACTERS, SENT_EXAMPLES } from "../encoder/limits.js";
-import { action, check, counted, failure, field, fill, h, keywordSwitch, number, sentence, toast } from "./dom.js";
-import { intake, unknownWords } from "./intake.js";
+import { action, check, counted, failure, field, fill, h, number, sentence } from "./dom.js";
+import { intake } from "./intake.js";
+import { Keywords } from "./keywords.js";
 import { heading, reason } from "./notification.js";
 import { deleteSubscription, nameOf, newRecipe, openRecipe, requestOf, saveRecipe } from "./recipes.js";
 import { pause } from "./session.js";
 
 const SETTLE_SECONDS = 0.15;
-const FIRST_KEYWORDS = 14;
 const PREVIEWED = 5;
 const MOST_PREVIEWED = 50; // by the server
 const STRICTNESS = {
@@ -17,20 +17,18 @@ const STRICTNESS = {
   strict: "Only the closest. Some good ones are missed.",
 };
 
-const toggled = (list, value) => (list.includes(value) ? list.filter((each) => each !== value) : [...list, value]);
 const step = (title, ...content) => h("section.card.stack", h("h2", title), content);
 
 class Editor {
   #documents = h("ul.documents.divided", { "aria-label": "Examples" });
-  #keywords = h("div.stack");
+  #keywords;
   #preview = h("div.stack", { "aria-live": "polite" });
   #name = h("input", { maxlength: NAME_CHARACTERS.most });
-  #interests = [];
-  #expanded = new Set();
   #building = new AbortController();
 
   constructor(session, signal, { subscription, recipe, whole }) {
     Object.assign(this, { session, signal, subscription, recipe, whole });
+    this.#keywords = new Keywords(session, recipe, (change) => this.#refresh(change));
     this.#name.value = subscription?.name ?? "";
     session.addEventListener("model", () => this.#refresh(), { signal });
     signal.addEventListener("abort", () => this.#building.abort());
@@ -42,28 +40,45 @@ class Editor {
     this.saveButton = action(".primary", subscription ? "Save" : "Subscribe", () => this.#save(), { type: "submit" });
     this.backfill = h("input", { type: "checkbox", checked: true });
     this.#refresh();
-    return h("div.stack",
+    return h(
+      "div.stack",
       h("h1", subscription ? `Change “${nameOf(subscription)}”` : "What would you like to hear about?"),
-      !this.whole && h("p.notice", "This subscription was made elsewhere, from more documents than the server keeps. Saving builds it again from the sample below."),
-      h("div.columns",
-        h("div.stack",
-          step("1. Add examples",
-            h("p.hint", "About five documents for each subject work well. Their text stays in this browser. The server is sent each one’s keywords, with counts."),
-            intake(session, signal, { take, changed: () => this.#refresh(), command: "subscribe" }),
-            this.#documents,
-          ),
+      !this.whole &&
+        h(
+          "p.notice",
+          "This subscription was made elsewhere, from more documents than the server keeps. " +
+            "Saving builds it again from the sample below.",
         ),
-        h("div.stack",
-          step("2. Check the keywords", this.#keywords, this.#keywordForm()),
-          step("3. Choose how strict", this.#strictness(), this.#preview),
-          h("form.card.stack",
-            field("Name", this.#name),
-            !subscription && check("Include what is already published", this.backfill),
-            h("div.row",
-              this.saveButton,
-              subscription && [h("a.button", { href: `#/feed/${subscription.id}` }, "Cancel"), h("span.grow"), action(".quiet.danger", "Delete", () => this.#delete())],
-            ),
+      h(
+        "div.columns",
+        step(
+          "1. Add examples",
+          h(
+            "p.hint",
+            "About five documents for each subject work well. Their text stays in this browser. " +
+              "The server is sent each one’s keywords, with counts.",
           ),
+          intake(session, signal, { take, changed: () => this.#refresh(), command: "subscribe" }),
+          this.#documents,
+        ),
+        h(
+          "div.stack",
+          step("2. Check the keywords", this.#keywords.element),
+          step("3. Choose how strict", this.#strictness(), this.#preview),
+        ),
+      ),
+      h(
+        "form.card.saving",
+        field("Name", this.#name),
+        !subscription && check("Include what is already published", this.backfill),
+        h(
+          "div.row",
+          this.saveButton,
+          subscription && [
+            h("a.button", { href: `#/feed/${subscription.id}` }, "Cancel"),
+            h("span.grow"),
+            action(".quiet.danger", "Delete", () => this.#delete()),
+          ],
         ),
       ),
     );
@@ -73,10 +88,14 @@ class Editor {
     const { texts } = this.recipe;
     if (texts.some((entry) => entry.text === text)) return;
     if (texts.length >= SENT_EXAMPLES.most) {
-      throw Object.assign(new Error(`this page takes no more than ${SENT_EXAMPLES.most} examples`), { code: "needs_command" });
+      throw Object.assign(new Error(`this page takes no more than ${SENT_EXAMPLES.most} examples`), {
+        code: "needs_command",
+      });
     }
     const example = model.example(text);
-    if (!Object.keys(example.keywords).length) throw unknownWords(model);
+    if (!Object.keys(example.keywords).length) {
+      throw new Error(`the model knows none of its words (its language is “${model.language}”)`);
+    }
     texts.push({ title, text, example, model: model.id });
   }
 
@@ -87,72 +106,63 @@ class Editor {
         meaning.textContent = STRICTNESS[value];
         this.#refresh({ strictness: value });
       };
-      const input = h("input.unseen", { type: "radio", name: "strictness", checked: value === this.recipe.strictness, onchange });
+      const input = h("input.unseen", {
+        type: "radio",
+        name: "strictness",
+        checked: value === this.recipe.strictness,
+        onchange,
+      });
       return h("label", input, sentence(value).slice(0, -1));
     };
-    return h("div.stack.tight", h("fieldset.segments", { "aria-label": "Strictness" }, Object.keys(STRICTNESS).map(choice)), meaning);
-  }
-
-  #keywordForm() {
-    const input = h("input", { placeholder: "A keyword of your own", "aria-label": "Keyword to add", maxlength: 100, required: true });
-    const add = async () => {
-      const word = input.value.trim().toLowerCase();
-      const { keywords, disabled } = this.recipe;
-      if (!Object.keys((await this.session.model()).example(word).keywords).length) return toast(`The model does not know “${word}”.`);
-      input.value = "";
-      return this.#refresh({ keywords: [...new Set([...keywords, word])], disabled: disabled.filter((each) => each !== word) });
-    };
-    return h("form.row.unbroken", input, action("", "Add", add, { type: "submit", "aria-label": "Add keyword" }));
+    return h(
+      "div.stack.tight",
+      h("fieldset.segments", { "aria-label": "Strictness" }, Object.keys(STRICTNESS).map(choice)),
+      meaning,
+    );
   }
 
   #showDocuments() {
     const row = (list) => (entry, place) => {
       const words = Object.keys(entry.example.keywords);
       const onclick = () => this.#refresh({ [list]: this.recipe[list].filter((each) => each !== entry) });
-      return h("li.row.unbroken",
-        h("details.grow",
-          h("summary", list === "unlike" && h("b", "Not: "), h("bdi", entry.title), " ", h("span.hint", counted(words.length, "keyword"))),
+      return h(
+        "li.row.unbroken",
+        h(
+          "details.grow",
+          h(
+            "summary",
+            list === "unlike" && h("b", "Not: "),
+            h("bdi", entry.title),
+            " ",
+            h("span.hint", `· ${counted(words.length, "keyword")}`),
+          ),
           h("p.hint", words.join(", ")),
         ),
-        h("button.small.quiet", { type: "button", "aria-label": `Remove ${entry.title}`, "data-key": `${list}/${place}`, onclick }, "Remove"),
+        h(
+          "button.small.quiet",
+          { type: "button", "aria-label": `Remove ${entry.title}`, "data-key": `${list}/${place}`, onclick },
+          "Remove",
+        ),
       );
     };
     fill(this.#documents, this.recipe.texts.map(row("texts")), this.recipe.unlike.map(row("unlike")));
   }
 
-  #showKeywords() {
-    const { disabled, keywords } = this.recipe;
-    const chip = (word) =>
-      keywordSwitch(word, !disabled.includes(word), () => this.#refresh({ disabled: toggled(this.recipe.disabled, word) }));
-    const own = (word) =>
-      keywordSwitch(word, true, () => this.#refresh({ keywords: toggled(this.recipe.keywords, word) }), `own/${word}`);
-    const group = (title, content) => h("div.stack.tight", h("h3", title), h("div.chips", content));
-    const interest = ({ name, size, keywords: words }, place) => {
-      const all = this.#expanded.has(place);
-      const onclick = () => {
-        this.#expanded[all ? "delete" : "add"](place);
-        this.#showKeywords();
-      };
-      return group([h("bdi", name), size > 0 && h("span.hint", ` · ${counted(size, "example")}`)], [
-        (all ? words : words.slice(0, FIRST_KEYWORDS)).map(chip),
-        words.length > FIRST_KEYWORDS && h("button.small.quiet", { type: "button", "data-key": `more/${place}`, onclick }, all ? "Fewer" : "More"),
-      ]);
-    };
-    const listed = new Set(this.#interests.flatMap((each) => each.keywords));
-    const off = disabled.filter((word) => !listed.has(word));
-    fill(this.#keywords,
-      h("p.hint", this.#interests.length ? "Press a keyword to switch it off. It then has no part in your profile." : "The interests found in your examples appear here, with their keywords."),
-      this.#interests.map(interest),
-      keywords.length > 0 && group("Added by you", keywords.map(own)),
-      off.length > 0 && group("Switched off", off.map(chip)),
-    );
-  }
-
   #showPreview({ items, scanned }) {
     const matched = `${items.length >= MOST_PREVIEWED ? "At least " : ""}${number(items.length)}`;
-    fill(this.#preview,
-      h("p", scanned ? [h("b", matched), ` of the last ${counted(scanned, "document")} would have matched.`] : "Nothing has been published lately, so there is nothing to preview."),
-      h("ul.divided", { "aria-label": "Recent matches" }, items.slice(0, PREVIEWED).map((item) => h("li.stack.tight", heading("h3", item), reason(item)))),
+    fill(
+      this.#preview,
+      h(
+        "p",
+        scanned
+          ? [h("b", matched), ` of the last ${counted(scanned, "document")} would have matched.`]
+          : "Nothing has been published lately, so there is nothing to preview.",
+      ),
+      h(
+        "ul.divided",
+        { "aria-label": "Recent matches" },
+        items.slice(0, PREVIEWED).map((item) => h("li.stack.tight", heading("h3", item), reason(item))),
+      ),
     );
   }
 
@@ -163,24 +173,24 @@ class Editor {
     this.#building.abort();
     const { signal } = (this.#building = new AbortController());
     const empty = !recipe.texts.length && !recipe.keywords.length;
-    if (empty) this.#interests = [];
+    if (empty) this.#keywords.interests = [];
     this.saveButton.disabled = empty;
     this.#showDocuments();
-    this.#showKeywords();
+    this.#keywords.show();
     this.#preview.classList.toggle("stale", !empty);
     if (empty) return fill(this.#preview, h("p.hint", "Recent documents that would have matched appear here."));
     try {
       await pause(SETTLE_SECONDS, signal);
       await this.#followModel();
       const { profile, interests } = await session.call("POST", "profiles", { json: requestOf(recipe), signal });
-      this.#interests = interests;
-      this.#name.placeholder = interests[0].name;
-      this.#showKeywords();
+      this.#keywords.interests = interests;
+      this.#name.placeholder = nameOf({ interests });
+      this.#keywords.show();
       this.#showPreview(await session.call("POST", "previews", { json: { profile }, signal }));
     } catch (error) {
       if (!signal.aborted) fill(this.#preview, failure(error));
     }
-    return signal.aborted || this.#preview.classList.remove("stale");
+    if (!signal.aborted) this.#preview.classList.remove("stale");
   }
 
   /** An example means something to any model, but one made from its text by the active model means more. */
@@ -196,7 +206,10 @@ class Editor {
   async #save() {
     const since = !this.subscription && this.backfill.checked ? "earliest" : "now";
     await this.#followModel();
-    const { id } = await saveRecipe(this.session, this.subscription?.id, this.recipe, { name: this.#name.value.trim() || null, since });
+    const { id } = await saveRecipe(this.session, this.subscription?.id, this.recipe, {
+      name: this.#name.value.trim() || null,
+      since,
+    });
     if (!this.subscription) this.session.drafts.delete("recipe");
     location.hash = `#/feed/${id}`;
   }

@@ -38,7 +38,9 @@ class Marks {
 
   async #change(item, list) {
     const { recipe, whole } = await openRecipe(this.session, this.id);
-    const warning = "This subscription was made elsewhere, from more documents than the server keeps. Build it again from its sample?";
+    const warning =
+      "This subscription was made elsewhere, from more documents than the server keeps. " +
+      "Build it again from its sample?";
     if (!whole && !confirm(warning)) return;
     for (const name of Object.keys(MARKS)) recipe[name] = recipe[name].filter((entry) => entry.of !== item.id);
     if (list) {
@@ -60,7 +62,8 @@ function card(item, marks, arrived) {
   const buttons = Object.entries(MARKS).map(([list, { label }]) =>
     action(".small", label, () => marks.toggle(item, list).then(showMarks), { value: list }),
   );
-  const element = h(`li.card.notification${arrived ? ".arrived" : ""}`,
+  const element = h(
+    `li.card.notification${arrived ? ".arrived" : ""}`,
     h("header", heading("h2", item), byline(item)),
     item.preview && h("blockquote", { dir: "auto" }, item.preview),
     reason(item),
@@ -75,11 +78,19 @@ function card(item, marks, arrived) {
 }
 
 function nothingYet(session) {
-  return h("div.card.empty.stack",
+  return h(
+    "div.card.empty.stack",
     h("h2", "Nothing like your examples yet"),
     h("p", "Matches appear here as they are published. Those that come while you are away will wait for you."),
     session.may("publisher") &&
-      h("p", "To try it, ", h("a", { href: "#/publish" }, "publish a document"), ", or follow a news feed with ", h("code", "likewire publish --feed URL"), "."),
+      h(
+        "p",
+        "To try it, ",
+        h("a", { href: "#/publish" }, "publish a document"),
+        ", or follow a news feed with ",
+        h("code", "likewire publish --feed URL"),
+        ".",
+      ),
   );
 }
 
@@ -100,14 +111,23 @@ async function liveFeed(session, signal, subscription) {
 
   /** Cards that stay are not touched, so focus and selection survive an arrival. */
   function showEntries(arrived = []) {
-    const wanted = feed.entries.slice(-shown).reverse().map((entry) => {
-      if (!cards.has(entry)) cards.set(entry, entry.gap ? h("li.notice", GAPS[entry.gap]) : card(entry, marks, arrived.includes(entry)));
-      return cards.get(entry);
-    });
+    const wanted = feed.entries
+      .slice(-shown)
+      .reverse()
+      .map((entry) => {
+        if (!cards.has(entry))
+          cards.set(entry, entry.gap ? h("li.notice", GAPS[entry.gap]) : card(entry, marks, arrived.includes(entry)));
+        return cards.get(entry);
+      });
     for (const child of [...list.children]) if (!wanted.includes(child)) child.remove();
     wanted.forEach((child, place) => list.children[place] === child || list.insertBefore(child, list.children[place]));
     older.hidden = feed.entries.length <= shown;
-    fill(dropped, older.hidden && feed.dropped > 0 && `This page has no room for ${counted(feed.dropped, "older notification")}. The server’s feed route still gives them.`);
+    fill(
+      dropped,
+      older.hidden &&
+        feed.dropped > 0 &&
+        `This page has no room for ${counted(feed.dropped, "older notification")}. The server still has them.`,
+    );
   }
 
   function report(now, arrived) {
@@ -136,7 +156,16 @@ async function liveFeed(session, signal, subscription) {
     fill(fault, failure(error.status === 404 ? new Error("this subscription has been deleted") : error));
   });
   const change = h("a.button.small", { href: `#/edit/${feed.id}` }, "Change");
-  return h("section.stack", h("div.row", h("h1.grow", { dir: "auto" }, nameOf(subscription)), state, change), fault, empty, list, older, dropped, news);
+  return h(
+    "section.stack",
+    h("div.row", h("h1.grow", { dir: "auto" }, nameOf(subscription)), state, change),
+    fault,
+    empty,
+    list,
+    older,
+    dropped,
+    news,
+  );
 }
 
 export async function feedView(session, signal, id) {
@@ -145,9 +174,16 @@ export async function feedView(session, signal, id) {
   const wanted = id ?? session.drafts.get("feed");
   const current = subscriptions.find((each) => each.id === wanted) ?? subscriptions[0];
   session.drafts.set("feed", current.id);
-  const link = (each) => h("a", { href: `#/feed/${each.id}`, "aria-current": each === current ? "page" : undefined }, nameOf(each));
-  return h("div.feed",
-    h("nav.subscriptions", { "aria-label": "Subscriptions" }, subscriptions.map(link), h("a.new", { href: "#/new" }, "+ New subscription")),
+  const link = (each) =>
+    h("a", { href: `#/feed/${each.id}`, "aria-current": each === current ? "page" : undefined }, nameOf(each));
+  return h(
+    "div.feed",
+    h(
+      "nav.subscriptions",
+      { "aria-label": "Subscriptions" },
+      subscriptions.map(link),
+      h("a.new", { href: "#/new" }, "+ New", h("span", " subscription")),
+    ),
     await liveFeed(session, signal, current),
   );
 }

@@ -27,8 +27,6 @@ export function shortened(text, most) {
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
 }
 
-export const unknownWords = (model) => new Error(`the model knows none of its words (its language is “${model.language}”)`);
-
 /**
  * `take(document, model)` is called for each document, and may throw to refuse it. `changed()` follows each batch.
  * `command` is the one that does the same from a terminal.
@@ -41,8 +39,14 @@ export function intake(session, signal, { take, changed, command }) {
   function refuse(name, error, file) {
     if (++refused > MOST_REFUSALS) return;
     const quoted = /^[\w.-]+$/.test(name) ? name : "FILE";
-    const note = h("div.notice.stack.tight", { role: "alert" },
-      h("p", h("b", name), ": ", sentence(error.message),
+    const note = h(
+      "div.notice.stack.tight",
+      { role: "alert" },
+      h(
+        "p",
+        h("b", name),
+        ": ",
+        sentence(error.message),
         error.code === "needs_command" && [" This command does: ", h("code", `likewire ${command} ${quoted}`)],
       ),
     );
@@ -52,7 +56,9 @@ export function intake(session, signal, { take, changed, command }) {
     };
     if (error.code === "unknown_encoding") {
       const options = Object.entries(ENCODINGS).map(([value, label]) => h("option", { value }, label));
-      note.append(h("select", { "aria-label": `Encoding of ${name}`, onchange: readAs }, h("option", "Read it as…"), options));
+      note.append(
+        h("select", { "aria-label": `Encoding of ${name}`, onchange: readAs }, h("option", "Read it as…"), options),
+      );
     }
     refusals.append(note);
   }
@@ -86,7 +92,8 @@ export function intake(session, signal, { take, changed, command }) {
     } catch (error) {
       refusals.append(failure(error));
     }
-    progress.textContent = refused > MOST_REFUSALS ? `${counted(refused - MOST_REFUSALS, "more document")} could not be added.` : "";
+    progress.textContent =
+      refused > MOST_REFUSALS ? `${counted(refused - MOST_REFUSALS, "more document")} could not be added.` : "";
     changed();
   }
 
@@ -102,22 +109,37 @@ export function intake(session, signal, { take, changed, command }) {
   });
 
   // Some browsers send what is typed to a spelling service.
-  const pasted = h("textarea", { rows: 3, placeholder: "Or paste some text", "aria-label": "Text", spellcheck: "false", autocomplete: "off" });
+  const pasted = h("textarea", {
+    rows: 3,
+    placeholder: "Or paste some text",
+    "aria-label": "Text",
+    spellcheck: "false",
+    autocomplete: "off",
+  });
   async function takeText() {
     const text = pasted.value.trim();
     if (!text) return pasted.focus();
     const title = shortened(oneLine(text.split("\n", 1)[0]), TITLE_CHARACTERS);
-    return batch((model) => offer({ title, text }, model) && (pasted.value = ""));
+    return batch((model) => offer({ title, text }, model) && setText(""));
+  }
+  const addText = action("", "Add text", takeText);
+  const showNextStep = () => addText.classList.toggle("primary", pasted.value !== "");
+  pasted.addEventListener("input", showNextStep);
+  function setText(text) {
+    pasted.value = text;
+    showNextStep();
   }
 
-  const element = h("div.stack",
-    h("div.drop",
+  const element = h(
+    "div.stack",
+    h(
+      "div.drop",
       h("button", { type: "button", onclick: () => chooser.click() }, "Choose files"),
-      h("p.hint", "or drop them here: text, Markdown, HTML, mail, DOCX, ODT or EPUB"),
+      h("p.hint", "or drop them here", h("br"), "Text, Markdown, HTML, mail, DOCX, ODT, EPUB"),
       chooser,
     ),
     pasted,
-    h("div", action("", "Add text", takeText)),
+    h("div", addText),
     progress,
     refusals,
   );

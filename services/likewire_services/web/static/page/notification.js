@@ -1,6 +1,6 @@
 // The parts of a notification. Its title, url and preview are a stranger's words.
 
-import { chips, h, topicName } from "./dom.js";
+import { chips, h, lastNames, topicName } from "./dom.js";
 
 const WHEN = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 
@@ -15,12 +15,16 @@ export function webUrl(text) {
 }
 
 export function titleOf({ title, topics }) {
-  return title?.trim() || (topics.length ? `A document on ${topicName(topics[0].split("/").at(-1))}` : "An untitled document");
+  return title?.trim() || (topics.length ? `A document on ${lastNames(topics.slice(0, 1))}` : "An untitled document");
 }
 
 export function heading(tag, item) {
   const url = webUrl(item.url);
-  return h(tag, { dir: "auto" }, url ? h("a", { href: url.href, target: "_blank", rel: "noopener noreferrer" }, titleOf(item)) : titleOf(item));
+  return h(
+    tag,
+    { dir: "auto" },
+    url ? h("a", { href: url.href, target: "_blank", rel: "noopener noreferrer" }, titleOf(item)) : titleOf(item),
+  );
 }
 
 /** Who published it and when. With no title and no link, its id is all that a reader has to ask for it by. */
@@ -28,16 +32,25 @@ export function byline(item) {
   const host = webUrl(item.url)?.host;
   const facts = [item.publisher, item.source, host, !item.title && !host && item.document].filter(Boolean);
   const time = h("time", { datetime: item.published_at }, WHEN.format(new Date(item.published_at)));
-  return h("p.hint", facts.map((fact) => [h("bdi", fact), " · "]), time);
+  return h(
+    "p.hint",
+    facts.map((fact) => [h("bdi", fact), " · "]),
+    time,
+  );
 }
 
 export function reason({ interest, keywords, added, topics }) {
-  const about = topics.length > 0 && [" · about ", h("bdi", topics.map(topicName).join(", "))];
+  const about = topics.length > 0 && [
+    " · about ",
+    h("bdi", { title: topics.map(topicName).join("\n") }, lastNames(topics)),
+  ];
   const shared = keywords.filter((word) => !added.includes(word));
-  return h("div.stack.tight",
+  return h(
+    "div.stack.tight",
     h("p.hint", "Matches ", h("b", h("bdi", interest)), about),
     shared.length + added.length > 0 &&
-      h("p.chips",
+      h(
+        "p.chips",
         h("span.unseen", "Shared keywords: "),
         chips(shared),
         added.length > 0 && [h("span.hint", "implies"), added.map((word) => h("bdi.chip.plain", word))],

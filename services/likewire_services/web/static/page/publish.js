@@ -4,15 +4,15 @@ import { hex, utf8 } from "../encoder/bytes.js";
 import { packBatch } from "../encoder/index.js";
 import { BATCH_ITEMS, TITLE_BYTES, URL_BYTES } from "../encoder/limits.js";
 import { sha256 } from "../encoder/sha256.js";
-import { action, check, counted, field, fill, h, keywordSwitch, sentence, toast, topicName } from "./dom.js";
-import { intake, shortened, unknownWords } from "./intake.js";
+import { action, check, counted, field, fill, h, keywordSwitch, lastNames, sentence, toast } from "./dom.js";
+import { intake, shortened } from "./intake.js";
+import { toggled } from "./keywords.js";
 import { webUrl } from "./notification.js";
 
 const ID_CHARACTERS = 16;
 const TITLE_CHARACTERS = TITLE_BYTES.most / 4;
-const MOST_LISTED = 200;
 
-/** The same text gets the same id, so sending it twice notifies once. Without the token, the id confirms no guess at it. */
+/** The same text gets the same id, so it notifies once. Without the token, the id confirms no guess at the text. */
 const idOf = (session, text) => sha256(utf8(`${session.token}\n${sha256(utf8(text))}`)).slice(0, ID_CHARACTERS);
 
 class Publisher {
@@ -36,18 +36,27 @@ class Publisher {
     const take = (found, model) => this.#add(found, model);
     this.#refresh();
     this.#showPublished();
-    return h("div.stack",
+    return h(
+      "div.stack",
       h("h1", "Publish documents"),
-      h("div.columns",
-        h("section.card.stack",
+      h(
+        "div.columns",
+        h(
+          "section.card.stack",
           h("h2", "1. Add documents"),
           h("p.hint", "Each becomes a code of a few bytes, made in this browser. Its text stays here."),
           intake(this.session, this.signal, { take, changed: () => this.#refresh(), command: "publish" }),
         ),
-        h("div.stack",
-          h("form.card.stack",
+        h(
+          "div.stack",
+          h(
+            "form.card.stack",
             h("h2", "2. See what will be sent"),
-            h("p.hint", "Anyone in this space can read a code’s topics and keywords. Press a keyword to keep it out; another then takes its place."),
+            h(
+              "p.hint",
+              "Anyone in this space can read a code’s topics and keywords. " +
+                "Press a keyword to keep it out; another then takes its place.",
+            ),
             this.#cards,
             check("Send titles too", titles),
             h("div", this.#send),
@@ -63,16 +72,18 @@ class Publisher {
     const id = idOf(this.session, text);
     if (documents.some((each) => each.id === id)) return;
     if (documents.length >= BATCH_ITEMS.most) {
-      throw Object.assign(new Error(`this page sends no more than ${BATCH_ITEMS.most} at once`), { code: "needs_command" });
+      throw Object.assign(new Error(`this page sends no more than ${BATCH_ITEMS.most} at once`), {
+        code: "needs_command",
+      });
     }
     const code = model.encode(text, denied);
-    if (code.length === 1) throw unknownWords(model);
+    if (code.length === 1) throw new Error(`it has none of the model’s keywords, which are in “${model.language}”`);
     documents.push({ id, title: shortened(title, TITLE_CHARACTERS), url: "", text, code, model: model.id });
   }
 
   #switch(word) {
     const { denied, documents } = this.draft;
-    this.draft.denied = denied.includes(word) ? denied.filter((each) => each !== word) : [...denied, word];
+    this.draft.denied = toggled(denied, word);
     for (const each of documents) each.model = null;
     this.#refresh();
   }
@@ -93,7 +104,11 @@ class Publisher {
     try {
       const model = draft.documents.length ? await this.#encode() : null;
       const off = draft.denied.map((word) => keywordSwitch(word, false, () => this.#switch(word)));
-      fill(this.#cards, draft.documents.map((each) => this.#card(each, model)), off.length > 0 && h("li.chips", h("span.hint", "Kept out"), off));
+      fill(
+        this.#cards,
+        draft.documents.map((each) => this.#card(each, model)),
+        off.length > 0 && h("li.chips", h("span.hint", "Kept out"), off),
+      );
     } catch (error) {
       toast(sentence(error.message));
     }
@@ -102,45 +117,80 @@ class Publisher {
   #card(one, model) {
     const { topics, keywords } = model.explain(one.code);
     const input = (name, attributes) =>
-      h("input", { value: one[name], "data-key": `${name}/${one.id}`, oninput: (event) => (one[name] = event.target.value.trim()), ...attributes });
+      h("input", {
+        value: one[name],
+        "data-key": `${name}/${one.id}`,
+        oninput: (event) => (one[name] = event.target.value.trim()),
+        ...attributes,
+      });
     const onclick = () => {
       this.draft.documents = this.draft.documents.filter((each) => each !== one);
       this.#refresh();
     };
-    return h("li.card.stack.tight",
-      h("div.row.unbroken", h("h3.grow", { dir: "auto" }, one.title), h("button.small.quiet", { type: "button", "aria-label": `Remove ${one.title}`, "data-key": one.id, onclick }, "Remove")),
-      h("p.hint", h("code", hex(one.code)), ` ${counted(one.code.length, "byte")}`),
-      topics.length > 0 && h("p.hint", `About ${topics.map(topicName).join(", ")}`),
-      h("div.chips", keywords.map((word) => keywordSwitch(word, true, () => this.#switch(word)))),
+    return h(
+      "li.card.stack.tight",
+      h(
+        "div.row.unbroken",
+        h("h3.grow", { dir: "auto" }, one.title),
+        h(
+          "button.small.quiet",
+          { type: "button", "aria-label": `Remove ${one.title}`, "data-key": one.id, onclick },
+          "Remove",
+        ),
+      ),
+      h("p.hint", `${counted(one.code.length, "byte")}: `, h("code", hex(one.code))),
+      topics.length > 0 && h("p.hint", `About ${lastNames(topics)}`),
+      h(
+        "div.chips",
+        keywords.map((word) => keywordSwitch(word, true, () => this.#switch(word))),
+      ),
       this.draft.titles && field("Title", input("title", { maxlength: TITLE_CHARACTERS })),
-      field("Link, if it is on the web", input("url", { type: "url", placeholder: "https://", maxlength: URL_BYTES.most })),
+      field(
+        "Link, if it is on the web",
+        input("url", { type: "url", placeholder: "https://", maxlength: URL_BYTES.most }),
+      ),
     );
   }
 
   async #publish() {
     const { session, draft } = this;
-    if (draft.documents.some(({ url }) => url && !webUrl(url))) throw new Error("a link must begin with http:// or https://");
+    if (draft.documents.some(({ url }) => url && !webUrl(url)))
+      throw new Error("a link must begin with http:// or https://");
     // A batch that got no answer may have landed. It is sent again as it was, since other codes would notify again.
-    const signature = JSON.stringify([draft.documents.map(({ id, title, url }) => [id, title, url]), draft.denied, draft.titles]);
+    const signature = JSON.stringify([
+      draft.documents.map(({ id, title, url }) => [id, title, url]),
+      draft.denied,
+      draft.titles,
+    ]);
     const again = draft.unanswered?.signature === signature;
     const sent = [...draft.documents];
     let body = draft.unanswered?.body;
     if (!again) {
       await session.call("GET", "whoami"); // to hear of a new model
       const model = await this.#encode();
-      body = packBatch(sent.map(({ id, code, title, url }) => ({ id, code, url, title: draft.titles ? title : null })), model.id);
+      body = packBatch(
+        sent.map(({ id, code, title, url }) => ({ id, code, url, title: draft.titles ? title : null })),
+        model.id,
+      );
     }
     draft.unanswered = { signature, body };
     try {
-      await session.request("POST", "codes", { body, headers: { "Content-Type": "application/msgpack", ...(again && { "Likewire-Retry": "1" }) } });
+      await session.request("POST", "codes", {
+        body,
+        headers: { "Content-Type": "application/msgpack", ...(again && { "Likewire-Retry": "1" }) },
+      });
     } catch (error) {
       if (error.status < 500) draft.unanswered = null;
-      if (error.code === "retired_model") throw new Error("the model has just changed, so the codes are new: publish again");
+      if (error.code === "retired_model")
+        throw new Error("the model has just changed, so the codes are new: publish again");
       throw error;
     }
     draft.unanswered = null;
     draft.documents = draft.documents.filter((each) => !sent.includes(each));
-    await this.#remember(sent, sent.map(({ id, title }) => ({ id, title })));
+    await this.#remember(
+      sent,
+      sent.map(({ id, title }) => ({ id, title })),
+    );
     toast(`Published ${counted(sent.length, "document")} in ${counted(body.length, "byte")}.`);
     await this.#refresh();
   }
@@ -159,10 +209,14 @@ class Publisher {
         await this.#remember([{ id }], []);
         toast("Withdrawn. Those who have already seen it are not told.");
       };
-      return h("li.row.unbroken", h("bdi.grow", title), action(".small.quiet", "Withdraw", withdraw, { "aria-label": `Withdraw ${title}`, "data-key": id }));
+      return h(
+        "li.row.unbroken",
+        h("bdi.grow", title),
+        action(".small.quiet", "Withdraw", withdraw, { "aria-label": `Withdraw ${title}`, "data-key": id }),
+      );
     };
     this.#history.hidden = !kept.length;
-    fill(this.#published, kept.slice(0, MOST_LISTED).map(row), kept.length > MOST_LISTED && h("li.hint", `And ${kept.length - MOST_LISTED} more.`));
+    fill(this.#published, kept.map(row));
   }
 }
 

@@ -14,10 +14,14 @@ export const newRecipe = () => ({
   strictness: "balanced",
   keywords: [],
   disabled: [],
-  idempotencyKey: hex(crypto.getRandomValues(new Uint8Array(16))),
+  draft: hex(crypto.getRandomValues(new Uint8Array(16))),
 });
 
-export const nameOf = (subscription) => subscription.name || subscription.interests[0].name;
+/** Without a name of its own, a subscription takes its one interest's, or the first word of each of its first three. */
+export function nameOf({ name, interests }) {
+  const firsts = interests.slice(0, 3).map((interest) => interest.name.split(", ")[0]);
+  return name || (interests.length === 1 ? interests[0].name : firsts.join(", "));
+}
 
 /** The body of a request. It holds keywords and counts, and neither texts nor titles. */
 export function requestOf({ texts, unlike, strictness, keywords, disabled, levels, extend }) {
@@ -37,7 +41,7 @@ function recipeOf({ interests, unlike, strictness, keywords, levels, extend }) {
 
 const fingerprint = (profile) => sha256(utf8(JSON.stringify(recipeOf(profile))));
 
-/** The browser's own recipe, unless the subscription was made or changed elsewhere. `whole` is false if examples are lost. */
+/** The browser's own recipe, or the server's sample if it was changed elsewhere. `whole`: no example is lost. */
 export async function openRecipe(session, id) {
   const subscription = await session.call("GET", `subscriptions/${id}`);
   const { profile } = subscription;
@@ -51,9 +55,11 @@ export async function openRecipe(session, id) {
 /** Changes the subscription `id`, or without one makes a new one. */
 export async function saveRecipe(session, id, recipe, fields = {}) {
   const json = { ...requestOf(recipe), ...fields };
+  // A retry makes no second subscription, but a draft that was changed meanwhile is not taken for a retry.
+  const headers = { "Idempotency-Key": sha256(utf8(JSON.stringify([recipe.draft, json]))) };
   const saved = await (id
     ? session.call("PUT", `subscriptions/${id}`, { json })
-    : session.call("POST", "subscriptions", { json, headers: { "Idempotency-Key": recipe.idempotencyKey } }));
+    : session.call("POST", "subscriptions", { json, headers }));
   const { profile } = await session.call("GET", `subscriptions/${saved.id}`);
   const textless = { ...recipe, texts: recipe.texts.map(({ title, example, of }) => ({ title, example, of })) };
   await session.store.put(`recipe/${saved.id}`, { recipe: textless, fingerprint: fingerprint(profile) });
@@ -68,7 +74,7 @@ export async function deleteSubscription(session, id) {
 /** An operator's list has the whole space's, by principal, so this starts at the caller's and stops after them. */
 export async function ownSubscriptions(session) {
   const own = [];
-  for (let after = `${session.me.principal}/`; after; ) {
+  for (let after = `${session.me.principal}/`; after;) {
     const { items, next } = await session.call("GET", `subscriptions?limit=100&after=${encodeURIComponent(after)}`);
     own.push(...items.filter(({ principal }) => principal === session.me.principal));
     after = items.at(-1)?.principal === session.me.principal && next;

@@ -25,6 +25,15 @@ export function pause(seconds, signal) {
   });
 }
 
+/** Works now, and again after each pause while the page is in view. */
+export async function every(seconds, signal, work) {
+  do {
+    await work();
+    do await pause(seconds, signal);
+    while (document.hidden && !signal.aborted);
+  } while (!signal.aborted);
+}
+
 /** Sends the events `model` when another one becomes active, and `revoked` when the token stops working. */
 export class Session extends EventTarget {
   #models = new Map();
@@ -48,7 +57,11 @@ export class Session extends EventTarget {
   async send(method, path, { json, body, headers, signal } = {}) {
     const answer = await fetch(`v1/${path}`, {
       method,
-      headers: { Authorization: `Bearer ${this.token}`, ...(json && { "Content-Type": "application/json" }), ...headers },
+      headers: {
+        Authorization: `Bearer ${this.token}`,
+        ...(json && { "Content-Type": "application/json" }),
+        ...headers,
+      },
       body: json ? JSON.stringify(json) : body,
       signal,
     }).catch((error) => {
@@ -82,9 +95,15 @@ export class Session extends EventTarget {
 
   /** The active model, or the one with this id. Each is fetched once. */
   async model(id = this.#active) {
-    if (!id) throw new Refused(409, { code: "no_active_model", detail: "this space has no model yet: its operator must push one" });
+    if (!id)
+      throw new Refused(409, {
+        code: "no_active_model",
+        detail: "this space has no model yet: its operator must push one",
+      });
     if (!this.#models.has(id)) {
-      const loading = this.request("GET", `models/${id}`).then(async (file) => Model.fromBytes(await file.arrayBuffer()));
+      const loading = this.request("GET", `models/${id}`).then(async (file) =>
+        Model.fromBytes(await file.arrayBuffer()),
+      );
       this.#models.set(id, loading);
       loading.catch(() => this.#models.delete(id));
     }

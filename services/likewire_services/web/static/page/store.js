@@ -4,16 +4,23 @@
 const TABLE = "kept";
 
 const settled = (request) =>
-  new Promise((resolve, reject) => Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }));
+  new Promise((resolve, reject) =>
+    Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }),
+  );
 
 let opened;
 
 async function run(mode, operation) {
   try {
     opened ??= settled(
-      Object.assign(indexedDB.open("likewire", 1), { onupgradeneeded: (event) => event.target.result.createObjectStore(TABLE) }),
+      Object.assign(indexedDB.open("likewire", 1), {
+        onupgradeneeded: (event) => event.target.result.createObjectStore(TABLE),
+      }),
     );
-    return await settled(operation((await opened).transaction(TABLE, mode).objectStore(TABLE)));
+    const transaction = (await opened).transaction(TABLE, mode);
+    const request = operation(transaction.objectStore(TABLE));
+    await new Promise((oncomplete, onabort) => Object.assign(transaction, { oncomplete, onabort }));
+    return request.result;
   } catch (error) {
     console.warn("the browser's storage is not available", error);
     return undefined;

@@ -13,7 +13,7 @@ const LONGEST_PAUSE_SECONDS = 15;
 async function* eventsOf(body) {
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
-  for (let read; !(read = await reader.read()).done; ) {
+  for (let read; !(read = await reader.read()).done;) {
     const blocks = (rest + read.value).split("\n\n");
     rest = blocks.pop();
     yield blocks.map((block) => Object.fromEntries(block.split("\n").map((line) => line.split(/: ?(.*)/s, 2))));
@@ -45,7 +45,10 @@ export class Feed {
       let silence = setTimeout(hangUp, SILENCE_MS);
       try {
         const headers = this.#cursor ? { "Last-Event-ID": this.#cursor } : {};
-        const answer = await this.session.send("GET", `subscriptions/${this.id}/events`, { headers, signal: connection.signal });
+        const answer = await this.session.send("GET", `subscriptions/${this.id}/events`, {
+          headers,
+          signal: connection.signal,
+        });
         let state = "catching-up";
         for await (const events of eventsOf(answer.body)) {
           failures = 0;
@@ -53,7 +56,11 @@ export class Feed {
           silence = setTimeout(hangUp, SILENCE_MS);
           if (events.some((event) => event.id && !event.data)) state = "live";
           const arrived = this.#take(events);
-          await this.session.store.put(`feed/${this.id}`, { entries: this.entries, dropped: this.dropped, cursor: this.#cursor });
+          await this.session.store.put(`feed/${this.id}`, {
+            entries: this.entries,
+            dropped: this.dropped,
+            cursor: this.#cursor,
+          });
           if (!signal.aborted) report(state, arrived);
         }
       } catch (error) {
@@ -97,7 +104,9 @@ export class Feed {
       }
       this.#cursor = id ?? this.#cursor;
     }
-    this.dropped += this.entries.splice(0, Math.max(this.entries.length - MOST_KEPT, 0)).filter(({ gap }) => !gap).length;
+    this.dropped += this.entries
+      .splice(0, Math.max(this.entries.length - MOST_KEPT, 0))
+      .filter(({ gap }) => !gap).length;
     return arrived;
   }
 }

@@ -1,0 +1,80 @@
+// A profile's interests, with a switch for each keyword, and a way to add one.
+
+import { action, counted, fill, h, keywordSwitch, toast } from "./dom.js";
+
+const FIRST_KEYWORDS = 14;
+const LONGEST_KEYWORD = 100;
+const HINTS = {
+  none: "The interests found in your examples appear here, with their keywords.",
+  some: "Press a keyword to switch it off. It then has no part in your profile.",
+};
+
+export const toggled = (list, word) => (list.includes(word) ? list.filter((each) => each !== word) : [...list, word]);
+const group = (title, ...content) => h("div.stack.tight", h("h3", title), h("div.chips", content));
+
+export class Keywords {
+  interests = [];
+  #groups = h("div.stack");
+  #expanded = new Set();
+  #input = h("input", {
+    placeholder: "A keyword of your own",
+    "aria-label": "Keyword to add",
+    maxlength: LONGEST_KEYWORD,
+    required: true,
+  });
+
+  /** `change(fields)` is called with the recipe's fields that the user changes. */
+  constructor(session, recipe, change) {
+    Object.assign(this, { session, recipe, change });
+    const add = action("", "Add", () => this.#add(), { type: "submit", "aria-label": "Add keyword" });
+    this.element = h("div.stack", this.#groups, h("form.row.unbroken", this.#input, add));
+  }
+
+  show() {
+    const { disabled, keywords } = this.recipe;
+    const own = (word) =>
+      keywordSwitch(word, true, () => this.change({ keywords: toggled(keywords, word) }), `own/${word}`);
+    const off = disabled.filter((word) => !this.interests.some((interest) => interest.keywords.includes(word)));
+    fill(
+      this.#groups,
+      h("p.hint", this.interests.length ? HINTS.some : HINTS.none),
+      this.interests.map((interest, place) => this.#interest(interest, place)),
+      keywords.length > 0 && group("Added by you", keywords.map(own)),
+      off.length > 0 && group("Switched off", this.#switches(off)),
+    );
+  }
+
+  #switches(words) {
+    const { disabled } = this.recipe;
+    return words.map((word) =>
+      keywordSwitch(word, !disabled.includes(word), () => this.change({ disabled: toggled(disabled, word) })),
+    );
+  }
+
+  #interest({ name, size, keywords }, place) {
+    const all = this.#expanded.has(place);
+    const onclick = () => {
+      if (!this.#expanded.delete(place)) this.#expanded.add(place);
+      this.show();
+    };
+    const more = h(
+      "button.small.quiet",
+      { type: "button", "data-key": `more/${place}`, onclick },
+      all ? "Fewer" : "More",
+    );
+    return group(
+      [h("bdi", name), size > 0 && h("span.hint", ` · ${counted(size, "example")}`)],
+      this.#switches(all ? keywords : keywords.slice(0, FIRST_KEYWORDS)),
+      keywords.length > FIRST_KEYWORDS && more,
+    );
+  }
+
+  async #add() {
+    const word = this.#input.value.trim().toLowerCase();
+    const model = await this.session.model();
+    if (!Object.keys(model.example(word).keywords).length) return toast(`The model does not know “${word}”.`);
+    const { keywords, disabled } = this.recipe;
+    this.#input.value = "";
+    this.change({ keywords: [...new Set([...keywords, word])], disabled: disabled.filter((each) => each !== word) });
+  }
+}

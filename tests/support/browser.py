@@ -1,0 +1,77 @@
+"""Headless Chromium on the web page of a loopback server, with a record of all that the page sends."""
+
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from support import needs
+
+PATIENCE_MS = 60_000
+# A name for loopback that browsers do not take for a secure origin. No other name resolves.
+PLAIN_HOST = "likewire.test"
+_ARGUMENTS = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--no-proxy-server",
+    f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+)
+
+
+@contextmanager
+def chromium():
+    expect.set_options(timeout=PATIENCE_MS)
+    program = needs.program("chromium")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=_ARGUMENTS) as one:
+        yield one
+
+
+class Visitor:
+    """One person's browser. `faults` are uncaught errors and whatever the page's security policy blocked."""
+
+    def __init__(self, browser, url, **options):
+        self.url, self.requests, self.faults = url, [], []
+        self.context = browser.new_context(**options)
+        self.context.set_default_timeout(PATIENCE_MS)
+        self.context.on("request", lambda request: self.requests.append(request))
+        self.page = self.context.new_page()
+        self.page.on("pageerror", lambda error: self.faults.append(error.stack))
+        self.page.on("console", lambda note: "Content Security Policy" in note.text and self.faults.append(note.text))
+        self.notifications = self.page.get_by_role("list", name="Notifications").get_by_role("listitem")
+        self.titles = self.notifications.get_by_role("heading")
+
+    def sign_in(self, token):
+        self.page.goto(f"{self.url}/#token={token}")
+        expect(self.button("Sign out")).to_be_visible()
+        return self
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def go(self, link):
+        self.page.get_by_role("link", name=link, exact=True).click()
+
+    def choose(self, files):
+        """`files` maps names to contents."""
+        payloads = [
+            {"name": name, "mimeType": "", "buffer": content.encode() if isinstance(content, str) else content}
+            for name, content in files.items()
+        ]
+        self.page.locator("input[type=file]").set_input_files(payloads)
+
+    def paste(self, text):
+        box = self.page.get_by_role("textbox", name="Text", exact=True)
+        box.fill(text)
+        self.button("Add text").click()
+        expect(box).to_have_value("")
+
+    def subscribe(self):
+        self.button("Subscribe").click()
+        self.await_state("Live")
+
+    def await_state(self, state):
+        expect(self.page.get_by_role("status").filter(has_text=state)).to_be_visible()
+
+    def sent(self):
+        """Every byte of every request so far."""
+        parts = (f"{each.url} {each.headers}".encode() + (each.post_data_buffer or b"") for each in self.requests)
+        return b"\n".join(parts)

@@ -1,0 +1,108 @@
+"""The page's readers of files, in Chromium, against the library's."""
+
+import base64
+import csv
+import gzip
+
+import pytest
+
+import likewire
+from likewire.text.tokens import tokens
+from support import needs
+from support.documents import docx, epub, mail, mbox, multipart, odt, paragraph, zipped
+
+pytestmark = pytest.mark.server
+
+READ = """async ([name, content, encoding]) => {
+    const { readFile } = await import("./static/files/read.js");
+    const file = new File([Uint8Array.from(atob(content), (letter) => letter.charCodeAt(0))], name);
+    const reason = (error) => (error.name === "InputError" ? error.code : error.stack);
+    return readFile(file, encoding ?? undefined).catch(reason);
+}"""
+PAGE = "<html><title>Tides</title><style>p {}</style><nav>menu</nav><p>hi<b>gh</b> water<p>at&nbsp;noon"
+ALIKE = {
+    "wide.TXT": "Grüße from the shore".encode("utf-16"),
+    "marked.txt": "Grüße from the shore".encode("utf-8-sig"),
+    "packed.txt.gz": gzip.compress(b"high water"),
+    "page.html": (PAGE + '<img src="https://example.org/a.png"><script>alert(1)</script>').encode(),
+    "no-ending": PAGE.encode("utf-16"),
+    "declared.htm": '<meta charset="windows-1250"><p>A hívők előadása és a tűzőgép'.encode("cp1250"),
+    "note.md": b"---\r\ntitle: Tides\r\ntags: hidden\r\n---\r\nSee [the chart](http://x.org/a_(b)) of `<water>`\r\n",
+    "letter.docx": docx(paragraph("high wa", "ter") + "<w:del><w:t>gone</w:t></w:del>", footnotes=paragraph("note")),
+    "letter.odt": odt("<text:p>high<text:s/>wa<text:span>ter</text:span></text:p><text:p>noon</text:p>"),
+    "book.epub": epub(["<p>first chapter", "<title/><p>second chapter"]),
+    "plain.eml": mail("high water", subject="=?utf-8?q?Gr=C3=BC?= =?utf-8?b?w59l?=").replace(b"\n", b"\r\n"),
+    "either.eml": multipart("alternative", ("Content-Type: text/plain", "bare"), ("Content-Type: text/html", "rich")),
+    "mixed.eml": multipart(
+        "mixed",
+        ("Content-Type: text/plain; charset=latin1\nContent-Transfer-Encoding: quoted-printable", "caf=E9 au=\nlait"),
+        ("Content-Type: text/plain\nContent-Disposition: attachment", "attached"),
+        ("Content-Type: message/rfc822", mail("forwarded", subject="Earlier").decode()),
+    ),
+    "pointer.eml": multipart("alternative", ("X: y", "see html"), ("Content-Type: text/html", "<p>high water " * 3)),
+    "inbox": mbox(mail("first message"), mail("second message")),
+}
+REFUSED = {
+    "empty.txt": (b" \n", "empty_file"),
+    "picture.png": (b"\x89PNG\r\n\x1a\n\0\0", "unsupported_file"),
+    "archive.zip": (zipped({"a.txt": "text"}), "unsupported_file"),
+    "short.docx": (docx(paragraph("text"))[:-30], "damaged_file"),
+    "entities.odt": (zipped({"content.xml": '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'}), "damaged_file"),
+    "locked.odt": (odt("", "<manifest:encryption-data/>"), "locked_file"),
+    "locked.epub": (epub(["<p>text"], "book/text/ch%200.xhtml"), "locked_file"),
+    "locked.eml": (multipart("encrypted", ("Content-Type: application/pgp-encrypted", "Version: 1")), "locked_file"),
+    "table.csv": (b"id,text\n1,water\n", "needs_command"),
+}
+
+
+@pytest.fixture
+def read(visit, server):
+    visitor = visit(server.url)
+    visitor.page.goto(server.url)
+
+    def read_one(name, content, encoding=None):
+        return visitor.page.evaluate(READ, [name, base64.b64encode(content).decode(), encoding])
+
+    yield read_one
+    # The policy covers the parsed files too, and Chromium notes each style in them that it turns down.
+    visitor.faults[:] = [fault for fault in visitor.faults if not fault.startswith("Applying inline style")]
+
+
+def test_the_page_finds_the_same_words_as_the_library(read, tmp_path):
+    for name, content in ALIKE.items():
+        (tmp_path / name).write_bytes(content)
+        expected = [tokens(document.text) for document in likewire.read(tmp_path / name)]
+        assert [tokens(document["text"]) for document in read(name, content)] == expected, name
+
+
+def test_a_file_that_cannot_be_read_is_refused_with_its_reason(read):
+    assert {name: read(name, content) for name, (content, _) in REFUSED.items()} == {
+        name: code for name, (_, code) in REFUSED.items()
+    }
+    assert read("bomb.txt.gz", gzip.compress(bytes(101 << 20), 1)) == "limit_exceeded"
+
+
+def test_a_file_with_any_byte_changed_is_read_or_refused_with_a_reason(read):
+    for name in ("letter.docx", "book.epub", "mixed.eml"):
+        content = ALIKE[name]
+        for place in range(0, len(content), 11):
+            found = read(name, content[:place] + bytes([content[place] ^ 0xA5]) + content[place + 1 :])
+            assert isinstance(found, list) or found.isidentifier(), (name, place, found)
+
+
+def test_real_files_give_their_expected_words(read):
+    with needs.data("files", "EXPECTED.tsv").open(encoding="utf-8") as table:
+        rows = list(csv.DictReader(table, delimiter="\t"))
+    assert rows
+    for name, expected in ((row["file"], row["expected"]) for row in rows):
+        content = needs.data("files", name).read_bytes()
+        found = read(name, content)
+        if found == "unknown_encoding":
+            found = read(name, content, "windows-1250" if "1250" in name else "windows-1252")
+        if name.endswith(".pdf"):
+            assert found == "needs_command"
+        elif expected.startswith("REFUSE"):
+            assert found == "locked_file"
+        else:
+            text = " ".join(document["text"] for document in found)
+            assert [word for word in expected.split() if word not in text] == [], name

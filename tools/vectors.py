@@ -1,0 +1,153 @@
+"""Writes the test vectors of docs/formats.md: `python -m tools.vectors`.
+
+A model that is already there is kept, so a change in training moves no vector. If this command changes a committed
+file, the format has changed.
+"""
+
+import json
+import random
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import likewire
+from likewire.messages.batch import Batch, Item
+from likewire.model import confidence
+from likewire.model.bags import count_words
+from likewire.model.model import Model
+from likewire.model.weighing import weigh
+from likewire.model.weighted import Codec
+from likewire.text.tokens import tokens
+
+FOLDER = Path(__file__).parents[1] / "docs" / "vectors"
+MODELS = {"weighted": ("weighted", 20), "weighted-short": ("weighted", 12), "pks": ("pks", 20), "pks-short": ("pks", 6)}
+LIST_SIZE = 300  # shorter than the vocabulary, as in a real model
+
+SYLLABLES = {
+    "land/hills": "ka ro mi tel van su",
+    "land/towns": "bé lo gün ta ří pa",
+    "sea/coast": "ка ро ми тел ван су",
+    "sea/deep": "κα ρο μι τελ βαν σος",
+    "sky": "山 川 日 月 星 雲",
+}
+TOKEN_TEXTS = (
+    "",
+    "Hello, World! It's 2-for-10 at snake_case.example",
+    f"a bb {'c' * 40} {'d' * 41}",
+    "Straße İSTANBUL Cafe\u0301 CAFÉ q\u0323uiet co\u00adoperate",
+    "ﬁne Ｗｉｄｅ x² ½ Ⅻ 𝐁𝐨𝐥𝐝 Brand™s",
+    "ΟΔΟΣ ΟΔΟΣ. σοφός ΟΔΟΣ\u00adΑ ΣΣ ςα",
+    "Привет, МИР! Ёж",
+    "مَرْحَبًا بالعـــالم שָׁלוֹם",
+    "नमस्ते दुनिया। क्\u200dष",
+    "東京タワーへ go語 𠀀𠀁 山",
+    "ﾃﾞｰﾀ 한국어 \u1112\u1161\u11ab",
+    "ภาษาไทย ก น้ำ",
+    "one😀two\ufeffthree\u200bfour\x00five",
+)
+
+
+class Language:
+    """Made-up words. Each topic has its own, and a few quiet ones that only later cascade levels pick up."""
+
+    def __init__(self) -> None:
+        self.rng = random.Random(1)
+        self.own = {topic: self._words(syllables, 60) for topic, syllables in SYLLABLES.items()}
+        self.quiet = {topic: self._words(f"z{number} qu ix", 3) for number, topic in enumerate(SYLLABLES)}
+        self.common = self._words("an de wo fi her ost", 90)
+
+    def _words(self, syllables: str, count: int) -> list[str]:
+        return ["".join(self.rng.choices(syllables.split(), k=self.rng.randint(2, 4))) for _ in range(count)]
+
+    def text(self, topic: str, size: int, purity: float = 0.9) -> str:
+        def word() -> str:
+            if self.rng.random() < 0.5:
+                return self.rng.choice(self.common) + self.rng.choice(["", "", "", "s"])
+            return self.rng.choice(self.own[topic if self.rng.random() < purity else self.rng.choice(list(self.own))])
+
+        noise = [quiet for words in self.quiet.values() for quiet in words if self.rng.random() < 0.2]
+        return " ".join([*(word() for _ in range(size)), *noise])
+
+    def corpus(self) -> tuple[list[str], list[str]]:
+        texts = []
+        for topic in self.own:
+            texts += [self.text(topic, 50) for _ in range(45)]
+            texts += [" ".join(self.quiet[topic] + self.rng.sample(self.common, 10)) for _ in range(15)]
+        return texts, [topic for topic in self.own for _ in range(60)]
+
+    def trials(self) -> Iterator[tuple[str, list[str]]]:
+        """Texts, each with its deny-list."""
+        hills, towns = self.own["land/hills"], self.own["land/towns"]
+        yield f"{hills[4].title()} {hills[5]}, {hills[4]} {self.quiet['land/hills'][1]} stranger", []
+        yield from (("", []), ("no word is known", []), (hills[2], []), (f"{hills[3]} " * 300 + towns[1], []))
+        yield " ".join(f"{word}{'y' * (place % 8)}" for place, word in enumerate(hills[:16])), []
+        for topic in self.own:
+            yield " ".join(self.quiet[topic]), []
+            yield from ((self.text(topic, size, purity), []) for size, purity in ((6, 0.5), (30, 0.1), (160, 0.7)))
+            text = self.text(topic, 24) + " stranger unheard"
+            yield text, [*text.upper().split()[:8], "Stranger"]
+
+
+def steps(model: Model, text: str, deny: list[str]) -> dict[str, Any]:
+    """The weighted encoder's values on the way, to show where a port goes astray."""
+    codec = model.codec
+    assert isinstance(codec, Codec)
+    bags = count_words(model.vocabulary, [text], model.vocabulary.denied(deny))
+    weighed = weigh(bags, codec.rarity)
+    if not len(weighed.words):
+        return {}
+    topics, confidences = confidence.best_two(*codec.read(weighed)[:2])
+    places = codec.layout.read([model.encode(text, deny)])[3][0]
+    return {
+        "words": weighed.words.tolist(),
+        "counts": bags.counts[: len(weighed.words)].tolist(),
+        "weights": weighed.weights.tolist(),
+        "length": float(weighed.lengths[0]),
+        "total": int(weighed.totals[0]),
+        "topics": topics[0].tolist(),
+        "confidences": confidences[0].tolist(),
+        "places": places[places >= 0].tolist(),
+    }
+
+
+def code_rows(name: str, model: Model, trials: list[tuple[str, list[str]]]) -> Iterator[dict[str, Any]]:
+    for text, deny in trials:
+        code = model.encode(text, deny)
+        row = {"model": f"{name}.model", "id": model.id, "text": text, "deny": deny, "code": code.hex()}
+        yield row | model.explain(code)._asdict() | ({"steps": steps(model, text, deny)} if name == "weighted" else {})
+
+
+def batch_rows() -> Iterator[dict[str, Any]]:
+    versions = (None, 0, 127, 128, 256, 1 << 16, 1 << 32)
+    for items in (
+        [Item("a1", b"\x00\x01\x05"), Item("b2", b"\x00")],
+        [Item("é", b"\x01\x02", "hut-7", 3, "Tides ≈ 潮", "https://example.org/t", "A line."), Item("bb", b"\x03\x04")],
+        [Item(f"{n:08}", bytes(range(n, n + 20)), version=versions[n % len(versions)]) for n in range(16)],
+    ):
+        model = "0123456789abcdef" * 2
+        fields = [asdict(item) | {"code": (item.code or b"").hex()} for item in items]
+        given = [{name: value for name, value in each.items() if value is not None} for each in fields]
+        yield {"model": model, "items": given, "batch": Batch.of(items, model).to_bytes().hex()}
+
+
+def files() -> dict[Path, str]:
+    language = Language()
+    corpus, trials, codes = language.corpus(), list(language.trials()), []
+    for name, (method, budget) in MODELS.items():
+        if not (path := FOLDER / f"{name}.model").exists():
+            with patch("likewire.learning.weighted.LIST_SIZE", LIST_SIZE):
+                likewire.train(*corpus, budget=budget, method=method).save(path)
+        codes += code_rows(name, Model.load(path), trials)
+    tables = {"tokens": [{"text": text, "tokens": tokens(text)} for text in TOKEN_TEXTS], "codes": codes}
+    return {
+        FOLDER / f"{name}.jsonl": "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+        for name, rows in (tables | {"batches": list(batch_rows())}).items()
+    }
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    for path, content in files().items():
+        path.write_text(content, "utf-8")
