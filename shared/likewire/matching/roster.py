@@ -46,7 +46,10 @@ class Roster:
     def candidates(self, topics: Array) -> Array:
         """In rising order, the columns that may match some code of these topics."""
         first, later = self.gates[:, : len(self.records) + len(self._free)]
-        return np.flatnonzero((first & _all_bits(topics[:, 0]) | later & _all_bits(topics[:, 1:])) != 0)
+        wanted = (first & _all_bits(topics[:, 0])).astype(bool)
+        if later.max(initial=0):
+            wanted |= (later & _all_bits(topics[:, 1:])).astype(bool)
+        return np.flatnonzero(wanted)
 
     def admitted(self, column: int, topics: Array) -> Array:
         """The rows of the codes that the column may match, given their topics."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from likewire.model.form_table import mostly_ascii
 from likewire.model.ragged import Array, starts_of
 from likewire.model.vocabulary import NOTHING, UNKNOWN, Denied, Vocabulary
 from likewire.text.tokens import runs, split_runs
@@ -14,6 +15,7 @@ EMPHASIS = (4, 2, 1)  # what a token counts in the title, the opening, and the r
 TITLE_RUNS, OPENING_RUNS = 16, 40
 MOST_COUNT = 255
 _BATCH_TEXTS, _BATCH_CHARACTERS = 128, 400_000  # small enough for the arrays of one batch to stay in cache
+_BULK_CHARACTERS = 100_000  # fewer are not worth the milliseconds that making the table of forms takes
 
 
 class Bags(NamedTuple):
@@ -38,9 +40,14 @@ def batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
 
 def count_tokens(texts: Sequence[str], numbers: Mapping[str, int], number_new: Callable[[str], int]) -> Bags:
     """Count tokens by their numbers. `number_new` numbers a token that `numbers` lacks."""
+    return _counted(_keys(texts, np.arange(len(texts)), numbers, number_new), len(texts))
+
+
+def _keys(texts: Sequence[str], rows: Array, numbers: Mapping[str, int], number_new: Callable[[str], int]) -> Array:
+    """A key for each token of those rows: its row, then its number, and its emphasis in the lowest three bits."""
     found: list[str] = []
     sizes = []
-    for text in texts:
+    for text in map(texts.__getitem__, rows.tolist()):
         text_runs, plain = runs(text), text.isascii()
         for start, end in pairwise((0, TITLE_RUNS, OPENING_RUNS, len(text_runs))):
             section = text_runs[start:end] if plain else split_runs(text_runs[start:end])
@@ -49,15 +56,25 @@ def count_tokens(texts: Sequence[str], numbers: Mapping[str, int], number_new: C
     words = np.fromiter(map(numbers.get, found, repeat(UNKNOWN)), np.int64, len(found))
     missing = np.flatnonzero(words == UNKNOWN)
     words[missing] = [number_new(found[place]) for place in missing.tolist()]
+    keys: Array = np.repeat((rows[:, None] << 35 | EMPHASIS).ravel(), sizes) | words << 3
+    return keys
 
-    # One sort orders by text, then word. The lowest three bits carry the emphasis along.
-    sections = (np.arange(len(texts))[:, None] << 35 | EMPHASIS).ravel()
-    keys = np.sort(np.repeat(sections, sizes) | words << 3)
+
+def _bulk_keys(texts: Sequence[str], rows: Array, vocabulary: Vocabulary, number_new: Callable[[str], int]) -> Array:
+    """The same keys, in bulk."""
+    starts, token_runs, words = vocabulary.table.number([texts[row] for row in rows.tolist()], number_new)
+    bounds = np.minimum(np.diff(starts)[:, None], (0, TITLE_RUNS, OPENING_RUNS, starts[-1]))
+    keys: Array = np.repeat((rows[:, None] << 35 | EMPHASIS).ravel(), np.diff(bounds).ravel())[token_runs] | words << 3
+    return keys
+
+
+def _counted(keys: Array, rows: int) -> Bags:
+    keys.sort()
     pairs = keys >> 3
     firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
     counts = np.minimum(np.add.reduceat(keys & 7, firsts), MOST_COUNT)
     pairs = pairs[firsts]
-    return Bags(np.searchsorted(pairs, np.arange(len(texts) + 1) << 32), pairs & 0xFFFFFFFF, counts)
+    return Bags(np.searchsorted(pairs, np.arange(rows + 1) << 32), pairs & 0xFFFFFFFF, counts)
 
 
 def count_words(vocabulary: Vocabulary, texts: Sequence[str], denied: Denied = NOTHING) -> Bags:
@@ -71,7 +88,12 @@ def count_words(vocabulary: Vocabulary, texts: Sequence[str], denied: Denied = N
             word = numbered[token] = size + len(numbered) if word == UNKNOWN else word
         return word
 
-    bags = count_tokens(texts, vocabulary.forms, number_new)
+    enough = sum(map(len, texts)) >= _BULK_CHARACTERS
+    in_bulk = np.array([enough and mostly_ascii(text) for text in texts], bool)
+    keys = _keys(texts, np.flatnonzero(~in_bulk), vocabulary.forms, number_new)
+    if in_bulk.any():
+        keys = np.concatenate([keys, _bulk_keys(texts, np.flatnonzero(in_bulk), vocabulary, number_new)])
+    bags = _counted(keys, len(texts))
     if not denied.tokens:
         return bags
     unwanted = [*denied.words, *(word for token, word in numbered.items() if token in denied.tokens)]

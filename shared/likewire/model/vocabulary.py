@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from likewire.errors import InputError
 from likewire.model.container import damaged
+from likewire.model.form_table import FormTable
 from likewire.text.tokens import tokens
 
 MOST_WORDS = 65_535  # a word's number is stored in 16 bits
@@ -49,16 +50,21 @@ class Vocabulary:
         return {form: word for word, line in enumerate(self._lines) for form in line.split(" ")}
 
     @cached_property
+    def table(self) -> FormTable:
+        return FormTable(self.forms)
+
+    @cached_property
     def readable(self) -> list[str]:
         return [line.partition(" ")[0] for line in self._lines]
 
     def find(self, token: str) -> int:
         """The token's word, or UNKNOWN. A form that training never saw is tried with ever more of its ending cut."""
-        forms = self.forms
-        for length in range(len(token), max(len(token) - LONGEST_ENDING, min(len(token), SHORTEST_STEM)) - 1, -1):
-            if (word := forms.get(token[:length])) is not None:
-                return word
-        return UNKNOWN
+        forms, cuts = self.forms, LONGEST_ENDING
+        while token not in forms:
+            if not cuts or len(token) <= SHORTEST_STEM:
+                return UNKNOWN
+            token, cuts = token[:-1], cuts - 1
+        return forms[token]
 
     def words_of(self, phrase: str) -> list[int]:
         """The known words of something that a person typed, or of a keyword that a model gave."""

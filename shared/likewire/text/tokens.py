@@ -50,7 +50,8 @@ UNSPACED = (
 )
 
 _FIRST_GRAM = "\u0e00"  # no run that starts below this is cut into n-grams
-_ASCII = bytes(ord(chr(byte).lower()) if byte < 128 and chr(byte).isalnum() else 32 for byte in range(256))
+# For bytes.translate: ASCII letters become lower case, and the rest of ASCII but its digits becomes spaces.
+ASCII_SPACING = bytes(byte if byte > 127 or chr(byte).isalnum() else ord(" ") for byte in range(256)).lower()
 
 
 @cache
@@ -62,7 +63,8 @@ def _pattern(source: str) -> re.Pattern[str]:
 def runs(text: str) -> list[str]:
     """Steps 1 to 4: the words of spaced scripts and the unbroken stretches of the others, in order."""
     if text.isascii():
-        return [run for run in text.encode().translate(_ASCII).decode().split() if SHORTEST <= len(run) <= LONGEST]
+        pieces = text.encode().translate(ASCII_SPACING).decode().split()
+        return [run for run in pieces if SHORTEST <= len(run) <= LONGEST]
     from unicodedata import normalize
 
     text = normalize("NFKC", _pattern(f"[{UNSETTLED}]").sub(" ", text)).lower().replace("ς", "σ")

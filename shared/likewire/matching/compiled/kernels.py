@@ -67,7 +67,10 @@ def scan(addresses, columns, group, tile, found, counts):
 
 @step
 def _fill(addresses, columns, done, group, tile, found, number):
-    """Put the interests that the group may match into the tile. Those of one profile share a tile."""
+    """Put the interests that the group may match into the tile. Those of one profile share a tile.
+
+    Returns how many columns are done, and masks of the ungated lanes and of those that share a profile.
+    """
     weights, allowed, reaching = tile.weights, tile.allowed, tile.reaching
     for at in range(len(weights)):
         weights[at] = 0
@@ -78,7 +81,7 @@ def _fill(addresses, columns, done, group, tile, found, number):
     lane = ungated = siblings = 0
     last = len(columns) - 1
     while done < len(columns):
-        # Records lie all over memory. The next is fetched while this one is read, and the head of a later one too.
+        # Records lie all over memory. A coming one is fetched while this one is read, and a later one's head.
         coming, later = addresses[columns[min(done + 3, last)]], addresses[columns[min(done + 8, last)]]
         for line in range(4):
             lanes.prefetch(later + np.uintp(64 * line))
@@ -153,20 +156,8 @@ def _score(group, tile, ungated, siblings, found, number, matches, counts):
             searching &= ~reached & (allowed | spared) & tile.reaching[level]
             allowed = tile.allowed[group.topics[code, level]]
 
-        # Of the interests of one profile, only the best may match.
-        rivals, best, best_score = matched & siblings, -1, 0.0
-        while rivals:
-            lane, rivals = lanes.lowest_bit(rivals), rivals & rivals - 1
-            level = low_bits >> lane & 1 | (high_bits >> lane & 1) << 1
-            margin = tile.points[level, lane] - tile.thresholds[level, lane]
-            score = margin * found.units[number, lane] + found.offsets[number, lane]
-            if best >= 0 and found.columns[number, best] == found.columns[number, lane]:
-                if score <= best_score:
-                    matched ^= 1 << lane
-                    continue
-                matched ^= 1 << best
-            best, best_score = lane, score
-
+        if matched & siblings:
+            matched ^= _outdone(matched & siblings, low_bits, high_bits, tile, found, number)
         found.masks[number, code], found.firsts[number, code] = matched, matches
         counts[code] += lanes.count_bits(matched)
         while matched and len(found.margins):
@@ -178,13 +169,32 @@ def _score(group, tile, ungated, siblings, found, number, matches, counts):
     return matches
 
 
+@step
+def _outdone(rivals, low_bits, high_bits, tile, found, number):
+    """The lanes that lose to another interest of their profile. A tie goes to the earlier one."""
+    losers, best, best_score = 0, -1, 0.0
+    while rivals:
+        lane, rivals = lanes.lowest_bit(rivals), rivals & rivals - 1
+        level = low_bits >> lane & 1 | (high_bits >> lane & 1) << 1
+        margin = tile.points[level, lane] - tile.thresholds[level, lane]
+        score = margin * found.units[number, lane] + found.offsets[number, lane]
+        if best >= 0 and found.columns[number, best] == found.columns[number, lane]:
+            if score <= best_score:
+                losers |= 1 << lane
+                continue
+            losers |= 1 << best
+        best, best_score = lane, score
+    return losers
+
+
 @kernel
 def place(found, rows, cursors, columns, interests, levels, scores):
     """Write the matches of each row at its cursor, and move that on. With no room for scores, only the columns."""
     for code in range(len(rows)):
         at = np.uint64(cursors[rows[code]])
         for tile in range(len(found.masks)):
-            matched, source = found.masks[tile, code], np.uint64(found.firsts[tile, code])
+            matched = found.masks[tile, code]
+            source = np.uint64(found.firsts[tile, code] if len(found.firsts) else 0)
             while matched:
                 lane, matched = lanes.lowest_bit(matched), matched & matched - 1
                 columns[at] = found.columns[tile, lane]

@@ -100,8 +100,10 @@ class Found(NamedTuple):
         )
 
     def kept(self, tiles: int, matches: int) -> "Found":
-        """A copy of the part in use."""
-        return Found(*(table[:tiles].copy() for table in self[:-2]), *(flat[:matches].copy() for flat in self[-2:]))
+        """A copy of the part in use. With no margins, only the columns and masks are."""
+        detailed = tiles if matches else 0
+        sizes = tiles, detailed, detailed, detailed, tiles, detailed, matches, matches
+        return Found._make(table[:size].copy() for table, size in zip(self, sizes, strict=True))
 
 
 def _lanes(rows: int, kind: DTypeLike) -> Array:
