@@ -80,7 +80,7 @@ class Clustered(Caller):
 
 
 @contextmanager
-def cluster(folder, model=None, *, replicas=None, spares=False, brokers=1, **settings):
+def cluster(folder, model=None, *, replicas=None, spares=False, brokers=1, prepare=None, **settings):
     """A running cluster with these LIKEWIRE_* settings. With `spares`, each service has one more replica to start."""
     need_kafka()
     needs.program("redis-server")
@@ -93,6 +93,8 @@ def cluster(folder, model=None, *, replicas=None, spares=False, brokers=1, **set
         idle = {f"{service}-{count}" for service, count in counts.items() if spares}
         server = Clustered(plan, model, [name for name in plan.programs if name not in idle])
         try:
+            if prepare:
+                prepare(server)
             server.start()
             yield server
         finally:
