@@ -1,6 +1,7 @@
 """Running a wired process: its tasks and ports, until a signal comes or a task fails."""
 
 import asyncio
+import gc
 import signal
 import socket
 import sys
@@ -21,6 +22,7 @@ from likewire_services.runtime.service import Context, Task
 
 log = structlog.get_logger()
 _GRACE_SECONDS = 5
+_YOUNG_OBJECTS = 100_000
 
 
 class _Server(uvicorn.Server):
@@ -137,6 +139,9 @@ def _run(main: Coroutine[Any, Any, None]) -> None:
 
 def run(wired: AbstractAsyncContextManager[Process], on_ready: Callable[[str | None], None] = lambda url: None) -> None:
     """Any failure ends the process: all state is in the log, so starting again is always right."""
+    # A pass makes thousands of short-lived tuples. By default they would set off sweeps over every open connection.
+    gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
     try:
         _run(_until_signalled(wired, on_ready))
     except ExceptionGroup as failures:

@@ -1,0 +1,209 @@
+"""Servers on loopback, and a load on them that costs the shared cores as little as it can."""
+
+import asyncio
+import os
+import resource
+import secrets
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import aiohttp
+import numpy as np
+import psutil
+from yarl import URL
+
+import likewire
+from benchmarks.speed import common
+from likewire.client.local import URL_FILE
+from likewire.messages.batch import Batch
+from likewire.messages.packing import MSGPACK, pack_column
+from likewire_services.cluster.launcher import Cluster, planned
+from likewire_services.runtime.settings import Settings
+
+T = TypeVar("T")
+TOKEN = secrets.token_hex(16)
+PATIENCE = 900
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    with tempfile.TemporaryDirectory() as folder:
+        common.model().save(Path(folder, "model"))
+        yield Path(folder)
+
+
+def _settings(folder: Path) -> dict[str, Any]:
+    return {"data": folder / "data", "model": folder / "model", "port": 0, "operator_token": TOKEN, "rate_limit": 0}
+
+
+@contextmanager
+def child(command: Sequence[str], url_file: Path, environment: dict[str, str]) -> Iterator[tuple[str, psutil.Process]]:
+    """A server that writes its address to a file once it is ready."""
+    url_file.unlink(missing_ok=True)
+    with subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL) as server:
+        try:
+            deadline = time.monotonic() + PATIENCE
+            while not url_file.exists():
+                if server.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError("the server did not start")
+                time.sleep(0.05)
+            yield url_file.read_text().strip(), psutil.Process(server.pid)
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def embedded(folder: Path, **more: object) -> Iterator[tuple[str, psutil.Process]]:
+    settings = _settings(folder) | {"log_level": "warning"} | more
+    environment = {f"LIKEWIRE_{name.upper()}": str(value) for name, value in settings.items()}
+    with child([sys.executable, "-m", "likewire_services", "serve"], folder / "data" / URL_FILE, environment) as server:
+        yield server
+
+
+@contextmanager
+def cluster(**more: object) -> Iterator[Cluster]:
+    with scratch() as folder, planned(Settings(**_settings(folder) | more), tell=lambda line: None) as plan:
+        plan.start(*plan.programs)
+        plan.wait_until_ready()
+        yield plan
+
+
+async def each(work: Callable[[Any], Awaitable[T]], values: Iterable[Any], at_once: int) -> list[T]:
+    """The results, in no particular order."""
+    remaining, results = iter(values), []
+
+    async def worker() -> None:
+        for value in remaining:
+            results.append(await work(value))
+
+    await asyncio.gather(*(worker() for _ in range(at_once)))
+    return results
+
+
+async def until(condition: Callable[[], object]) -> None:
+    async with asyncio.timeout(PATIENCE):
+        while not condition():
+            await asyncio.sleep(0.005)
+
+
+class Api:
+    def __init__(self, session: aiohttp.ClientSession) -> None:
+        self._session, self._numbers = session, np.random.default_rng()
+
+    async def call(self, method: str, path: str, **options: Any) -> Any:
+        """A feed answers 503 while the archive is behind."""
+        async with asyncio.timeout(PATIENCE):
+            while True:
+                async with self._session.request(method, path, **options) as answer:
+                    if answer.status != 503:
+                        answer.raise_for_status()
+                        return await answer.json(content_type=None)
+
+    async def subscribe(self, profiles: Iterable[dict[str, Any]]) -> list[str]:
+        made = await each(lambda one: self.call("POST", "/v1/subscriptions", json={"profile": one}), profiles, 8)
+        return [subscription["id"] for subscription in made]
+
+    def batch(self, codes: Sequence[bytes], ids: Sequence[bytes] | None = None) -> bytes:
+        """With random ids of 8 bytes, unless they are given."""
+        letters = self._numbers.integers(48, 123, (len(codes), 8), np.uint8).view("S8").ravel()
+        return Batch(
+            model=common.model().id, ids=pack_column(ids or letters.tolist()), codes=pack_column(codes)
+        ).to_bytes()
+
+    async def publish(self, body: bytes) -> None:
+        await self.call("POST", "/v1/codes", data=body, headers={"Content-Type": MSGPACK})
+
+    async def archived(self, subscription: str, after: str | None = None) -> str:
+        """Read a feed until it is up to date."""
+        while True:
+            query = {"limit": 1000} | ({"after": after} if after else {})
+            page = await self.call("GET", f"/v1/subscriptions/{subscription}/feed", params=query)
+            after = page["cursor"]
+            if not page["items"]:
+                return after
+
+
+@asynccontextmanager
+async def api(url: str) -> AsyncIterator[Api]:
+    async with aiohttp.ClientSession(url, headers={"Authorization": f"Bearer {TOKEN}"}) as session:
+        yield Api(session)
+
+
+class Streams:
+    """Open event streams, of which only the count is kept."""
+
+    def __init__(self, listener: Callable[[bytes], None] | None = None) -> None:
+        self.events = self.writes = self.size = 0
+        self.listener, self.transports = listener, []
+
+    async def open(self, url: str, subscriptions: Iterable[str]) -> None:
+        address, loop = URL(url), asyncio.get_running_loop()
+
+        async def one(subscription: str) -> None:
+            transport, stream = await loop.create_connection(lambda: _Stream(self), address.host, address.port)
+            head = f"GET /v1/subscriptions/{subscription}/events HTTP/1.1\r\nHost: {address.host}\r\n"
+            transport.write(f"{head}Authorization: Bearer {TOKEN}\r\n\r\n".encode())
+            self.transports.append(transport)
+            await asyncio.wait_for(stream.live.wait(), PATIENCE)
+
+        await each(one, subscriptions, 64)
+
+    def close(self) -> None:
+        while self.transports:
+            self.transports.pop().close()
+
+
+class _Stream(asyncio.Protocol):
+    def __init__(self, streams: Streams) -> None:
+        self._streams, self._tail, self.live = streams, b"", asyncio.Event()
+
+    def data_received(self, data: bytes) -> None:
+        streams, seen = self._streams, self._tail + data
+        self._tail = seen[-3:]
+        writes = seen.count(b"}\n\n\r")  # each write is a chunk of HTTP
+        if events := seen.count(b"}\n\ni") + writes:
+            streams.events += events
+            streams.writes += writes
+            streams.size += len(data)
+            if streams.listener:
+                streams.listener(data)
+        if not self.live.is_set() and b"id: " in data:
+            self.live.set()
+
+
+def by_matches(profiles: Sequence[dict[str, Any]], mean: float | None = None) -> tuple[list[bytes], np.ndarray]:
+    """The test codes with their numbers of matches. With `mean`, only those that match least, up to that mean."""
+    codes = common.codes()
+    matcher = likewire.Matcher(likewire.Profile.from_dict(stored, common.model()) for stored in profiles)
+    counts = np.bincount(matcher.match(codes)[0], minlength=len(codes))
+    if mean is None:
+        return codes, counts
+    order = np.argsort(counts, kind="stable")
+    kept = np.sort(order[np.cumsum(counts[order]) <= mean * np.arange(1, len(codes) + 1)])
+    return [codes[place] for place in kept], counts[kept]
+
+
+def batches(client: Api, pool: tuple[list[bytes], np.ndarray], size: int, number: int) -> tuple[list[bytes], int]:
+    """Bodies that go round the pool, and the notifications that they must cause."""
+    codes, counts = pool
+    places = np.arange(size * number).reshape(number, size) % len(codes)
+    return [client.batch([codes[place] for place in row]) for row in places.tolist()], int(counts[places].sum())
+
+
+async def deliver(client: Api, streams: Streams, bodies: list[bytes], expected: int, at_once: int = 8) -> float:
+    """Seconds from the first request to the last notification, of which none may be missing or extra."""
+    goal, start = streams.events + expected, time.perf_counter()
+    await each(client.publish, bodies, at_once)
+    await until(lambda: streams.events >= goal)
+    seconds = time.perf_counter() - start
+    if streams.events != goal:
+        raise RuntimeError(f"{streams.events - goal} notifications too many")
+    return seconds

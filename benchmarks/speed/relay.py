@@ -1,0 +1,56 @@
+"""The peer of the pipeline: aiokafka passing single 20-byte messages from one topic to the next, and no more."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+
+MESSAGE = bytes(20)
+
+
+async def new_topics(kafka: str, count: int) -> list[str]:
+    names, admin = [f"peer-{secrets.token_hex(4)}" for _ in range(count)], AIOKafkaAdminClient(bootstrap_servers=kafka)
+    await admin.start()
+    await admin.create_topics([NewTopic(name, 1, 1) for name in names])
+    await admin.close()
+    return names
+
+
+def producer(kafka: str) -> AIOKafkaProducer:
+    return AIOKafkaProducer(bootstrap_servers=kafka, enable_idempotence=True)
+
+
+@asynccontextmanager
+async def consumer(kafka: str, topic: str) -> AsyncIterator[AIOKafkaConsumer]:
+    async with AIOKafkaConsumer(bootstrap_servers=kafka, auto_offset_reset="earliest") as source:
+        source.assign([TopicPartition(topic, 0)])
+        yield source
+
+
+async def pass_on(source: AIOKafkaConsumer, sink: AIOKafkaProducer, topic: str, count: int) -> None:
+    while count > 0:
+        for records in (await source.getmany(timeout_ms=1000)).values():
+            for record in records:
+                await sink.send(topic, record.value)
+            count -= len(records)
+    await sink.flush()
+
+
+async def drain_rate(kafka: str, count: int) -> float:
+    """Messages a second, the best of three backlogs."""
+    first, second = await new_topics(kafka, 2)
+    rates = []
+    async with producer(kafka) as sink:
+        for _ in range(count):
+            await sink.send(first, MESSAGE)
+        await sink.flush()
+        for _ in range(3):
+            async with consumer(kafka, first) as source:
+                start = time.perf_counter()
+                await asyncio.wait_for(pass_on(source, sink, second, count), 600)
+                rates.append(count / (time.perf_counter() - start))
+    return max(rates)
