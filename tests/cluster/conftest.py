@@ -25,6 +25,10 @@ def shared(request, tmp_path_factory):
 def server(shared):
     yield shared
     shared.restore()
+    for name in shared.plan.replicas:
+        if shared.supervisor.log(name).exists():
+            stray = [line for line in shared.log(name).splitlines() if not line.startswith('{"')]
+            assert not stray, f"{name} logged something other than JSON"
 
 
 @pytest.fixture

@@ -148,8 +148,8 @@ def planned(
 ) -> Iterator[Cluster]:
     """A cluster with nothing started yet. Whatever is started ends with the block."""
     check_programs()
-    paths = {"data": settings.data.absolute(), "model": settings.model and settings.model.absolute()}
-    settings = settings.model_copy(update=paths)
+    # Each child runs in a folder of its own.
+    settings = settings.model_copy(update={name: at.absolute() for name, at in settings if isinstance(at, Path)})
     with claimed(settings.data):
         try:
             servers.check_port(settings.host, settings.port)

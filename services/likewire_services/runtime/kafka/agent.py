@@ -15,6 +15,8 @@ from typing import Any
 import faust
 import structlog
 from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.errors import ConsumerStoppedError
+from faust.app.base import BootStrategy
 from faust.transport.drivers import aiokafka as driver
 from mode.threads import WorkerThread
 
@@ -22,7 +24,7 @@ from likewire_services.runtime.kafka.brokers import FAULTS
 from likewire_services.runtime.kafka.relay import Relay
 from likewire_services.runtime.kafka.sharing import leave
 from likewire_services.runtime.log import Entry
-from likewire_services.runtime.waiting import persistently
+from likewire_services.runtime.waiting import Coalesced, persistently
 
 log = structlog.get_logger()
 _faust_log = logging.getLogger("faust")  # its classes would otherwise log under this module's name, and at our level
@@ -31,6 +33,13 @@ _COMMIT_EVERY_SECONDS, _COMMIT_SECONDS, _STOP_SECONDS = 0.5, 2, 5
 _REBALANCE_REQUESTS = 4  # a rebalance that outlasts this many is taken to be stuck
 _PREFETCH_SECONDS = 10
 _BUFFERED_RECORDS = 16  # each may be megabytes
+
+
+def _outcome(ended: asyncio.Future[Any]) -> None:
+    """Faust cancels its own tasks when it gives up. Passed on as it is, that would end the stage in silence."""
+    if ended.cancelled():
+        raise ConsumerStoppedError()
+    ended.result()
 
 
 class _Thread(WorkerThread):
@@ -71,8 +80,9 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 
     async def with_consumer(self, work: Callable[[AIOKafkaConsumer], Coroutine[Any, Any, None]]) -> None:
         if self._consumer is not None and not self.thread_loop.is_closed():
-            async with asyncio.timeout(_COMMIT_SECONDS):
-                await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work(self._consumer), self.thread_loop))
+            call = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work(self._consumer), self.thread_loop))
+            await asyncio.wait([call])
+            _outcome(call)
 
 
 class _Consumer(driver.Consumer):
@@ -90,7 +100,7 @@ class _Transport(driver.Transport):
     Consumer = _Consumer
 
 
-class _Boot(faust.App.BootStrategy):  # type: ignore[misc, name-defined]
+class _Boot(BootStrategy):
     enable_kafka_producer = False  # Faust's own only logs a delivery that fails
 
 
@@ -115,6 +125,7 @@ class _App(faust.App):
             loop=asyncio.get_running_loop(),
         )
         self.options, self._topic, self._relay = options, topic, relay
+        self._save = Coalesced(self._commit_progress)
 
         @self.agent(self.topic(topic, acks=False), name=options["group_id"], concurrency=1)
         async def stage(stream: Any) -> None:
@@ -137,7 +148,12 @@ class _App(faust.App):
         await self.consumer._thread.with_consumer(work)
 
     async def save_progress(self) -> None:
-        """A commit that fails costs only a replay."""
+        """A commit that fails costs only a replay, and one that is slow goes on without us."""
+        with suppress(*FAULTS):
+            async with asyncio.timeout(_COMMIT_SECONDS):
+                await self._save()
+
+    async def _commit_progress(self) -> None:
         relay = self._relay
         offsets = {TopicPartition(self._topic, partition): relay.done[partition] for partition in relay.unsaved}
 
@@ -146,9 +162,8 @@ class _App(faust.App):
                 await consumer.commit(mine)
 
         if offsets:
-            with suppress(*FAULTS):
-                await self._with_consumer(commit)
-                relay.unsaved -= {place.partition for place, at in offsets.items() if at == relay.done[place.partition]}
+            await self._with_consumer(commit)
+            relay.unsaved -= {place.partition for place, at in offsets.items() if at == relay.done[place.partition]}
 
     async def work(self) -> None:
         """Return or raise when Faust or its consumer has given up."""
@@ -163,14 +178,15 @@ class _App(faust.App):
             while not (self.should_stop or self.consumer.should_stop):
                 await asyncio.sleep(_COMMIT_EVERY_SECONDS)
                 if starting.done():
-                    starting.result()
+                    _outcome(starting)
                 if starting.done() and not self.rebalancing:
                     settled_at = time.monotonic()
                 elif time.monotonic() - settled_at > _REBALANCE_REQUESTS * self.conf.broker_request_timeout:
                     raise TimeoutError("a rebalance did not end")
                 await self.save_progress()
                 with suppress(TimeoutError):
-                    await self._with_consumer(raise_group_errors)
+                    async with asyncio.timeout(_COMMIT_SECONDS):
+                        await self._with_consumer(raise_group_errors)
         finally:
             await self.save_progress()
             starting.cancel()

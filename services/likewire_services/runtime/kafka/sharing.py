@@ -3,7 +3,6 @@
 import asyncio
 import zlib
 from collections.abc import AsyncGenerator, Callable
-from contextlib import suppress
 from typing import Any
 
 import structlog
@@ -18,9 +17,9 @@ _LEAVE_SECONDS = 2
 
 async def leave(consumer: AIOKafkaConsumer) -> None:
     """Tell the group, so that it need not wait for the session to end; but do not wait for a Kafka that is down."""
-    with suppress(*FAULTS):
-        async with asyncio.timeout(_LEAVE_SECONDS):
-            await consumer.stop()
+    # In a task of its own, since `stop` lets out the CancelledError of a fetch that was backing off.
+    stopping = asyncio.gather(consumer.stop(), return_exceptions=True)
+    await asyncio.wait([stopping], timeout=_LEAVE_SECONDS)
     await consumer._client.close()
 
 
