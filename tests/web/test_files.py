@@ -75,6 +75,17 @@ def test_the_page_finds_the_same_words_as_the_library(read, tmp_path):
         assert [tokens(document["text"]) for document in read(name, content)] == expected, name
 
 
+def test_a_file_as_people_save_it_gives_the_same_words_as_a_clean_one(read):
+    text, note, letter = b"high water at noon on the far shore", ALIKE["note.md"], mail("high water")
+    for name, clean, saved in (
+        ("a.txt", text, text + b"\0"),
+        ("a.txt", text, b"\x1b[32m" + text),
+        ("a.md", note, note.replace(b"\r\n", b"  \n")),
+        ("a.eml", letter, letter.replace(b"\n", b"\r")),
+    ):
+        assert tokens(read(name, saved)[0]["text"]) == tokens(read(name, clean)[0]["text"]), saved
+
+
 def test_a_file_that_cannot_be_read_is_refused_with_its_reason(read):
     assert {name: read(name, content) for name, (content, _) in REFUSED.items()} == {
         name: code for name, (_, code) in REFUSED.items()

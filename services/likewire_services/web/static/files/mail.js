@@ -85,7 +85,7 @@ function textOf(part, encoding, depth) {
 
 /** A mailbox gives a document for each message. `encoding`, which the user chose, overrides the mail's own. */
 export function readMail(source, encoding) {
-  const lines = source.replace(/^ï»¿/, "").replaceAll("\r\n", "\n").trimStart();
+  const lines = source.replace(/^ï»¿/, "").replace(/\r\n?/g, "\n").trimStart();
   const messages = lines.startsWith("From ") ? lines.split(/^From .*\n(?=[!-9;-~]+:)/m).filter(Boolean) : [lines];
   return messages.map(split).map((message) => {
     const title = subjectOf(message, encoding);

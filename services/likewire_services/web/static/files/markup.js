@@ -68,7 +68,7 @@ export function parseXml(source) {
 /** The tokeniser drops punctuation anyway, so only the syntax that holds words is removed. */
 export function readMarkdown(source) {
   const lines = source.replace(/\r\n?/g, "\n");
-  const [matter = "", fields = ""] = lines.match(/^---\n([^]{0,10000}?)\n(?:---|\.\.\.)\n/) ?? [];
+  const [matter = "", fields = ""] = lines.match(/^---[ \t]*\n([^]{0,10000}?)\n(?:---|\.\.\.)[ \t]*\n/) ?? [];
   const named = fields.match(/^title: *["']?(.*?)["']?$/m)?.[1] ?? "";
   const body = lines.slice(matter.length);
   const escape = (code) => code.replaceAll("&", "&amp;").replaceAll("<", "&lt;");

@@ -11,11 +11,15 @@ import { readPackage } from "./packages.js";
 const HTML_START = /^\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)*<(?:!doctype html|html|head|body)\b/i;
 const MAIL_START = /^(?:From .*\r?\n)?[!-9;-~]+:[^]*^(?:message-id|mime-version|received|date|subject):/im;
 const DECLARED = /<(?:meta[^<>]+charset|\?xml[^<>]+encoding) *= *["']?([\w-]+)/i;
+const COLOUR = /\x1b\[[\d;]*m/g; // as in a saved terminal session
 const TABLES = ["csv", "tsv", "jsonl", "ndjson"];
 
 const unsupported = (reason) => new InputError(reason, "unsupported_file");
 /** What the command line reads, and a browser cannot read soundly. */
 const forCommand = (what) => new InputError(`this page does not read ${what}`, "needs_command");
+
+/** Text may hold a stray control character, but not one in twenty. */
+const isBinary = (head) => (head.match(/[\0-\x08\x0e-\x1a]/g)?.length ?? 0) > head.length / 20;
 
 function isMail(head, ending) {
   const headers = head.split(/\n\r?\n/)[0];
@@ -35,7 +39,7 @@ async function contents(bytes, ending, encoding) {
   if (["docx", "odt", "epub"].includes(ending)) throw damagedFile("it is not a ZIP file");
   if (TABLES.includes(ending)) throw forCommand("tables");
   const wide = /^(\xff\xfe|\xfe\xff)/.test(head);
-  if (!wide && head.includes("\0")) throw unsupported("it is not text, nor any other kind of file that can be read");
+  if (!wide && isBinary(head)) throw unsupported("it is not text, nor any other kind of file that can be read");
   if (!wide && isMail(head, ending)) return readMail(byteString(bytes), encoding);
 
   const isHtml = ["html", "htm", "xhtml"].includes(ending) || HTML_START.test(head);
@@ -55,7 +59,7 @@ export async function readFile(file, encoding) {
   const documents = (await contents(bytes, ending.toLowerCase(), encoding)).filter(({ text }) => text.trim());
   if (!documents.length) throw new InputError("it holds no text", "empty_file");
   for (const { text } of documents) TEXT_CHARACTERS.check(text.length);
-  return documents.map(({ title, text }) => ({ title: oneLine(title) || stem, text }));
+  return documents.map(({ title, text }) => ({ title: oneLine(title) || stem, text: text.replace(COLOUR, "") }));
 }
 
 /** The files of a drop, with those in its folders. Call it during the event: afterwards the browser hides them. */
