@@ -10,6 +10,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 import msgpack
+import numpy as np
 
 from likewire.errors import InputError
 
@@ -52,7 +53,8 @@ def unpack_column(column: bytes) -> list[bytes]:
         if width != _VARYING and len(column) == _HEAD.size + count * width:
             if not width:
                 return [b""] * count
-            return [column[start : start + width] for start in range(_HEAD.size, len(column), width)]
+            items: list[bytes] = np.frombuffer(column, f"V{width}", count, _HEAD.size).tolist()
+            return items
         if width == _VARYING:
             sizes = struct.unpack_from(f"<{count}H", column, _HEAD.size)
             edges = list(accumulate(sizes, initial=_HEAD.size + 2 * count))
