@@ -134,7 +134,8 @@ def batch_rows() -> Iterator[dict[str, Any]]:
 
 def files() -> dict[Path, str]:
     language = Language()
-    corpus, trials, codes = language.corpus(), list(language.trials()), []
+    corpus, trials = language.corpus(), list(language.trials())
+    codes: list[dict[str, Any]] = []
     for name, (method, budget) in MODELS.items():
         if not (path := FOLDER / f"{name}.model").exists():
             with patch("likewire.learning.weighted.LIST_SIZE", LIST_SIZE):
