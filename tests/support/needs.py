@@ -4,11 +4,12 @@ import gzip
 import json
 import os
 import shutil
-import socket
 from functools import cache
 from pathlib import Path
 
 import pytest
+
+from likewire_services.cluster.servers import free_ports
 
 
 def data(*parts):
@@ -35,6 +36,4 @@ def installed(path, package):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    return next(free_ports())

@@ -131,7 +131,14 @@ class Archive:
             return
         live = (states["kind"] == Kind.DOCUMENT).tobytes()
         kept = submission.model_copy(update={"digests": None}).to_bytes()
-        head = partition, staged.origin, staged.at, submission.space, len(states), len(submission.codes or b"")
+        head = (
+            partition,
+            staged.origin,
+            staged.at,
+            submission.space,
+            len(states),
+            sum(map(len, submission.column("codes"))),
+        )
         query = "INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         number = self._database.execute(query, (*head, live, staged.resolved, kept)).lastrowid or 0
         self._database.execute("INSERT INTO states VALUES (?, ?)", (number, states.tobytes()))
