@@ -50,7 +50,9 @@ class Matcher:
 
     def match(self, codes: Sequence[bytes]) -> tuple[Array, Array]:
         """`codes[rows[i]]` matches the profile in `columns[i]`. Quicker than `select`, as it keeps no scores."""
-        resolved = self.model.extend(self.model.resolve(codes)) if self.model else Resolved.empty()
+        resolved = self.model.resolve(codes) if self.model else Resolved.empty()
+        if self.model and self._roster.extending:
+            resolved = self.model.extend(resolved)
         found = self._select(resolved, scored=False)
         return found.rows, found.columns
 

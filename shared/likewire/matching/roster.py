@@ -22,6 +22,7 @@ class Roster:
         self.records: dict[int, bytes] = {}
         self.names: dict[int, tuple[str, ...]] = {}
         self.addresses, self.gates = np.zeros(1, np.uintp), np.zeros((2, 1), np.uint64)
+        self.extending: set[int] = set()  # the columns for which added words count
         self._free: list[int] = []
 
     def add(self, profile: Profile) -> int:
@@ -34,6 +35,8 @@ class Roster:
         for interest in profile.interests:
             bits = _all_bits(interest.allowed) if interest.gated else np.uint64(_EVERY_TOPIC)
             self.gates[: len(interest.thresholds), column] |= bits
+            if interest.extend:
+                self.extending.add(column)
         return column
 
     def remove(self, column: int) -> None:
@@ -41,6 +44,7 @@ class Roster:
             raise KeyError(column)
         self.gates[:, column] = 0
         del self.records[column], self.names[column]
+        self.extending.discard(column)
         self._free.append(column)
 
     def candidates(self, topics: Array) -> Array:

@@ -19,7 +19,7 @@ _NEVER = np.iinfo(np.int32).max
 
 
 @kernel
-def list_terms(group, confidences, starts, words, marks, strengths):
+def list_terms(group, confidences, starts, words, marks, strengths, with_added):
     """Fill in a blank group. Returns how many weights its tiles need."""
     codes, levels = group.topics.shape
     rows, term = FIRST_FREE_ROW, 0
@@ -39,7 +39,7 @@ def list_terms(group, confidences, starts, words, marks, strengths):
                 term += 1
         for level in range(levels):
             for at in range(starts[code], starts[code + 1]):
-                if marks[at] & LEVEL_BITS == level:
+                if marks[at] & LEVEL_BITS == level and (with_added or marks[at] < ADDED):
                     rows_of = group.word_rows if marks[at] < ADDED else group.added_rows
                     if rows_of[words[at]] == UNUSED_ROW:
                         rows_of[words[at]], rows = rows, rows + LANES
@@ -129,7 +129,7 @@ def _fill(addresses, columns, done, group, tile, found, number):
 def _score(group, tile, ungated, siblings, found, number, matches, counts):
     codes, levels = group.topics.shape
     factors = lanes.array_at(group.term_factors.ctypes.data, len(group.term_factors) // 2, np.int32)
-    deep = tile.reaching[1] != 0
+    deep, keeps_points = tile.reaching[1] != 0, siblings != 0 or len(found.margins) > 0
     for code in range(codes):
         allowed = tile.allowed[group.topics[code, 0]]
         searching = tile.reaching[0] if group.known[code] and (deep or allowed | ungated) else 0
@@ -142,7 +142,8 @@ def _score(group, tile, ungated, siblings, found, number, matches, counts):
             for pair in range(group.term_starts[cell] // _TWO, group.term_starts[cell + _ONE] // _TWO):
                 row, other_row = group.term_rows[_TWO * pair], group.term_rows[_TWO * pair + _ONE]
                 sums = lanes.add_two_rows(tile.weights, row, other_row, factors[pair], sums)
-            lanes.store(tile.points, level, sums)
+            if keeps_points:
+                lanes.store(tile.points, level, sums)
             reached = searching & (allowed | ungated) & lanes.at_least(sums, lanes.load(tile.thresholds, level))
             matched |= reached
             if not deep:
@@ -188,10 +189,11 @@ def _outdone(rivals, low_bits, high_bits, tile, found, number):
 
 
 @kernel
-def place(found, rows, cursors, columns, interests, levels, scores):
-    """Write the matches of each row at its cursor, and move that on. With no room for scores, only the columns."""
-    for code in range(len(rows)):
-        at = np.uint64(cursors[rows[code]])
+def place(found, own_rows, cursors, rows, columns, interests, levels, scores):
+    """Write the matches of each row at its cursor, and move that on. With no room for scores, no details."""
+    for code in range(len(own_rows)):
+        row = own_rows[code]
+        at = first = np.uint64(cursors[row])
         for tile in range(len(found.masks)):
             matched = found.masks[tile, code]
             source = np.uint64(found.firsts[tile, code] if len(found.firsts) else 0)
@@ -202,7 +204,9 @@ def place(found, rows, cursors, columns, interests, levels, scores):
                     interests[at], levels[at] = found.interests[tile, lane], found.levels[source]
                     scores[at] = found.margins[source] * found.units[tile, lane] + found.offsets[tile, lane]
                 at, source = at + _ONE, source + _ONE
-        cursors[rows[code]] = at
+        for written in range(first, at):
+            rows[written] = row
+        cursors[row] = at
 
 
 @kernel

@@ -35,15 +35,16 @@ def select(model: Model, roster: Roster, resolved: Resolved, scored: bool) -> Ma
     for rows in _groups(resolved.topics[:, 0]):
         if len(columns := roster.candidates(resolved.topics[rows])):
             codes = resolved.take(rows)
-            group, tile = _prepare(codes, model.codec.features(codes), len(model.vocabulary), len(model.topics))
+            features, with_added = model.codec.features(codes), bool(roster.extending)
+            group, tile = _prepare(codes, features, with_added, len(model.vocabulary), len(model.topics))
             counts[rows], found = _scan(roster.addresses, columns, group, tile, scored)
             pieces += [(piece, rows) for piece in found]
     cursors = starts_of(counts)
-    details = [np.empty(cursors[-1] if scored else 0, kind) for kind in KINDS[2:]]
-    rows, columns = np.repeat(np.arange(len(resolved), dtype=KINDS[0]), counts), np.empty(cursors[-1], KINDS[1])
-    while pieces:
-        kernels.place(*pieces.pop(0), cursors, columns, *details)
-    return Matches(rows, columns, *details)
+    sizes = [cursors[-1]] * 2 + [cursors[-1] if scored else 0] * 3
+    fields = list(map(np.empty, sizes, KINDS))
+    for piece, rows in pieces:
+        kernels.place(piece, rows, cursors, *fields)
+    return Matches(*fields)
 
 
 def keyword_weights(roster: Roster, matches: Matches, starts: Array, words: Array) -> tuple[Array, Array]:
@@ -58,10 +59,10 @@ def keyword_weights(roster: Roster, matches: Matches, starts: Array, words: Arra
 def compile_kernels() -> None:
     """Run every kernel once, on nothing."""
     nothing, roster, matches = Resolved.empty(), Roster(), Matches.empty()
-    group, tile = _prepare(nothing, Features(nothing.marks, np.zeros((0, 0), np.int8)), 0, 0)
+    group, tile = _prepare(nothing, Features(nothing.marks, np.zeros((0, 0), np.int8)), True, 0, 0)
     found, rows = Found.blank(0, 0, scored=True), np.zeros(0, np.int64)
     kernels.scan(roster.addresses, rows, group, tile, found, rows)
-    kernels.place(found, rows, rows, matches.columns, matches.interests, matches.levels, matches.scores)
+    kernels.place(found, rows, rows, *(np.zeros(0, kind) for kind in KINDS))
     keyword_weights(roster, matches, nothing.starts, nothing.words)
 
 
@@ -76,10 +77,13 @@ def _groups(first_topics: Array) -> Iterator[Array]:
             start = end
 
 
-def _prepare(codes: Resolved, features: Features, model_words: int, model_topics: int) -> tuple[Group, Tile]:
+def _prepare(
+    codes: Resolved, features: Features, with_added: bool, model_words: int, model_topics: int
+) -> tuple[Group, Tile]:
     vectors = in_fours(features.vectors.view(np.uint8) ^ VECTOR_SHIFT)
     group = Group.blank(codes.topics, vectors, len(codes.words), model_words, model_topics)
-    weights = kernels.list_terms(group, codes.confidences, codes.starts, codes.words, codes.marks, features.strengths)
+    keywords = codes.starts, codes.words, codes.marks, features.strengths
+    weights = kernels.list_terms(group, codes.confidences, *keywords, with_added)
     return group, Tile.blank(weights, group.vectors.shape[1], model_topics)
 
 
