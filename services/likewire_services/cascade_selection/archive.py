@@ -131,21 +131,15 @@ class Archive:
             return
         live = (states["kind"] == Kind.DOCUMENT).tobytes()
         kept = submission.model_copy(update={"digests": None}).to_bytes()
-        head = (
-            partition,
-            staged.origin,
-            staged.at,
-            submission.space,
-            len(states),
-            sum(map(len, submission.column("codes"))),
-        )
+        code_bytes = sum(map(len, submission.column("codes")))
+        head = partition, staged.origin, staged.at, submission.space, len(states), code_bytes
         query = "INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         number = self._database.execute(query, (*head, live, staged.resolved, kept)).lastrowid or 0
         self._database.execute("INSERT INTO states VALUES (?, ?)", (number, states.tobytes()))
         self._enter(number, hashes, states)
         self.size += len(states)
         if submission.codes:
-            self.tally.count(submission.space, staged.at, len(states), len(submission.codes))
+            self.tally.count(submission.space, staged.at, len(states), code_bytes)
 
     def _meet(self, arriving: State, slot: int, at: int) -> State:
         """Settle an item with the entry in that slot, and return what to store for the item."""
