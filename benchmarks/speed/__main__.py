@@ -1,6 +1,9 @@
 """likewire's speed beside that of its peers, and how it scales. The data is read from LIKEWIRE_TEST_DATA.
 
 python -m benchmarks.speed --only matching encoding --scale 0.1
+
+The first full run spends about a quarter of an hour building 100,000 profiles. They are kept in `benchmarks` in
+likewire's cache folder, and a run that is stopped goes on from there.
 """
 
 import argparse

@@ -23,7 +23,7 @@ def run(scale: float) -> Iterator[Row]:
         "resolve": partial(model.resolve, codes),
         "Resolved.pack": batch.pack,
         "Resolved.unpack": partial(Resolved.unpack, batch.pack()),
-        "Resolved.join of 10": partial(Resolved.join, [batch.take(slice(BATCH // 10))] * 10),
+        "Resolved.join": partial(Resolved.join, [batch.take(slice(BATCH // 10))] * 10),
     }.items():
         yield _each(f"`{name}`, {BATCH:,} codes", "code", work, BATCH)
     yield _extension()
@@ -34,7 +34,7 @@ def run(scale: float) -> Iterator[Row]:
             some = [resolved.take(slice(at, at + count)) for at in range(0, 5 * count, count)]
             matches = sum(len(matcher.select(one)) for one in some) / (5 * count)
             [seconds] = cpu_seconds(lambda matcher=matcher, some=some: [matcher.select(one) for one in some])
-            work = f"`select`, {count:,} codes against {size:,} profiles"
+            work = f"`select`, a batch of {count:,} against {size:,} profiles"
             yield Row(work, "ms", 1e3 * seconds / len(some), note=f"{matches:.0f} matches a document")
     matches = matcher.select(batch)
     matches = matches.take(slice(None, None, len(matches) // BATCH + 1))
