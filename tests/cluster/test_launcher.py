@@ -110,6 +110,11 @@ def test_children_are_still_guarded_after_the_guard_is_killed(tmp_path):
     until(lambda: is_gone(grandchild))
 
 
+def test_a_port_that_one_cluster_has_chosen_but_not_yet_bound_is_given_to_no_other(monkeypatch):
+    monkeypatch.setattr(servers, "_PORTS", [next(servers.free_ports())])
+    assert list(servers.free_ports()) == []
+
+
 @pytest.fixture
 def bare(tmp_path, monkeypatch):
     """A machine with no programs and no jars; returns a way to add a stand-in program."""

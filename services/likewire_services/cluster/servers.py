@@ -27,12 +27,20 @@ def check_port(host: str, port: int) -> None:
     socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
 
 
+_claims: list[socket.socket] = []
+
+
 def free_ports() -> Iterator[int]:
-    for port in random.SystemRandom().sample(_PORTS, 1000):
+    """A child binds its port much later. So that no other launcher picks it meanwhile, we hold the same one in UDP."""
+    for port in random.SystemRandom().sample(_PORTS, min(1000, len(_PORTS))):
+        claim = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         try:
+            claim.bind((LOOPBACK, port))
             check_port(LOOPBACK, port)
         except OSError:
+            claim.close()
             continue
+        _claims.append(claim)
         yield port
 
 
