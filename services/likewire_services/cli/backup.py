@@ -7,9 +7,9 @@ import typer
 
 from likewire.client.asynchronous import AsyncClient
 from likewire.messages.backup import read_backup
-from likewire_services.cli import connection, inputs, terminal
+from likewire_services.cli import connection, flags, inputs, terminal
 
-app = terminal.new_app()
+app = flags.new_app()
 
 
 async def _download(client: AsyncClient, path: Path) -> None:

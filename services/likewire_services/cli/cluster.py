@@ -8,12 +8,12 @@ import typer
 
 from likewire.client.local import TOKEN_FILE
 from likewire.errors import InputError
-from likewire_services.cli import terminal
+from likewire_services.cli import flags, terminal
 from likewire_services.cluster.launcher import Cluster, planned
 from likewire_services.runtime.data_folder import announced
 from likewire_services.runtime.settings import SERVICES, Settings
 
-app = terminal.new_app()
+app = flags.new_app()
 
 _MOST_REPLICAS = 16
 
@@ -34,7 +34,9 @@ def _tell(text: str) -> None:
 
 
 def _describe(launched: Cluster, token: Path | str) -> None:
-    terminal.say(f"likewire is serving at {launched.url}\nThe operator's token is in {token}")
+    terminal.say(
+        f"likewire is serving at {launched.url}, which is also a web page.\nThe operator's token is in {token}"
+    )
     terminal.say(f"Kafka is at {launched.settings.kafka}, and every process has a log in {launched.folder / 'logs'}")
     for replica in launched.replicas.values():
         more = f"  also serving at {replica.url}" if replica.service == "gateway" and replica.number > 1 else ""

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from likewire.errors import InputError
-from likewire_services.cli import terminal
+from likewire_services.cli import flags, terminal
 
-app = terminal.new_app()
+app = flags.new_app()
 
 
 @app.command()

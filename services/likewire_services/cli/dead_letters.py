@@ -5,9 +5,9 @@ import typer
 
 from likewire.client.blocking import Client
 from likewire.errors import InputError
-from likewire_services.cli import connection, terminal
+from likewire_services.cli import connection, flags, terminal
 
-app = terminal.new_app("List, replay and discard the records that could not be processed. Alone, it lists them.")
+app = flags.new_app("List, replay and discard the records that could not be processed. Alone, it lists them.")
 app.info.no_args_is_help = False
 
 Ids = Annotated[list[str] | None, typer.Argument(help="As `list` shows them.")]
@@ -27,7 +27,7 @@ def _chosen(ids: list[str] | None, every: bool, letters: list[dict[str, Any]]) -
 
 @app.callback(invoke_without_command=True)
 def alone(
-    context: typer.Context, url: connection.Url = None, token: connection.Token = None, as_json: terminal.AsJson = False
+    context: typer.Context, url: connection.Url = None, token: connection.Token = None, as_json: flags.AsJson = False
 ) -> None:
     if context.invoked_subcommand is None:
         list_letters(url, token, as_json)
@@ -36,7 +36,7 @@ def alone(
 
 
 @app.command("list")
-def list_letters(url: connection.Url = None, token: connection.Token = None, as_json: terminal.AsJson = False) -> None:
+def list_letters(url: connection.Url = None, token: connection.Token = None, as_json: flags.AsJson = False) -> None:
     """Show each one with its reason."""
     with connection.connect(url, token) as client:
         letters = _letters(client)

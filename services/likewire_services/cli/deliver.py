@@ -5,10 +5,10 @@ from typing import Annotated, Any
 import typer
 
 from likewire.client.asynchronous import Json
-from likewire_services.cli import connection, terminal
+from likewire_services.cli import connection, flags, terminal
 from likewire_services.cli.subscriptions import Which, find
 
-app = terminal.new_app()
+app = flags.new_app()
 
 
 @app.command()
@@ -22,7 +22,7 @@ def deliver(
     stop: Annotated[bool, typer.Option("--stop", help="Stop pushing. The subscription stays.")] = False,
     url: connection.Url = None,
     token: connection.Token = None,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Have the server push a subscription's notifications. With no option, show how that is going."""
     kinds = [kind for kind, chosen in (("webhook", webhook is not None), ("mqtt", mqtt), ("kafka", kafka)) if chosen]

@@ -19,10 +19,10 @@ from likewire.client.local import URL_FILE
 from likewire.client.publishing import Publication
 from likewire.errors import Unavailable
 from likewire.messages.pages import Notification
-from likewire_services.cli import showing, terminal
+from likewire_services.cli import flags, showing
 from likewire_services.cli.terminal import say
 
-app = terminal.new_app()
+app = flags.new_app()
 
 _PATIENCE_SECONDS = 120
 

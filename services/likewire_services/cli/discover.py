@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from likewire.errors import InputError
-from likewire_services.cli import inputs, terminal
+from likewire_services.cli import flags, inputs, terminal
 
-app = terminal.new_app()
+app = flags.new_app()
 
 USUAL_OUTPUT = Path("discovered.jsonl")
 
@@ -25,7 +25,7 @@ def discover(
         ),
     ] = None,
     language: Annotated[str, typer.Option(help="The documents' language, as en or de.")] = "en",
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Sort documents into a two-level hierarchy of named topics, and write them as a corpus to correct and train on."""
     from likewire.extracts.discover import discover as find_topics

@@ -11,10 +11,10 @@ from likewire.evaluation.alerts import SUBSCRIBERS, Figures, Measurement, Trial
 from likewire.evaluation.tasks import measure_model, task_of
 from likewire.evaluation.topics import TopicFigures, first_topics, topic_figures
 from likewire.maintenance import provenance
-from likewire_services.cli import inputs, terminal
+from likewire_services.cli import flags, inputs, terminal
 from likewire_services.cli.tables import say_table
 
-app = terminal.new_app()
+app = flags.new_app()
 
 _WANTS = {
     "topic": "one of the model's topics",
@@ -29,7 +29,7 @@ _FIGURES = ("Average precision", "Alert precision", "Alert recall")
 @app.command()
 def evaluate(
     model_file: Annotated[Path, typer.Argument(metavar="MODEL", help="A model file, or the word starter.")],
-    corpus: inputs.Corpus,
+    corpus: flags.Corpus,
     examples: Annotated[int, typer.Option(min=1, metavar="N", help="The examples that a subscriber gives.")] = 5,
     strictness: Annotated[str, typer.Option(help="many, balanced or strict.")] = "balanced",
     subscribers: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="For each task.")] = SUBSCRIBERS,
@@ -39,7 +39,7 @@ def evaluate(
     by_topic: Annotated[bool, typer.Option("--by-topic", help="Also show each topic's figures.")] = False,
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page of charts, as HTML.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="Chooses the subscribers' examples.")] = 0,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Simulate subscribers on labelled documents that the model was not trained on, and measure their alerts."""
     if report:

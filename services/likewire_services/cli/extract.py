@@ -8,9 +8,9 @@ import typer
 
 from likewire.errors import InputError
 from likewire.text.document import Document
-from likewire_services.cli import inputs, terminal
+from likewire_services.cli import flags, inputs, terminal
 
-app = terminal.new_app()
+app = flags.new_app()
 
 
 class Method(StrEnum):

@@ -17,9 +17,9 @@ from likewire.agent.inbox import Inbox
 from likewire.client.fetching import download
 from likewire.client.local import state_folder
 from likewire.errors import InputError
-from likewire_services.cli import connection, terminal
+from likewire_services.cli import connection, flags, terminal
 
-app = terminal.new_app()
+app = flags.new_app()
 
 _PATIENCE_SECONDS = 300  # the owner may be busy with other transfers
 

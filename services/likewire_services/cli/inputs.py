@@ -3,9 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from likewire.errors import InputError
 from likewire.text.document import Document
@@ -14,22 +12,6 @@ from likewire_services.cli import terminal
 
 if TYPE_CHECKING:
     from likewire.model.model import Model
-
-Corpus = Annotated[
-    list[Path],
-    typer.Argument(
-        metavar="CORPUS...", help="A folder with a subfolder for each topic, or a CSV, TSV or JSON Lines file."
-    ),
-]
-ModelFile = Annotated[
-    Path | None, typer.Option("--model", "-m", metavar="FILE", help="A model file.", show_default="the starter model")
-]
-Levels = Annotated[int | None, typer.Option(metavar="N", help="The most cascade levels to train.")]
-WordNetFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="Learn generalisations from WordNet.")]
-WordNetDistance = Annotated[int, typer.Option(metavar="N", help="The most steps up WordNet's hierarchy.")]
-Also = Annotated[
-    list[Path] | None, typer.Option(metavar="CORPUS", help="More text to learn words from; labels are ignored.")
-]
 
 
 def note_skipped(path: Path, error: InputError) -> None:

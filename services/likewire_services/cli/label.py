@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from likewire.errors import InputError
-from likewire_services.cli import inputs, terminal
+from likewire_services.cli import flags, inputs, terminal
 
-app = terminal.new_app()
+app = flags.new_app()
 
 
 @app.command(no_args_is_help=True)
@@ -23,7 +23,7 @@ def label(
     ] = None,
     topics: Annotated[int, typer.Option(min=1, help="The most distinct labels to give.")] = 100,
     categories: Annotated[int, typer.Option(min=1, help="How many of each document's categories to print.")] = 5,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Give each document its Wikipedia categories, and one of them as a label to train on."""
     from likewire.text.corpus import check_writable, write_corpus

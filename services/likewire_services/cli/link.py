@@ -5,16 +5,16 @@ from typing import Annotated
 
 import typer
 
-from likewire_services.cli import inputs, terminal
+from likewire_services.cli import flags, inputs, terminal
 
-app = terminal.new_app()
+app = flags.new_app()
 
 
 @app.command()
 def link(
     corpus: Annotated[list[Path], typer.Argument(help="Folders, documents, or CSV, TSV or JSONL tables.")],
     language: Annotated[str, typer.Option(help="The documents' language, as en or de.")] = "en",
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Print each document's heaviest link, with some of the rare phrases behind it."""
     from likewire.extracts import rare

@@ -12,10 +12,10 @@ from likewire.maintenance.comparison import TOLERANCE
 from likewire.maintenance.diff import heirs
 from likewire.maintenance.renewal import Renewal, is_current, renew
 from likewire.model.model import Model
-from likewire_services.cli import connection, inputs, terminal
+from likewire_services.cli import connection, flags, inputs, terminal
 from likewire_services.cli.tables import say_table
 
-app = terminal.new_app()
+app = flags.new_app()
 
 _PATIENCE_SECONDS = 120  # no one is waiting, and the server may be restarting
 _BASES = {
@@ -28,7 +28,7 @@ _BASES = {
 
 @app.command()
 def maintain(
-    corpus: inputs.Corpus,
+    corpus: flags.Corpus,
     held_out: Annotated[
         list[Path] | None, typer.Option(metavar="CORPUS", help="Labelled documents to compare the models on.")
     ] = None,
@@ -43,13 +43,13 @@ def maintain(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Also save the new model.")
     ] = None,
     subscribers: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="To simulate.")] = SUBSCRIBERS,
-    levels: inputs.Levels = None,
-    wordnet: inputs.WordNetFolder = None,
-    wordnet_distance: inputs.WordNetDistance = 1,
-    also: inputs.Also = None,
+    levels: flags.Levels = None,
+    wordnet: flags.WordNetFolder = None,
+    wordnet_distance: flags.WordNetDistance = 1,
+    also: flags.Also = None,
     url: connection.Url = None,
     token: connection.Token = None,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Retrain the active model on a corpus, push the result, and activate it if it is no worse. Made for cron."""
     if output:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from likewire.errors import InputError
-from likewire_services.cli import connection, inputs, showing, terminal
+from likewire_services.cli import connection, flags, inputs, showing, terminal
 
 if TYPE_CHECKING:
     from likewire.client.blocking import Client
     from likewire.model.model import Model
 
-app = terminal.new_app("Push, activate, compare and retire a server's models. Several can be live at once.")
+app = flags.new_app("Push, activate, compare and retire a server's models. Several can be live at once.")
 
 Id = Annotated[str, typer.Argument(help="The model's id, or enough of its beginning.")]
 
@@ -23,7 +23,7 @@ def push(
     activate: Annotated[bool, typer.Option("--activate", help="Make it the active model at once.")] = False,
     url: connection.Url = None,
     token: connection.Token = None,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Store a model on the server, and print its id."""
     loaded = inputs.load_model(None if str(model) == "starter" and not model.exists() else model)
@@ -48,7 +48,7 @@ def activate(id: Id, url: connection.Url = None, token: connection.Token = None)
 
 
 @app.command("list")
-def list_(url: connection.Url = None, token: connection.Token = None, as_json: terminal.AsJson = False) -> None:
+def list_(url: connection.Url = None, token: connection.Token = None, as_json: flags.AsJson = False) -> None:
     """List the space's models."""
     with connection.connect(url, token) as client:
         columns = ["id", "state", "method", "language", "budget", "topics", "bytes", "parent", "pushed_at"]
@@ -61,7 +61,7 @@ def diff(
     new: Annotated[str, typer.Argument(help="The same. `current` is the active model.")] = "current",
     url: connection.Url = None,
     token: connection.Token = None,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Show how two models' topics and keyword lists differ, and what a device must fetch to switch."""
     from likewire.maintenance.diff import diff

@@ -8,13 +8,13 @@ import typer
 
 from likewire.agent.state import fingerprint, only_one
 from likewire.client.local import state_folder
-from likewire_services.cli import connection, terminal
+from likewire_services.cli import connection, flags, terminal
 from likewire_services.mqtt.bindings import Bindings
 from likewire_services.mqtt.bridge import Bridge
 from likewire_services.mqtt.spool import Spool
 from likewire_services.runtime.mqtt import Broker
 
-app = terminal.new_app()
+app = flags.new_app()
 
 
 def _tell(event: dict[str, Any]) -> None:
@@ -51,7 +51,7 @@ def mqtt(
     ] = "default",
     url: connection.Url = None,
     token: connection.Token = None,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Publish the codes that arrive at an MQTT broker. MODEL is the id of the model that the devices encode with.
 

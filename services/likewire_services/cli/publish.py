@@ -18,9 +18,9 @@ from likewire.client.asynchronous import AsyncClient
 from likewire.client.local import state_folder
 from likewire.client.publishing import batches
 from likewire.errors import InputError, LikewireError
-from likewire_services.cli import connection, inputs, showing, terminal
+from likewire_services.cli import connection, flags, inputs, showing, terminal
 
-app = terminal.new_app()
+app = flags.new_app()
 
 _PATIENCE_SECONDS = 60
 
@@ -52,7 +52,7 @@ def publish(
     once: Annotated[bool, typer.Option("--once", help="Look at the feed once.")] = False,
     url: connection.Url = None,
     token: connection.Token = None,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Encode documents here and publish their codes, under ids that name nothing.
 

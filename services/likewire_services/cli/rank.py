@@ -7,10 +7,10 @@ import numpy as np
 import typer
 
 from likewire.errors import InputError
-from likewire_services.cli import inputs, terminal
+from likewire_services.cli import flags, inputs, terminal
 from likewire_services.cli.tables import say_table
 
-app = terminal.new_app()
+app = flags.new_app()
 
 _LOW_COVERAGE = 0.5
 _SHOWN_KEYWORDS = 6
@@ -21,10 +21,10 @@ def rank(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="The files and folders to rank.")],
     like: Annotated[list[Path], typer.Option(metavar="PATH", help="Examples of what is wanted. May be repeated.")],
     unlike: Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Examples of what is not.")] = None,
-    model_file: inputs.ModelFile = None,
+    model_file: flags.ModelFile = None,
     strictness: Annotated[str, typer.Option(help="many, balanced or strict: what counts as a match.")] = "balanced",
     top: Annotated[int | None, typer.Option(min=1, metavar="N", help="Show only the best N.")] = None,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Rank files by likeness to the examples, best first, and mark those that would raise an alert."""
     model = inputs.load_model(model_file)

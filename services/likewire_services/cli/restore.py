@@ -6,10 +6,10 @@ import typer
 
 from likewire.messages.backup import read_backup
 from likewire.messages.packing import MSGPACK, pack
-from likewire_services.cli import connection, terminal
+from likewire_services.cli import connection, flags, terminal
 from likewire_services.cli.backup import summary
 
-app = terminal.new_app()
+app = flags.new_app()
 _REQUEST_BYTES, _REQUEST_RECORDS = 2 << 20, 500
 
 

@@ -4,12 +4,12 @@ from typing import Annotated
 import typer
 
 from likewire.errors import InputError
-from likewire_services.cli import terminal
+from likewire_services.cli import flags
 from likewire_services.runtime import data_folder, process, wiring
 from likewire_services.runtime.json_logs import log_as_json
 from likewire_services.runtime.settings import SERVICES, Settings
 
-app = terminal.new_app()
+app = flags.new_app()
 
 
 @app.command()

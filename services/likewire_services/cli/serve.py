@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 
 from likewire.client.local import TOKEN_FILE
-from likewire_services.cli import terminal
+from likewire_services.cli import flags, terminal
 from likewire_services.runtime import data_folder, process, wiring
 from likewire_services.runtime.json_logs import log_as_json
 from likewire_services.runtime.settings import Settings
 
-app = terminal.new_app()
+app = flags.new_app()
 
 
 @app.command()

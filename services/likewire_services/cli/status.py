@@ -1,12 +1,12 @@
 import typer
 
-from likewire_services.cli import connection, terminal
+from likewire_services.cli import connection, flags, terminal
 
-app = terminal.new_app()
+app = flags.new_app()
 
 
 @app.command()
-def status(url: connection.Url = None, token: connection.Token = None, as_json: terminal.AsJson = False) -> None:
+def status(url: connection.Url = None, token: connection.Token = None, as_json: flags.AsJson = False) -> None:
     """Show each service's replicas and lag. Exits with 1 unless all six are ready and a model is active."""
     with connection.connect(url, token) as client:
         answer = client.request("GET", "/v1/status").json()

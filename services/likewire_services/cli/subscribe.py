@@ -11,12 +11,12 @@ from likewire.agent.subscription import default_name, find_subscription, keep_su
 from likewire.client.asynchronous import AsyncClient, Json
 from likewire.client.local import state_folder
 from likewire.errors import InputError
-from likewire_services.cli import connection, inputs, showing, terminal
+from likewire_services.cli import connection, flags, inputs, showing, terminal
 
 if TYPE_CHECKING:
     from likewire.model.model import Model
 
-app = terminal.new_app()
+app = flags.new_app()
 
 _LEAST_COVERAGE = 0.7  # the starter knows over 0.8 of most English texts' words, and about 0.55 of German ones'
 _COVERAGE_SAMPLE = 50
@@ -39,7 +39,7 @@ def subscribe(
     once: Annotated[bool, typer.Option("--once", help="Stop when there is nothing more to read.")] = False,
     url: connection.Url = None,
     token: connection.Token = None,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Be told when a document like these appears. Their keywords go to the server; their text does not.
 

@@ -9,15 +9,15 @@ from likewire.client.asynchronous import Json
 from likewire.client.blocking import Client
 from likewire.client.transport import Refused
 from likewire.errors import InputError
-from likewire_services.cli import connection, showing, terminal
+from likewire_services.cli import connection, flags, showing, terminal
 
-app = terminal.new_app("List, show and delete subscriptions: your own or, for an operator, all in the space.")
+app = flags.new_app("List, show and delete subscriptions: your own or, for an operator, all in the space.")
 
 Which = Annotated[str, typer.Argument(metavar="ID", help="Its id, or the name of one of your own.")]
 
 
 @app.command("list")
-def list_(url: connection.Url = None, token: connection.Token = None, as_json: terminal.AsJson = False) -> None:
+def list_(url: connection.Url = None, token: connection.Token = None, as_json: flags.AsJson = False) -> None:
     """List subscriptions."""
     with connection.connect(url, token) as client:
         rows = list(client.subscriptions())
@@ -28,7 +28,7 @@ def list_(url: connection.Url = None, token: connection.Token = None, as_json: t
 
 @app.command()
 def show(
-    which: Which, url: connection.Url = None, token: connection.Token = None, as_json: terminal.AsJson = False
+    which: Which, url: connection.Url = None, token: connection.Token = None, as_json: flags.AsJson = False
 ) -> None:
     """Show a subscription's interests. With --json, its whole profile: all that the server knows of the examples."""
     with connection.connect(url, token) as client:

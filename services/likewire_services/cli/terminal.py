@@ -1,31 +1,14 @@
-"""What every command shares: its Typer app, and safe output."""
+"""Safe output, and progress."""
 
 import json
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
-
-import typer
 
 from likewire.progress import Progress
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, one value a line.")]
-
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def new_app(about: str | None = None) -> typer.Typer:
-    """An app with one command is that command; with several, it is a group."""
-    return typer.Typer(
-        help=about,
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,  # an error is then one line, which a log can hold
-        context_settings={"help_option_names": ["--help", "-h"]},
-    )
 
 
 def printable(text: str) -> str:

@@ -6,9 +6,9 @@ import typer
 
 from likewire.errors import InputError
 from likewire.messages.schema import Role
-from likewire_services.cli import connection, showing, terminal
+from likewire_services.cli import connection, flags, showing, terminal
 
-app = terminal.new_app("Create, list and revoke tokens. Each needs an operator's token.")
+app = flags.new_app("Create, list and revoke tokens. Each needs an operator's token.")
 
 
 @app.command()
@@ -21,7 +21,7 @@ def create(
     space: Annotated[str | None, typer.Option(help="Another space, new or not. Only the first token may.")] = None,
     url: connection.Url = None,
     token: connection.Token = None,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Print a new token. The server keeps only its hash, so it cannot be shown again."""
     roles = [one.strip() for listed in role or ["publisher,subscriber"] for one in listed.split(",")]
@@ -41,7 +41,7 @@ def list_(
     space: Annotated[str | None, typer.Option(help="Another space. Only the first token may.")] = None,
     url: connection.Url = None,
     token: connection.Token = None,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """List the tokens' ids, principals and roles."""
     with connection.connect(url, token) as client:

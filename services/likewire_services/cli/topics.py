@@ -11,10 +11,10 @@ from likewire.errors import InputError
 from likewire.maintenance import relabel
 from likewire.text.corpus import check_writable, write_corpus
 from likewire.text.document import Document
-from likewire_services.cli import connection, inputs, terminal
+from likewire_services.cli import connection, flags, inputs, terminal
 from likewire_services.cli.tables import say_table
 
-app = terminal.new_app("See whether a model's topics still fit what is published, and change a corpus's topics.")
+app = flags.new_app("See whether a model's topics still fit what is published, and change a corpus's topics.")
 
 Corpus = Annotated[
     Path, typer.Argument(help="A folder with a subfolder for each topic, or a table. It is not changed.")
@@ -35,7 +35,7 @@ def health(
     check: Annotated[bool, typer.Option("--check", help=f"Exit with {DRIFTING} if the model is drifting.")] = False,
     url: connection.Url = None,
     token: connection.Token = None,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Compare a model's newest codes with its oldest, and name the topics to split, merge or retrain."""
     query: dict[str, Any] = {"model": model} | ({} if window is None else {"window": window})
@@ -89,7 +89,7 @@ def split(
         list[str] | None, typer.Option(metavar="WORD", help="Gather one subtopic around this word. May be repeated.")
     ] = None,
     language: Annotated[str, typer.Option(metavar="TAG")] = "en",
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Cluster a topic's documents into subtopics, each named by its words."""
     _change(
@@ -103,14 +103,14 @@ def merge(
     topics: Annotated[list[str], typer.Argument(metavar="TOPIC...")],
     output: Output,
     into: Annotated[str | None, typer.Option(metavar="NAME", show_default="the first topic")] = None,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Give one label to the documents of several topics, and of the topics under them."""
     _change(corpus, output, as_json, lambda found: relabel.merge(found, topics, topics[0] if into is None else into))
 
 
 @app.command()
-def rename(corpus: Corpus, old: str, new: str, output: Output, as_json: terminal.AsJson = False) -> None:
+def rename(corpus: Corpus, old: str, new: str, output: Output, as_json: flags.AsJson = False) -> None:
     """Rename a topic, or move it under another. The topics under it move along."""
     _change(corpus, output, as_json, lambda found: relabel.rename(found, old, new))
 

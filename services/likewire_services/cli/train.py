@@ -11,9 +11,9 @@ from likewire.errors import InputError
 from likewire.model.model import Model
 from likewire.text.stems import primary_language
 from likewire.text.tokens import tokens
-from likewire_services.cli import inputs, terminal
+from likewire_services.cli import flags, inputs, terminal
 
-app = terminal.new_app()
+app = flags.new_app()
 
 _FEW_DOCUMENTS = 5
 _MOST_SHOWN = 10
@@ -22,24 +22,24 @@ _ENGLISH, _LEAST_ENGLISH = {"the", "of", "and", "to", "with"}, 0.02  # English p
 
 @app.command()
 def train(
-    corpus: inputs.Corpus,
+    corpus: flags.Corpus,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write the model.")],
     budget: Annotated[int, typer.Option(metavar="BYTES", help="The most bytes in a code; 11 fits any LoRaWAN.")] = 20,
     language: Annotated[str | None, typer.Option(metavar="TAG", help="Such as de or zh.", show_default="en")] = None,
     method: Annotated[
         str | None, typer.Option(metavar="NAME", help="weighted or pks.", show_default="weighted")
     ] = None,
-    levels: inputs.Levels = None,
-    wordnet: inputs.WordNetFolder = None,
-    wordnet_distance: inputs.WordNetDistance = 1,
-    also: inputs.Also = None,
+    levels: flags.Levels = None,
+    wordnet: flags.WordNetFolder = None,
+    wordnet_distance: flags.WordNetDistance = 1,
+    also: flags.Also = None,
     parent: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The model that this replaces, and takes its language from.")
     ] = None,
     from_counts: Annotated[
         bool, typer.Option("--from-counts", help="The paths are sites' files from `likewire counts`. Makes pks.")
     ] = False,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Train a model. Documents with no label get one from those like them; with no labels, topics are discovered."""
     inputs.check_output(output, [*corpus, *(also or ())])

@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from likewire.errors import InputError
-from likewire_services.cli import inputs, terminal
+from likewire_services.cli import flags, inputs, terminal
 
-app = terminal.new_app()
+app = flags.new_app()
 
 
 def _typed_lines() -> Iterator[str]:
@@ -39,7 +39,7 @@ def translate(
     wikipedia: Annotated[
         Path | None, typer.Option(envvar="LIKEWIRE_WIKIPEDIA", help="An index from `likewire wikipedia build`.")
     ] = None,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Translate German or Hungarian queries into English keywords."""
     from likewire.translation.translator import Translator, keywords, open_dictionary, usage_of_model

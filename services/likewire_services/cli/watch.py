@@ -20,13 +20,13 @@ from likewire.client.models import ModelCache
 from likewire.client.transport import Unreachable
 from likewire.errors import InputError
 from likewire.messages.pages import Notification
-from likewire_services.cli import connection, inputs, showing, terminal
+from likewire_services.cli import connection, flags, inputs, showing, terminal
 
 if TYPE_CHECKING:
     from likewire.matching.profile import Profile
     from likewire.model.model import Model
 
-app = terminal.new_app()
+app = flags.new_app()
 
 _PATIENCE_SECONDS = 3  # after that, changes are queued and the next scan tries again
 
@@ -62,7 +62,7 @@ def watch(
     once: Annotated[bool, typer.Option("--once", help="Bring everything up to date, and stop.")] = False,
     url: connection.Url = None,
     token: connection.Token = None,
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Be told of documents like those in a folder, as it changes. Nothing is published unless you --share it."""
     if not folder.is_dir():

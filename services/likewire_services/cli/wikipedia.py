@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from likewire.errors import InputError
-from likewire_services.cli import terminal
+from likewire_services.cli import flags, terminal
 
-app = terminal.new_app()
+app = flags.new_app()
 
 
 @app.callback()
@@ -25,7 +25,7 @@ def build(
     links: Annotated[list[Path] | None, typer.Option(help="A table of title and linked title.")] = None,
     redirects: Annotated[list[Path] | None, typer.Option(help="A table of redirect and target.")] = None,
     language: Annotated[str, typer.Option(help="The language of the titles.")] = "en",
-    as_json: terminal.AsJson = False,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Index XML dumps, tables (CSV or TSV), or both. Memory stays bounded, whatever their size."""
     from likewire.wikipedia.build import build_index
@@ -56,7 +56,7 @@ def build(
 
 @app.command(no_args_is_help=True)
 def show(
-    index: Annotated[Path, typer.Argument(help="An index file.")], title: str, as_json: terminal.AsJson = False
+    index: Annotated[Path, typer.Argument(help="An index file.")], title: str, as_json: flags.AsJson = False
 ) -> None:
     """Show what the index holds of one article."""
     from likewire.wikipedia.index import WikipediaIndex
