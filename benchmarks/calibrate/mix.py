@@ -9,7 +9,7 @@ from scipy.special import expit
 from benchmarks.calibrate.threshold import standardiser
 
 WANTED, UNWANTED = 20, 140  # codes kept of each subscriber's stream
-SHRINKAGE = 1e-4  # without it the weights would grow for ever, since only the order of the scores counts
+SHRINKAGE = 6e-5  # without it the weights would grow for ever, since only the order of the scores counts
 
 
 class Ranking(NamedTuple):

@@ -78,17 +78,15 @@ def scenarios(kept: Path | None) -> Iterator[Scenario]:
         # An encyclopedia covers every subject, so no text is foreign to it.
         stream, foreign = halves(corpus)[1], _foreign(other) if other else []
         topics = wanted_topics(stream)
-        yield Scenario(
-            f"{corpus} topic", trained(corpus, "topic"), stream, topics, foreign, 1.5 if corpus == NEWS else 1
-        )
+        yield Scenario(f"{corpus} topic", trained(corpus, "topic"), stream, topics, foreign, 2 if corpus == NEWS else 1)
         if corpus in (NEWS, WIKI):
             model = trained(corpus, "narrow", lambda label: label.split("/")[0])
-            yield Scenario(f"{corpus} narrow", model, stream, topics, foreign, 1.5)
+            yield Scenario(f"{corpus} narrow", model, stream, topics, foreign, 3 if corpus == WIKI else 2)
         for first in {NEWS: (1, 2), WIKI: (1, 2), MEDICAL: (2,), TRADE: (2,)}.get(corpus, ()):
             out = topics[first::4]
             model = trained(corpus, f"unseen{first}", lambda label, out=out: None if label in out else label)
             yield Scenario(
-                f"{corpus} unseen {first}", model, stream, out, foreign, 0.9 if corpus in (NEWS, WIKI) else 0.4
+                f"{corpus} unseen {first}", model, stream, out, foreign, 1.2 if corpus in (NEWS, WIKI) else 0.4
             )
             if first == 2 and corpus == NEWS:
                 yield Scenario(f"{corpus} stranger", model, stream, sorted(set(topics) - set(out)), foreign)
@@ -106,8 +104,8 @@ def scenarios(kept: Path | None) -> Iterator[Scenario]:
     # What the starter model meets: short notes, and writing of another kind than it was trained on.
     model, (articles, subjects), rng = trained(WIKI, "topic"), halves(WIKI)[1], np.random.default_rng(0)
     notes = Labelled([_excerpt(article, rng) for article in articles], subjects)
-    yield Scenario(f"{WIKI} excerpts", model, notes, wanted_topics(notes), [], 0.6)
-    yield Scenario(f"{WIKI} on {NEWS}", model, halves(NEWS)[1], wanted_topics(halves(NEWS)[1]), [], 0.6)
+    yield Scenario(f"{WIKI} excerpts", model, notes, wanted_topics(notes), [], 0.4)
+    yield Scenario(f"{WIKI} on {NEWS}", model, halves(NEWS)[1], wanted_topics(halves(NEWS)[1]), [], 0.4)
 
 
 def _foreign(corpus: str) -> list[str]:

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-# A subscriber's content is precision times recall to this power, less FOREIGN_COST for each foreign alert in 10,000.
+# A subscriber's content is precision times recall to this power, less a cost for each false alert in 10,000 documents.
 RECALL_POWER = {"many": 1.0, "balanced": 0.2, "strict": 0.04}
-FOREIGN_COST = 0.001
+FALSE_COST, FOREIGN_COST = 2e-4, 3e-4
 GRID = np.linspace(-24, 40, 257)
 SOFTNESS = 0.25
 SHRINKAGE = 2e-4
@@ -19,28 +19,31 @@ class Outcome(NamedTuple):
 
     precision: np.ndarray
     recall: np.ndarray
-    foreign: np.ndarray
+    cost: np.ndarray
     landmarks: np.ndarray
 
     @staticmethod
-    def of(scores, wanted, foreign_scores, landmarks) -> "Outcome":
+    def of(scores, wanted, foreign_scores, landmarks, eagerness) -> "Outcome":
+        """`eagerness` multiplies the power of recall."""
+
         def alerts(some):
             return len(some) - np.searchsorted(np.sort(some), GRID)
 
+        def rate(some, most):
+            return np.minimum(10_000 * alerts(some) / max(len(some), 1), most)
+
         hits = alerts(scores[wanted])
-        foreign = 10_000 * alerts(foreign_scores) / max(len(foreign_scores), 1)
-        return Outcome(hits / np.maximum(alerts(scores), 1), hits / wanted.sum(), foreign, landmarks)
+        cost = FALSE_COST * rate(scores[~wanted], 2000) + FOREIGN_COST * rate(foreign_scores, 300)
+        return Outcome(hits / np.maximum(alerts(scores), 1), (hits / wanted.sum()) ** eagerness, cost, landmarks)
 
 
 def fit_threshold(outcomes: list[Outcome], importance: np.ndarray) -> tuple[np.ndarray, dict[str, float]]:
     """A weight for each landmark, the first of which is always 1, and what each strictness adds."""
-    precision, recall, foreign, landmarks = map(np.array, zip(*outcomes, strict=True))
+    precision, recall, cost, landmarks = map(np.array, zip(*outcomes, strict=True))
     shares, subscribers = importance / importance.sum(), np.arange(len(outcomes))
     standard = standardiser(landmarks)
     points = landmarks @ standard
-    content = {
-        name: precision * recall**power - FOREIGN_COST * foreign.clip(0, 300) for name, power in RECALL_POWER.items()
-    }
+    content = {name: precision * recall**power - cost for name, power in RECALL_POWER.items()}
 
     def mean_content(curves, thresholds):
         """The mean of the curves at these thresholds, and its slope by each."""

@@ -22,7 +22,7 @@ from likewire.progress import Progress
 
 MOST_WORDS = 40_000
 MOST_CLASSIFIER_BYTES = 64 << 20
-FOREIGN, FAMILIAR = 0.55, 0.9  # likenesses, as shares of that of the median held-out document
+FOREIGN, FAMILIAR = 0.5, 0.87  # likenesses, as shares of that of the median held-out document
 
 
 def train_weighted(

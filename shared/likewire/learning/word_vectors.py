@@ -11,11 +11,11 @@ from likewire.matching.background import unit
 from likewire.model.ragged import Array
 from likewire.progress import Progress
 
-DIMENSIONS = 48
-NEIGHBOURS, SAME_TOPIC, FROM_NEIGHBOUR = 10, 0.4, 0.7
+DIMENSIONS = 64
+NEIGHBOURS, SAME_TOPIC, FROM_NEIGHBOUR = 8, 0.4, 0.7
 BLOCK = 12_000  # neighbours are sought within blocks of documents, which keeps the time linear
-BATCH, PASSES, FEWEST_STEPS = 512, 11, 160
-DRAWN_WORDS, TEMPERATURE, RATE = 50, 0.22, 0.05
+BATCH, PASSES, FEWEST_STEPS = 512, 14, 110
+DRAWN_WORDS, TEMPERATURE, RATE = 50, 0.2, 0.05
 
 
 def learn_vectors(documents: csr_array, topics: Array, rng: np.random.Generator, progress: Progress) -> Array:

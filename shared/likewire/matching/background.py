@@ -13,6 +13,7 @@ from likewire.model.weighted import USUAL_STRENGTH, Codec
 
 # The whole number that stands for 1 in each kind of feature.
 WORD_SCALE, VECTOR_SCALE, TOPIC_SCALE = USUAL_STRENGTH, 127, FULL_CONFIDENCE
+DAMPING = 0.25
 
 
 class Codes(NamedTuple):
@@ -46,7 +47,7 @@ class Background:
         self.centre = self.codes.vectors.mean(0)
         self.spread = np.atleast_2d(np.cov(self.codes.vectors.T))
         # Added to a spread before it is inverted: directions in which codes rarely differ count more, within bounds.
-        self.damping = np.eye(len(self.spread)) * (self.spread.diagonal().mean() + 1e-6)
+        self.damping = np.eye(len(self.spread)) * (DAMPING * self.spread.diagonal().mean() + 1e-6)
         volumes = self.codes.topics.sum(0) + 0.5
         self.prior = volumes / volumes.sum()
         self.emphasis = np.sqrt(codec.rarity / 16).astype(np.float32)

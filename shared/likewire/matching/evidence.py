@@ -10,14 +10,14 @@ from likewire.matching.study import Study
 from likewire.model.model import Model
 from likewire.model.ragged import Array
 
-OWN_WORDS = 300  # for each clue over words
+OWN_WORDS = 300
 NEAREST = 30
 _USUAL_SHARE = 0.3
 _WORD_FLOOR, _VECTOR_FLOOR = 0.004, 0.02
 _TOPIC_SCALE = 4  # brings the topic clues to about the size of the others
 
 WORD_CLUES = ("shared words", "all words")
-VECTOR_CLUES = ("related words", "apart from kin", "nearest codes", "kindred codes")
+VECTOR_CLUES = ("mean vector", "related words", "apart from kin", "nearest codes", "kindred codes")
 TOPIC_CLUES = ("mean topics", "agreed topic", "any topic")
 CLUES = (*WORD_CLUES, *VECTOR_CLUES, *TOPIC_CLUES)
 TRAITS = (
@@ -127,7 +127,7 @@ def _word_clues(model: Model, examples: Study, excess: Array) -> tuple[Array, Ar
     seen = np.flatnonzero(roots := _word_means(examples, np.sqrt(examples.words.data)))
     shared = (roots[seen] ** 2 - _USUAL_SHARE * usual[seen]) * emphasis[seen]
     spread = np.sqrt(excess[seen].clip(0)) * emphasis[seen]
-    clues = np.array([strongest(shared.clip(0), OWN_WORDS), strongest(spread, OWN_WORDS)])
+    clues = np.array([strongest(shared.clip(0), OWN_WORDS), strongest(spread, 2 * OWN_WORDS)])
     used = clues.any(0)
     return seen[used], clues[:, used]
 
@@ -146,7 +146,7 @@ def _vector_clues(background: Background, examples: Study, kin: Array, closeness
     neighbours = max(1, min(NEAREST, len(crowd) // 30))
     nearest = np.argpartition(-closeness - _standard(crowd @ related.astype(np.float32)), neighbours - 1)[:neighbours]
     centres = np.array([crowd[nearest].mean(0), kin_centre]) - background.centre
-    return np.array([related, apart, *centres], np.float32)
+    return np.array([mean, related, apart, *centres], np.float32)
 
 
 def _topic_clues(background: Background, examples: Study) -> Array:

@@ -20,7 +20,10 @@ from likewire.model.ragged import Array
 ADDED_KEYWORD = 2.0  # what a keyword that the subscriber added is worth in a code
 SECOND_LEVEL = 0.0  # added to the threshold for a code of which only the second topic is allowed
 MINORITY = 0.9  # a group far smaller than the largest may be chance, so its threshold rises with the log of the ratio
-GATE_SHARE = 0.99  # of the expected matches that an interest's allowed topics must cover
+# The share of its expected matches that an interest's allowed topics may miss, if its examples agree wholly on a topic.
+# The less they agree, the less the first topic says, and the less may be missed.
+GATE_LOSS = 0.015
+SLIGHT = 0.05  # a word that adds less to a score is not worth the matcher's time
 SHOWN_KEYWORDS = 30
 COMMON = 10  # the rarity of a word that a little over half of all documents have
 
@@ -58,6 +61,7 @@ def _interest(model: Model, examples: Study, unliked: Study | None, request: Req
         weights, threshold = steer_away(model, weights, threshold, examples, unliked)
     weights.words[request.added] = weights.words[request.added].clip(0) + ADDED_KEYWORD
     weights.words[list(request.disabled)] = 0
+    weights.words[np.abs(weights.words) < SLIGHT] = 0
 
     keywords = list(dict.fromkeys([*_shown(model, evidence), *request.added]))[: bounds.MOST_SHOWN]
     levels = min(options.levels or 1, model.levels)
@@ -85,7 +89,8 @@ def _allowed(model: Model, examples: Study, crowd_margins: Array) -> Array:
     own = (examples.chances**2).sum(0)
     shares = (expected / expected.sum() + own / own.sum()) / 2
     order = np.argsort(-shares, kind="stable")
-    count = min(int(np.searchsorted(np.cumsum(shares[order]), GATE_SHARE)) + 1, bounds.MOST_TOPICS)
+    covered = 1 - GATE_LOSS * examples.chances.mean(0).max()
+    count = min(int(np.searchsorted(np.cumsum(shares[order]), covered)) + 1, bounds.MOST_TOPICS)
     return np.sort(order[:count]).astype(np.int16)
 
 
