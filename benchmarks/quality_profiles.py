@@ -17,11 +17,8 @@ WORDNET = Path("/usr/share/wordnet")
 
 
 def folder_of(labels: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """800 articles on 30 subjects that have about half of all the articles, the same share of each subject."""
-    common = [label for label, _ in Counter(labels.tolist()).most_common(2 * FOLDER_SUBJECTS)]
-    rng = np.random.default_rng(0)
-    draws = [rng.choice(common, FOLDER_SUBJECTS, replace=False).tolist() for _ in range(200)]
-    subjects = min(draws, key=lambda drawn: abs(np.isin(labels, drawn).mean() - 0.55))
+    """The largest subjects, which have about half of the other articles, and the first articles on them."""
+    subjects = [label for label, _ in Counter(labels.tolist()).most_common(FOLDER_SUBJECTS)]
     return np.flatnonzero(np.isin(labels, subjects))[:FOLDER_ARTICLES], subjects
 
 

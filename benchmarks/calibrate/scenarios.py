@@ -98,7 +98,7 @@ def scenarios(kept: Path | None) -> Iterator[Scenario]:
             _foreign(TRADE) + (_foreign(MEDICAL) if parent == "rec" else []),
         )
         yield Scenario(
-            f"{NEWS} {parent} only", trained(NEWS, parent, within), stream, wanted_topics(stream), foreign, 0.6
+            f"{parent} groups alone", trained(NEWS, parent, within), stream, wanted_topics(stream), foreign, 1.5
         )
 
     # What the starter model meets: short notes, and writing of another kind than it was trained on.

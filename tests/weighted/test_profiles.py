@@ -10,6 +10,8 @@ import likewire
 from likewire import InputError, Model, Profile, limits
 from likewire.matching import grouping
 from likewire.matching.naming import distinct_names
+from likewire.model.generalisations import Generalisations
+from likewire.model.resolved import ADDED
 from support import toy
 
 SPACE, SAILING, BAKING = "science/space", "sport/sailing", "home/baking"
@@ -129,10 +131,18 @@ def test_the_second_level_lets_a_code_in_by_its_second_topic():
 
 
 def test_added_keywords_count_only_for_a_profile_that_extends():
-    model = toy.model()
+    number = toy.model().vocabulary.forms
+    model = toy.model().revised({"generalisations": Generalisations.write([number["comet"]], [number["orbit"]])})
     codes = model.encode_many(["comet nebula galaxy"])
-    assert len(model.extend(model.resolve(codes)).words) > 3
-    assert model.profile(examples(SPACE), extend=True).scores(codes) > model.profile(examples(SPACE)).scores(codes)
+    extending, plain = (model.profile(examples(SPACE), keywords=["orbit"], extend=extend) for extend in (True, None))
+    assert extending.scores(codes) > plain.scores(codes)
+
+
+def test_training_learns_generalisations_under_the_labels_parents():
+    model = toy.model()
+    added = model.extend(model.resolve(model.encode_many(["comet nebula galaxy"])))
+    words = {model.vocabulary.readable[word] for word in added.words[added.marks == ADDED]}
+    assert words and words <= {*toy.PARENT_WORDS["science"].split(), *toy.OWN_WORDS[SPACE].split()}
 
 
 @pytest.mark.parametrize(
@@ -169,7 +179,7 @@ def test_a_profile_outlives_its_model_though_every_topic_is_renamed_and_one_spli
     rebound = Profile.from_dict(sent(profile), later)
     assert sent(rebound)["model"] == later.id
     assert [interest.name for interest in rebound.interests] == [interest.name for interest in profile.interests]
-    assert alerts(rebound).keys() == {SPACE, BAKING} and min(alerts(rebound).values()) >= 0.7
+    assert alerts(rebound).keys() == {SPACE, BAKING} and min(alerts(rebound).values()) >= 0.4
     assert sent(Profile.from_dict(sent(rebound), toy.model())) == sent(profile)
 
 

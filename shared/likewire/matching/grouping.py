@@ -7,8 +7,10 @@ from likewire.matching.background import unit
 from likewire.matching.study import Study
 from likewire.model.ragged import Array
 
-ALIKE = 0.4  # groups whose examples are on average more alike than this are one interest
-KINDRED = 0.5  # and so are groups that are this nearly as like each other as each is like itself
+# Each of the next two is for few examples, then for many: a large folder can tell finer subjects apart.
+FEW, MANY = 25, 300
+ALIKE = (0.4, 0.6)  # groups whose examples are on average more alike than this are one interest
+KINDRED = (0.5, 0.85)  # and so are groups that are this nearly as like each other as each is like itself
 # A group this small is usually an odd example of another interest. It stays apart only if it is unlike all others, and
 # the model is sure of its topic or has many of its words to go by.
 SMALL, SURE, LONG = 2, 0.93, 150
@@ -32,15 +34,20 @@ def group(examples: Study, prior: Array, most: int = limits.INTERESTS.most) -> l
     return sorted((sorted(members) for members in groups), key=lambda members: (-len(members), members[0]))
 
 
+def _for_count(bounds: tuple[float, float], examples: int) -> float:
+    return float(np.interp(np.log(examples), np.log([FEW, MANY]), bounds))
+
+
 def _link(points: Array) -> list[list[int]]:
     """Average linkage, down to ALIKE."""
     from scipy.cluster.hierarchy import linkage
 
     groups = {place: [place] for place in range(len(points))}
     if len(points) > 1:
+        alike = _for_count(ALIKE, len(points))
         distances = (1 - points @ points.T)[np.triu_indices(len(points), 1)].clip(0)
         for step, (left, right, distance, _) in enumerate(linkage(distances, "average").tolist()):
-            if distance < 1 - ALIKE:
+            if distance < 1 - alike:
                 groups[len(points) + step] = groups.pop(int(left)) + groups.pop(int(right))
     return list(groups.values())
 
@@ -75,7 +82,7 @@ def _next_pair(views: Array, sizes: Array, live: Array, trusted: Array, most: in
         roots = np.where(small, 1, np.sqrt(within.clip(0.05)))
         among = among / roots / roots[:, None]
         merits = among.max(1)
-        if merits.max() < KINDRED and len(live) <= most:
+        if merits.max() < _for_count(KINDRED, sizes.sum()) and len(live) <= most:
             return None
     joiner = merits.argmax()
     return live[among[joiner].argmax()], live[joiner]
