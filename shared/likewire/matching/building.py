@@ -116,7 +116,7 @@ def _build(model: Model, request: Request) -> list[Built]:
 
 def _samples(model: Model, examples: list[Example], groups: list[Sequence[int]], room: int) -> list[tuple[Stored, ...]]:
     """Examples spread evenly over each group: as many as fit the group's share of the room, and at least one."""
-    samples = []
+    samples: list[tuple[Stored, ...]] = []
     for members in groups:
         count = min(len(members), MOST_SAMPLED) if examples else 0
         sample = [examples[members[i * len(members) // count]].to_dict(model.vocabulary) for i in range(count)]
