@@ -9,7 +9,7 @@ from benchmarks.speed import common, load, relay
 from benchmarks.speed.common import Row, scaled
 from likewire_services.cluster.launcher import Cluster
 
-STREAMS = 1000
+STREAMS, IN_FLIGHT = 1000, 32
 PEER = "one-hop aiokafka relay"
 
 
@@ -29,10 +29,11 @@ async def _rows(plan: Cluster, scale: float) -> list[Row]:
             for _ in range(3):
                 bodies, expected = load.batches(client, pool, size, number)
                 start, goal = time.perf_counter(), streams.events + expected + count
-                await load.each(client.publish, bodies, 8)
+                await load.each(client.publish, bodies, IN_FLIGHT)
                 await load.deliver(client, streams, [client.batch([last])], goal - streams.events)
                 rates.append(size * number / (time.perf_counter() - start))
-            note = f"{STREAMS:,} streams, {expected / (size * number):.2f} matches a document"
+            each = expected / (size * number)
+            note = f"{IN_FLIGHT} requests in flight, {STREAMS:,} streams, {each:.2f} matches a document"
             rows.append(Row(work, "documents/s", max(rates), PEER, theirs, at_least=target, note=note))
     streams.close()
     return rows

@@ -1,6 +1,5 @@
 """A batch's keys and states as arrays, the form in which the archive stores them."""
 
-from collections.abc import Iterable
 from hashlib import blake2b
 
 import numpy as np
@@ -13,6 +12,7 @@ from likewire_services.cascade_selection.revisions import NO_VERSION, Kind, Stat
 
 STATE = np.dtype(list(zip(State._fields, ("u1", "<u4", "<u8", "<u8", "<i8", "<i8"), strict=True)))
 _KEY = np.dtype([("hash", "<u8"), ("check", "<u4")])
+_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def keys_of(submission: Submission) -> NDArray[np.void]:
@@ -20,14 +20,23 @@ def keys_of(submission: Submission) -> NDArray[np.void]:
     return np.frombuffer(b"".join(keys), _KEY)
 
 
-def _fingerprints(submission: Submission, prefix: bytes, contents: Iterable[bytes]) -> NDArray[np.uint64]:
+def _hash(data: bytes) -> int:
+    return int.from_bytes(blake2b(data, digest_size=8).digest(), "little")
+
+
+def _fingerprints(submission: Submission, seed: bytes, contents: list[bytes]) -> NDArray[np.uint64]:
+    """They are compared only between one publisher's revisions of one document, so a quick mix is safe enough."""
+    words = np.array(contents, "S24").view("<u8").reshape(-1, 3)
+    mixed = np.fromiter(map(len, contents), np.uint64, len(contents)) + np.uint64(_hash(seed))
+    for word in words.T:
+        for _ in range(2):  # after one round, a change in the top bits could still be cancelled by the next word
+            mixed *= _ODD
+            mixed ^= mixed >> np.uint64(32)
+        mixed ^= word
     if submission.titles or submission.urls or submission.previews:
         described = zip(*map(submission.column, ("titles", "urls", "previews")), strict=True)
-        contents = (
-            content + pack(fields) if any(fields) else content
-            for content, fields in zip(contents, described, strict=True)
-        )
-    return np.frombuffer(b"".join([blake2b(prefix + content, digest_size=8).digest() for content in contents]), "<u8")
+        mixed ^= np.array([_hash(pack(fields)) if any(fields) else 0 for fields in described], np.uint64)
+    return mixed
 
 
 def arriving_states(submission: Submission, origin: int) -> tuple[NDArray[np.uint64], NDArray[np.void]]:
@@ -38,7 +47,7 @@ def arriving_states(submission: Submission, origin: int) -> tuple[NDArray[np.uin
     states["rank"] = origin if submission.rank is None else submission.rank
     states["version"] = [NO_VERSION if v is None else v for v in submission.versions or [None]]
     if submission.kind == "codes":
-        states["fingerprint"] = _fingerprints(submission, f"{submission.model}/".encode(), submission.column("codes"))
+        states["fingerprint"] = _fingerprints(submission, (submission.model or "").encode(), submission.column("codes"))
     if submission.digests:
         states["text_fingerprint"] = _fingerprints(submission, b"", submission.column("digests"))
     hashes = keys["hash"].copy()
