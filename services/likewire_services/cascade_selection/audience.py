@@ -1,10 +1,12 @@
 """A set of subscriptions with a matcher for each model that they meet, and one pass of it over the archive."""
 
 import asyncio
+import gc
 import math
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +49,16 @@ class _Bench:
         if profile is not None:
             column = self.columns[member] = self.matcher.add(profile)
             self.members[column] = member
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A pass makes a hundred thousand objects and no cycle. Searching them for cycles took a tenth of fan-out."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _by_model(stretches: list[Stretch]) -> dict[tuple[str, str], list[int]]:
@@ -136,6 +148,7 @@ class Audience:
         if member in self:
             bench.seat(member, profile)
 
+    @_uncollected()
     def hear(self, stretches: list[Stretch], limit: int) -> Heard:
         """The matches, up to the document that brings them to `limit`. `prepare_for` comes first."""
         numbers_of = _by_model(stretches)

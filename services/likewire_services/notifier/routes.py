@@ -16,7 +16,7 @@ from likewire.messages.requests import Trial
 from likewire.messages.selection import Preview
 from likewire_services.notifier.feeds import Feeds
 from likewire_services.notifier.reader import Page, Reader
-from likewire_services.runtime.routes import Subscriber, context_of, own_subscription, read_body, takes
+from likewire_services.runtime.routes import SERVERS_SEND, Subscriber, context_of, own_subscription, read_body, takes
 
 router = APIRouter(prefix="/v1", tags=["feeds"])
 Limit = Annotated[int, Query(ge=1)]
@@ -62,12 +62,16 @@ class EventStream(Response):
                 pass
             self._reader.end()
 
+        async def write(to_socket: Send) -> None:
+            async with aclosing(self._pages) as pages:
+                async for page in pages:
+                    await to_socket({"type": "http.response.body", "body": as_events(page), "more_body": True})
+
         watcher = asyncio.create_task(end_on_disconnect())
         try:
             await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
-            async with aclosing(self._pages) as pages:
-                async for page in pages:
-                    await send({"type": "http.response.body", "body": as_events(page), "more_body": True})
+            # In a task of its own and past the middleware, or each write would cross a dozen frames twice.
+            await asyncio.create_task(write(scope[SERVERS_SEND]))
             await send({"type": "http.response.body"})
         finally:
             watcher.cancel()

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from likewire_services.runtime import metrics
 from likewire_services.runtime.problems import explain_errors, problem
-from likewire_services.runtime.routes import BODY_MODELS
+from likewire_services.runtime.routes import BODY_MODELS, SERVERS_SEND
 
 Faults = Callable[[], list[str]]
 
@@ -35,6 +35,12 @@ class _Stamped:
         await self._app(scope, receive, stamp if scope["type"] == "http" else send)
 
 
+class _App(FastAPI):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope[SERVERS_SEND] = send
+        await super().__call__(scope, receive, send)
+
+
 def _probe(faults: Faults) -> Callable[..., Any]:
     async def probe(_: object) -> Response:
         found = faults()
@@ -44,7 +50,7 @@ def _probe(faults: Faults) -> Callable[..., Any]:
 
 
 def new_app(routers: Iterable[APIRouter], state: dict[str, object], unready: Faults, unwell: Faults) -> FastAPI:
-    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app = _App(openapi_url=None, redirect_slashes=False)
     for router in routers:
         app.router.routes += router.routes
     app.add_route("/healthz", _probe(unwell))

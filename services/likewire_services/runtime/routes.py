@@ -18,6 +18,7 @@ from likewire_services.runtime.problems import not_found
 from likewire_services.runtime.service import Context
 
 M = TypeVar("M", bound=Message)
+SERVERS_SEND = "likewire.send"  # in the scope: the web server's own `send`, with no middleware around it
 BODY_MODELS: set[type[Message]] = set()  # for the OpenAPI document
 
 
