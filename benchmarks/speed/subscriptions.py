@@ -41,12 +41,14 @@ async def _store(folder: Path, count: int) -> None:
 
 
 async def _measure(url: str, server: psutil.Process, profiles: list[dict]) -> tuple[float, float, float]:
-    """Documents a second; the slowest change of a listening subscription, in ms; and the server's memory in MB."""
+    """Documents a CPU second; the slowest change of a listening subscription, in ms; and the server's memory in MB."""
     streams, pool, rates, changes = load.Streams(), load.by_matches(profiles, 1), [], []
     async with load.api(url) as client:
         await streams.open(url, await client.subscribe(profiles))
         for _ in range(4):
-            rates.append(30_000 / await load.deliver(client, streams, *load.batches(client, pool, 1000, 30)))
+            spent = sum(server.cpu_times()[:2])  # the three servers run minutes apart, so the clock would mislead
+            await load.deliver(client, streams, *load.batches(client, pool, 1000, 30))
+            rates.append(30_000 / (sum(server.cpu_times()[:2]) - spent))
         for profile in profiles[:50]:
             [extra] = await client.subscribe([profile])
             await streams.open(url, [extra])
@@ -71,4 +73,4 @@ def run(scale: float) -> Iterator[Row]:
     for stored, (rate, slowest, memory) in results.items():
         note = f"{memory:,.0f} MB against {least_memory:,.0f}; slowest of 100 changes and deletions {slowest:.0f} ms"
         work, peer = f"{stored:,} stored subscriptions, {len(profiles):,} listening", "only the listeners stored"
-        yield Row(work, "documents/s", rate, peer, alone, at_least=0.8, note=note)
+        yield Row(work, "documents a CPU second", rate, peer, alone, at_least=0.8, note=note)
