@@ -70,7 +70,7 @@ def _interest(model: Model, examples: Study, unliked: Study | None, request: Req
         [threshold, threshold + SECOND_LEVEL][:levels],
         allowed=_allowed(model, examples, weights.scores(crowd) - threshold),
         extend=bool(options.extend),
-        keywords=tuple(model.vocabulary.readable[word] for word in keywords),
+        keywords={word: model.vocabulary.readable[word] for word in keywords},
     )
 
 
@@ -95,7 +95,7 @@ def _allowed(model: Model, examples: Study, crowd_margins: Array) -> Array:
 
 
 def _rounded(
-    weights: Weights, thresholds: list[float], *, allowed: Array, extend: bool, keywords: tuple[str, ...]
+    weights: Weights, thresholds: list[float], *, allowed: Array, extend: bool, keywords: dict[int, str]
 ) -> Interest:
     words, vector = strongest(weights.words, bounds.MOST_WORDS) / WORD_SCALE, weights.vector / VECTOR_SCALE
     topics = weights.topics / TOPIC_SCALE
@@ -106,6 +106,9 @@ def _rounded(
         1e-6,
     )
     words, topics = np.rint(words / unit), np.rint(topics / unit)
+    # An interest in a whole topic may need no word at all, but its notifications must still say what they share.
+    if np.count_nonzero(words > 0) < len(keywords):
+        words[[word for word in keywords if words[word] == 0]] = 1
     usual_topic = int(np.median(topics))
     listed_words = np.flatnonzero(words)
     listed_topics = np.flatnonzero(strongest(topics - usual_topic, bounds.MOST_TOPICS))
@@ -122,5 +125,5 @@ def _rounded(
         gated=True,
         extend=extend,
         unit=unit,
-        keywords=keywords,
+        keywords=tuple(keywords.values()),
     )
