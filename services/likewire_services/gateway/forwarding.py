@@ -11,7 +11,7 @@ from starlette.types import Receive, Scope, Send
 from likewire import limits
 from likewire.errors import Unavailable
 from likewire_services.runtime.peers import Peers
-from likewire_services.runtime.routes import bearer, context_of, read_bytes
+from likewire_services.runtime.routes import bearer, context_of, hung_up, read_bytes
 
 _OF_ONE_HOP = {b"connection", b"keep-alive", b"transfer-encoding", b"upgrade", b"host", b"expect", b"date", b"server"}
 _SILENCE_SECONDS = 60  # longer than any wait of a feed, and than a stream's heartbeat
@@ -63,15 +63,12 @@ class Forward:
             await send({"type": "http.response.body", "body": chunk, "more_body": True})
 
     async def _relay_until_stop(self, answer: aiohttp.ClientResponse, request: Request, send: Send) -> None:
-        async def hung_up() -> None:
-            while (await request.receive())["type"] != "http.disconnect":
-                pass
-
         async def relay() -> None:
             with suppress(aiohttp.ClientError, TimeoutError, ClientDisconnect):  # the reader resumes from its cursor
                 await self._relay(answer, send)
 
-        tasks = [asyncio.create_task(each) for each in (relay(), hung_up(), context_of(request).stopping.wait())]
+        endings = relay(), hung_up(request.receive), context_of(request).stopping.wait()
+        tasks = [asyncio.create_task(each) for each in endings]
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:

@@ -16,7 +16,15 @@ from likewire.messages.requests import Trial
 from likewire.messages.selection import Preview
 from likewire_services.notifier.feeds import Feeds
 from likewire_services.notifier.reader import Page, Reader
-from likewire_services.runtime.routes import SERVERS_SEND, Subscriber, context_of, own_subscription, read_body, takes
+from likewire_services.runtime.routes import (
+    SERVERS_SEND,
+    Subscriber,
+    context_of,
+    hung_up,
+    own_subscription,
+    read_body,
+    takes,
+)
 
 router = APIRouter(prefix="/v1", tags=["feeds"])
 Limit = Annotated[int, Query(ge=1)]
@@ -58,8 +66,7 @@ class EventStream(Response):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def end_on_disconnect() -> None:
-            while (await receive())["type"] != "http.disconnect":
-                pass
+            await hung_up(receive)
             self._reader.end()
 
         async def write(to_socket: Send) -> None:

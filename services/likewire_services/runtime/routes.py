@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypeVar
 import pydantic_core
 from fastapi import Depends, Request
 from starlette.requests import HTTPConnection
+from starlette.types import Receive
 
 from likewire import limits
 from likewire.errors import InputError, LikewireError
@@ -63,6 +64,12 @@ async def own_subscription(context: Context, caller: Token, id_: str) -> Subscri
     if found and found.space == caller.space and (found.principal == caller.principal or may(caller, "operator")):
         return found
     raise not_found("subscription")
+
+
+async def hung_up(receive: Receive) -> None:
+    """Return once the caller has closed its connection."""
+    while (await receive())["type"] != "http.disconnect":
+        pass
 
 
 async def read_bytes(request: Request, limit: limits.Limit = limits.BODY_BYTES) -> bytes:
