@@ -1,6 +1,7 @@
 """The matcher gives what scoring every profile against every code gives, whichever engine it uses."""
 
 import gc
+import os
 import pickle
 import subprocess
 import sys
@@ -203,14 +204,33 @@ def test_many_groups_and_tiles_equal_brute_force(compiled, monkeypatch, method):
     assert len(check(Matcher(profiles), dict(enumerate(profiles)), random_codes(rng, model, 150))) > 1000
 
 
+def test_more_words_than_a_group_can_number_equal_brute_force(compiled):
+    rng, model = np.random.default_rng(0), likewire.Model.starter()
+    words = np.arange(count := len(model.vocabulary), dtype=np.uint16)
+    rules = {"gated": False, "extend": True, "thresholds": (-bounds.MOST_THRESHOLD,)}
+    interest = replace(random_interest(rng, model), words=words[::100], word_weights=words[::100] % 7 + 1, **rules)
+    profile = replace(random_profile(rng, model, 1), interests=(interest,))
+    marks, topics = np.repeat([0, ADDED], count).astype(np.uint8), np.zeros((2, 2), np.int16)
+    resolved = Resolved(topics, topics.astype(np.uint8), starts_of([count] * 2), np.tile(words, 2), marks)
+    assert len(resolved.words) > search.MOST_KEYWORDS
+    assert len(check(Matcher([profile]), {0: profile}, resolved)) == 2
+
+
+def test_the_kernels_for_other_processors_equal_brute_force(tmp_path):
+    """This processor may have instructions that others lack, so the portable forms would never run."""
+    test = f"{__file__}::{test_many_groups_and_tiles_equal_brute_force.__name__}"
+    portable = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", test], env=portable, check=True)
+
+
 def test_nothing_is_compiled_after_warming_up(compiled):
     model, codes = model_of("weighted"), stream("weighted")
     matcher = Matcher([model.profile(toy.texts("home/baking", 3))])
     for resolved in (Resolved.unpack(model.resolve(codes).pack()), model.resolve(codes).take(slice(30, None))):
         assert matcher.reasons(resolved, matcher.select(resolved).take(slice(None, None, 2)))
     assert len(matcher.match(codes * 10)[0])
-    compiled_kernels = kernels.list_terms, kernels.scan, kernels.place, kernels.weigh_keywords
-    assert [len(kernel.signatures) for kernel in compiled_kernels] == [1, 1, 1, 1]
+    compiled_kernels = kernels.list_terms, kernels.scan, kernels.place, kernels.number_rows, kernels.weigh_keywords
+    assert [len(kernel.signatures) for kernel in compiled_kernels] == [1] * 5
 
 
 def test_a_small_use_never_imports_numba():

@@ -50,9 +50,9 @@ class Roster:
     def candidates(self, topics: Array) -> Array:
         """In rising order, the columns that may match some code of these topics."""
         first, later = self.gates[:, : len(self.records) + len(self._free)]
-        wanted = (first & _all_bits(topics[:, 0])).astype(bool)
+        wanted = first & _all_bits(topics[:, 0]) != 0
         if later.max(initial=0):
-            wanted |= (later & _all_bits(topics[:, 1:])).astype(bool)
+            wanted |= later & _all_bits(topics[:, 1:]) != 0
         return np.flatnonzero(wanted)
 
     def admitted(self, column: int, topics: Array) -> Array:

@@ -10,45 +10,44 @@ import numpy as np
 from likewire.matching.compiled import lanes
 from likewire.matching.compiled.compiling import kernel, step
 from likewire.matching.compiled.lanes import LANES, PLACES
-from likewire.matching.compiled.tables import FIRST_FREE_ROW, OTHER_TOPICS_ROW, UNUSED_ROW, VECTOR_SHIFT
+from likewire.matching.compiled.tables import FIRST_FREE_ROW, OTHER_TOPICS_ROW, VECTOR_SHIFT
 from likewire.matching.records import BLOCK, HEADER
 from likewire.model.resolved import ADDED, LEVEL_BITS, NO_TOPIC
 
 _ONE, _TWO = np.uint64(1), np.uint64(2)  # an unsigned index is not checked for counting from the end
+_HALF, _CELL, _ROW = np.uint64(16), np.uint64(32), np.uint64(LANES)  # two widths in bits, and one in weights
 _NEVER = np.iinfo(np.int32).max
+_HEAD_LINES, _HEADS = 4, 16
 
 
 @kernel
 def list_terms(group, confidences, starts, words, marks, strengths, with_added):
     """Fill in a blank group. Returns how many weights its tiles need."""
     codes, levels = group.topics.shape
-    rows, term = FIRST_FREE_ROW, 0
+    numbered = term = 0
     for code in range(codes):
-        # Every topic first gets the weight of other topics. A listed topic's row holds the difference.
-        group.term_rows[term] = OTHER_TOPICS_ROW
-        other_topics, term = term, term + 1
         for level in range(levels):
             topic, confidence = group.topics[code, level], confidences[code, level]
-            group.term_factors[other_topics] += confidence
             if topic != NO_TOPIC:
                 group.known[code] = True
                 group.topic_levels[topic] |= 1 << level
-                if group.topic_rows[topic] == UNUSED_ROW:
-                    group.topic_rows[topic], rows = rows, rows + LANES
-                group.term_rows[term], group.term_factors[term] = group.topic_rows[topic], confidence
+            if confidence:
+                group.term_rows[term] = OTHER_TOPICS_ROW if topic == NO_TOPIC else group.topic_rows[topic]
+                group.term_factors[term] = confidence
                 term += 1
         for level in range(levels):
             for at in range(starts[code], starts[code + 1]):
                 if marks[at] & LEVEL_BITS == level and (with_added or marks[at] < ADDED):
-                    rows_of = group.word_rows if marks[at] < ADDED else group.added_rows
-                    if rows_of[words[at]] == UNUSED_ROW:
-                        rows_of[words[at]], rows = rows, rows + LANES
-                    group.term_rows[term], group.term_factors[term] = rows_of[words[at]], strengths[at]
+                    numbers = group.word_numbers if marks[at] < ADDED else group.added_numbers
+                    if not numbers[words[at]]:
+                        numbers[words[at]] = numbered = numbered + 1
+                    group.term_rows[term] = group.first_word_row + LANES * numbers[words[at]]
+                    group.term_factors[term] = strengths[at]
                     group.own_keywords[code, level] += marks[at] < ADDED
                     term += 1
             term += term & 1
             group.term_starts[code * levels + level + 1] = term
-    return rows
+    return group.first_word_row + LANES * (numbered + 1)
 
 
 @kernel
@@ -79,12 +78,8 @@ def _fill(addresses, columns, done, group, tile, found, number):
     for level in range(len(reaching)):
         reaching[level] = 0
     lane = ungated = siblings = 0
-    last = len(columns) - 1
     while done < len(columns):
-        # Records lie all over memory. A coming one is fetched while this one is read, and a later one's head.
-        coming, later = addresses[columns[min(done + 3, last)]], addresses[columns[min(done + 8, last)]]
-        for line in range(4):
-            lanes.prefetch(later + np.uintp(64 * line))
+        _fetch_ahead(addresses, columns, done)
         record = addresses[columns[done]]
         headers = lanes.array_at(record, LANES, HEADER)
         if lane + headers[0].interests > LANES:
@@ -107,11 +102,8 @@ def _fill(addresses, columns, done, group, tile, found, number):
             for at in range(np.uint64(header.topics), np.uint64(header.words)):
                 weights[group.topic_rows[np.uint16(cells[at])] + place] = (cells[at] >> 16) - other
             for extended in range(1 + header.extend):
-                rows_of = group.added_rows if extended else group.word_rows
-                for block in range(np.uint64(header.words), np.uint64(header.end), np.uint64(BLOCK)):
-                    lanes.prefetch(coming + np.uint64(4) * block)
-                    for offset in range(np.uint64(BLOCK)):
-                        weights[rows_of[np.uint16(cells[block + offset])] + place] = cells[block + offset] >> 16
+                numbers = group.added_numbers if extended else group.word_numbers
+                _set_words(weights[group.first_word_row + place :], numbers, record, header.words, header.end)
             for level in range(header.levels):
                 tile.thresholds[level, lane] = header.thresholds[level]
                 reaching[level] |= bit
@@ -122,7 +114,33 @@ def _fill(addresses, columns, done, group, tile, found, number):
             found.units[number, lane], found.offsets[number, lane] = header.unit, header.offset
             lane += 1
         done += 1
+    # So far a topic's row holds only what it differs by from the weight of other topics.
+    for row in range(FIRST_FREE_ROW, group.first_word_row, LANES):
+        lanes.add_row(weights, row, OTHER_TOPICS_ROW)
     return done, ungated, siblings
+
+
+@step
+def _fetch_ahead(addresses, columns, done):
+    """Records lie all over memory. The heads of later ones are asked for together, so that the waits overlap."""
+    if done % _HEADS == 0:
+        for line in range(_HEAD_LINES):
+            for later in range(done + _HEADS, min(done + 2 * _HEADS, len(columns))):
+                lanes.prefetch(addresses[columns[later]] + np.uintp(64 * line))
+    coming = addresses[columns[min(done + 3, len(columns) - 1)]]
+    for line in range(_HEAD_LINES, lanes.array_at(coming, 1, HEADER)[0].end // BLOCK + 2):
+        lanes.prefetch(coming + np.uintp(64 * line))
+
+
+@step
+def _set_words(lane_weights, numbers, record, first, end):
+    """The hottest loop of all: it has no branch, and reads two cells at a time."""
+    for block in range(np.uint64(first), np.uint64(end), np.uint64(BLOCK)):
+        pairs = lanes.array_at(record + np.uint64(4) * block, BLOCK // 2, np.uint64)
+        for at in range(BLOCK // 2):
+            cell, other_cell = pairs[at], pairs[at] >> _CELL
+            number, other_number = numbers[np.uint16(cell)], numbers[np.uint16(other_cell)]
+            lane_weights[_ROW * number], lane_weights[_ROW * other_number] = cell >> _HALF, other_cell >> _HALF
 
 
 @step
@@ -189,24 +207,34 @@ def _outdone(rivals, low_bits, high_bits, tile, found, number):
 
 
 @kernel
-def place(found, own_rows, cursors, rows, columns, interests, levels, scores):
+def place(found, own_rows, cursors, columns, interests, levels, scores):
     """Write the matches of each row at its cursor, and move that on. With no room for scores, no details."""
     for code in range(len(own_rows)):
         row = own_rows[code]
-        at = first = np.uint64(cursors[row])
+        at = np.uint64(cursors[row])
         for tile in range(len(found.masks)):
             matched = found.masks[tile, code]
-            source = np.uint64(found.firsts[tile, code] if len(found.firsts) else 0)
+            if not matched:
+                continue
+            lanes.write_chosen(found.columns, tile, matched, columns, at)
+            if not len(scores):
+                at += np.uint64(lanes.count_bits(matched))
+                continue
+            source = np.uint64(found.firsts[tile, code])
             while matched:
                 lane, matched = lanes.lowest_bit(matched), matched & matched - 1
-                columns[at] = found.columns[tile, lane]
-                if len(scores):
-                    interests[at], levels[at] = found.interests[tile, lane], found.levels[source]
-                    scores[at] = found.margins[source] * found.units[tile, lane] + found.offsets[tile, lane]
+                interests[at], levels[at] = found.interests[tile, lane], found.levels[source]
+                scores[at] = found.margins[source] * found.units[tile, lane] + found.offsets[tile, lane]
                 at, source = at + _ONE, source + _ONE
-        for written in range(first, at):
-            rows[written] = row
         cursors[row] = at
+
+
+@kernel
+def number_rows(starts, rows):
+    """`np.repeat` does this at half the speed."""
+    for row in range(len(starts) - 1):
+        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            rows[at] = row
 
 
 @kernel

@@ -4,6 +4,7 @@ Each has a form in portable LLVM operations, which become the widest instruction
 a bound.
 """
 # mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators, allow-subclassing-any
+# mypy: disable-error-code="call-arg"
 
 import numpy as np
 from llvmlite import ir
@@ -14,6 +15,7 @@ from numba.extending import intrinsic, models, register_model
 LANES = 64
 _I16, _I32, _I64 = (ir.IntType(bits) for bits in (16, 32, 64))
 _SUMS, _PAIRS = ir.VectorType(_I32, LANES), ir.VectorType(_I16, 2 * LANES)
+_REGISTER = ir.VectorType(_I32, 16)
 
 # Where each lane stands in a row of 16-bit weights. Processors interleave two rows by halves of 128 bits.
 PLACES = np.arange(LANES, dtype=np.uint8).reshape(-1, 2, 4).swapaxes(0, 1).flatten()
@@ -37,6 +39,16 @@ def _row(context, builder, signature, arguments):
     """A pointer to the row `arguments[1]` of the table `arguments[0]`."""
     table = context.make_array(signature.args[0])(context, builder, arguments[0])
     return builder.gep(builder.bitcast(table.data, _SUMS.as_pointer()), [arguments[1]])
+
+
+def _weight_rows(context, builder, signature, arguments):
+    """Pointers to the rows of the weights `arguments[0]` that start at the next two arguments."""
+    data, row = context.make_array(signature.args[0])(context, builder, arguments[0]).data, ir.VectorType(_I16, LANES)
+    return [builder.bitcast(builder.gep(data, [start]), row.as_pointer()) for start in arguments[1:3]]
+
+
+def _has(context, feature):
+    return f"+{feature}" in context.codegen().magic_tuple()[2].split(",")
 
 
 def _pick(builder, vector, places):
@@ -76,15 +88,23 @@ def _dot_pairs(builder, left, right):
 
 
 @intrinsic
+def add_row(_, weights, start, other_start):
+    """Add the second row of 16-bit weights to the first."""
+
+    def build(context, builder, signature, arguments):
+        rows = _weight_rows(context, builder, signature, arguments)
+        builder.store(builder.add(*(builder.load(row, align=2) for row in rows)), rows[0], align=2)
+
+    return types.none(weights, types.intp, types.intp), build
+
+
+@intrinsic
 def add_two_rows(_, weights, start, other_start, factors, sums):
     """The sums plus two rows of 16-bit weights, in the order of PLACES, each times its half of `factors`."""
 
     def build(context, builder, signature, arguments):
-        weights, *starts, factors, sums = arguments
-        data, row = context.make_array(signature.args[0])(context, builder, weights).data, ir.VectorType(_I16, LANES)
-        first, second = (
-            builder.load(builder.bitcast(builder.gep(data, [at]), row.as_pointer()), align=2) for at in starts
-        )
+        factors, sums = arguments[3:]
+        first, second = (builder.load(row, align=2) for row in _weight_rows(context, builder, signature, arguments))
         order = [place + half for place in PLACES.tolist() for half in (0, LANES)]
         pairs = builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_I32, len(order)), order))
         return builder.add(sums, _dot_pairs(builder, pairs, builder.bitcast(_spread(builder, factors), _PAIRS)))
@@ -98,8 +118,7 @@ def add_fours(_, table, row, factors, sums):
 
     def build(context, builder, signature, arguments):
         weights = builder.load(_row(context, builder, signature, arguments), align=4)
-        has_instruction = "+avx512vnni" in context.codegen().magic_tuple()[2]
-        add = _add_fours_at_once if has_instruction else _add_fours_as_pairs
+        add = _add_fours_at_once if _has(context, "avx512vnni") else _add_fours_as_pairs
         return add(builder, arguments[3], _spread(builder, arguments[2]), weights)
 
     return SUMS(table, types.intp, types.int32, SUMS), build
@@ -113,8 +132,7 @@ def _add_fours_as_pairs(builder, sums, factors, weights):
 
 
 def _add_fours_at_once(builder, *operands):
-    register = ir.VectorType(_I32, 16)
-    kind = ir.FunctionType(register, [register] * 3)
+    kind = ir.FunctionType(_REGISTER, [_REGISTER] * 3)
     instruction = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx512.vpdpbusd.512")
     parts = [
         builder.call(instruction, [_pick(builder, operand, range(first, first + 16)) for operand in operands])
@@ -135,6 +153,45 @@ def at_least(_, sums, bounds):
         return builder.bitcast(builder.icmp_signed(">=", *arguments), _I64)
 
     return types.int64(SUMS, SUMS), build
+
+
+@intrinsic
+def write_chosen(_, table, row, mask, target, at):
+    """Write the row's lanes that the mask has to `target[at:]`, with no gaps, and nothing beyond them."""
+
+    def build(context, builder, signature, arguments):
+        if not _has(context, "avx512f"):
+            return context.compile_internal(builder, _write_one_by_one, signature, arguments)
+        values = builder.load(_row(context, builder, signature, arguments), align=4)
+        target = context.make_array(signature.args[3])(context, builder, arguments[3]).data
+        return _write_by_registers(builder, values, arguments[2], builder.gep(target, [arguments[4]]))
+
+    return types.none(table, types.intp, types.int64, target, types.uintp), build
+
+
+def _write_one_by_one(table, row, mask, target, at):
+    while mask:
+        target[at] = table[row, lowest_bit(mask)]
+        mask, at = mask & mask - 1, at + np.uint64(1)
+
+
+def _write_by_registers(builder, values, mask, target):
+    """Packed in a register and then stored: the one instruction that does both is many times slower on AMD's."""
+    bits = ir.VectorType(ir.IntType(1), 16)
+    pack, put = (
+        cgutils.get_or_insert_function(builder.module, ir.FunctionType(result, operands), name)
+        for name, result, operands in (
+            ("llvm.x86.avx512.mask.compress.v16i32", _REGISTER, [_REGISTER, _REGISTER, bits]),
+            ("llvm.masked.store.v16i32.p0", ir.VoidType(), [_REGISTER, _REGISTER.as_pointer(), _I32, bits]),
+        )
+    )
+    for first in range(0, LANES, 16):
+        chosen = builder.trunc(builder.lshr(mask, _I64(first)), _I16)
+        part, count = _pick(builder, values, range(first, first + 16)), builder.ctpop(builder.zext(chosen, _I32))
+        packed = builder.call(pack, [part, part, builder.bitcast(chosen, bits)])
+        leading = builder.bitcast(builder.trunc(builder.sub(builder.shl(_I32(1), count), _I32(1)), _I16), bits)
+        builder.call(put, [packed, builder.bitcast(target, _REGISTER.as_pointer()), _I32(4), leading])
+        target = builder.gep(target, [count])
 
 
 @intrinsic

@@ -14,7 +14,7 @@ import numpy as np
 
 from likewire.matching.compiled import kernels
 from likewire.matching.compiled.lanes import LANES
-from likewire.matching.compiled.tables import VECTOR_SHIFT, Found, Group, Tile
+from likewire.matching.compiled.tables import MOST_KEYWORDS, VECTOR_SHIFT, Found, Group, Tile
 from likewire.matching.matches import KINDS, Matches
 from likewire.matching.records import in_fours
 from likewire.matching.roster import Roster
@@ -32,7 +32,7 @@ MOST_TILES = 32  # in one call of the kernel, which bounds its working memory
 def select(model: Model, roster: Roster, resolved: Resolved, scored: bool) -> Matches:
     """Unless `scored`, the interests, levels and scores are left empty."""
     counts, pieces = np.zeros(len(resolved), np.int64), []
-    for rows in _groups(resolved.topics[:, 0]):
+    for rows in _groups(resolved):
         if len(columns := roster.candidates(resolved.topics[rows])):
             codes = resolved.take(rows)
             features, with_added = model.codec.features(codes), bool(roster.extending)
@@ -41,10 +41,11 @@ def select(model: Model, roster: Roster, resolved: Resolved, scored: bool) -> Ma
             pieces += [(piece, rows) for piece in found]
     cursors = starts_of(counts)
     sizes = [cursors[-1]] * 2 + [cursors[-1] if scored else 0] * 3
-    fields = list(map(np.empty, sizes, KINDS))
+    matched_rows, *fields = map(np.empty, sizes, KINDS)
+    kernels.number_rows(cursors, matched_rows)
     for piece, rows in pieces:
         kernels.place(piece, rows, cursors, *fields)
-    return Matches(*fields)
+    return Matches(matched_rows, *fields)
 
 
 def keyword_weights(roster: Roster, matches: Matches, starts: Array, words: Array) -> tuple[Array, Array]:
@@ -62,19 +63,29 @@ def compile_kernels() -> None:
     group, tile = _prepare(nothing, Features(nothing.marks, np.zeros((0, 0), np.int8)), True, 0, 0)
     found, rows = Found.blank(0, 0, scored=True), np.zeros(0, np.int64)
     kernels.scan(roster.addresses, rows, group, tile, found, rows)
-    kernels.place(found, rows, rows, *(np.zeros(0, kind) for kind in KINDS))
+    kernels.number_rows(nothing.starts, matches.rows)
+    kernels.place(found, rows, rows, *(np.zeros(0, kind) for kind in KINDS[1:]))
     keyword_weights(roster, matches, nothing.starts, nothing.words)
 
 
-def _groups(first_topics: Array) -> Iterator[Array]:
+def _groups(resolved: Resolved) -> Iterator[Array]:
+    first_topics, keywords = resolved.topics[:, 0], np.diff(resolved.starts)
     if len(first_topics) < 4 * FEWEST_CODES:
-        yield np.arange(len(first_topics))
+        yield from _within_limits(np.arange(len(first_topics)), keywords)
         return
     order, start = np.argsort(first_topics, kind="stable"), 0
     for end in [*(np.flatnonzero(np.diff(first_topics[order])) + 1).tolist(), len(order)]:
         if end - start >= FEWEST_CODES or end == len(order):
-            yield from np.array_split(order[start:end], -((start - end) // MOST_CODES))
+            yield from _within_limits(order[start:end], keywords)
             start = end
+
+
+def _within_limits(rows: Array, keywords: Array) -> Iterator[Array]:
+    if len(rows) == 1 or (len(rows) <= MOST_CODES and keywords[rows].sum() <= MOST_KEYWORDS):
+        yield rows
+    else:
+        for half in np.array_split(rows, 2):
+            yield from _within_limits(half, keywords)
 
 
 def _prepare(

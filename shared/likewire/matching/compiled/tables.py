@@ -8,17 +8,19 @@ from numpy.typing import DTypeLike
 
 from likewire.matching.compiled.lanes import LANES
 from likewire.model.ragged import Array
-from likewire.model.resolved import MOST_LEVELS
+from likewire.model.resolved import MOST_LEVELS, NO_TOPIC
 
 # A row of a tile's weights is known by where it starts, which saves a multiplication in the hottest loops.
 UNUSED_ROW, OTHER_TOPICS_ROW, FIRST_FREE_ROW = 0, LANES, 2 * LANES
 VECTOR_SHIFT = 128  # added to the numbers of a code's vector, which must be unsigned
+MOST_KEYWORDS = 0xFFFF  # in a group, whose words are numbered in 16 bits. No one code has more
 _CACHE_LINE = 64
 
 
 class Group(NamedTuple):
-    """Some codes. Each topic and keyword that they hold has a row in a tile's weights, and all others UNUSED_ROW.
+    """Some codes. Each topic and keyword that they hold has a row in a tile's weights.
 
+    All other topics share UNUSED_ROW, and all other words the first word row. What is written there never counts.
     A code's points are a sum of terms, each a row times a factor. Its terms are in the order of their levels,
     and each level has an even number.
     """
@@ -26,9 +28,10 @@ class Group(NamedTuple):
     topics: Array  # codes by levels
     known: Array  # whether a code has any topic
     vectors: Array  # in fours
-    word_rows: Array
-    added_rows: Array  # of words that extension added
     topic_rows: Array
+    first_word_row: int
+    word_numbers: Array  # of rows, counted from that one: in 16 bits, more of this table stays in the cache
+    added_numbers: Array  # of words that extension added
     topic_levels: Array  # a bit for each level at which some code has the topic
     term_starts: Array  # one for each code and level, and the end
     term_rows: Array
@@ -37,14 +40,17 @@ class Group(NamedTuple):
 
     @staticmethod
     def blank(topics: Array, vectors: Array, keywords: int, model_words: int, model_topics: int) -> "Group":
-        terms = keywords + 2 * topics.size + len(topics)
+        terms, topic_rows = keywords + 2 * topics.size, np.full(model_topics, UNUSED_ROW, np.uint32)
+        held = np.flatnonzero(np.bincount(topics[topics != NO_TOPIC]))
+        topic_rows[held] = FIRST_FREE_ROW + LANES * np.arange(len(held))
         return Group(
             topics=topics,
             known=np.zeros(len(topics), bool),
             vectors=vectors,
-            word_rows=np.zeros(model_words, np.uint32),
-            added_rows=np.zeros(model_words, np.uint32),
-            topic_rows=np.zeros(model_topics, np.uint32),
+            topic_rows=topic_rows,
+            first_word_row=FIRST_FREE_ROW + LANES * len(held),
+            word_numbers=np.zeros(model_words, np.uint16),
+            added_numbers=np.zeros(model_words, np.uint16),
             topic_levels=np.zeros(model_topics, np.uint8),
             term_starts=np.zeros(topics.size + 1, np.uint32),
             term_rows=np.zeros(terms, np.uint32),
