@@ -138,7 +138,7 @@ def files() -> dict[Path, str]:
     codes: list[dict[str, Any]] = []
     for name, (method, budget) in MODELS.items():
         if not (path := FOLDER / f"{name}.model").exists():
-            with patch("likewire.learning.weighted.LIST_SIZE", LIST_SIZE):
+            with patch("likewire.learning.keyword_lists.LIST_SIZES", (LIST_SIZE, LIST_SIZE)):
                 likewire.train(*corpus, budget=budget, method=method).save(path)
         codes += code_rows(name, Model.load(path), trials)
     tables = {"tokens": [{"text": text, "tokens": tokens(text)} for text in TOKEN_TEXTS], "codes": codes}

@@ -6,16 +6,23 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.calibrate.mix import fit_mix, sample_ranking
-from benchmarks.calibrate.scenarios import NEWS, WIKI, scenarios
+from benchmarks.calibrate.scenarios import FEW_GROUPS, NEWS, WIKI, scenarios
 from benchmarks.calibrate.simulation import Subscriber, simulate
 from benchmarks.calibrate.threshold import Outcome, fit_threshold
 from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.alerts import average_precision
 from likewire.matching.calibration import FILE, Calibration, landmarks
 
-# How much recall counts, beside its usual. News drifts, so a real stream yields less recall than the later part of a
-# training split does. The encyclopedia's streams are so short that the dread of no alert at all would lower thresholds.
-EAGERNESS = {NEWS: 2.1, WIKI: 0.9}
+# How much recall counts, beside its usual, in the scenarios whose names start so. The first that fits counts.
+EAGERNESS = {
+    # News drifts, so a real stream yields less recall than the later part of a training split does.
+    f"{NEWS} narrow": 8.0,
+    f"{NEWS} unseen": 2.0,
+    NEWS: 1.4,
+    WIKI: 0.3,  # its streams are so short that the dread of no alert at all would lower thresholds
+    "sib200-zho": 3.0,  # single sentences say little, and would rarely alert
+    FEW_GROUPS: 0.75,  # with few topics recall comes easily, and foreign text is the danger
+}
 ONE_EXAMPLE_EAGERNESS = 2.0
 USUAL_SPREAD = 2.5  # of an interest's scores for the background, which sets the unit of every score
 
@@ -42,7 +49,8 @@ def calibrate(subscribers: list[Subscriber], rng: np.random.Generator) -> Calibr
     for one in subscribers:
         shares = draft.shares(one.traits)
         marks = landmarks(draft.bounded(one.traits), shares, one.crowd, one.own, one.kin)
-        eagerness = EAGERNESS.get(one.scenario.split()[0], 1) * (ONE_EXAMPLE_EAGERNESS if one.examples == 1 else 1)
+        eagerness = next((value for start, value in EAGERNESS.items() if one.scenario.startswith(start)), 1.0)
+        eagerness *= ONE_EXAMPLE_EAGERNESS if one.examples == 1 else 1
         outcomes.append(Outcome.of(one.stream @ shares, one.wanted, one.foreign @ shares, marks, eagerness))
     threshold, strictness = fit_threshold(outcomes, importance)
     return draft._replace(threshold=threshold, strictness=strictness)

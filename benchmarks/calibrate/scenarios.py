@@ -18,8 +18,13 @@ from likewire.evaluation.tasks import Labelled
 TRAINING_SHARE = 0.62
 FEWEST_DOCUMENTS = 10  # in the stream, for a topic to have subscribers
 FOREIGN_DOCUMENTS = 1500
+SMALL_BUDGET = 11  # half as many keywords, so that topics have to say more
 NEWS, WIKI, MEDICAL, TRADE = "20newsgroups", "wikipedia-schools", "ohsumed", "reuters21578"
+FEW_GROUPS = "four newsgroups"
 LANGUAGES = {"sib200-zho": "zh", "sib200-deu": "de"}
+DRAWS = {WIKI: 3, "sib200-zho": 3}  # these are halved in several ways, since one half of so few documents is noisy
+IMPORTANCE = {NEWS: {"topic": 9, "narrow": 3}, WIKI: {"topic": 4, "narrow": 7}, "sib200-zho": {"topic": 3}}
+UNSEEN_IMPORTANCE = {NEWS: 1.5, WIKI: 2.5}
 
 
 class Scenario(NamedTuple):
@@ -32,11 +37,11 @@ class Scenario(NamedTuple):
 
 
 @cache
-def halves(corpus: str) -> tuple[Labelled, Labelled]:
+def halves(corpus: str, draw: int = 0) -> tuple[Labelled, Labelled]:
     """Each topic's earlier documents to train on, and its later ones as the stream, as far as ids tell their order."""
     with gzip.open(DATA / "corpora" / corpus / "train.jsonl.gz", "rt", encoding="utf-8") as lines:
         rows = [json.loads(line) for line in lines]
-    np.random.default_rng(0).shuffle(rows)
+    np.random.default_rng(draw).shuffle(rows)
     if corpus in (NEWS, TRADE):
         rows.sort(key=lambda row: int(re.findall(r"\d+", row["id"])[-1]))
     by_label = defaultdict(list)
@@ -64,11 +69,11 @@ def wanted_topics(stream: Labelled) -> list[str]:
 def scenarios(kept: Path | None) -> Iterator[Scenario]:
     """`kept` is a folder in which models are saved, and found again by a later run."""
 
-    def trained(corpus, kind, relabel=str):
-        path = kept / f"{corpus}-{kind}.model" if kept else None
+    def trained(corpus, kind, relabel=str, draw=0, budget=20):
+        path = kept / f"{corpus}-{kind}-{draw}.model" if kept else None
         if path and path.exists():
             return likewire.Model.load(path)
-        model = likewire.train(*relabelled(halves(corpus)[0], relabel), language=LANGUAGES.get(corpus, "en"))
+        model = likewire.train(*relabelled(halves(corpus, draw)[0], relabel), budget, LANGUAGES.get(corpus, "en"))
         if path:
             model.save(path)
         return model
@@ -78,16 +83,16 @@ def scenarios(kept: Path | None) -> Iterator[Scenario]:
         # An encyclopedia covers every subject, so no text is foreign to it.
         stream, foreign = halves(corpus)[1], _foreign(other) if other else []
         topics = wanted_topics(stream)
-        yield Scenario(f"{corpus} topic", trained(corpus, "topic"), stream, topics, foreign, 2 if corpus == NEWS else 1)
-        if corpus in (NEWS, WIKI):
-            model = trained(corpus, "narrow", lambda label: label.split("/")[0])
-            yield Scenario(f"{corpus} narrow", model, stream, topics, foreign, 3 if corpus == WIKI else 2)
+        draws = DRAWS.get(corpus, 1)
+        for name, importance in IMPORTANCE.get(corpus, {"topic": 1}).items():
+            for draw in range(draws):
+                model = trained(corpus, name, _top_level if name == "narrow" else str, draw)
+                later = halves(corpus, draw)[1]
+                yield Scenario(f"{corpus} {name}", model, later, wanted_topics(later), foreign, importance / draws)
         for first in {NEWS: (1, 2), WIKI: (1, 2), MEDICAL: (2,), TRADE: (2,)}.get(corpus, ()):
             out = topics[first::4]
             model = trained(corpus, f"unseen{first}", lambda label, out=out: None if label in out else label)
-            yield Scenario(
-                f"{corpus} unseen {first}", model, stream, out, foreign, 1.2 if corpus in (NEWS, WIKI) else 0.4
-            )
+            yield Scenario(f"{corpus} unseen {first}", model, stream, out, foreign, UNSEEN_IMPORTANCE.get(corpus, 0.4))
             if first == 2 and corpus == NEWS:
                 yield Scenario(f"{corpus} stranger", model, stream, sorted(set(topics) - set(out)), foreign)
 
@@ -98,14 +103,21 @@ def scenarios(kept: Path | None) -> Iterator[Scenario]:
             _foreign(TRADE) + (_foreign(MEDICAL) if parent == "rec" else []),
         )
         yield Scenario(
-            f"{parent} groups alone", trained(NEWS, parent, within), stream, wanted_topics(stream), foreign, 1.5
+            f"{FEW_GROUPS}: {parent}", trained(NEWS, parent, within), stream, wanted_topics(stream), foreign, 3
         )
+
+    stream, model = halves(NEWS)[1], trained(NEWS, "short", budget=SMALL_BUDGET)
+    yield Scenario(f"{NEWS} short codes", model, stream, wanted_topics(stream), _foreign(TRADE), 3)
 
     # What the starter model meets: short notes, and writing of another kind than it was trained on.
     model, (articles, subjects), rng = trained(WIKI, "topic"), halves(WIKI)[1], np.random.default_rng(0)
     notes = Labelled([_excerpt(article, rng) for article in articles], subjects)
     yield Scenario(f"{WIKI} excerpts", model, notes, wanted_topics(notes), [], 0.4)
-    yield Scenario(f"{WIKI} on {NEWS}", model, halves(NEWS)[1], wanted_topics(halves(NEWS)[1]), [], 0.4)
+    yield Scenario(f"{WIKI} on {NEWS}", model, halves(NEWS)[1], wanted_topics(halves(NEWS)[1]), [], 1.3)
+
+
+def _top_level(label: str) -> str:
+    return label.split("/")[0]
 
 
 def _foreign(corpus: str) -> list[str]:

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 # A subscriber's content is precision times recall to this power, less a cost for each false alert in 10,000 documents.
 RECALL_POWER = {"many": 1.0, "balanced": 0.2, "strict": 0.04}
-FALSE_COST, FOREIGN_COST = 2e-4, 6e-4
+FALSE_COST, FOREIGN_COST = 2e-4, 8e-4
 GRID = np.linspace(-24, 40, 257)
 SOFTNESS = 0.25
 SHRINKAGE = 2e-4

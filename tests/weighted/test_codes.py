@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from likewire import InputError, Model
+from likewire.learning.keyword_lists import LIST_SIZES, choose_layout
 from likewire.model import keyword_choice
 from likewire.model.bags import count_words
 from likewire.model.codec import EMPTY_CODE
@@ -35,8 +36,16 @@ def test_topics_and_keywords_come_back_from_any_layout_within_its_budget(data, t
     assert read_places[read_places >= 0].tolist() == sorted(places)
 
 
-def test_thirteen_keywords_fit_twenty_bytes_and_six_fit_eleven():
-    assert (Layout.fullest(128, 8192, 20).slots, Layout.fullest(20, 8192, 11).slots) == (13, 6)
+def test_fourteen_keywords_fit_twenty_bytes_and_six_fit_eleven():
+    assert [choose_layout(128, 40_000, budget).slots for budget in (20, 11)] == [14, 6]
+
+
+@given(st.integers(2, 4096), st.integers(1, 40_000), st.integers(6, 20))
+def test_lists_are_as_long_as_they_can_be_without_costing_a_keyword(topics, words, budget):
+    layout, (shortest, longest) = choose_layout(topics, words, budget), (min(size, words) for size in LIST_SIZES)
+    assert layout.fits(budget) and shortest <= layout.list_size <= longest
+    assert layout.slots == Layout.fullest(topics, shortest, budget).slots
+    assert layout.list_size == longest or not Layout.fitting(topics, layout.list_size + 1, layout.slots, budget)
 
 
 @given(st.lists(st.binary(max_size=22) | st.binary(min_size=20, max_size=20), max_size=20))

@@ -72,6 +72,10 @@ def test_a_manifest_with_any_field_wrong_loads_or_is_refused(data, value):
         assert model.explain(model.encode(toy.text("home/garden"))).keywords
 
 
+def test_the_starter_is_the_one_that_stored_codes_were_made_with():
+    assert Model.starter().id == "ff609245d9b7657e816e94e25ca3e4a5"
+
+
 def test_the_starter_is_small_and_encodes_with_numpy_alone():
     program = """import sys, likewire
 model = likewire.Model.starter()

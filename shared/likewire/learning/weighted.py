@@ -10,12 +10,11 @@ from likewire.learning.background import background_codes
 from likewire.learning.classifier import Classifier, fit_classifier, likeness_of_words
 from likewire.learning.counting import as_matrix, count_corpus
 from likewire.learning.extension import learn_generalisations
-from likewire.learning.keyword_lists import LIST_SIZE, list_parts
+from likewire.learning.keyword_lists import choose_layout, list_parts
 from likewire.learning.word_vectors import learn_vectors
 from likewire.learning.wordnet import WordNet
 from likewire.matching.background import weighted_codec
 from likewire.model import confidence, generalisations
-from likewire.model.layout import Layout
 from likewire.model.model import Model
 from likewire.model.ragged import Array
 from likewire.progress import Progress
@@ -43,7 +42,7 @@ def train_weighted(
     topics = np.array([numbers[label] for label in labels])
     most_words = min(MOST_WORDS, MOST_CLASSIFIER_BYTES // len(names))
     vocabulary, rarity, weighed = count_corpus([*texts, *also], language, most_words, progress)
-    layout = Layout.fullest(len(names), min(LIST_SIZE, len(rarity)), budget)
+    layout = choose_layout(len(names), len(rarity), budget)
 
     everything = as_matrix(weighed, len(rarity))
     documents = everything[: len(texts)]

@@ -43,7 +43,9 @@ class Codes(NamedTuple):
 class Background:
     def __init__(self, model: Model) -> None:
         codec = weighted_codec(model)
-        self.codes = Codes.of(model, model.resolve(codec.background_codes()))
+        resolved = model.resolve(codec.background_codes())
+        self.codes = Codes.of(model, resolved)
+        self.sureness = resolved.confidences[:, 0] / np.float32(TOPIC_SCALE)
         self.centre = self.codes.vectors.mean(0)
         self.spread = np.atleast_2d(np.cov(self.codes.vectors.T))
         # Added to a spread before it is inverted: directions in which codes rarely differ count more, within bounds.

@@ -30,6 +30,7 @@ TRAITS = (
     "few examples",
     "rare topic",
     "far from the centre",
+    "sure of kin",
 )
 
 
@@ -105,6 +106,7 @@ def gather_evidence(model: Model, examples: Study) -> Evidence:
         1 / count,
         math.log(len(kin) * (kin @ kin)),
         np.linalg.norm(mean_vector),
+        kin @ background.sureness,
     ]
 
     support, words = _word_clues(model, examples, excess)

@@ -23,7 +23,7 @@ MINORITY = 0.9  # a group far smaller than the largest may be chance, so its thr
 # The share of its expected matches that an interest's allowed topics may miss, if its examples agree wholly on a topic.
 # The less they agree, the less the first topic says, and the less may be missed.
 GATE_LOSS = 0.015
-SLIGHT = 0.05  # a word that adds less to a score is not worth the matcher's time
+SLIGHT = 0.1  # a word that adds less to a score is not worth the matcher's time
 SHOWN_KEYWORDS = 30
 COMMON = 10  # the rarity of a word that a little over half of all documents have
 

@@ -45,12 +45,17 @@ class Layout:
         return self.size <= budget and self.rank_bits <= _MOST_RANK_BITS
 
     @staticmethod
+    def fitting(topics: int, list_size: int, slots: int, budget: int) -> "Layout | None":
+        """The layout of so many keywords that is quickest to read, if the budget has room for any."""
+        layouts = (Layout(topics, list_size, slots, low_bits) for low_bits in range(list_size.bit_length(), -1, -1))
+        return next((layout for layout in layouts if layout.fits(budget)), None)
+
+    @staticmethod
     def fullest(topics: int, list_size: int, budget: int) -> "Layout":
         """The layout with the most keywords that the budget has room for."""
         for slots in range(min(MOST_SLOTS, list_size), 0, -1):
-            for low_bits in range(list_size.bit_length(), -1, -1):
-                if (layout := Layout(topics, list_size, slots, low_bits)).fits(budget):
-                    return layout
+            if layout := Layout.fitting(topics, list_size, slots, budget):
+                return layout
         least = Layout(topics, list_size, 1, 0).size
         raise InputError(f"a budget of {budget} bytes has no room for a keyword: this corpus needs {least} or more")
 
