@@ -20,9 +20,10 @@ from likewire.model.ragged import Array
 ADDED_KEYWORD = 2.0  # what a keyword that the subscriber added is worth in a code
 SECOND_LEVEL = 0.0  # added to the threshold for a code of which only the second topic is allowed
 MINORITY = 0.9  # a group far smaller than the largest may be chance, so its threshold rises with the log of the ratio
-# The share of its expected matches that an interest's allowed topics may miss, if its examples agree wholly on a topic.
-# The less they agree, the less the first topic says, and the less may be missed.
-GATE_LOSS = 0.015
+# The share of its expected matches that an interest's allowed topics may miss. The less its examples agree on a topic,
+# the less the first topic says, and the less may be missed. Where they agree, the matches expected in other topics are
+# near misses that hardly ever come true, so far more may be.
+GATE_LOSS, AGREED_GATE_LOSS = 0.015, 0.15
 SLIGHT = 0.1  # a word that adds less to a score is not worth the matcher's time
 SHOWN_KEYWORDS = 30
 COMMON = 10  # the rarity of a word that a little over half of all documents have
@@ -89,7 +90,8 @@ def _allowed(model: Model, examples: Study, crowd_margins: Array) -> Array:
     own = (examples.chances**2).sum(0)
     shares = (expected / expected.sum() + own / own.sum()) / 2
     order = np.argsort(-shares, kind="stable")
-    covered = 1 - GATE_LOSS * examples.chances.mean(0).max()
+    agreement = examples.chances.mean(0).max()
+    covered = 1 - GATE_LOSS * agreement - AGREED_GATE_LOSS * agreement**4
     count = min(int(np.searchsorted(np.cumsum(shares[order]), covered)) + 1, bounds.MOST_TOPICS)
     return np.sort(order[:count]).astype(np.int16)
 
