@@ -238,10 +238,11 @@ def number_rows(starts, rows):
 
 
 @kernel
-def weigh_keywords(addresses, interests, starts, words, weights, extends):
+def weigh_keywords(addresses, columns, interests, starts, words, weights, extends):
     """For each match, the weight that its interest gives each of its words, and whether that interest extends."""
-    for match in range(len(addresses)):
-        record = addresses[match]
+    for match in range(len(columns)):
+        _fetch_ahead(addresses, columns, match)
+        record = addresses[columns[match]]
         headers = lanes.array_at(record, LANES, HEADER)
         if not 0 <= interests[match] < headers[0].interests:
             return False

@@ -51,8 +51,8 @@ def select(model: Model, roster: Roster, resolved: Resolved, scored: bool) -> Ma
 def keyword_weights(roster: Roster, matches: Matches, starts: Array, words: Array) -> tuple[Array, Array]:
     """The weight of each match's words in its interest, and whether that interest counts added words."""
     weights, extends = np.empty(len(words), np.int64), np.empty(len(matches), bool)
-    interests = matches.interests.astype(np.int64)
-    if not kernels.weigh_keywords(roster.addresses[matches.columns], interests, starts, words, weights, extends):
+    columns, interests = matches.columns.astype(np.int64), matches.interests.astype(np.int64)
+    if not kernels.weigh_keywords(roster.addresses, columns, interests, starts, words, weights, extends):
         raise IndexError("a match names an interest that its profile lacks")
     return weights, extends
 
