@@ -36,8 +36,6 @@ class Hub:
         self._arrivals.announce()
 
     def holds(self, reader: Reader) -> bool:
-        if reader in self._seated:  # nearly always, and quickest to tell
-            return True
         return reader in self._newcomers or reader in self._readers.get(reader.subscription, ())
 
     def leave(self, reader: Reader) -> None:

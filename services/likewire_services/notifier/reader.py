@@ -54,18 +54,16 @@ class Reader:
             gap, through = self.misses(floor) and not self._from_oldest, latest(through, floor)
             metrics.GAPS.inc(gap)
         self._from_oldest = False
-        last = None  # each match waits for the next, since the last of all carries the page's cursor
         for partition, position, body in matches:
             if position >= positions[partition]:
-                if last is not None:
-                    # Past a gap, so that whoever resumes from here is not told of it again.
-                    place = latest(tuple(positions), floor) if floor else tuple(positions)
-                    own, opening = _spelled(identity, place)
-                    deliveries.append(Delivery(own, opening + last))
-                positions[partition], last = position + 1, body
+                positions[partition] = position + 1
+                # Past a gap, so that whoever resumes from here is not told of it again.
+                own, opening = _spelled(identity, latest(tuple(positions), floor) if floor else tuple(positions))
+                deliveries.append(Delivery(own, opening + body))
+                last = body
         self.positions = through if all(map(le, positions, through)) else latest(tuple(positions), through)
         own, opening = _spelled(identity, self.positions)
-        if last is not None:
-            deliveries.append(Delivery(own, opening + last))
+        if deliveries:
+            deliveries[-1] = Delivery(own, opening + last)
             metrics.NOTIFICATIONS.inc(len(deliveries))
         return Page(deliveries, own.decode(), gap)

@@ -1,6 +1,5 @@
 """Why codes matched, in words."""
 
-from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,9 +23,6 @@ class Reason(NamedTuple):
     added: list[str]  # shared ones that the document lacks, and that extension gave it
 
 
-_as_reason = partial(tuple.__new__, Reason)  # `Reason(...)` runs Python code, which fan-out feels
-
-
 def find_reasons(model: Model, roster: Roster, resolved: Resolved, matches: Matches) -> list[Reason]:
     # First, as it fails for a column that is no longer in use, whose record must not be read.
     names = [roster.names[column][place] for column, place in _pairs(matches)]
@@ -40,8 +36,7 @@ def find_reasons(model: Model, roster: Roster, resolved: Resolved, matches: Matc
     bounds = keys.searchsorted(np.arange(2 * len(matches) + 1) << 32).tolist()
     readable = list(map(model.vocabulary.readable.__getitem__, (keys & 0xFFFF).tolist()))
     runs = [readable[start:end] for start, end in pairwise(bounds)]
-    fields = zip(names, _topic_names(model, resolved, matches.rows), runs[::2], runs[1::2], strict=True)
-    return list(map(_as_reason, fields))
+    return list(map(Reason, names, _topic_names(model, resolved, matches.rows), runs[::2], runs[1::2]))
 
 
 def _pairs(matches: Matches) -> "zip[tuple[int, int]]":
