@@ -40,7 +40,7 @@ async def test_a_profile_that_changes_while_another_is_bound_misses_nothing():
     audience.add("changing", "a")
     audience.add("other", "b")
     heard = await hear(audience, boat("a"), boat("b", 1))
-    assert [member for member, _ in heard.matches] == ["changing", "other"]
+    assert list(heard.matches) == ["changing", "other"]
 
 
 async def test_a_profile_that_keeps_changing_holds_no_one_up():
@@ -57,7 +57,7 @@ async def test_a_profile_that_keeps_changing_holds_no_one_up():
     audience.add("restless", "a")
     audience.add("other", "a")
     heard = await hear(audience, boat("a"))
-    assert sorted(member for member, _ in heard.matches) == ["other", "restless"]
+    assert sorted(heard.matches) == ["other", "restless"]
 
 
 async def test_a_pass_waits_for_a_member_that_is_being_bound_ahead_of_time():

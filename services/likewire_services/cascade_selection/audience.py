@@ -7,14 +7,16 @@ import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from likewire.matching.matcher import Matcher
+from likewire.matching.matcher import Matcher, Matches
 from likewire.matching.profile import Profile
 from likewire.messages.cursor import STRIDE
 from likewire.messages.selection import Match
+from likewire.model.ragged import Array
 from likewire.model.resolved import Resolved
 from likewire_services.cascade_selection.notifications import written
 from likewire_services.cascade_selection.stretch import Stretch
@@ -26,7 +28,7 @@ _BINDS_BETWEEN_PAUSES = 8
 
 
 class Heard(NamedTuple):
-    matches: list[tuple[str, Match]]  # with their subscriptions, in the order of the stretches
+    matches: dict[str, list[Match]]  # by subscription, each one's in the order of the stretches
     cut: tuple[int, int] | None  # the stretch and item at which the limit was reached
     first: int = 0  # the stretch of the first match
 
@@ -50,6 +52,19 @@ class _Bench:
             column = self.columns[member] = self.matcher.add(profile)
             self.members[column] = member
 
+    def notifications(
+        self, stretches: list[Stretch], resolved: Resolved, places: Array, matches: Matches
+    ) -> dict[str, list[Match]]:
+        if self.matcher.model is None or not len(matches):
+            return {}
+        # Member by member, each profile is read once, and its notifications lie in memory as they will be sent.
+        matches = matches.take(np.argsort(matches.columns, kind="stable"))
+        grounds = self.matcher.grounds(resolved, matches)
+        every = written(self.matcher.model, stretches, resolved, places, matches, grounds)
+        starts = np.flatnonzero(np.diff(matches.columns, prepend=-1))
+        runs = zip(matches.columns[starts].tolist(), pairwise([*starts.tolist(), len(every)]), strict=True)
+        return {self.members[column]: every[start:end] for column, (start, end) in runs}
+
 
 @contextmanager
 def _uncollected() -> Iterator[None]:
@@ -67,6 +82,21 @@ def _by_model(stretches: list[Stretch]) -> dict[tuple[str, str], list[int]]:
     for number, stretch in enumerate(stretches):
         numbers_of[stretch.submission.space, stretch.submission.model or ""].append(number)
     return numbers_of
+
+
+def _merged(passes: list[dict[str, list[Match]]], stretches: list[Stretch]) -> dict[str, list[Match]]:
+    """A member has matches in several passes while its space has codes of several models."""
+    merged, *others = passes
+    mixed = set()
+    for other in others:
+        for member, matches in other.items():
+            if merged.setdefault(member, matches) is not matches:
+                merged[member] += matches
+                mixed.add(member)
+    numbers = {(stretch.partition, stretch.origin): number for number, stretch in enumerate(stretches)} if mixed else {}
+    for member in mixed:
+        merged[member].sort(key=lambda match: numbers[match[0], match[1] // STRIDE])
+    return merged
 
 
 class Audience:
@@ -157,22 +187,17 @@ class Audience:
         passes = []
         for bench, numbers in zip(benches, numbers_of.values(), strict=True):
             resolved = Resolved.join([stretches[number].resolved() for number in numbers])
-            matches = bench.matcher.select(resolved)
-            if len(matches.rows):
+            if len(matches := bench.matcher.select(resolved)):
                 places = np.concatenate([number * STRIDE + stretches[number].items for number in numbers])
-                passes.append((bench, resolved, matches, places[matches.rows]))
+                passes.append((bench, resolved, places, matches))
         if not passes:
-            return Heard([], None)
-        every = np.concatenate([places for *_, places in passes])
+            return Heard({}, None)
+        every = np.concatenate([places[matches.rows] for *_, places, matches in passes])
         is_cut = len(every) >= limit
         last = int(np.partition(every, limit - 1)[limit - 1] if is_cut else every.max())
 
-        found: list[tuple[str, Match]] = []
-        for bench, resolved, matches, places in passes:
-            if len(matches := matches.take(slice(int(places.searchsorted(last, "right"))))):
-                reasons, members = bench.matcher.reasons(resolved, matches), matches.columns.tolist()
-                notifications = written(stretches, places[: len(matches)], matches, reasons)
-                found += zip(map(bench.members.__getitem__, members), notifications, strict=True)
-        if len(passes) > 1:
-            found = [found[number] for number in np.argsort(every[every <= last], kind="stable").tolist()]
-        return Heard(found, divmod(last, STRIDE) if is_cut else None, int(every.min()) // STRIDE)
+        found = [
+            bench.notifications(stretches, resolved, places, matches.take(np.flatnonzero(places[matches.rows] <= last)))
+            for bench, resolved, places, matches in passes
+        ]
+        return Heard(_merged(found, stretches), divmod(last, STRIDE) if is_cut else None, int(every.min()) // STRIDE)

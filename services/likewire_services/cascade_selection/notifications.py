@@ -1,30 +1,63 @@
 """Matches as JSON. One document may match thousands, so this works by the column, and writes each document once."""
 
+from collections.abc import Iterator
+from itertools import repeat
+
 import numpy as np
 from pydantic_core import to_json
 
-from likewire.matching.matcher import Matches, Reason
+from likewire.matching.matcher import Matches
+from likewire.matching.reasons import Grounds, topic_names
 from likewire.messages.cursor import STRIDE
 from likewire.messages.selection import Match
+from likewire.model.model import Model
 from likewire.model.ragged import Array
+from likewire.model.resolved import Resolved
 from likewire_services.cascade_selection.stretch import Stretch
 
-_NOTIFICATION = b'%b,"interest":%b,"keywords":%b,"added":%b,"score":%b,"level":%d}'
 
-
-def written(stretches: list[Stretch], places: Array, matches: Matches, reasons: list[Reason]) -> list[Match]:
-    """`places` are in order, and give each match's document as `number of its stretch * STRIDE + item`."""
-    distinct, firsts, counts = np.unique(places, return_index=True, return_counts=True)
-    documents = np.empty((len(distinct), 3), object)
-    for number, (place, first) in enumerate(zip(distinct.tolist(), firsts.tolist(), strict=True)):
+def written(
+    model: Model, stretches: list[Stretch], resolved: Resolved, places: Array, matches: Matches, grounds: Grounds
+) -> list[Match]:
+    """`places` give the document of each resolved code, as `number of its stretch * STRIDE + item`."""
+    rows, row_of_match = _distinct(matches.rows)
+    documents = np.empty((len(rows), 3), object)
+    for number, (place, topics) in enumerate(
+        zip(places[rows].tolist(), topic_names(model, resolved, rows), strict=True)
+    ):
         stretch, item = stretches[place // STRIDE], place % STRIDE
-        documents[number] = stretch.partition, stretch.position(item), stretch.describe(item, reasons[first].topics)
-    partitions, positions, descriptions = documents.repeat(counts, 0).T.tolist()
-    scores = to_json(matches.scores.astype(float).round(4).tolist())[1:-1].split(b",")
-    names = {name: to_json(name) for name in {reason.interest for reason in reasons}}
-    columns = zip(descriptions, reasons, scores, matches.levels.tolist(), strict=True)
-    bodies = [
-        _NOTIFICATION % (document, names[name], to_json(keywords), to_json(added) if added else b"[]", score, level)
-        for document, (name, _, keywords, added), score, level in columns
-    ]
-    return list(zip(partitions, positions, bodies, strict=True))
+        documents[number] = stretch.partition, stretch.position(item), stretch.describe(item, topics)
+    partitions, positions, descriptions = documents[row_of_match].T.tolist()
+
+    levels = matches.levels.tolist()
+    openings = {name: b',"interest":%b,"keywords":[' % to_json(name) for name in set(grounds.interests)}
+    closings = {level: b',"level":%d}' % level for level in set(levels)}
+    runs = _quoted_runs(model, grounds)
+    pieces: Iterator[tuple[bytes, ...]] = zip(
+        descriptions,
+        map(openings.__getitem__, grounds.interests),
+        runs[::2],
+        repeat(b'],"added":['),
+        runs[1::2],
+        repeat(b'],"score":'),
+        to_json(matches.scores.astype(float).round(4).tolist())[1:-1].split(b","),
+        map(closings.__getitem__, levels),
+    )
+    return list(zip(partitions, positions, map(b"".join, pieces), strict=True))
+
+
+def _distinct(numbers: Array) -> tuple[Array, Array]:
+    """`np.unique` with the inverse, for small numbers, with no sort."""
+    present = np.bincount(numbers) > 0
+    return np.flatnonzero(present), (present.cumsum() - 1)[numbers]
+
+
+def _quoted_runs(model: Model, grounds: Grounds) -> list[bytes]:
+    """Each run of words as the inside of a JSON array. They are joined as one text, and cut at line feeds."""
+    distinct, pieces = _distinct(grounds.words)
+    quoted = [to_json(model.vocabulary.readable[word]) for word in distinct.tolist()]
+    table = np.array([*quoted, *(word + b"," for word in quoted), b"\n"], object)
+    goes_on = np.ones(len(pieces) + 1, bool)
+    goes_on[grounds.starts] = False
+    pieces = np.insert(pieces + len(quoted) * goes_on[1:], grounds.starts[1:-1], len(table) - 1)
+    return b"".join(table[pieces].tolist()).split(b"\n")

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -103,7 +102,7 @@ class Selector:
     async def _match(self, group: _Group, request: selection.Select, horizon: Positions) -> Selected:
         audience, positions, room = group.audience, request.after, request.limit
         step = min(_STEP_DOCUMENTS, max(limits.BATCH_ITEMS.most, _STEP_PAIRS // (len(audience) or 1)))
-        matches: defaultdict[str, list[Match]] = defaultdict(list)
+        matches: dict[str, list[Match]] = {}
         floors: dict[str, Positions] = {}
         published: list[int] = []
         began = time.monotonic()
@@ -113,9 +112,9 @@ class Selector:
             if not await audience.prepare_for(scan.stretches, began + _BINDING_SECONDS):
                 scan = Scan([], positions, more=True)
             heard = audience.hear(scan.stretches, room)
-            for id_, match in heard.matches:
-                matches[id_].append(match)
-            room -= len(heard.matches)
+            for id_, some in heard.matches.items():
+                matches[id_] = matches[id_] + some if id_ in matches else some
+                room -= len(some)
             group.step = max(1, group.step // 2) if heard.cut else min(2 * group.step, step)
             if heard.matches:
                 published.append(scan.stretches[heard.first].at)
@@ -127,7 +126,7 @@ class Selector:
                     positions=positions,
                     more=more,
                     floors=floors,
-                    matches=dict(matches),
+                    matches=matches,
                     gone=gone,
                     oldest=min(published, default=None),
                 )
@@ -172,9 +171,8 @@ class Selector:
         after = self._archive.before(self._archive.newest(request.space, _PREVIEWED_DOCUMENTS, batches=5000))
         stretches = self._archive.scan(after, self._archive.positions, [request.space], 1 << 30).stretches
         await audience.prepare_for(stretches)
-        heard = audience.hear(stretches, 1 << 30)
-        newest = deque((match for _, match in heard.matches), _PREVIEW_MATCHES)
-        return selection.Previewed(matches=list(newest), scanned=sum(len(stretch.items) for stretch in stretches))
+        newest = audience.hear(stretches, 1 << 30).matches.get("preview", [])[-_PREVIEW_MATCHES:]
+        return selection.Previewed(matches=newest, scanned=sum(len(stretch.items) for stretch in stretches))
 
     async def census(self, request: selection.Census) -> selection.Traffic:
         return self._archive.tally.traffic(request.space, now_ms())

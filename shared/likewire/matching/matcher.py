@@ -9,7 +9,7 @@ from likewire.matching import engine, records
 from likewire.matching.engine import warm_up
 from likewire.matching.matches import KINDS, Matches
 from likewire.matching.profile import Profile
-from likewire.matching.reasons import Reason, find_reasons
+from likewire.matching.reasons import Grounds, Reason, as_reasons, find_grounds, topic_names
 from likewire.matching.roster import Roster
 from likewire.matching.scoring import judge_all
 from likewire.model.model import Model
@@ -61,7 +61,15 @@ class Matcher:
 
     def reasons(self, resolved: Resolved, matches: Matches) -> list[Reason]:
         """One for each match. Their profiles must still be in their columns."""
-        return find_reasons(self.model, self._roster, resolved, matches) if self.model and len(matches) else []
+        if self.model is None or not len(matches):
+            return []
+        return as_reasons(self.model, self.grounds(resolved, matches), topic_names(self.model, resolved, matches.rows))
+
+    def grounds(self, resolved: Resolved, matches: Matches) -> Grounds:
+        """What `reasons` tells of interests and words, by the column."""
+        if self.model is None or not len(matches):
+            return Grounds([], np.zeros(0, np.int64), np.zeros(1, np.int64))
+        return find_grounds(self.model, self._roster, resolved, matches)
 
     def _select(self, resolved: Resolved, scored: bool) -> Matches:
         if self.model is None or not len(self) or not len(resolved):

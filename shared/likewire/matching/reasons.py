@@ -10,7 +10,7 @@ from likewire.matching.matches import Matches
 from likewire.matching.roster import Roster
 from likewire.matching.scoring import look_up
 from likewire.model.model import Model
-from likewire.model.ragged import Array, gather, owners
+from likewire.model.ragged import Array, gather, owners, starts_of
 from likewire.model.resolved import ADDED, NO_TOPIC, Resolved
 
 _PLAIN_SECONDS_A_MATCH = 30e-6
@@ -23,20 +23,29 @@ class Reason(NamedTuple):
     added: list[str]  # shared ones that the document lacks, and that extension gave it
 
 
-def find_reasons(model: Model, roster: Roster, resolved: Resolved, matches: Matches) -> list[Reason]:
+class Grounds(NamedTuple):
+    """Reasons by the column, for those who have too many matches to make an object of each."""
+
+    interests: list[str]
+    words: Array  # each match has two runs of them, its keywords and then its added ones, each the weightiest first
+    starts: Array  # of those runs
+
+
+def find_grounds(model: Model, roster: Roster, resolved: Resolved, matches: Matches) -> Grounds:
     # First, as it fails for a column that is no longer in use, whose record must not be read.
     names = [roster.names[column][place] for column, place in _pairs(matches)]
     starts, places = gather(resolved.starts, matches.rows)
     words, added, match = resolved.words[places], resolved.marks[places] >= ADDED, owners(starts)
     weights, extends = _keyword_weights(model, roster, matches, starts, words)
-
-    # One sort gives each match two runs of words, its keywords and then its added ones, each the weightiest first.
     shared = (weights > 0) & (extends[match] | ~added)
     keys = np.sort(((2 * match + added) << 32 | (0xFFFF - weights) << 16 | words)[shared])
-    bounds = keys.searchsorted(np.arange(2 * len(matches) + 1) << 32).tolist()
-    readable = list(map(model.vocabulary.readable.__getitem__, (keys & 0xFFFF).tolist()))
-    runs = [readable[start:end] for start, end in pairwise(bounds)]
-    return list(map(Reason, names, _topic_names(model, resolved, matches.rows), runs[::2], runs[1::2]))
+    return Grounds(names, keys & 0xFFFF, starts_of(np.bincount(keys >> 32, minlength=2 * len(matches))))
+
+
+def as_reasons(model: Model, grounds: Grounds, topics: list[list[str]]) -> list[Reason]:
+    readable = list(map(model.vocabulary.readable.__getitem__, grounds.words.tolist()))
+    runs = [readable[start:end] for start, end in pairwise(grounds.starts.tolist())]
+    return list(map(Reason, grounds.interests, topics, runs[::2], runs[1::2]))
 
 
 def _pairs(matches: Matches) -> "zip[tuple[int, int]]":
@@ -59,7 +68,7 @@ def _keyword_weights(
     return np.concatenate(weights), np.array(extends)
 
 
-def _topic_names(model: Model, resolved: Resolved, rows: Array) -> list[list[str]]:
+def topic_names(model: Model, resolved: Resolved, rows: Array) -> list[list[str]]:
     trusted = np.where(resolved.confidences[rows] > 0, resolved.topics[rows], NO_TOPIC)
     listed = list(zip(*trusted.T.tolist(), strict=True))
     named = {some: [model.topics[one] for one in dict.fromkeys(some) if one != NO_TOPIC] for some in set(listed)}
