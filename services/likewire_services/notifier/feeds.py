@@ -13,7 +13,7 @@ from likewire.messages.cursor import Cursor, Positions, at_offsets, latest, reac
 from likewire.messages.pages import CodePage
 from likewire.messages.selection import Browse, Select, Selected
 from likewire_services.notifier.hub import Hub
-from likewire_services.notifier.reader import Delivery, Page, Reader
+from likewire_services.notifier.reader import Delivery, Page, Reader, Write
 from likewire_services.runtime import metrics
 from likewire_services.runtime.problems import not_found
 from likewire_services.runtime.service import Context
@@ -26,7 +26,7 @@ _BEATS = 5
 class Feeds:
     def __init__(self, context: Context) -> None:
         self._context, self._settings, self._access = context, context.settings, context.access
-        self.hub = Hub(context.selection)
+        self.hub = Hub(context.selection, may_write=self._access.is_fresh)
         self._streaming: defaultdict[str, set[Reader]] = defaultdict(set)  # by token
         self._access.tokens.watchers.append(self._token_changed)
 
@@ -49,7 +49,7 @@ class Feeds:
                 for reader in readers:
                     reader.quiet_beats += 1
                     if reader.quiet_beats >= _BEATS:
-                        reader.woken.set()
+                        reader.wake()
 
     def _positions(self, text: str | None, ends: Positions) -> Positions:
         if not text:
@@ -96,8 +96,13 @@ class Feeds:
             if not selected.more:
                 raise Unavailable("documents that were acknowledged have not reached the archive yet")
 
-    async def stream(self, reader: Reader, ends: Positions, token: Token | None = None) -> AsyncGenerator[Page, None]:
-        """Pages until the subscription or token goes, or the service stops. An empty one is a heartbeat."""
+    async def stream(
+        self, reader: Reader, ends: Positions, token: Token | None = None, write: Write | None = None
+    ) -> AsyncGenerator[Page, None]:
+        """Pages until the subscription or token goes, or the service stops. An empty one is a heartbeat.
+
+        Those that come while the caller waits for the next may go to `write` instead, in order, one at a time.
+        """
         fellows = self._streaming[token.id if token else ""]
         fellows.add(reader)
         metrics.OPEN_STREAMS.inc()
@@ -105,8 +110,7 @@ class Feeds:
             reader.ended |= self._context.stopping.is_set() or not (token is None or self._access.is_valid(token))
             while not reader.ended:
                 if self.hub.holds(reader):
-                    await reader.woken.wait()
-                    reader.woken.clear()
+                    await reader.sleep(write)
                     page, reader.quiet_beats = self.hub.take(reader), 0
                 else:
                     page = await self._catch_up(reader, ends)
@@ -131,7 +135,7 @@ class Feeds:
                 if not selected.more:
                     self.hub.join(reader)  # before the page is sent, since a slow socket must not hold the hub back
                     if page.deliveries:
-                        reader.woken.set()  # a heartbeat tells the reader that it is up to date
+                        reader.wake()  # a heartbeat tells the reader that it is up to date
                 if page.deliveries or page.gap or not selected.more:
                     return page
             if time.monotonic() > deadline:

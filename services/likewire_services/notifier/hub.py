@@ -2,10 +2,13 @@
 
 Each turn starts at the earliest of the hub's place and its newcomers', and a reader drops what it has had, so
 there is no seam between catching up and listening. A reader that falls behind is put out, to catch up by itself.
+
+The hub itself writes to a stream that sleeps, since waking a task for every write would take a quarter of fan-out.
 """
 
 import asyncio
 import secrets
+from collections.abc import Callable
 from contextlib import suppress
 
 from likewire.errors import Unavailable
@@ -22,8 +25,8 @@ _RETRY_SECONDS = 0.25
 
 
 class Hub:
-    def __init__(self, selection: Selection) -> None:
-        self._selection = selection
+    def __init__(self, selection: Selection, may_write: Callable[[], bool]) -> None:
+        self._selection, self._may_write = selection, may_write
         self._newcomers: set[Reader] = set()
         self._arrivals = Changes()
         self._readers: dict[str, set[Reader]] = {}  # by subscription
@@ -95,19 +98,23 @@ class Hub:
         self.positions = selected.positions
         if selected.oldest is not None:
             metrics.LATENCY.observe(max(0, now_ms() - selected.oldest) / 1000)
-        for subscription, matches in selected.matches.items():
-            for reader in tuple(self._readers.get(subscription, ())):
-                if len(reader.waiting) >= _MOST_WAITING:
-                    self.leave(reader)
-                else:
-                    reader.waiting += matches
-                reader.woken.set()
-        if selected.floors:
-            for reader in self._seated:
-                if reader.misses(floor := selected.floors.get(reader.space)):
-                    reader.floor = floor
-                    reader.woken.set()
+        # Ends and gaps first: they wake their readers, so that no match is written ahead of them.
         for subscription in selected.gone:
             for reader in tuple(self._readers.get(subscription, ())):
                 reader.end()
                 self.leave(reader)  # at once, though its socket be stalled: the id may be used again
+        if selected.floors:
+            for reader in self._seated:
+                if reader.misses(floor := selected.floors.get(reader.space)):
+                    reader.floor = floor
+                    reader.wake()
+        for subscription, matches in selected.matches.items():
+            for reader in tuple(self._readers.get(subscription, ())):
+                if reader.write and self._may_write():
+                    reader.write_asleep(reader.write, reader.take(matches, self.positions, None))
+                    continue
+                if len(reader.waiting) >= _MOST_WAITING:
+                    self.leave(reader)
+                else:
+                    reader.waiting += matches
+                reader.wake()

@@ -1,14 +1,14 @@
 """One reader's place in a feed. Whatever it is offered, it yields each match once and its cursor never moves back."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import lru_cache
 from operator import le
 from typing import NamedTuple
 
 from likewire.messages.cursor import Cursor, Positions, latest, reached
 from likewire.messages.selection import Match
-from likewire_services.runtime import metrics
+from likewire_services.runtime import eager, metrics
 
 
 class Delivery(NamedTuple):
@@ -20,6 +20,9 @@ class Page(NamedTuple):
     deliveries: list[Delivery]
     cursor: str
     gap: bool  # documents had expired unread, before these deliveries
+
+
+Write = Callable[[Page], Awaitable[None]]
 
 
 @lru_cache(maxsize=4096)
@@ -36,34 +39,61 @@ class Reader:
         self._from_oldest = from_oldest  # it asked for whatever is kept, so what expired before is no gap
         self.waiting: list[Match] = []
         self.floor: Positions | None = None
-        self.woken = asyncio.Event()
         self.quiet_beats = 0
         self.ended = False
+        self.write: Write | None = None  # only while it sleeps, with all that it was offered written
+        self._woken = asyncio.Event()
+        self._unwritten: asyncio.Future[None] | None = None
+
+    def wake(self) -> None:
+        self.write = None
+        self._woken.set()
 
     def end(self) -> None:
         self.ended = True
-        self.woken.set()
+        self.wake()
+
+    async def sleep(self, write: Write | None) -> None:
+        """Until it is woken. Meanwhile pages may go straight to `write`, and none is under way on return."""
+        try:
+            if not self._woken.is_set():
+                self.write = write
+                await self._woken.wait()
+            if self._unwritten:
+                await self._unwritten
+        finally:
+            if self._unwritten:
+                self._unwritten.cancel()
+            self.write = self._unwritten = None
+        self._woken.clear()
+
+    def write_asleep(self, write: Write, page: Page) -> None:
+        """Never waits or raises: a write that would is left to the reader's own task."""
+        self.quiet_beats = 0
+        if unwritten := eager.begin(write, page):
+            self._unwritten = unwritten
+            self.wake()
 
     def misses(self, floor: Positions | None) -> bool:
         return floor is not None and not reached(self.positions, floor)
 
     def take(self, matches: Iterable[Match], through: Positions, floor: Positions | None) -> Page:
         """Move over these matches, which are all that there are up to `through`."""
-        gap, positions, identity, deliveries = False, list(self.positions), self.identity, []
+        gap, positions, identity, deliveries, held = False, list(self.positions), self.identity, [], None
         if floor is not None:
             gap, through = self.misses(floor) and not self._from_oldest, latest(through, floor)
             metrics.GAPS.inc(gap)
         self._from_oldest = False
         for partition, position, body in matches:
             if position >= positions[partition]:
-                positions[partition] = position + 1
-                # Past a gap, so that whoever resumes from here is not told of it again.
-                own, opening = _spelled(identity, latest(tuple(positions), floor) if floor else tuple(positions))
-                deliveries.append(Delivery(own, opening + body))
-                last = body
+                if held is not None:
+                    # Past a gap, so that whoever resumes from here is not told of it again.
+                    own, opening = _spelled(identity, latest(tuple(positions), floor) if floor else tuple(positions))
+                    deliveries.append(Delivery(own, opening + held))
+                positions[partition], held = position + 1, body
         self.positions = through if all(map(le, positions, through)) else latest(tuple(positions), through)
         own, opening = _spelled(identity, self.positions)
-        if deliveries:
-            deliveries[-1] = Delivery(own, opening + last)
+        if held is not None:  # the last one has the page's cursor
+            deliveries.append(Delivery(own, opening + held))
             metrics.NOTIFICATIONS.inc(len(deliveries))
         return Page(deliveries, own.decode(), gap)

@@ -1,8 +1,9 @@
 """Feeds over HTTP: pages, server-sent events, packed codes, and previews."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Request, Response
@@ -15,7 +16,7 @@ from likewire.messages.pages import FeedPage
 from likewire.messages.requests import Trial
 from likewire.messages.selection import Preview
 from likewire_services.notifier.feeds import Feeds
-from likewire_services.notifier.reader import Page, Reader
+from likewire_services.notifier.reader import Page, Reader, Write
 from likewire_services.runtime.routes import (
     SERVERS_SEND,
     Subscriber,
@@ -58,8 +59,12 @@ def as_events(page: Page) -> bytes:
     return gap + b"".join([b"id: %b\ndata: %b\n\n" % delivery for delivery in page.deliveries])
 
 
+def _write(send: Send, page: Page) -> Awaitable[None]:
+    return send({"type": "http.response.body", "body": as_events(page), "more_body": True})
+
+
 class EventStream(Response):
-    def __init__(self, reader: Reader, pages: AsyncGenerator[Page, None]) -> None:
+    def __init__(self, reader: Reader, pages: Callable[[Write], AsyncGenerator[Page, None]]) -> None:
         self._reader, self._pages, self.status_code, self.background = reader, pages, 200, None
         # nginx buffers an answer unless told not to.
         self.init_headers({"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Accel-Buffering": "no"})
@@ -69,16 +74,13 @@ class EventStream(Response):
             await hung_up(receive)
             self._reader.end()
 
-        async def write(to_socket: Send) -> None:
-            async with aclosing(self._pages) as pages:
-                async for page in pages:
-                    await to_socket({"type": "http.response.body", "body": as_events(page), "more_body": True})
-
+        write = partial(_write, scope[SERVERS_SEND])  # past the middleware, which would add a dozen calls to each
         watcher = asyncio.create_task(end_on_disconnect())
         try:
             await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
-            # In a task of its own and past the middleware, or each write would cross a dozen frames twice.
-            await asyncio.create_task(write(scope[SERVERS_SEND]))
+            async with aclosing(self._pages(write)) as pages:
+                async for page in pages:
+                    await write(page)
             await send({"type": "http.response.body"})
         finally:
             watcher.cancel()
@@ -95,7 +97,7 @@ async def stream_events(
     """Server-sent events, a notification in each `data`. `Last-Event-ID` resumes."""
     feeds, subscription = feeds_of(request), await own_subscription(context_of(request), caller, id)
     reader, ends = await feeds.open(subscription, last_event_id or after)
-    return EventStream(reader, feeds.stream(reader, ends, caller))
+    return EventStream(reader, partial(feeds.stream, reader, ends, caller))
 
 
 @router.get("/codes", responses={200: {"content": {MSGPACK: {}}}})

@@ -1,0 +1,145 @@
+"""Pages that the hub writes itself, to streams that sleep. They obey every rule that a stream's own pages do."""
+
+import asyncio
+import json
+from contextlib import aclosing, asynccontextmanager
+
+import pytest
+
+from likewire_services.runtime.access import FIRST
+from support.in_process import serving, write
+from support.waits import eventually
+
+
+class Listener:
+    """A stream whose socket the test can stall or break."""
+
+    def __init__(self, reader):
+        self.reader, self.heard, self.task = reader, [], None
+        self.by_hub, self.under_way, self.broken = 0, 0, False
+        self.writable = asyncio.Event()
+        self.writable.set()
+
+    async def write(self, page):
+        self.by_hub += asyncio.current_task() is not self.task
+        self.under_way += 1
+        assert self.under_way == 1
+        try:
+            await self.writable.wait()
+        finally:
+            self.under_way -= 1
+        if self.broken:
+            raise OSError("broken pipe")
+        self.heard += ["gap"] * page.gap + [json.loads(each.notification)["document"] for each in page.deliveries]
+
+    async def follow(self, pages):
+        async with aclosing(pages):
+            async for page in pages:
+                await self.write(page)
+
+    async def asleep(self):
+        await eventually(lambda: self.reader.write)
+
+
+@asynccontextmanager
+async def listening(process, id_):
+    feeds = process.public.state.feeds
+    reader, ends = await feeds.open(process.context.subscriptions.get(id_), None)
+    listener = Listener(reader)
+    listener.task = asyncio.create_task(listener.follow(feeds.stream(reader, ends, FIRST, listener.write)))
+    try:
+        await listener.asleep()
+        yield listener
+    finally:
+        listener.task.cancel()
+        await asyncio.wait([listener.task])
+
+
+def quietly_serving(folder):
+    return serving(folder, heartbeat_seconds=1000)
+
+
+def amend_matches(monkeypatch, process, change):
+    """An answer that brings matches also brings what `change` gives."""
+    select = process.context.selection.select
+
+    async def amended(request):
+        selected = await select(request)
+        return selected.model_copy(update=change(selected)) if selected.matches else selected
+
+    monkeypatch.setattr(process.context.selection, "select", amended)
+
+
+@pytest.mark.parametrize("batch", [2, 200], ids=["kept by the hub", "put out to catch up"])
+async def test_a_write_that_stalls_delays_no_one_and_keeps_its_place(tmp_path, batch):
+    async with (
+        quietly_serving(tmp_path) as (process, _, id_),
+        listening(process, id_) as stalled,
+        listening(process, id_) as brisk,
+    ):
+        stalled.writable.clear()
+        sent = []
+        for turn in range(5):
+            await write(process, ids := [f"{turn}-{number}" for number in range(batch)])
+            sent += ids
+            await eventually(lambda sent=sent: brisk.heard == sent)
+        assert (brisk.by_hub, stalled.by_hub, stalled.heard) == (5, 1, [])
+        stalled.writable.set()
+        await eventually(lambda: len(stalled.heard) >= len(sent))
+        await stalled.asleep()
+        await write(process, ["last"])
+        await eventually(lambda: "last" in stalled.heard)
+        assert (stalled.heard, stalled.by_hub) == ([*sent, "last"], 2)
+
+
+async def test_a_write_that_fails_ends_its_own_stream_only(tmp_path):
+    async with (
+        quietly_serving(tmp_path) as (process, _, id_),
+        listening(process, id_) as failing,
+        listening(process, id_) as sound,
+    ):
+        failing.broken = True
+        await write(process, ["a"])
+        with pytest.raises(OSError, match="broken pipe"):
+            await failing.task
+        await write(process, ["b"])
+        await eventually(lambda: sound.heard == ["a", "b"])
+        assert (failing.by_hub, sound.by_hub) == (1, 2)
+
+
+async def test_a_stream_that_is_cancelled_takes_its_stalled_write_along(tmp_path):
+    async with quietly_serving(tmp_path) as (process, _, id_), listening(process, id_) as stalled:
+        stalled.writable.clear()
+        await write(process, ["a"])
+        await eventually(lambda: stalled.under_way)
+    await eventually(lambda: not stalled.under_way)
+    assert stalled.heard == []
+
+
+async def test_nothing_is_written_while_revocations_cannot_arrive(tmp_path, monkeypatch):
+    async with quietly_serving(tmp_path) as (process, _, id_), listening(process, id_) as listener:
+        with monkeypatch.context() as patch:
+            never_fresh = process.context.settings.model_copy(update={"patience_seconds": 0})
+            patch.setattr(process.context.access, "_settings", never_fresh)
+            await write(process, ["a"])
+            await eventually(lambda: listener.reader.write is None or listener.heard)
+            assert listener.heard == []
+        await eventually(lambda: listener.heard == ["a"])
+
+
+async def test_a_gap_is_told_before_the_matches_that_come_with_it(tmp_path, monkeypatch):
+    async with quietly_serving(tmp_path) as (process, _, id_):
+        amend_matches(monkeypatch, process, lambda selected: {"floors": {"default": selected.positions}})
+        async with listening(process, id_) as listener:
+            await write(process, ["a"])
+            await eventually(lambda: listener.heard)
+            assert listener.heard == ["gap", "a"]
+
+
+async def test_a_deleted_subscription_gets_none_of_the_matches_that_come_with_its_end(tmp_path, monkeypatch):
+    async with quietly_serving(tmp_path) as (process, _, id_):
+        amend_matches(monkeypatch, process, lambda selected: {"gone": [id_]})
+        async with listening(process, id_) as listener:
+            await write(process, ["a"])
+            await listener.task
+            assert listener.heard == []

@@ -1,0 +1,109 @@
+"""A pass writes by the column what the library gives match by match, whatever the mix of models and members."""
+
+import asyncio
+import json
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from likewire.matching.matcher import Matcher
+from likewire.messages.batch import Item
+from likewire.messages.records import Submission
+from likewire.model.generalisations import Generalisations
+from likewire.model.vocabulary import Vocabulary
+from likewire_services.cascade_selection.audience import Audience
+from likewire_services.cascade_selection.stretch import Stretch
+from likewire_services.document_extension.service import extend
+from support import toy
+
+TOPICS = toy.TOPICS[:3]
+AWKWARD = '"],\\%b}é'
+
+
+@cache
+def models():
+    """The second adds words to documents, and its words read as text that JSON must escape."""
+    plain = toy.model(first=100)
+    words = np.arange(len(plain.vocabulary))
+    forms = [[f"{AWKWARD}{word}"] for word in words]
+    for form, word in plain.vocabulary.forms.items():
+        forms[word].append(form)
+    parts = {"generalisations": Generalisations.write(words, words * 7 % 40), "vocabulary": Vocabulary.write(forms)}
+    return {model.id: model for model in (toy.model(), plain.revised(parts))}
+
+
+@cache
+def profile_of(member, model):
+    """A member is named after its topics. The one with all of them likes anything, shared words or none."""
+    texts = [text for topic in member.split() for text in toy.texts(topic, 4)]
+    profile = models()[model].profile(texts, strictness="many", extend=True)
+    interests = [replace(one, name=f"{AWKWARD}\n{place}") for place, one in enumerate(profile.interests)]
+    if len(member.split()) == len(TOPICS):
+        interests = [replace(one, words=one.words[:0], word_weights=one.word_weights[:0]) for one in interests]
+    return replace(profile, interests=tuple(interests))
+
+
+def stretch_of(origin, partition, which, topics, skipped):
+    model = list(models().values())[which]
+    items = [Item(f"{origin}-{item}", model.encode(toy.text(topic, item))) for item, topic in enumerate(topics)]
+    submission = Submission.of(items, model.id, kind="codes", space="s", publisher="p")
+    live = np.arange(min(skipped, len(items) - 1), len(items))
+    return Stretch(partition, origin, 0, submission, extend(submission, model), live)
+
+
+def one_by_one(members, stretches, limit):
+    """Each document's matches, up to the document that reaches the limit."""
+    found = {}
+    for stretch in stretches:
+        for row, item in enumerate(stretch.items.tolist()):
+            if sum(map(len, found.values())) >= limit:
+                return found
+            for member in members:
+                matcher, code = Matcher([profile_of(member, stretch.submission.model)]), stretch.resolved().take([row])
+                for reason in matcher.reasons(code, match := matcher.select(code)):
+                    told = json.loads(b"{%b}" % stretch.describe(item, reason.topics)) | reason._asdict()
+                    told |= {"score": match.scores.round(4).item(), "level": match.levels.item()}
+                    found.setdefault(member, []).append((stretch.partition, stretch.position(item), told))
+    return found
+
+
+async def by_the_column(members, stretches, limit):
+    async def bind(member, space, model):
+        return profile_of(member, model)
+
+    audience = Audience(bind)
+    for member in members:
+        audience.add(member, "s")
+    await audience.prepare_for(stretches)
+    return {
+        member: [(partition, position, json.loads(b"{" + body)) for partition, position, body in matches]
+        for member, matches in audience.hear(stretches, limit).matches.items()
+    }
+
+
+MEMBERS = [*TOPICS, " ".join(TOPICS[:2]), " ".join(TOPICS)]
+BATCH = st.tuples(
+    st.integers(0, 2), st.integers(0, 1), st.lists(st.sampled_from(TOPICS), min_size=1, max_size=4), st.integers(0, 1)
+)
+MIXED = [(2, 0, TOPICS, 0), (0, 1, TOPICS, 1), (1, 0, TOPICS, 0), (2, 1, TOPICS, 0)]
+
+
+@given(st.lists(st.sampled_from(MEMBERS), min_size=1, unique=True), st.lists(BATCH, max_size=5), st.integers(1, 30))
+@example(MEMBERS, MIXED, 1000)
+def test_a_pass_tells_each_member_what_the_library_would_in_the_order_of_the_archive(members, batches, limit):
+    stretches = [stretch_of(origin, *batch) for origin, batch in enumerate(batches)]
+    assert asyncio.run(by_the_column(members, stretches, limit)) == one_by_one(members, stretches, limit)
+
+
+def test_the_sample_has_awkward_words_added_ones_and_none_at_all():
+    stretches = [stretch_of(origin, *batch) for origin, batch in enumerate(MIXED)]
+    told = [each for matches in one_by_one(MEMBERS, stretches, 1000).values() for *_, each in matches]
+    assert any(AWKWARD in word for each in told for word in each["keywords"])
+    assert {(bool(each["keywords"]), bool(each["added"])) for each in told} >= {
+        (True, True),
+        (True, False),
+        (False, False),
+    }
