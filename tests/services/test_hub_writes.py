@@ -6,6 +6,7 @@ from contextlib import aclosing, asynccontextmanager
 
 import pytest
 
+from likewire_services.notifier.reader import Page
 from likewire_services.runtime.access import FIRST
 from support.in_process import serving, write
 from support.waits import eventually
@@ -114,6 +115,15 @@ async def test_a_stream_that_is_cancelled_takes_its_stalled_write_along(tmp_path
         await eventually(lambda: stalled.under_way)
     await eventually(lambda: not stalled.under_way)
     assert stalled.heard == []
+
+
+async def test_a_write_that_stalls_just_after_its_stream_was_cancelled_is_dropped(tmp_path):
+    async with quietly_serving(tmp_path) as (process, _, id_), listening(process, id_) as stalled:
+        stalled.writable.clear()
+        stalled.task.cancel()
+        stalled.reader.write_asleep(stalled.reader.write, Page([], "", gap=False))
+        assert stalled.under_way
+        await eventually(lambda: not stalled.under_way)
 
 
 async def test_nothing_is_written_while_revocations_cannot_arrive(tmp_path, monkeypatch):
