@@ -7,6 +7,7 @@ likewire's cache folder, and a run that is stopped goes on from there.
 """
 
 import argparse
+import signal
 import sys
 from importlib import import_module
 
@@ -31,6 +32,7 @@ def main() -> None:
     if not options.scale > 0:
         parser.error("--scale must be above 0")
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped too
     _say(*HEADER)
     _say(*["---"] * len(HEADER))
     missed = 0
