@@ -1,12 +1,22 @@
-"""Subscriptions that are stored but not listening should cost a running server nothing."""
+"""Subscriptions that are stored but not listening should cost a running server nothing.
 
+The servers run side by side and take turns, so that a busy spell of the machine falls on all alike. Each has a load
+process of its own, as their streams together may be more files than one process can open.
+"""
+
+import asyncio
 import json
+import multiprocessing
 import secrets
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import asynccontextmanager
 from itertools import cycle
 from pathlib import Path
+from threading import Barrier
+from typing import NamedTuple
 
 import psutil
 import uvloop
@@ -18,6 +28,22 @@ from likewire_services.runtime import log
 from likewire_services.runtime.sqlite_log import open_sqlite
 
 STORED, LISTENING = 1_000_000, 10_000
+TURNS, BATCHES, BATCH = 15, 30, 1000
+
+
+class _Seat(NamedTuple):
+    barrier: Barrier
+    place: int
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        await self._wait(self.place + 1)
+        yield
+        await self._wait(self.barrier.parties - self.place)
+
+    async def _wait(self, times: int) -> None:
+        for _ in range(times):
+            await asyncio.to_thread(self.barrier.wait, load.PATIENCE)
 
 
 async def _store(folder: Path, count: int) -> None:
@@ -40,37 +66,58 @@ async def _store(folder: Path, count: int) -> None:
             )
 
 
-async def _measure(url: str, server: psutil.Process, profiles: list[dict]) -> tuple[float, float, float]:
+async def _measure(url: str, server: psutil.Process, profiles: list[dict], seat: _Seat) -> tuple[float, float, float]:
     """Documents a CPU second; the slowest change of a listening subscription, in ms; and the server's memory in MB."""
-    streams, pool, rates, changes = load.Streams(), load.by_matches(profiles, 1), [], []
+    streams, pool, seconds = load.Streams(), load.by_matches(profiles, 1), []
     async with load.api(url) as client:
         await streams.open(url, await client.subscribe(profiles))
-        for _ in range(4):
-            spent = sum(server.cpu_times()[:2])  # the three servers run minutes apart, so the clock would mislead
-            await load.deliver(client, streams, *load.batches(client, pool, 1000, 30))
-            rates.append(30_000 / (sum(server.cpu_times()[:2]) - spent))
-        for profile in profiles[:50]:
-            [extra] = await client.subscribe([profile])
-            await streams.open(url, [extra])
-            for method, body in (("PUT", {"profile": profile}), ("DELETE", None)):
-                start = time.perf_counter()
-                await client.call(method, f"/v1/subscriptions/{extra}", json=body)
-                changes.append(time.perf_counter() - start)
+        for _ in range(1 + TURNS):  # the first warms up
+            async with seat.turn():
+                spent = sum(server.cpu_times()[:2])
+                await load.deliver(client, streams, *load.batches(client, pool, BATCH, BATCHES))
+                seconds.append(sum(server.cpu_times()[:2]) - spent)
+        async with seat.turn():
+            slowest = await _slowest_change(client, url, streams, profiles[:50])
     memory = server.memory_info().rss / 1e6
     streams.close()
-    return max(rates), 1000 * max(changes), memory
+    return TURNS * BATCHES * BATCH / sum(seconds[1:]), 1000 * slowest, memory
 
 
-def run(scale: float) -> Iterator[Row]:
-    profiles, results = list(common.stored_profiles(scaled(LISTENING, scale))), {}
-    for stored in (len(profiles), scaled(STORED // 10, scale), scaled(STORED, scale)):
+async def _slowest_change(client: load.Api, url: str, streams: load.Streams, profiles: list[dict]) -> float:
+    changes = []
+    for profile in profiles:
+        [extra] = await client.subscribe([profile])
+        await streams.open(url, [extra])
+        for method, body in (("PUT", {"profile": profile}), ("DELETE", None)):
+            start = time.perf_counter()
+            await client.call(method, f"/v1/subscriptions/{extra}", json=body)
+            changes.append(time.perf_counter() - start)
+    return max(changes)
+
+
+def _serve_and_measure(stored: int, profiles: list[dict], seat: _Seat) -> tuple[float, float, float]:
+    try:
         with load.scratch() as folder:
             (folder / "data").mkdir()
             uvloop.run(_store(folder / "data", stored - len(profiles)))
             with load.embedded(folder) as (url, server):
-                results[stored] = uvloop.run(_measure(url, server, profiles))
-    alone, _, least_memory = results.pop(len(profiles))
-    for stored, (rate, slowest, memory) in results.items():
+                return uvloop.run(_measure(url, server, profiles, seat))
+    except BaseException:
+        seat.barrier.abort()
+        raise
+
+
+def run(scale: float) -> Iterator[Row]:
+    profiles, context = list(common.stored_profiles(scaled(LISTENING, scale))), multiprocessing.get_context("spawn")
+    sizes = [len(profiles), scaled(STORED // 10, scale), scaled(STORED, scale)]
+    with context.Manager() as manager, ProcessPoolExecutor(len(sizes), context) as loads:
+        barrier = manager.Barrier(len(sizes))
+        seats = [_Seat(barrier, place) for place in range(len(sizes))]
+        try:
+            (alone, _, least_memory), *results = loads.map(_serve_and_measure, sizes, [profiles] * len(sizes), seats)
+        finally:
+            barrier.abort()
+    for stored, (rate, slowest, memory) in zip(sizes[1:], results, strict=True):
         note = f"{memory:,.0f} MB against {least_memory:,.0f}; slowest of 100 changes and deletions {slowest:.0f} ms"
         work, peer = f"{stored:,} stored subscriptions, {len(profiles):,} listening", "only the listeners stored"
         yield Row(work, "documents a CPU second", rate, peer, alone, at_least=0.8, note=note)
