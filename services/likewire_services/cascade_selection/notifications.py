@@ -21,12 +21,10 @@ def written(
 ) -> list[Match]:
     """`places` give the document of each resolved code, as `number of its stretch * STRIDE + item`."""
     rows, row_of_match = _distinct(matches.rows)
-    documents = np.empty((len(rows), 3), object)
-    for number, (place, topics) in enumerate(
-        zip(places[rows].tolist(), topic_names(model, resolved, rows), strict=True)
-    ):
+    documents, topics = np.empty((len(rows), 3), object), topic_names(model, resolved, rows)
+    for number, place in enumerate(places[rows].tolist()):
         stretch, item = stretches[place // STRIDE], place % STRIDE
-        documents[number] = stretch.partition, stretch.position(item), stretch.describe(item, topics)
+        documents[number] = stretch.partition, stretch.position(item), stretch.describe(item, topics[number])
     partitions, positions, descriptions = documents[row_of_match].T.tolist()
 
     levels = matches.levels.tolist()
@@ -57,7 +55,7 @@ def _quoted_runs(model: Model, grounds: Grounds) -> list[bytes]:
     distinct, pieces = _distinct(grounds.words)
     quoted = [to_json(model.vocabulary.readable[word]) for word in distinct.tolist()]
     table = np.array([*quoted, *(word + b"," for word in quoted), b"\n"], object)
-    goes_on = np.ones(len(pieces) + 1, bool)
+    goes_on = np.ones(len(pieces) + 1, bool)  # a word takes a comma unless the next one starts a run
     goes_on[grounds.starts] = False
     pieces = np.insert(pieces + len(quoted) * goes_on[1:], grounds.starts[1:-1], len(table) - 1)
     return b"".join(table[pieces].tolist()).split(b"\n")
