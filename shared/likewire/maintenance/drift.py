@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import sparse, special  # scipy.stats takes so long to load that it delays a busy server's deliveries
 
 from likewire.maintenance.keyword_shift import Shift, keyword_shift
 from likewire.model.model import Model
@@ -89,7 +89,7 @@ def assess(model: Model, earlier: Resolved, recent: Resolved) -> Health:
     """The same windows always give the same answer. Its cost is linear in their size."""
     before, now = _Window.of(model, earlier), _Window.of(model, recent)
     enough = min(len(earlier), len(recent)) >= LEAST_CODES
-    doubt = float(stats.norm.isf(FALSE_ALARMS / (len(model.topics) + 1))) if enough else math.inf
+    doubt = float(_deviations(FALSE_ALARMS / (len(model.topics) + 1))) if enough else math.inf
     partners = _merge_partners(model, recent)
     topics = [
         _topic_health(model, topic, before, now, doubt, partners.get(topic)) for topic in range(len(model.topics))
@@ -152,7 +152,7 @@ def _joint_signal(before: _Window, now: _Window, keyword_surprises: float) -> fl
     fall = float(before.confidences.mean() - now.confidences.mean())
     error = math.sqrt(sum(window.confidences.var() / len(window.confidences) for window in (before, now)))
     surprise = (fall / max(error, 1e-9) + keyword_surprises) / math.sqrt(3)
-    return min(surprise / float(stats.norm.isf(FALSE_ALARMS)), fall / _CONFIDENCE_FALL)
+    return min(surprise / float(_deviations(FALSE_ALARMS)), fall / _CONFIDENCE_FALL)
 
 
 def _surges(before: _Window, now: _Window) -> tuple[Array, float]:
@@ -169,17 +169,22 @@ def _surges(before: _Window, now: _Window) -> tuple[Array, float]:
     expected = recent_share[before.topics] @ before.keywords + recent_share[now.topics] @ now.keywords
     words = np.flatnonzero((recent > expected + 1) & (expected < total))
     recent, total, expected = recent[words], total[words], expected[words]
-    chance = stats.binom.sf(recent - 1, total, expected / total)
-    beyond_chance = stats.norm.isf(chance) / stats.norm.isf(FALSE_ALARMS / max(len(words), 1))
+    chance = special.betainc(recent, total - recent + 1, expected / total)  # of a binomial count at least so high
+    beyond_chance = _deviations(chance) / _deviations(FALSE_ALARMS / max(len(words), 1))
     usual = (total - recent + 0.5) * expected / (total - expected)
     large = np.minimum(
         np.log(recent / usual) / math.log(_SURGE_FACTOR), (recent - usual) / len(now.topics) / _SURGE_SHARE
     )
     signals = np.zeros(now.keywords.shape[1])
     signals[words] = np.minimum(beyond_chance, large).clip(0)
-    return signals, float(stats.norm.isf(np.clip(chance.min(initial=1) * len(words), 1e-30, 0.5))) if len(
-        words
-    ) else 0.0
+    strongest = np.clip(chance.min() * len(words), 1e-30, 0.5) if len(words) else 0.5
+    return signals, float(_deviations(strongest))
+
+
+def _deviations(chance: float | Array) -> Array:
+    """How far above its mean a normal variable lies with this chance."""
+    deviations: Array = -special.ndtri(chance)
+    return deviations
 
 
 def _shift_signal(shift: Shift, doubt: float) -> float:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import sparse
 
 from likewire.model.ragged import Array
 
@@ -36,7 +36,8 @@ def keyword_shift(earlier: sparse.csr_array, recent: sparse.csr_array) -> Shift:
     if distances[0] <= 0 or (spread := distances[1:].std()) < 1e-9:
         return Shift(0.0, 0.0, [])
     size = float(np.clip(distances[0] / (within_old[0] + within_new[0]), 0, 1))
-    surprise = _as_normal(float(distances[0] / spread), float(stats.skew(distances[1:])))
+    skew = np.mean(((distances[1:] - distances[1:].mean()) / spread) ** 3)
+    surprise = _as_normal(float(distances[0] / spread), float(skew))
     return Shift(size, surprise, words[_rising(presence[:old].sum(0), old, presence[old:].sum(0), new)].tolist())
 
 
