@@ -189,15 +189,15 @@ class Audience:
             resolved = Resolved.join([stretches[number].resolved() for number in numbers])
             if len(matches := bench.matcher.select(resolved)):
                 places = np.concatenate([number * STRIDE + stretches[number].items for number in numbers])
-                passes.append((bench, resolved, places, matches))
+                passes.append((bench, resolved, places, matches, places[matches.rows]))
         if not passes:
             return Heard({}, None)
-        every = np.concatenate([places[matches.rows] for *_, places, matches in passes])
+        every = np.concatenate([matched for *_, matched in passes])
         is_cut = len(every) >= limit
         last = int(np.partition(every, limit - 1)[limit - 1] if is_cut else every.max())
 
-        found = [
-            bench.notifications(stretches, resolved, places, matches.take(np.flatnonzero(places[matches.rows] <= last)))
-            for bench, resolved, places, matches in passes
-        ]
+        found = []
+        for bench, resolved, places, matches, matched in passes:
+            kept = matches.take(slice(int(matched.searchsorted(last, "right"))))
+            found.append(bench.notifications(stretches, resolved, places, kept))
         return Heard(_merged(found, stretches), divmod(last, STRIDE) if is_cut else None, int(every.min()) // STRIDE)

@@ -113,7 +113,7 @@ class Selector:
                 scan = Scan([], positions, more=True)
             heard = audience.hear(scan.stretches, room)
             for id_, some in heard.matches.items():
-                matches[id_] = matches[id_] + some if id_ in matches else some
+                matches.setdefault(id_, []).extend(some)
                 room -= len(some)
             group.step = max(1, group.step // 2) if heard.cut else min(2 * group.step, step)
             if heard.matches:
