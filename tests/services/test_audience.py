@@ -30,6 +30,11 @@ async def hear(audience, *stretches):
     return audience.hear(list(stretches), 10)
 
 
+def members(heard):
+    """One for each match."""
+    return [member for member, matches in heard.matches.items() for _ in matches]
+
+
 async def test_a_profile_that_changes_while_another_is_bound_misses_nothing():
     async def bind(member, space, model):
         if member == "other":
@@ -40,7 +45,7 @@ async def test_a_profile_that_changes_while_another_is_bound_misses_nothing():
     audience.add("changing", "a")
     audience.add("other", "b")
     heard = await hear(audience, boat("a"), boat("b", 1))
-    assert list(heard.matches) == ["changing", "other"]
+    assert members(heard) == ["changing", "other"]
 
 
 async def test_a_profile_that_keeps_changing_holds_no_one_up():
@@ -57,7 +62,7 @@ async def test_a_profile_that_keeps_changing_holds_no_one_up():
     audience.add("restless", "a")
     audience.add("other", "a")
     heard = await hear(audience, boat("a"))
-    assert sorted(heard.matches) == ["other", "restless"]
+    assert sorted(members(heard)) == ["other", "restless"]
 
 
 async def test_a_pass_waits_for_a_member_that_is_being_bound_ahead_of_time():
@@ -73,5 +78,5 @@ async def test_a_pass_waits_for_a_member_that_is_being_bound_ahead_of_time():
     ahead = asyncio.create_task(audience.prepare("a", toy.model().id))
     await began.wait()
     asyncio.get_running_loop().call_soon(release.set)
-    assert len((await hear(audience, boat("a"))).matches) == 1
+    assert len(members(await hear(audience, boat("a")))) == 1
     await ahead
