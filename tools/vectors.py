@@ -14,11 +14,11 @@ from unittest.mock import patch
 
 import likewire
 from likewire.messages.batch import Batch, Item
-from likewire.model import confidence
+from likewire.methods.weighted import confidence
+from likewire.methods.weighted.codec import Codec
+from likewire.methods.weighted.weighing import weigh
 from likewire.model.bags import count_words
 from likewire.model.model import Model
-from likewire.model.weighing import weigh
-from likewire.model.weighted import Codec
 from likewire.text.tokens import tokens
 
 FOLDER = Path(__file__).parents[1] / "docs" / "vectors"
@@ -138,7 +138,7 @@ def files() -> dict[Path, str]:
     codes: list[dict[str, Any]] = []
     for name, (method, budget) in MODELS.items():
         if not (path := FOLDER / f"{name}.model").exists():
-            with patch("likewire.learning.keyword_lists.LIST_SIZES", (LIST_SIZE, LIST_SIZE)):
+            with patch("likewire.methods.weighted.training.keyword_lists.LIST_SIZES", (LIST_SIZE, LIST_SIZE)):
                 likewire.train(*corpus, budget=budget, method=method).save(path)
         codes += code_rows(name, Model.load(path), trials)
     tables = {"tokens": [{"text": text, "tokens": tokens(text)} for text in TOKEN_TEXTS], "codes": codes}

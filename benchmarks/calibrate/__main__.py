@@ -1,4 +1,4 @@
-"""Fits the weighted method's constants on simulated subscribers, and writes likewire/matching/calibration.json."""
+"""Fits the weighted method's constants on simulated subscribers, and writes its calibration.json."""
 
 import argparse
 from pathlib import Path
@@ -11,7 +11,7 @@ from benchmarks.calibrate.simulation import Subscriber, simulate
 from benchmarks.calibrate.threshold import Outcome, fit_threshold
 from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.alerts import average_precision
-from likewire.matching.calibration import FILE, Calibration, landmarks
+from likewire.methods.weighted.calibration import FILE, Calibration, landmarks
 
 # How much recall counts, beside its usual, in the scenarios whose names start so. The first that fits counts.
 EAGERNESS = {

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.calibrate.scenarios import Scenario
-from likewire.matching.background import Codes
-from likewire.matching.evidence import gather_evidence
-from likewire.matching.study import study
+from likewire.methods.weighted.background import Codes
+from likewire.methods.weighted.evidence import gather_evidence
+from likewire.methods.weighted.study import study
 from likewire.model.examples import read_example
 
 SUBSCRIBERS = 300

@@ -9,8 +9,8 @@ from sklearn.naive_bayes import BernoulliNB
 from benchmarks.paper.study import CAPACITY, CORPORA, Plot, quality, study, together
 from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.report_charts import Series, lines
-from likewire.learning.pks.selection import Selector, frequencies, overlaps
-from likewire.learning.pks.separability import estimated_mp, measured_mp, pairwise_mp, usual_floor
+from likewire.methods.pks.training.selection import Selector, frequencies, overlaps
+from likewire.methods.pks.training.separability import estimated_mp, measured_mp, pairwise_mp, usual_floor
 
 # Keywords, mp, and precision and recall on test documents, in percent.
 TABLE_3_1 = {

@@ -8,9 +8,9 @@ import numpy as np
 
 import likewire
 from benchmarks.unlabelled.measures import load
-from likewire.learning.pks.bags import Bags, numbered
-from likewire.learning.pks.selection import LOWEST_FLOOR, Selector
-from likewire.model.pks_layout import capacity
+from likewire.methods.pks.layout import capacity
+from likewire.methods.pks.training.bags import Bags, numbered
+from likewire.methods.pks.training.selection import LOWEST_FLOOR, Selector
 
 CORPORA = ("20newsgroups", "ohsumed", "reuters21578")
 BUDGET = 20

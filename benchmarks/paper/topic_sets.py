@@ -5,10 +5,10 @@ import numpy as np
 from benchmarks.paper.study import BUDGET, CAPACITY, study, together
 from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.pks import lists_checked
-from likewire.learning.pks.selection import overlaps
-from likewire.learning.pks.topic_sets import find_topic_sets
-from likewire.learning.pks.train import build_model
-from likewire.model.pks_sets import TwoLevelEncoder
+from likewire.methods.pks.topic_sets import TwoLevelEncoder
+from likewire.methods.pks.training.selection import overlaps
+from likewire.methods.pks.training.topic_sets import find_topic_sets
+from likewire.methods.pks.training.train import build_model
 
 SETTINGS = {"Topic sets": None, "SSD, mb = 2": 2, "SSD, mb = 1": 1}
 TABLE_5_1 = {

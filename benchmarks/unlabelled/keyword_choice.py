@@ -15,9 +15,9 @@ from likewire.extracts.arrays import owners
 from likewire.extracts.collection import Collection
 from likewire.extracts.pairs import word_ranks
 from likewire.extracts.words import word_scores
-from likewire.model import keyword_choice
+from likewire.methods.weighted import keyword_choice
+from likewire.methods.weighted.weighing import weigh
 from likewire.model.bags import count_words
-from likewire.model.weighing import weigh
 from likewire.text.stems import stemmer
 
 CORPORA = ("20newsgroups", "wikipedia-schools")

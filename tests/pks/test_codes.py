@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import likewire
-from likewire.model.pks_layout import Layout, Segment
+from likewire.methods.pks.layout import Layout, Segment
 from support import needs, pks, toy
 
 SIZES = [[40, 3, 0, 8], [17, 9, 1, 0], [5, 40, 16, 2]]

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import likewire
-from likewire.learning.pks.count_files import parse_counts
-from likewire.learning.pks.counts import add_up, count_selected, count_words
-from likewire.learning.pks.train import train_from_counts
+from likewire.methods.pks.training.count_files import parse_counts
+from likewire.methods.pks.training.counts import add_up, count_selected, count_words
+from likewire.methods.pks.training.train import train_from_counts
 from likewire_services.cli.main import main
 from support import needs, toy
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 import likewire
 from likewire.learning.generalisation import by_cooccurrence, label_groups
-from likewire.learning.pks.selection import Selector
 from likewire.learning.wordnet import WordNet, parse_synset
+from likewire.methods.pks.training.selection import Selector
 from support import needs, pks
 
 NOUNS = """\

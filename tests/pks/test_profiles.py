@@ -3,7 +3,7 @@ import json
 import pytest
 
 import likewire
-from likewire.matching.pks import with_thresholds
+from likewire.methods.pks.interests import with_thresholds
 from support import pks, toy
 
 SAILING, CYCLING, BAKING = "sport/sailing", "sport/cycling", "home/baking"

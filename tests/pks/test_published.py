@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from likewire.evaluation.pks import lists_checked, similarities
-from likewire.model.pks_sets import TwoLevelEncoder
+from likewire.methods.pks.topic_sets import TwoLevelEncoder
 from support import needs, pks
 
 

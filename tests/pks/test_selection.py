@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import likewire
-from likewire.learning.pks.selection import Selector, ladder
+from likewire.methods.pks.training.selection import Selector, ladder
 from likewire.text.stems import stemmer
 from likewire.text.tokens import tokens
 from support import needs, pks, toy

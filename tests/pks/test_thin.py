@@ -2,7 +2,7 @@ import pytest
 
 import likewire
 from likewire.client.thin import Comparer, ThinModel
-from likewire.model.pks_sets import write_sets
+from likewire.methods.pks.topic_sets import write_sets
 from support import pks, toy
 
 

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import likewire
-from likewire.learning.pks.bags import Bags, numbered
-from likewire.learning.pks.selection import Selector, overlaps
-from likewire.learning.pks.separability import estimated_mp, inseparable, measured_mp, pairwise_mp
-from likewire.learning.pks.topic_sets import easiest_sets, find_topic_sets
-from likewire.model.pks_sets import TwoLevelEncoder, write_sets
+from likewire.methods.pks.topic_sets import TwoLevelEncoder, write_sets
+from likewire.methods.pks.training.bags import Bags, numbered
+from likewire.methods.pks.training.selection import Selector, overlaps
+from likewire.methods.pks.training.separability import estimated_mp, inseparable, measured_mp, pairwise_mp
+from likewire.methods.pks.training.topic_sets import easiest_sets, find_topic_sets
 from support import needs, pks, toy
 
 

@@ -6,8 +6,8 @@ from itertools import groupby
 
 import pytest
 
-from likewire.model.confidence import ODDS
-from likewire.model.weighing import FREQUENCY
+from likewire.methods.weighted.confidence import ODDS
+from likewire.methods.weighted.weighing import FREQUENCY
 from likewire.text import tokens
 from tools import vectors
 

@@ -7,15 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from likewire import InputError, Model
-from likewire.learning.keyword_lists import LIST_SIZES, choose_layout
-from likewire.model import keyword_choice
+from likewire.methods.weighted import keyword_choice
+from likewire.methods.weighted.layout import Layout
+from likewire.methods.weighted.training.keyword_lists import LIST_SIZES, choose_layout
+from likewire.methods.weighted.weighing import weigh
 from likewire.model.bags import count_words
 from likewire.model.codec import EMPTY_CODE
 from likewire.model.generalisations import Generalisations
-from likewire.model.layout import Layout
 from likewire.model.resolved import ADDED, Resolved
 from likewire.model.vocabulary import Vocabulary
-from likewire.model.weighing import weigh
 from likewire.text.tokens import runs, split_runs
 from support import toy
 

@@ -4,7 +4,7 @@ import pytest
 
 import likewire
 from likewire.evaluation.alerts import measure
-from likewire.learning import counting
+from likewire.methods.weighted.training import counting
 from support import needs, toy
 
 

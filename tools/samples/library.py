@@ -10,10 +10,10 @@ from likewire.extracts.network import Network
 from likewire.extracts.sentences import sentence_scores
 from likewire.extracts.training import train_sentences, train_words
 from likewire.extracts.words import word_scores
-from likewire.learning.pks.counts import add_up, count_selected, count_words
-from likewire.learning.pks.train import train_from_counts
 from likewire.messages.batch import Batch, Item
 from likewire.messages.cursor import Cursor
+from likewire.methods.pks.training.counts import add_up, count_selected, count_words
+from likewire.methods.pks.training.train import train_from_counts
 from support import encyclopedia, pks, toy
 
 # They take the tokeniser through case, accents, punctuation, digits and a script without spaces.

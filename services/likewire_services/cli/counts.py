@@ -30,8 +30,8 @@ def counts(
     3. Each site:  likewire counts CORPUS --totals totals.words -o a.selected
     4. The centre: likewire train --from-counts totals.words a.selected b.selected -o MODEL
     """
-    from likewire.learning.pks.count_files import WordCounts, read_counts
-    from likewire.learning.pks.counts import add_up, count_selected, count_words
+    from likewire.methods.pks.training.count_files import WordCounts, read_counts
+    from likewire.methods.pks.training.counts import add_up, count_selected, count_words
     from likewire_services.cli.inputs import check_output, load_corpus
 
     def first_round(path: Path) -> WordCounts:

@@ -46,7 +46,7 @@ def train(
     earlier = Model.load(parent) if parent else None
     summary: dict[str, Any] = {}
     if from_counts:
-        from likewire.learning.pks.train import train_from_counts
+        from likewire.methods.pks.training.train import train_from_counts
 
         if method not in (None, "pks") or levels not in (None, 1) or wordnet or also or language:
             message = "counts give a pks model of one level in their own language: only --budget and --parent apply"
@@ -71,8 +71,8 @@ def _train_on(corpus: list[Path], **options: Any) -> tuple[Model, dict[str, Any]
     _describe(len(texts), sizes)
     _warn_if_not_english(texts, options["language"])
 
-    from likewire.learning.pks.separability import inseparable
     from likewire.learning.train import train as train_model
+    from likewire.methods.pks.training.separability import inseparable
 
     with terminal.showing_progress() as progress:
         model = train_model(texts, labels, progress=progress, **options)

@@ -19,10 +19,10 @@ from likewire.client.models import ModelCache
 from likewire.client.publishing import Publication, batches, publication_bytes
 from likewire.client.transport import Refused
 from likewire.errors import InputError
+from likewire.methods.pks.codec import Codec, list_name
+from likewire.methods.pks.topic_sets import TwoLevelEncoder
 from likewire.model.container import damaged, model_id, part_hashes
 from likewire.model.model import Model, checked_texts
-from likewire.model.pks import Codec, list_name
-from likewire.model.pks_sets import TwoLevelEncoder
 from likewire.model.vocabulary import Vocabulary
 from likewire.text.tokens import tokens
 

@@ -8,9 +8,9 @@ import numpy as np
 from likewire.evaluation.alerts import draw_subscribers
 from likewire.evaluation.report_charts import Html, Series, heat_map, histogram, legend, lines, page, table, tag
 from likewire.evaluation.searches import Searches
-from likewire.learning.pks.bags import Bags, numbered
-from likewire.learning.pks.selection import LIMITS, Selector, lowest_floor
-from likewire.learning.pks.separability import pairwise_mp, usual_floor
+from likewire.methods.pks.training.bags import Bags, numbered
+from likewire.methods.pks.training.selection import LIMITS, Selector, lowest_floor
+from likewire.methods.pks.training.separability import pairwise_mp, usual_floor
 from likewire.model.model import Model
 from likewire.model.ragged import Array, row_sums
 from likewire.model.resolved import ADDED

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy import sparse
 
-from likewire.learning.pks.selection import Ints, Selector
-from likewire.learning.pks.topic_sets import kindred_sets
+from likewire.methods.pks.training.selection import Ints, Selector
+from likewire.methods.pks.training.topic_sets import kindred_sets
 
 LEAST_RATE = 30  # percent of a word's documents that must hold its generalisation too: the paper's mcr
 UPPER_KEYWORDS = 40  # a short list has the frequent words, and only those can reach that rate

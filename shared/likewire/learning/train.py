@@ -50,13 +50,13 @@ def train(
     _check_topics(sorted(set(names)))
 
     if method == "pks":
-        from likewire.learning.pks.train import train_pks
+        from likewire.methods.pks.training.train import train_pks
 
         model = train_pks(
             kept, names, budget=budget, language=language, levels=levels, wordnet=wordnet, progress=progress
         )
     else:
-        from likewire.learning.weighted import train_weighted
+        from likewire.methods.weighted.training.train import train_weighted
 
         also += [text for text, label in zip(all_texts, found, strict=True) if label is None]
         model = train_weighted(

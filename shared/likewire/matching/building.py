@@ -1,6 +1,6 @@
 """From examples to a profile, in the steps that all methods share.
 
-A method's own step is the function `build_interests(model, request)` of the module `likewire.matching.<method>`.
+A method's own step is the function `build_interests(model, request)` in `likewire.methods.<method>.interests`.
 """
 
 import json
@@ -110,7 +110,7 @@ def _request(model: Model, examples: list[Example], unlike: list[Example], optio
 
 
 def _build(model: Model, request: Request) -> list[Built]:
-    built: list[Built] = import_module(f"likewire.matching.{model.method}").build_interests(model, request)
+    built: list[Built] = import_module(f"likewire.methods.{model.method}.interests").build_interests(model, request)
     return built
 
 

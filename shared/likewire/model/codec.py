@@ -23,7 +23,7 @@ class Features(NamedTuple):
 
 
 class Codec(Protocol):
-    """The class `Codec` of the module `likewire.model.<method>`. It reads each part only when it first needs it."""
+    """The class `Codec` in `likewire.methods.<method>.codec`. It reads each part only when it first needs it."""
 
     dimensions: int
 
@@ -47,5 +47,5 @@ class Codec(Protocol):
 
 
 def codec_of(model: "Model") -> Codec:
-    codec: Codec = import_module(f"likewire.model.{model.method}").Codec(model)
+    codec: Codec = import_module(f"likewire.methods.{model.method}.codec").Codec(model)
     return codec

@@ -7,10 +7,10 @@ documents it was fitted to than of any that will come.
 
 import numpy as np
 
-from likewire.matching.background import unit
+from likewire.methods.weighted.background import unit
+from likewire.methods.weighted.codec import Codec, Reading
+from likewire.methods.weighted.weighing import Weighed
 from likewire.model.ragged import Array, owners
-from likewire.model.weighing import Weighed
-from likewire.model.weighted import Codec, Reading
 
 MOST_CODES, BLENDED = 4000, 4
 _BATCH = 250

@@ -8,8 +8,8 @@ summing changes nothing.
 
 import numpy as np
 
+from likewire.methods.weighted.weighing import Weighed
 from likewire.model.ragged import Array, owners
-from likewire.model.weighing import Weighed
 
 CANDIDATES = 48
 PULL = 2.0  # what the cosine with the whole text is worth, beside a word's share of the text's weight

@@ -16,9 +16,9 @@ from likewire.errors import InputError
 from likewire.matching.building import Built, Request
 from likewire.matching.interest import MOST_SHOWN, MOST_TOPICS, MOST_WORDS, Interest
 from likewire.matching.profile import Profile
+from likewire.methods.pks.codec import Codec
 from likewire.model.examples import Example
 from likewire.model.model import Model
-from likewire.model.pks import Codec
 from likewire.model.resolved import MOST_LEVELS
 
 # Keywords in common that a match needs: for most interests, and for a stray one.

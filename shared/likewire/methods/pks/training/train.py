@@ -8,19 +8,19 @@ import numpy as np
 from likewire import limits
 from likewire.errors import InputError
 from likewire.learning.generalisation import by_cooccurrence, upper_topics
-from likewire.learning.pks.bags import Bags, Forms, numbered
-from likewire.learning.pks.cascade import Level, add_levels
-from likewire.learning.pks.count_files import Selected, WordCounts, read_counts
-from likewire.learning.pks.counts import add_up, select_from_counts
-from likewire.learning.pks.selection import Ints, Selector, lowest_floor
-from likewire.learning.pks.topic_sets import TopicSet, find_topic_sets
 from likewire.learning.wordnet import WordNet
+from likewire.methods.pks.codec import list_name
+from likewire.methods.pks.layout import HEADER, capacity
+from likewire.methods.pks.topic_sets import write_sets
+from likewire.methods.pks.training.bags import Bags, Forms, numbered
+from likewire.methods.pks.training.cascade import Level, add_levels
+from likewire.methods.pks.training.count_files import Selected, WordCounts, read_counts
+from likewire.methods.pks.training.counts import add_up, select_from_counts
+from likewire.methods.pks.training.selection import Ints, Selector, lowest_floor
+from likewire.methods.pks.training.topic_sets import TopicSet, find_topic_sets
 from likewire.model import generalisations
 from likewire.model.generalisations import Generalisations
 from likewire.model.model import Model
-from likewire.model.pks import list_name
-from likewire.model.pks_layout import HEADER, capacity
-from likewire.model.pks_sets import write_sets
 from likewire.model.vocabulary import MOST_WORDS, Vocabulary
 from likewire.progress import Progress, silent
 

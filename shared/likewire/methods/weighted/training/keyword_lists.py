@@ -5,7 +5,7 @@ from bisect import bisect
 import numpy as np
 from scipy.sparse import csr_array
 
-from likewire.model.layout import Layout
+from likewire.methods.weighted.layout import Layout
 from likewire.model.ragged import Array
 
 LIST_SIZES = 4096, 8192  # shorter lists miss new subjects, and longer ones fill codes with words that little else has

@@ -9,8 +9,8 @@ import json
 from collections.abc import Iterator, Sequence, Set
 from typing import TYPE_CHECKING
 
+from likewire.methods.pks.codec import Codec, Place
 from likewire.model.container import damaged, part_hashes
-from likewire.model.pks import Codec, Place
 from likewire.model.vocabulary import Vocabulary
 from likewire.text.tokens import tokens
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from likewire import limits
 from likewire.matching import interest as bounds
-from likewire.matching.background import TOPIC_SCALE, VECTOR_SCALE, WORD_SCALE, background_of, weighted_codec
 from likewire.matching.building import Built, Request, keywords_example
-from likewire.matching.calibration import calibration
-from likewire.matching.contrast import steer_away
-from likewire.matching.evidence import Evidence, Weights, gather_evidence, strongest
-from likewire.matching.grouping import group
 from likewire.matching.interest import Interest
-from likewire.matching.study import Study, study
+from likewire.methods.weighted.background import TOPIC_SCALE, VECTOR_SCALE, WORD_SCALE, background_of, weighted_codec
+from likewire.methods.weighted.calibration import calibration
+from likewire.methods.weighted.contrast import steer_away
+from likewire.methods.weighted.evidence import Evidence, Weights, gather_evidence, strongest
+from likewire.methods.weighted.grouping import group
+from likewire.methods.weighted.study import Study, study
 from likewire.model.model import Model
 from likewire.model.ragged import Array
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from likewire import limits
-from likewire.matching.background import unit
-from likewire.matching.study import Study
+from likewire.methods.weighted.background import unit
+from likewire.methods.weighted.study import Study
 from likewire.model.ragged import Array
 
 # Each of the next two is for few examples, then for many: a large folder can tell finer subjects apart.

@@ -6,15 +6,16 @@ import numpy as np
 from scipy.special import softmax
 
 from likewire.errors import InputError
-from likewire.learning.background import background_codes
 from likewire.learning.classifier import Classifier, fit_classifier, likeness_of_words
-from likewire.learning.counting import as_matrix, count_corpus
-from likewire.learning.extension import learn_generalisations
-from likewire.learning.keyword_lists import choose_layout, list_parts
-from likewire.learning.word_vectors import learn_vectors
 from likewire.learning.wordnet import WordNet
-from likewire.matching.background import weighted_codec
-from likewire.model import confidence, generalisations
+from likewire.methods.weighted import confidence
+from likewire.methods.weighted.background import weighted_codec
+from likewire.methods.weighted.training.background import background_codes
+from likewire.methods.weighted.training.counting import as_matrix, count_corpus
+from likewire.methods.weighted.training.extension import learn_generalisations
+from likewire.methods.weighted.training.keyword_lists import choose_layout, list_parts
+from likewire.methods.weighted.training.word_vectors import learn_vectors
+from likewire.model import generalisations
 from likewire.model.model import Model
 from likewire.model.ragged import Array
 from likewire.progress import Progress

@@ -7,7 +7,7 @@ trained once, and a profile applies its allowed and excluded topics when it matc
 import numpy as np
 from scipy import sparse
 
-from likewire.learning.pks.selection import Ints, Mask, Selection, Selector, most_keywords, overlaps
+from likewire.methods.pks.training.selection import Ints, Mask, Selection, Selector, most_keywords, overlaps
 
 Level = list[Selection]  # a list for each topic
 

@@ -6,10 +6,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.sparse import csr_array
 
+from likewire.methods.weighted.codec import USUAL_STRENGTH, Codec
 from likewire.model.model import Model
 from likewire.model.ragged import Array
 from likewire.model.resolved import FULL_CONFIDENCE, Resolved
-from likewire.model.weighted import USUAL_STRENGTH, Codec
 
 # The whole number that stands for 1 in each kind of feature.
 WORD_SCALE, VECTOR_SCALE, TOPIC_SCALE = USUAL_STRENGTH, 127, FULL_CONFIDENCE

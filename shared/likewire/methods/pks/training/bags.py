@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from likewire.learning.pks.selection import Ints, frequencies
+from likewire.methods.pks.training.selection import Ints, frequencies
 from likewire.progress import Progress, silent
 from likewire.text.stems import stemmer
 from likewire.text.tokens import tokens

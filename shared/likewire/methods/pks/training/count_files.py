@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire.learning.pks.selection import LIMITS
+from likewire.methods.pks.training.selection import LIMITS
 
 VERSION = 1
 

@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from likewire.errors import InputError
-from likewire.learning.pks.bags import Bags, common_forms, numbered
-from likewire.learning.pks.cascade import Level
-from likewire.learning.pks.count_files import Selected, Site, Word, WordCounts
-from likewire.learning.pks.selection import LIMITS, Sweep, Sweeper, choose, grade, ladder, lowest_floor
-from likewire.learning.pks.topic_sets import topic_counts
+from likewire.methods.pks.training.bags import Bags, common_forms, numbered
+from likewire.methods.pks.training.cascade import Level
+from likewire.methods.pks.training.count_files import Selected, Site, Word, WordCounts
+from likewire.methods.pks.training.selection import LIMITS, Sweep, Sweeper, choose, grade, ladder, lowest_floor
+from likewire.methods.pks.training.topic_sets import topic_counts
 from likewire.progress import Progress, silent
 from likewire.text.stems import primary_language
 

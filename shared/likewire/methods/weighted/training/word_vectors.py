@@ -7,7 +7,7 @@ the same way as a few others from it or from a neighbour, and away from those of
 import numpy as np
 from scipy.sparse import csr_array
 
-from likewire.matching.background import unit
+from likewire.methods.weighted.background import unit
 from likewire.model.ragged import Array
 from likewire.progress import Progress
 

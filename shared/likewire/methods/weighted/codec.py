@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from likewire.model import confidence, keyword_choice
+from likewire.methods.weighted import confidence, keyword_choice
+from likewire.methods.weighted.layout import MOST_SLOTS, Layout
+from likewire.methods.weighted.weighing import Weighed, weigh
 from likewire.model.bags import batches, count_words
 from likewire.model.codec import EMPTY_CODE, Features
 from likewire.model.container import damaged
 from likewire.model.examples import MOST_KEYWORDS
-from likewire.model.layout import MOST_SLOTS, Layout
 from likewire.model.ragged import Array, owners, starts_of
 from likewire.model.resolved import ADDED, NO_TOPIC, Resolved
 from likewire.model.vocabulary import Denied
-from likewire.model.weighing import Weighed, weigh
 
 if TYPE_CHECKING:
     from likewire.model.model import Model

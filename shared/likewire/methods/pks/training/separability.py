@@ -10,10 +10,10 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
-from likewire.learning.pks.bags import Bags
-from likewire.learning.pks.cascade import held_out_skill
-from likewire.learning.pks.selection import LOWEST_FLOOR, Floats, Ints, Selector, frequencies
-from likewire.learning.pks.topic_sets import topic_counts
+from likewire.methods.pks.training.bags import Bags
+from likewire.methods.pks.training.cascade import held_out_skill
+from likewire.methods.pks.training.selection import LOWEST_FLOOR, Floats, Ints, Selector, frequencies
+from likewire.methods.pks.training.topic_sets import topic_counts
 
 SAMPLE = 200  # documents of each topic that `inseparable` looks at
 FEWEST = 12  # a smaller topic gives too little evidence either way

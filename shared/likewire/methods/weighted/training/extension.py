@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from likewire.learning.generalisation import by_cooccurrence, upper_topics
-from likewire.learning.pks.selection import Selector, lowest_floor
 from likewire.learning.wordnet import WordNet
+from likewire.methods.pks.training.selection import Selector, lowest_floor
 from likewire.model.generalisations import Generalisations
 from likewire.model.model import Model
 from likewire.model.ragged import Array

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from likewire.learning.pks.selection import Floats, Ints, Mask, Selection, Selector, overlaps
+from likewire.methods.pks.training.selection import Floats, Ints, Mask, Selection, Selector, overlaps
 
 Order = Literal["f", "count", "recall", "greedy"]
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from likewire.matching.evidence import OWN_WORDS, Weights, own_words, strongest
-from likewire.matching.study import Study
+from likewire.methods.weighted.evidence import OWN_WORDS, Weights, own_words, strongest
+from likewire.methods.weighted.study import Study
 from likewire.model.model import Model
 
 NEAR = 2.0  # an unwanted example that scores further than this below the threshold is no concern of the interest

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from likewire.matching.evidence import CLUES, TOPIC_CLUES, TRAITS, WORD_CLUES
+from likewire.methods.weighted.evidence import CLUES, TOPIC_CLUES, TRAITS, WORD_CLUES
 from likewire.model.ragged import Array
 
 FILE = Path(__file__).with_name("calibration.json")

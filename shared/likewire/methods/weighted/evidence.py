@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewire.matching.background import Background, Codes, background_of, weighted_codec
-from likewire.matching.study import Study
+from likewire.methods.weighted.background import Background, Codes, background_of, weighted_codec
+from likewire.methods.weighted.study import Study
 from likewire.model.model import Model
 from likewire.model.ragged import Array
 

@@ -1,0 +1,1 @@
+"""One folder for each method. A method encodes a text, and makes interests from examples."""

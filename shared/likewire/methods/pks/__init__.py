@@ -1,0 +1,1 @@
+"""The `pks` method, as published: a topic and a bitmask of its keywords."""

@@ -1,0 +1,1 @@
+"""The `weighted` method: two trained topics and their keywords."""

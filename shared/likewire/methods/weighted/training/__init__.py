@@ -1,0 +1,1 @@
+"""Training a `weighted` model."""
