@@ -180,7 +180,7 @@ def test_marks_change_a_subscription_that_was_made_elsewhere_and_can_be_undone(v
     assert mark(0, "Not this", "false")["unlike"] == []
 
 
-def test_publishing_keeps_out_chosen_words_follows_a_new_model_and_can_be_withdrawn(visit, space, boats):
+def test_publishing_keeps_out_chosen_words_shows_a_new_models_codes_first_and_can_be_withdrawn(visit, space, boats):
     old, new = toy.model(), toy.model(method="pks")
     subscription = space.subscribe(old.profile(list(EXAMPLES.values()), strictness="many"))
     writer = visit(space.url).sign_in(space.new_token("bo", ["publisher"]))
@@ -192,6 +192,10 @@ def test_publishing_keeps_out_chosen_words_follows_a_new_model_and_can_be_withdr
     space.push(new)
     space.call("PUT", "/v1/models/current", 200, json={"id": new.id})
     space.call("DELETE", f"/v1/models/{old.id}", 204)
+    writer.button("Publish").click()
+    expect(writer.page.get_by_text("Nothing was sent: check the keywords")).to_be_visible()
+    expect(writer.page.get_by_text(new.encode(boats[0], [word]).hex())).to_be_visible()
+    assert not any(each.url.endswith("/v1/codes") for each in writer.requests)
     with writer.page.expect_request("**/v1/codes") as sent:
         writer.button("Publish").click()
     batch = Batch.from_bytes(sent.value.post_data_buffer)

@@ -12,6 +12,7 @@ from likewire.messages.requests import NewToken
 from likewire_services.runtime.access import FIRST, token_hash, token_id
 from likewire_services.runtime.problems import not_found
 from likewire_services.runtime.routes import Anyone, Operator, context_of, read_body, takes
+from likewire_services.runtime.service import Context
 from likewire_services.runtime.waiting import now_ms
 
 router = APIRouter(prefix="/v1", tags=["tokens"])
@@ -25,6 +26,14 @@ def _manages(caller: Token, space: str) -> bool:
     return caller is FIRST or caller.space == space
 
 
+async def _in_use(context: Context, space: str, principal: str) -> bool:
+    await context.access.tokens.confirm()
+    await context.subscriptions.confirm()
+    tokens = (FIRST, *context.access.tokens.within(f"{space}/"))
+    has_token = any((token.space, token.principal) == (space, principal) for token in tokens)
+    return has_token or context.subscriptions.count(f"{space}/{principal}/") > 0
+
+
 @router.post("/tokens", status_code=201, openapi_extra=takes(NewToken))
 async def create_token(request: Request, caller: Operator) -> dict[str, Any]:
     """The secret is shown this once. Naming a new space, which only the first token may, makes it."""
@@ -36,7 +45,12 @@ async def create_token(request: Request, caller: Operator) -> dict[str, Any]:
     token = Token(
         id=token_id(digest), sha256=digest, principal=body.principal, roles=roles, space=space, created_at=now_ms()
     )
-    await context_of(request).access.tokens.put(token)
+    context = context_of(request)
+    async with context.access.tokens.editing(f"{space}/{body.principal}"):
+        if body.new_principal and await _in_use(context, space, body.principal):
+            message = f"the name “{body.principal}” is in use: a newcomer would get its subscriptions and documents"
+            raise LikewireError(f"{message}. Choose another", code="name_in_use")
+        await context.access.tokens.put(token)
     return {**_shown(token), "token": secret}
 
 

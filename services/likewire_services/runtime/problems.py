@@ -19,6 +19,7 @@ STATUS_OF = {
     "not_found": 404,
     "no_active_model": 409,
     "active_model": 409,
+    "name_in_use": 409,
     "retired_model": 410,
     "limit_exceeded": 413,
     "rate_limited": 429,

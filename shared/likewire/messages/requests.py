@@ -111,6 +111,8 @@ class NewToken(Message):
     principal: Name
     roles: Many[Role] = Field(min_length=1)
     space: Name | None = None
+    new_principal: bool = False
+    """Refuse a name that has a token or a subscription, since the new token would share what that name owns."""
 
 
 class Activation(Message):

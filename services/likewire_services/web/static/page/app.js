@@ -1,14 +1,14 @@
 // Signing in, and showing the view that the address names. A view is a function (session, signal, id) that gives an
 // element. The signal ends whatever the view left running.
 
-import { action, check, failure, field, fill, h } from "./dom.js";
+import { forget, isSignedIn, keptToken, noteOwner, signIn, signOut } from "./accounts.js";
+import { action, check, failure, field, fill, h, sentence, toast } from "./dom.js";
 import { editorView } from "./editor.js";
 import { feedView } from "./feed.js";
 import { operateView } from "./operate.js";
 import { publishView } from "./publish.js";
 import { Session } from "./session.js";
 
-const TOKEN = "likewire-token";
 const HEARING_MS = 30_000;
 const SECTIONS = [
   { name: "feed", label: "Feed", role: "subscriber" },
@@ -28,24 +28,6 @@ const sections = document.getElementById("sections");
 const account = document.getElementById("account");
 let session = null;
 let shown = new AbortController();
-
-/** A browser that blocks cookies throws at any use of its storage. The token then lasts until a reload. */
-function withStorage(use) {
-  try {
-    return use();
-  } catch {
-    return null;
-  }
-}
-
-const keptToken = () => withStorage(() => sessionStorage.getItem(TOKEN) ?? localStorage.getItem(TOKEN));
-
-function keepToken(token, lasting) {
-  withStorage(() => {
-    for (const storage of [sessionStorage, localStorage]) storage.removeItem(TOKEN);
-    if (token) (lasting ? localStorage : sessionStorage).setItem(TOKEN, token);
-  });
-}
 
 function leaveView() {
   shown.abort();
@@ -74,41 +56,51 @@ async function show() {
 
 const stuck = (error, retry) => h("div.stack", failure(error), h("div", action("", "Try again", retry)));
 
+function endSession() {
+  leaveView();
+  session?.end();
+  session = null;
+}
+
 function enter(opened) {
+  endSession();
   session = opened;
-  opened.addEventListener("revoked", () => session === opened && leave(new Error("that token no longer works")));
+  opened.addEventListener("revoked", () =>
+    leave(isSignedIn(opened.token) ? signOut : forget, new Error("that token no longer works")),
+  );
   const { principal, space } = session.me;
-  const signOut = async () => {
-    leave();
-    await opened.store.clear();
-  };
   fill(
     account,
     h("span.hint", space === "default" ? principal : `${principal} · ${space}`),
-    action(".small.quiet", "Sign out", signOut),
+    action(".small.quiet", "Sign out", () => leave(signOut)),
   );
   return show();
 }
 
-function leave(error) {
-  keepToken(null);
+/** The session ends first, so that nothing it has under way can store anything after `remove` has run. */
+function leave(remove, error) {
+  const { token, me } = session;
   askForToken(error);
+  return remove(token, me);
+}
+
+function followOtherTabs() {
+  if (session && !isSignedIn(session.token)) leave(forget);
 }
 
 const explained = (error) => (error.status === 401 ? new Error("the server does not know that token") : error);
 
 function askForToken(error) {
-  leaveView();
-  session = null;
+  endSession();
   fill(sections);
   fill(account);
   const token = h("input", { type: "password", required: true, autocomplete: "current-password", spellcheck: "false" });
   const lasting = h("input", { type: "checkbox" });
   const fault = h("div.stack", error && failure(error));
-  const signIn = async () => {
+  const submit = async () => {
     try {
       const opened = await Session.open(token.value.trim());
-      keepToken(opened.token, lasting.checked);
+      await signIn(opened, lasting.checked);
       await enter(opened);
     } catch (refusal) {
       fill(fault, failure(explained(refusal)));
@@ -129,7 +121,7 @@ function askForToken(error) {
         field("Token", token),
         check("Stay signed in on this device", lasting),
         fault,
-        action(".primary", "Sign in", signIn, { type: "submit" }),
+        action(".primary", "Sign in", submit, { type: "submit" }),
       ),
       h(
         "p.hint",
@@ -152,15 +144,30 @@ function takeLinkedToken() {
   return new URLSearchParams(`token=${written.replaceAll("+", "%2B")}`).get("token");
 }
 
+/** Goes on with the token that this tab or device has kept. */
+async function resume(token) {
+  try {
+    const opened = await Session.open(token);
+    if (!isSignedIn(token)) return await start();
+    noteOwner(opened);
+    return await enter(opened);
+  } catch (error) {
+    if (error.status !== 401) return fill(main, stuck(error, start));
+    askForToken(explained(error));
+    return signOut(token);
+  }
+}
+
 async function start(linked) {
-  const kept = session?.token ?? keptToken();
+  const kept = session?.token ?? (await keptToken());
   // Anyone can send a link, so it does not move a user to another account unasked.
   const switching =
     linked && linked !== kept && (!kept || confirm("This link signs you in with another token. Use it?"));
-  if (!switching && !kept) return askForToken();
+  if (!switching) return kept ? resume(kept) : askForToken();
   try {
-    const opened = await Session.open(switching ? linked : kept);
-    if (switching) keepToken(linked, false);
+    const opened = await Session.open(linked);
+    endSession();
+    await signIn(opened, false);
     return await enter(opened);
   } catch (error) {
     if (error.status !== 401)
@@ -168,7 +175,9 @@ async function start(linked) {
         main,
         stuck(error, () => start(linked)),
       );
-    return switching ? askForToken(explained(error)) : leave(explained(error));
+    if (!kept) return askForToken(explained(error));
+    await resume(kept);
+    return toast(sentence(explained(error).message));
   }
 }
 
@@ -186,6 +195,10 @@ addEventListener("hashchange", () => {
 for (const type of ["dragover", "drop"]) {
   addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
 }
+// A tab that was frozen, or in the history, may have missed the storage event.
+addEventListener("storage", followOtherTabs);
+addEventListener("pageshow", followOtherTabs);
+document.addEventListener("visibilitychange", followOtherTabs);
 document.addEventListener("visibilitychange", hearFromServer);
 setInterval(hearFromServer, HEARING_MS);
 start(takeLinkedToken());

@@ -68,11 +68,7 @@ function invitation(session) {
   const name = h("input", { required: true, maxlength: NAME_CHARACTERS.most });
   const publisher = h("input", { type: "checkbox" });
   const result = h("div.stack.tight");
-  const invite = async () => {
-    const json = {
-      principal: name.value.trim(),
-      roles: publisher.checked ? ["subscriber", "publisher"] : ["subscriber"],
-    };
+  const makeLink = async (json) => {
     const { id, token } = await session.call("POST", "tokens", { json, once: true });
     const link = h("input", { readonly: true, value: `${location.origin}${location.pathname}#token=${token}` });
     fill(
@@ -82,6 +78,20 @@ function invitation(session) {
     );
     link.select();
     toast("The link is ready to copy.");
+  };
+  const invite = async () => {
+    const principal = name.value.trim();
+    const roles = publisher.checked ? ["subscriber", "publisher"] : ["subscriber"];
+    fill(result);
+    try {
+      await makeLink({ principal, roles, new_principal: true });
+    } catch (error) {
+      if (error.code !== "name_in_use") throw error;
+      const another = action(".quiet", `It is the same ${principal}: make another link`, () =>
+        makeLink({ principal, roles }),
+      );
+      fill(result, failure(error), h("div", another));
+    }
   };
   return h(
     "div.columns",

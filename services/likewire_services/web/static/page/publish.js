@@ -20,8 +20,12 @@ class Publisher {
   #published = h("ul.documents.divided", { "aria-label": "Published" });
   #history = h("section.card.stack", { hidden: true }, h("h2", "Published from this browser"), this.#published);
   #send = action(".primary", "Publish", () => this.#publish(), { type: "submit" });
+  #shown = new Map(); // the code on each document's card
 
-  /** `draft` is {documents, denied, titles}. A document is {id, title, url, text, code, model}. */
+  /**
+   * `draft` is {documents, denied, titles, recoded}, where `recoded` says that a new model has replaced codes.
+   * A document is {id, title, url, text, code, model, outdated}.
+   */
   constructor(session, signal, draft) {
     Object.assign(this, { session, signal, draft });
     session.addEventListener("model", () => this.#refresh(), { signal });
@@ -84,15 +88,16 @@ class Publisher {
   #switch(word) {
     const { denied, documents } = this.draft;
     this.draft.denied = toggled(denied, word);
-    for (const each of documents) each.model = null;
+    for (const each of documents) each.outdated = true;
     this.#refresh();
   }
 
   /** Brings the codes up to date with the active model and the words that are kept out. */
   async #encode() {
     const model = await this.session.model();
-    for (const each of this.draft.documents.filter((one) => one.model !== model.id)) {
-      Object.assign(each, { code: model.encode(each.text, this.draft.denied), model: model.id });
+    for (const each of this.draft.documents.filter((one) => one.outdated || one.model !== model.id)) {
+      if (each.model !== model.id) this.draft.recoded = true;
+      Object.assign(each, { code: model.encode(each.text, this.draft.denied), model: model.id, outdated: false });
     }
     return model;
   }
@@ -109,6 +114,8 @@ class Publisher {
         draft.documents.map((each) => this.#card(each, model)),
         off.length > 0 && h("li.chips", h("span.hint", "Kept out"), off),
       );
+      this.#shown = new Map(draft.documents.map((each) => [each, each.code]));
+      if (!draft.documents.length) draft.recoded = false;
     } catch (error) {
       toast(sentence(error.message));
     }
@@ -152,27 +159,34 @@ class Publisher {
     );
   }
 
+  /** The batch of these documents, unless its codes are others than the publisher saw on pressing the button. */
+  async #pack(documents) {
+    const { draft } = this;
+    const seen = this.#shown;
+    await this.session.call("GET", "whoami"); // to hear of a new model
+    const model = await this.#encode();
+    // Cards that a new model changed a moment before the press have been shown, but not read.
+    if (draft.recoded || documents.some((each) => each.code !== seen.get(each) || !draft.documents.includes(each))) {
+      const cause = draft.recoded ? "the model has changed, so the codes are new" : "the codes have just changed";
+      draft.recoded = false;
+      await this.#refresh();
+      throw new Error(`${cause}. Nothing was sent: check the keywords, and publish again`);
+    }
+    return packBatch(
+      documents.map(({ id, code, title, url }) => ({ id, code, url, title: draft.titles ? title : null })),
+      model.id,
+    );
+  }
+
   async #publish() {
     const { session, draft } = this;
-    if (draft.documents.some(({ url }) => url && !webUrl(url)))
+    const sent = [...this.#shown.keys()];
+    if (sent.some(({ url }) => url && !webUrl(url)))
       throw new Error("a link must begin with http:// or https://");
     // A batch that got no answer may have landed. It is sent again as it was, since other codes would notify again.
-    const signature = JSON.stringify([
-      draft.documents.map(({ id, title, url }) => [id, title, url]),
-      draft.denied,
-      draft.titles,
-    ]);
+    const signature = JSON.stringify([sent.map(({ id, title, url }) => [id, title, url]), draft.denied, draft.titles]);
     const again = draft.unanswered?.signature === signature;
-    const sent = [...draft.documents];
-    let body = draft.unanswered?.body;
-    if (!again) {
-      await session.call("GET", "whoami"); // to hear of a new model
-      const model = await this.#encode();
-      body = packBatch(
-        sent.map(({ id, code, title, url }) => ({ id, code, url, title: draft.titles ? title : null })),
-        model.id,
-      );
-    }
+    const body = again ? draft.unanswered.body : await this.#pack(sent);
     draft.unanswered = { signature, body };
     try {
       await session.request("POST", "codes", {

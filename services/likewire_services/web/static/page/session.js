@@ -38,6 +38,7 @@ export async function every(seconds, signal, work) {
 export class Session extends EventTarget {
   #models = new Map();
   #active = null;
+  #ended = new AbortController();
   /** Unfinished work, which outlives a change of view but not a reload. */
   drafts = new Map();
 
@@ -49,12 +50,19 @@ export class Session extends EventTarget {
     return session;
   }
 
+  /** From now on it sends nothing, takes no answer and stores nothing. */
+  end() {
+    this.#ended.abort();
+    this.store.close();
+  }
+
   may(role) {
     return this.me.roles.includes(role) || this.me.roles.includes("operator");
   }
 
   /** One attempt. */
   async send(method, path, { json, body, headers, signal } = {}) {
+    this.#ended.signal.throwIfAborted();
     const answer = await fetch(`v1/${path}`, {
       method,
       headers: {
@@ -67,6 +75,7 @@ export class Session extends EventTarget {
     }).catch((error) => {
       throw signal?.aborted ? error : new Refused(503, { detail: "the server cannot be reached" });
     });
+    this.#ended.signal.throwIfAborted();
     // A model's file may come from the browser's cache, with the header of long ago.
     if (!path.startsWith("models/")) this.#noteActive(answer.headers.get("Likewire-Model"));
     if (answer.ok) return answer;

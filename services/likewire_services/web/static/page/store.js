@@ -29,9 +29,19 @@ async function run(mode, operation) {
 
 export class Store {
   #owner;
+  #closed = false;
 
   constructor({ space, principal }) {
     this.#owner = [space, principal];
+  }
+
+  /** Later writes are dropped. Earlier ones have taken their turn before any later `clear`. */
+  close() {
+    this.#closed = true;
+  }
+
+  async #write(operation) {
+    if (!this.#closed) await run("readwrite", operation);
   }
 
   get(key) {
@@ -39,12 +49,12 @@ export class Store {
   }
 
   put(key, value) {
-    return run("readwrite", (table) => table.put(value, [...this.#owner, key]));
+    return this.#write((table) => table.put(value, [...this.#owner, key]));
   }
 
   /** Reads and writes in one transaction, so that two tabs lose none of each other's changes. */
   update(key, change) {
-    return run("readwrite", (table) => {
+    return this.#write((table) => {
       const reading = table.get([...this.#owner, key]);
       reading.addEventListener("success", () => table.put(change(reading.result), [...this.#owner, key]));
       return reading;
@@ -52,11 +62,11 @@ export class Store {
   }
 
   delete(key) {
-    return run("readwrite", (table) => table.delete([...this.#owner, key]));
+    return this.#write((table) => table.delete([...this.#owner, key]));
   }
 
   clear() {
     // An array sorts after every string.
-    return run("readwrite", (table) => table.delete(IDBKeyRange.bound(this.#owner, [...this.#owner, []])));
+    return this.#write((table) => table.delete(IDBKeyRange.bound(this.#owner, [...this.#owner, []])));
   }
 }
