@@ -1,5 +1,6 @@
 import csv
 import gzip
+import re
 import subprocess
 import sys
 
@@ -12,6 +13,7 @@ from likewire import limits
 from likewire.text.files import read_all
 from support import needs
 from support.documents import docx, epub, mail, mbox, multipart, odt, paragraph, pdf, zipped
+from support.notes import COMMENTED
 
 SAMPLES = {
     "a.pdf": pdf("high tide"),
@@ -105,6 +107,13 @@ def test_html_parts_words_where_a_browser_does_and_leaves_out_what_no_one_reads(
     [document] = read("a.html", page.encode())
     assert document.title == "Tides & moons"
     assert " ".join(document.text.split()) == "Tides & moons Spring neap ebb flood one two"
+
+
+@pytest.mark.parametrize("source", COMMENTED)
+def test_markdown_leaves_out_private_comments(read, source):
+    [document] = read("a.md", source.encode())
+    assert re.findall("[a-z]+", document.text) == COMMENTED[source].split()
+    assert "secret" not in document.title
 
 
 def test_markdown_gives_its_words_without_link_targets_or_front_matter(read):

@@ -10,6 +10,7 @@ import likewire
 from likewire.text.tokens import tokens
 from support import needs
 from support.documents import docx, epub, mail, mbox, multipart, odt, paragraph, zipped
+from support.notes import COMMENTED
 
 pytestmark = pytest.mark.server
 
@@ -73,6 +74,13 @@ def test_the_page_finds_the_same_words_as_the_library(read, tmp_path):
         (tmp_path / name).write_bytes(content)
         expected = [tokens(document.text) for document in likewire.read(tmp_path / name)]
         assert [tokens(document["text"]) for document in read(name, content)] == expected, name
+
+
+def test_the_page_leaves_out_private_comments(read):
+    for source, seen in COMMENTED.items():
+        [document] = read("a.md", source.encode())
+        assert [token for token in tokens(document["text"]) if token.isalpha()] == seen.split(), source
+        assert "secret" not in document["title"]
 
 
 def test_a_file_as_people_save_it_gives_the_same_words_as_a_clean_one(read):

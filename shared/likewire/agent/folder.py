@@ -26,6 +26,8 @@ from likewire.text.folders import is_hidden
 if TYPE_CHECKING:
     from likewire.model.model import Model
 
+_READERS = 2  # raise it when a reader begins to leave something private out, so that every file is read again
+
 
 @dataclass(frozen=True)
 class Waits:
@@ -124,7 +126,7 @@ class Folder:
         present = await asyncio.to_thread(self._list, scan)
         missing = {self._known[path].digest: path for path in self._known.keys() - present.keys()}
         stale = {Path(entry.place) for entry in self._outbox.waiting() if entry.status == "stale"}
-        options = fingerprint(model.id, self._outbox.disclosure, self.scope)
+        options = fingerprint(model.id, self._outbox.disclosure, self.scope, _READERS)
         for path, status in present.items():
             known = self._known.get(path)
             if known and (known.stamp, known.basis) == (_stamp(status), options) and path not in stale:

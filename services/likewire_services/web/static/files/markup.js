@@ -65,12 +65,26 @@ export function parseXml(source) {
   return parsed.documentElement;
 }
 
+// Obsidian hides what stands between %% and %%, except in code. The library's markdown.py has the same rule.
+const CODE_OR_COMMENT = new RegExp(
+  [
+    /(?<code>^[ \t>*+\-\d.)]*(?<fence>`{3,}(?=[^`\n]*\n)|~{3,})[^]*?(?:\n[ \t>]*\k<fence>[`~]*[ \t]*$|$(?![^]))|\\`|``[^\n]+?``|`[^`\n]+`)/,
+    /%%[^]*?%%/,
+    /^%%[^]*/, // never closed: one that begins a line hides the rest of the note,
+    /(?<!\d)%%[^]*?(?=\n[ \t]*\n|$(?![^]))/, // and any other the rest of its paragraph
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "gm",
+);
+const withoutComments = (source) => source.replace(CODE_OR_COMMENT, (_, code) => code ?? "");
+
 /** The tokeniser drops punctuation anyway, so only the syntax that holds words is removed. */
 export function readMarkdown(source) {
   const lines = source.replace(/\r\n?/g, "\n");
   const [matter = "", fields = ""] = lines.match(/^---[ \t]*\n([^]{0,10000}?)\n(?:---|\.\.\.)[ \t]*\n/) ?? [];
-  const named = fields.match(/^title: *["']?(.*?)["']?$/m)?.[1] ?? "";
-  const body = lines.slice(matter.length);
+  const named = withoutComments(fields.match(/^title: *["']?(.*?)["']?$/m)?.[1] ?? "").trim();
+  const body = withoutComments(lines.slice(matter.length));
   const escape = (code) => code.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
   const html = body
     .replace(/^(?:```|~~~).*\n([^]*?)(?:^(?:```|~~~)|$(?![^]))|`([^`\n]+)`/gm, (_, block, span) =>
