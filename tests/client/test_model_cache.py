@@ -1,7 +1,13 @@
+import hashlib
+import sqlite3
+from contextlib import closing
+
 import httpx
 import pytest
 
 import likewire
+from likewire.agent.inbox import Inbox
+from likewire.agent.state import only_one
 from likewire.client.models import ModelCache
 from support import toy
 
@@ -79,3 +85,31 @@ def test_the_cache_keeps_only_the_latest_models(tmp_path):
     assert cache.load(models[-1].id).id == models[-1].id
     assert len(list((tmp_path / "manifests").iterdir())) == 8
     assert len(list((tmp_path / "parts").iterdir())) == len(set(toy.model().parts.values())) + 8
+
+
+def test_the_cache_deletes_nothing_that_it_did_not_write(tmp_path):
+    text = b"mine"
+    digest = hashlib.sha256(text).hexdigest()
+    names = ("notes.txt", ".DS_Store", digest, digest[:32], "0" * 32 + "/inner")
+    strangers = [tmp_path / folder / name for folder in ("manifests", "parts") for name in names]
+    for path in strangers:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text)
+    cache = ModelCache(tmp_path)
+    models = [toy.model().revised({"extra": bytes([number])}) for number in range(12)]
+    for model in models:
+        cache.store(model)
+    assert all(path.read_bytes() == text for path in strangers)
+    assert sum(cache.load(model.id) is not None for model in models) == 8
+
+
+def test_another_programs_file_in_the_state_folder_is_named_and_left_as_it_is(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "inbox.db")) as theirs:
+        theirs.execute("CREATE TABLE mail (body)")
+    (tmp_path / "a.lock").write_text("a note of mine, and no database")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(likewire.InputError, match=r"inbox\.db is another program's"):
+        Inbox(tmp_path)
+    with pytest.raises(likewire.InputError, match=r"a\.lock is not"), only_one(tmp_path / "a.lock", "running"):
+        pass
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

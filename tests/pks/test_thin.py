@@ -86,6 +86,20 @@ def test_list_with_nothing_in_common_is_remembered_but_not_kept(tmp_path):
     assert (common(["keel yeast"]), server.asked) == ([["keel"], ["yeast"]], ["list-0"])
 
 
+def test_only_old_memos_are_deleted_from_their_folder(tmp_path):
+    model = pks.layered_model()
+    folder = tmp_path / "unrelated"
+    (folder / "subfolder").mkdir(parents=True)
+    strangers = [folder / "notes.txt", folder / ("0" * 64)]
+    for path in strangers:
+        path.write_text("mine")
+    for count in range(1, 12):
+        comparer = Comparer(ThinModel(model.id, Repository(model), tmp_path), [f"keel {'xy' * count}"])
+        assert comparer.common(model.encode("flour yeast")) == []
+    assert all(path.read_text() == "mine" for path in strangers)
+    assert len(list(folder.iterdir())) == 3 + 8
+
+
 def test_weighted_code_is_compared_by_its_keywords(tmp_path):
     model = toy.model()
     comparer = Comparer(ThinModel(model.id, Repository(model), tmp_path), ["keels and flour"])

@@ -10,6 +10,7 @@ from pathlib import Path
 from likewire.errors import InputError
 
 VERSION = 1
+_ELSEWHERE = "move it away, or set LIKEWIRE_STATE to another folder"
 
 # Paths are blobs, since a file's name need not be valid Unicode.
 _SCHEMA = f"""
@@ -57,6 +58,9 @@ class State:
             (version,) = self.db.execute("PRAGMA user_version").fetchone()
             if version > VERSION:
                 raise InputError(f"{path} was written by a newer likewire: upgrade this one", code="newer_format")
+            tables = {name for (name,) in self.db.execute("SELECT name FROM sqlite_master")}
+            if tables and not tables >= {"settings", "outbox"}:
+                raise InputError(f"{path} is another program's database: {_ELSEWHERE}", code="damaged_state")
             self.db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;" + _SCHEMA)
         except sqlite3.DatabaseError as error:
             raise InputError(f"cannot use {path}: {error}", code="damaged_state") from None
@@ -86,6 +90,8 @@ def only_one(path: Path, refusal: str) -> Iterator[None]:
             lock.execute("BEGIN EXCLUSIVE")
         except sqlite3.OperationalError:
             raise InputError(refusal, code="already_running") from None
+        except sqlite3.DatabaseError:
+            raise InputError(f"{path} is not likewire's lock: {_ELSEWHERE}", code="damaged_state") from None
         yield
 
 

@@ -59,5 +59,5 @@ def locate(url: str | None = None, token: str | None = None, data: Path | None =
 def _read(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8").strip()
-    except OSError:
+    except (OSError, UnicodeError):
         return ""

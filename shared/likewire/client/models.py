@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import os
+import re
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 _KEPT_ON_DISK, _KEPT_IN_MEMORY = 8, 4
 _PARALLEL_PARTS = 8
+_MODEL_ID = re.compile("[0-9a-f]{32}")
+SHA256 = re.compile("[0-9a-f]{64}")
 
 
 class ModelCache:
@@ -65,18 +68,20 @@ class ModelCache:
             self._prune()
 
     def _prune(self) -> None:
+        """Deletes only manifests that have their own hash for a name, and the parts that those list."""
         from likewire.model.container import part_hashes
 
-        newest_first = sorted(self._manifests.iterdir(), key=lambda path: -path.stat().st_mtime)
-        if len(newest_first) <= _KEPT_ON_DISK:
-            return
-        for path in newest_first[_KEPT_ON_DISK:]:
-            path.unlink()
-        kept = filter(None, (self.manifest(path.name) for path in newest_first[:_KEPT_ON_DISK]))
-        needed = {digest for manifest in kept for digest in part_hashes(manifest).values()}
-        for path in self._parts.iterdir():
-            if path.name not in needed:
-                path.unlink()
+        parts_of = {}
+        for path in newest_first(self._manifests, _MODEL_ID):
+            with suppress(InputError):
+                if manifest := self.manifest(path.name):
+                    parts_of[path] = set(part_hashes(manifest).values())
+        models = list(parts_of)
+        needed = {digest for path in models[:_KEPT_ON_DISK] for digest in parts_of[path]}
+        for path in models[_KEPT_ON_DISK:]:
+            for digest in filter(SHA256.fullmatch, parts_of[path] - needed):
+                (self._parts / digest).unlink(missing_ok=True)
+            path.unlink(missing_ok=True)
 
 
 class Models:
@@ -129,6 +134,12 @@ class Models:
         return (await self._transport.request("GET", path)).content
 
 
+def newest_first(folder: Path, name: re.Pattern[str]) -> list[Path]:
+    """The regular files that have such a name."""
+    files = [path for path in folder.iterdir() if name.fullmatch(path.name) and path.is_file()]
+    return sorted(files, key=lambda path: -path.stat().st_mtime)
+
+
 def _sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
@@ -136,5 +147,8 @@ def _sha256(data: bytes) -> str:
 def _write(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     draft = path.with_name(f"{os.getpid()}-{secrets.token_hex(4)}.draft")
-    draft.write_bytes(data)
-    draft.replace(path)
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -15,7 +15,7 @@ from urllib.parse import quote
 from likewire.client import local
 from likewire.client.asynchronous import STALE_MODEL
 from likewire.client.blocking import Client
-from likewire.client.models import ModelCache
+from likewire.client.models import SHA256, ModelCache, newest_first
 from likewire.client.publishing import Publication, batches, publication_bytes
 from likewire.client.transport import Refused
 from likewire.errors import InputError
@@ -27,6 +27,7 @@ from likewire.model.vocabulary import Vocabulary
 from likewire.text.tokens import tokens
 
 Get = Callable[[str], bytes]  # from a route to the body of the server's answer
+_KEPT_MEMOS = 8
 
 
 class RemoteParts(Mapping[str, bytes]):
@@ -101,9 +102,7 @@ class Comparer:
         self._thin = thin
         self._own = frozenset(token for text in checked_texts(texts) for token in tokens(text))
         self._memo = thin.folder / "unrelated" / sha256(" ".join(sorted(self._own)).encode()).hexdigest()
-        self._unrelated: set[str] = set()
-        with suppress(OSError, UnicodeError):
-            self._unrelated = set(self._memo.read_text("ascii").split())
+        self._unrelated = _read_memo(self._memo)
         self._shared: dict[str, dict[int, str]] = {}
 
     def common(self, code: bytes) -> list[str]:
@@ -146,8 +145,17 @@ class Comparer:
             self._memo.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             with self._memo.open("a") as memo:
                 memo.write(f"{digest}\n")
-            for outdated in sorted(self._memo.parent.iterdir(), key=lambda path: -path.stat().st_mtime)[8:]:
+            memos = [path for path in newest_first(self._memo.parent, SHA256) if _read_memo(path)]
+            for outdated in memos[_KEPT_MEMOS:]:
                 outdated.unlink()
+
+
+def _read_memo(path: Path) -> set[str]:
+    """Its hashes, or none if the file is anything but a list of hashes."""
+    with suppress(OSError, UnicodeError):
+        if all(map(SHA256.fullmatch, digests := path.read_text("ascii").split())):
+            return set(digests)
+    return set()
 
 
 class ThinClient:
