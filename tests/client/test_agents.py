@@ -151,15 +151,15 @@ async def test_an_agent_whose_server_lost_everything_says_so_and_tells_it_again(
 
 def test_an_agent_that_is_killed_mid_way_neither_loses_nor_repeats(space, tmp_path):
     shared = tmp_path / "documents"
-    watch = ("watch", shared, "--share", shared, "--interval", "0.05", "--json", "--strictness", "many")
+    watch = ("watch", shared, "--share", shared, "--json", "--strictness", "many")
     write(shared, "science/space", 100)
-    with started(space, tmp_path, *watch):
+    with started(space, tmp_path, *watch, "--interval", "0.05"):
         seen = until(lambda: published(space))
         space.publish(space_texts(15))
         write(shared, "science/space", 300, first=2000)
         with closing(sqlite3.connect(state_path(tmp_path / "state", shared))) as state:  # killed while it reads them
             until(lambda: state.execute("SELECT count(*) FROM files").fetchone()[0] > 110, pause=0.005)
-    with started(space, tmp_path, *watch):  # and again, as its batch lands
+    with started(space, tmp_path, *watch, "--interval", "0.05"):  # and again, as its batch lands
         seen = until(lambda: len(now := published(space)) > 115 and now, pause=0.005) | seen
     with started(space, tmp_path, *watch, "--once") as last:
         assert last.wait(120) == 0, (tmp_path / "err").read_text()

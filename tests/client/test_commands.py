@@ -111,6 +111,8 @@ def test_tokens_are_made_listed_and_revoked(run, space):
     ann = Caller(space.url, run(space, "token", "create", "ann", "--role", "subscriber").out.strip())
     [listed] = [row for row in run(space, "token", "list", "--json").rows if row["principal"] == "ann"]
     assert listed["roles"] == ["subscriber"] and "role operator" in run(ann, "token", "list", fails=True).err
+    assert "exists already" in run(space, "token", "create", "ann").err
+    assert "exists already" not in run(space, "token", "create", "bo").err
     run(space, "token", "revoke", listed["id"])
     assert "revoked" in run(ann, "subscriptions", "list", fails=True).err
 

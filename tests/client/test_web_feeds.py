@@ -32,18 +32,20 @@ def site():
         def do_GET(self):
             tag = f'"{hash(server.body)}"'
             server.requests.append(self.headers)
-            self.send_response(304 if self.headers["If-None-Match"] == tag else 200)
+            self.send_response(server.statuses.get(self.path, 304 if self.headers["If-None-Match"] == tag else 200))
             self.send_header("ETag", tag)
             self.send_header("Content-Type", "text/html")
             self.end_headers()
             if self.headers["If-None-Match"] != tag:
-                self.wfile.write(server.body)
+                self.wfile.write(server.bodies.get(self.path, server.body))
 
         def log_message(self, *_):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url, server.requests = f"http://127.0.0.1:{server.server_port}", []
+        server.bodies = {}
+        server.statuses = {}
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
@@ -106,3 +108,54 @@ def test_fetch_follows_a_web_address_without_the_token_and_keeps_to_its_folder(r
     saved = [run(space, "fetch", found["id"], "-o", tmp_path).out.strip() for _ in range(2)]
     assert saved == [str(tmp_path / "profile.html"), str(tmp_path / "profile-2.html")]
     assert (tmp_path / "profile.html").read_bytes() == site.body and "Authorization" not in site.requests[0]
+
+
+@pytest.mark.parametrize(
+    ("address", "link", "expected"),
+    [
+        ("http://ann:hunter22@h.test/a/feed", "/s/1", "http://h.test/s/1"),
+        ("http://ann:pw@h.test/a/feed", "s/1", "http://h.test/a/s/1"),
+        ("http://ann:pw@h.test/a/feed", "http://ann:pw@h.test/s/1", "http://h.test/s/1"),
+        ("http://h.test/feed?k=abc", "#one", None),
+        ("http://h.test/feed?k=abc", "s/1?page=2", "http://h.test/s/1?page=2"),
+        ("http://h.test/feed?api_key=hunter22", "https://cdn.test/1.mp3?t=hunter22", None),
+        ("http://h.test/feed?author=margaret", "/margaret/1", "http://h.test/margaret/1"),
+        ("http://h.test/9f8e7d6c5b4a/feed", "s/1", None),
+        ("http://h.test/9f8e7d6c5b4a/feed", "/s/1", "http://h.test/s/1"),
+        ("http://h.test/AskSailors/feed", "http://h.test/AskSailors/1", "http://h.test/AskSailors/1"),
+    ],
+)
+def test_no_link_holds_a_secret_of_the_feeds_address(address, link, expected):
+    [entry] = parse_feed(rss(f"<item><title>Tide</title><link>{link}</link></item>"), address)
+    assert entry.link == expected
+
+
+@pytest.mark.server
+def test_no_message_holds_a_secret_of_the_feeds_address(run, space, site):
+    path = "/hunter22/feed?key=hunter22"
+    address = site.url.replace("//", "//ann:hunter22@") + path
+
+    def printed(url, *options, fails=False):
+        result = run(space, "publish", "--feed", url, "--once", *options, fails=fails)
+        return result.out + result.err
+
+    site.body = rss("<item><guid>#1</guid><title>Orbit</title></item>")
+    outputs = [printed(address, "--dry-run"), printed(address, "--json")]
+    site.body = b"no feed"
+    outputs.append(printed(address, fails=True))
+    site.statuses[path] = 503
+    outputs.append(printed(address, fails=True))
+    assert all(f"{site.url}/***/feed?***" in output for output in outputs)
+    outputs += [printed(url, fails=True) for url in (address[7:], address.replace("22@", "22/x@"))]
+    assert not any("hunter22" in output for output in outputs)
+    assert all("Authorization" in headers for headers in site.requests)
+
+
+@pytest.mark.server
+def test_every_feed_is_published_even_after_one_that_is_down(run, space, stargazer, site):
+    site.body = b""
+    site.bodies = {"/a": rss(item(1)), "/b": rss(item(3))}
+    site.statuses["/down"] = 503
+    feeds = [word for path in ("a", "down", "b") for word in ("--feed", f"{site.url}/{path}")]
+    assert "/down answered 503" in run(space, "publish", "--once", *feeds, fails=True).err
+    assert [one["title"] for one in space.feed(stargazer)] == ["Story 1", "Story 3"]

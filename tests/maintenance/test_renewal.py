@@ -53,6 +53,15 @@ def test_neither_side_is_judged_on_a_document_that_it_trained_on(each, held_out,
     )
 
 
+def test_a_model_is_current_only_for_the_options_that_it_was_made_with(watched):
+    texts, labels = toy.corpus(80)
+    options = {"levels": 1, "also": toy.texts("home/baking", 3, first=900)}
+    model = renewal.renew(toy.model(), texts, labels, **options).model
+    assert renewal.is_current(model, texts, labels, **options)
+    for other in ({}, options | {"levels": 2}, options | {"also": options["also"][:2]}):
+        assert not renewal.is_current(model, texts, labels, **other)
+
+
 def test_the_same_corpus_in_any_order_gives_the_same_model(watched):
     rows = list(zip(*toy.corpus(each=30, first=100), strict=True))
     first, second = (renewal.renew(toy.model(), *zip(*order, strict=True)) for order in (rows, rows[::-1]))

@@ -19,12 +19,13 @@ _MOST_REPLICAS = 16
 
 
 def _counts(replicas: list[str]) -> dict[str, int]:
-    counts = {}
+    counts: dict[str, int] = {}
     for service, _, count in (each.partition("=") for each in replicas):
         if service not in SERVICES or count not in map(str, range(1, _MOST_REPLICAS + 1)):
             message = f"--replicas takes SERVICE=N, with N from 1 to {_MOST_REPLICAS} and one of: {', '.join(SERVICES)}"
             raise InputError(message, code="invalid_setting")
-        counts[service] = int(count)
+        if counts.setdefault(service, int(count)) != int(count):
+            raise InputError(f"--replicas gives two counts for {service}", code="invalid_setting")
     return counts
 
 

@@ -6,13 +6,14 @@ from typing import Annotated
 import typer
 
 from likewire.errors import InputError
-from likewire_services.cli import flags, terminal
+from likewire_services.cli import flags, parsing, terminal
 
 app = flags.new_app()
 
 
 @app.command()
 def counts(
+    context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="A labelled corpus; with --add, counts.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
     add: Annotated[bool, typer.Option("--add", help="Add up the sites' first rounds into totals.")] = False,
@@ -41,6 +42,8 @@ def counts(
 
     if add and totals:
         raise InputError("--add and --totals are separate steps")
+    if add or totals:
+        parsing.refuse(context, "--language --min-documents", "after the first round")
     check_output(output, [*paths, totals] if totals else paths)
     if add:
         summed = add_up([first_round(path) for path in paths])

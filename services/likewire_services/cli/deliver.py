@@ -18,7 +18,9 @@ def deliver(
     mqtt: Annotated[bool, typer.Option("--mqtt", help="Publish to the server's MQTT broker.")] = False,
     kafka: Annotated[bool, typer.Option("--kafka", help="Write to your topic in the server's Kafka.")] = False,
     topic: Annotated[str | None, typer.Option(help="The end of the MQTT topic.", show_default="the id")] = None,
-    digest: Annotated[float | None, typer.Option(metavar="SECONDS", help="Gather a burst into one message.")] = None,
+    digest: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Gather a burst into one message. 0 ends that.")
+    ] = None,
     stop: Annotated[bool, typer.Option("--stop", help="Stop pushing. The subscription stays.")] = False,
     url: connection.Url = None,
     token: connection.Token = None,
@@ -32,7 +34,7 @@ def deliver(
         subscription = find(client, which)
         route = f"/v1/subscriptions/{subscription['id']}"
         if kinds or stop:
-            target = {"to": kinds[0], "url": webhook, "topic": topic, "digest_seconds": digest} if kinds else None
+            target = _target(kinds[0], webhook, topic, digest) if kinds else None
             # Not sent twice, since only the first answer holds the secret.
             changed = client.request("PATCH", route, json={"deliver": target}, repeatable=False).json()
             shown: Json = changed.get("deliver", {})
@@ -49,6 +51,16 @@ def deliver(
         terminal.note("It is not pushed anywhere. To start, give --webhook URL, --mqtt or --kafka.")
     else:
         _say(shown)
+
+
+def _target(kind: str, webhook: str | None, topic: str | None, digest: float | None) -> Json:
+    """Only what was given, since the server keeps the rest."""
+    target: Json = {"to": kind, "url": webhook}
+    if topic is not None:
+        target["topic"] = topic
+    if digest is not None:
+        target["digest_seconds"] = digest or None
+    return target
 
 
 def _say(fields: dict[str, Any]) -> None:

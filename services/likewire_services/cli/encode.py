@@ -18,12 +18,16 @@ def app(arguments: list[str], prog_name: str) -> None:
     about = "Show each document's code, and the topics and keywords that anyone with the model can read from it."
     parser = argparse.ArgumentParser(prog_name, description=about, allow_abbrev=False)
     parser.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="files, or folders of them")
-    parser.add_argument("--model", "-m", type=Path, metavar="FILE", help="a model file (default: the starter model)")
+    parser.add_argument(
+        "--model", "-m", action="append", metavar="FILE", help="a model file (default: the starter model)"
+    )
     parser.add_argument("--deny", action="append", default=[], metavar="WORD", help="keep this word out of the codes")
     parser.add_argument("--json", action="store_true", help="print JSON, one value a line")
     options = parser.parse_intermixed_args(arguments)
+    if options.model and len(options.model) > 1:
+        parser.error("--model may be given only once")
 
-    model = inputs.load_model(options.model)
+    model = inputs.load_model(Path(options.model[0]) if options.model else None)
     for document in inputs.stream_documents(options.paths):
         _show(model, document, model.encode(document.text, options.deny), options.json)
     sys.exit(0)  # as every command does

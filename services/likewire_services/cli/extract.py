@@ -8,7 +8,7 @@ import typer
 
 from likewire.errors import InputError
 from likewire.text.document import Document
-from likewire_services.cli import flags, inputs, terminal
+from likewire_services.cli import flags, inputs, parsing, terminal
 
 app = flags.new_app()
 
@@ -26,6 +26,7 @@ class Target(StrEnum):
 
 @app.command()
 def extract(
+    context: typer.Context,
     corpus: Annotated[list[Path], typer.Argument(help="Folders, documents, or CSV, TSV or JSONL tables.")],
     method: Annotated[Method, typer.Option(help="Salient word pairs, or a network for words or sentences.")] = (
         Method.pairs
@@ -49,7 +50,12 @@ def extract(
         raise typer.BadParameter("`pairs` has no network; choose --method words or --method sentences")
     if network and train:
         raise typer.BadParameter("--train makes a new network, so it cannot go with --network")
+    unused = {Method.pairs: "--sentences --target", Method.words: "--sentences", Method.sentences: "--words --target"}
+    parsing.refuse(context, unused[method], f"with --method {method}")
+    if network:
+        parsing.refuse(context, "--target", "with --network, which has learnt its own")
     if train:
+        parsing.refuse(context, "--words --sentences --json", "with --train, which prints no extracts")
         inputs.check_output(train, corpus)
         _check_replaceable(train, method)
         _train(inputs.load_corpus(corpus), method, target, language, train)

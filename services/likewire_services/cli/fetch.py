@@ -17,7 +17,7 @@ from likewire.agent.inbox import Inbox
 from likewire.client.fetching import download
 from likewire.client.local import state_folder
 from likewire.errors import InputError
-from likewire_services.cli import connection, flags, terminal
+from likewire_services.cli import connection, flags, parsing, terminal
 
 app = flags.new_app()
 
@@ -26,6 +26,7 @@ _PATIENCE_SECONDS = 300  # the owner may be busy with other transfers
 
 @app.command()
 def fetch(
+    context: typer.Context,
     id: Annotated[str, typer.Argument(help="A notification's id or, with --from, a document's.")],
     publisher: Annotated[str | None, typer.Option("--from", help="The document's publisher.")] = None,
     source: Annotated[str | None, typer.Option(help="With --from: the document's source, if it has one.")] = None,
@@ -39,6 +40,7 @@ def fetch(
     """Get a document: from the address that its publisher gave, or else from its owner's `likewire watch`."""
     document, link, title = id, None, None
     if publisher is None:
+        parsing.refuse(context, "--source", "without --from")
         with closing(Inbox(state_folder())) as inbox:
             if (found := inbox.find(id)) is None:
                 advice = "give the document's id and --from PUBLISHER"

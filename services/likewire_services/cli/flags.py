@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from likewire_services.cli import parsing
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, one value a line.")]
 Corpus = Annotated[
     list[Path],
@@ -25,7 +27,8 @@ Also = Annotated[
 
 def new_app(about: str | None = None) -> typer.Typer:
     """An app with one command is that command; with several, it is a group."""
-    return typer.Typer(
+    return parsing.App(
+        cls=parsing.Group,
         help=about,
         add_completion=False,
         no_args_is_help=True,

@@ -7,13 +7,14 @@ from typing import Annotated
 import typer
 
 from likewire.errors import InputError
-from likewire_services.cli import flags, inputs, terminal
+from likewire_services.cli import flags, inputs, parsing, terminal
 
 app = flags.new_app()
 
 
 @app.command(no_args_is_help=True)
 def label(
+    context: typer.Context,
     corpus: Annotated[list[Path], typer.Argument(help="Files, folders or tables of documents.")],
     wikipedia: Annotated[
         Path, typer.Option(envvar="LIKEWIRE_WIKIPEDIA", help="An index from `likewire wikipedia build`.")
@@ -31,6 +32,8 @@ def label(
     from likewire.wikipedia.index import WikipediaIndex
     from likewire.wikipedia.labels import RANKED, choose_labels, rank_categories
 
+    if output and not as_json:
+        parsing.refuse(context, "--categories", "with --output, unless --json prints them")
     if output and output.resolve() in [path.resolve() for path in (*corpus, wikipedia)]:
         raise InputError(f"the labelled corpus would overwrite {output}", code="bad_output")
     if output:

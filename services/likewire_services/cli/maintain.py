@@ -12,7 +12,7 @@ from likewire.maintenance.comparison import TOLERANCE
 from likewire.maintenance.diff import heirs
 from likewire.maintenance.renewal import Renewal, is_current, renew
 from likewire.model.model import Model
-from likewire_services.cli import connection, flags, inputs, terminal
+from likewire_services.cli import connection, flags, inputs, parsing, terminal
 from likewire_services.cli.tables import say_table
 
 app = flags.new_app()
@@ -28,6 +28,7 @@ _BASES = {
 
 @app.command()
 def maintain(
+    context: typer.Context,
     corpus: flags.Corpus,
     held_out: Annotated[
         list[Path] | None, typer.Option(metavar="CORPUS", help="Labelled documents to compare the models on.")
@@ -40,7 +41,7 @@ def maintain(
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Train and compare, and change nothing.")] = False,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Also save the new model.")
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Also save the model of this corpus.")
     ] = None,
     subscribers: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="To simulate.")] = SUBSCRIBERS,
     levels: flags.Levels = None,
@@ -52,16 +53,20 @@ def maintain(
     as_json: flags.AsJson = False,
 ) -> None:
     """Retrain the active model on a corpus, push the result, and activate it if it is no worse. Made for cron."""
+    if not wordnet:
+        parsing.refuse(context, "--wordnet-distance", "without --wordnet")
     if output:
         inputs.check_output(output, [*corpus, *(held_out or ()), *(also or ())])
     documents = inputs.load_corpus(corpus)
     texts, labels = [document.text for document in documents], [document.label for document in documents]
     with connection.connect(url, token, _PATIENCE_SECONDS) as client:
         old = client.model()
-        if is_current(old, texts, labels):
+        options = inputs.learning_options(levels, wordnet, wordnet_distance, also)
+        if is_current(old, texts, labels, **options):
+            if output:
+                old.save(output)
             _show({"outcome": "unchanged", "active": old.id}, as_json)
             return
-        options = inputs.learning_options(levels, wordnet, wordnet_distance, also)
         given = Labelled(*inputs.load_labelled(held_out)) if held_out else None
         with terminal.showing_progress() as progress:
             renewal = renew(old, texts, labels, held_out=given, subscribers=subscribers, progress=progress, **options)

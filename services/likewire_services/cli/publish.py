@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote
 
 import typer
@@ -18,7 +18,10 @@ from likewire.client.asynchronous import AsyncClient
 from likewire.client.local import state_folder
 from likewire.client.publishing import batches
 from likewire.errors import InputError, LikewireError
-from likewire_services.cli import connection, flags, inputs, showing, terminal
+from likewire_services.cli import connection, flags, inputs, parsing, showing, terminal
+
+if TYPE_CHECKING:
+    from likewire.agent.feeds import Feed
 
 app = flags.new_app()
 
@@ -27,6 +30,7 @@ _PATIENCE_SECONDS = 60
 
 @app.command()
 def publish(
+    context: typer.Context,
     paths: Annotated[list[Path] | None, typer.Argument(help="Files and folders.", show_default=False)] = None,
     titles: showing.Titles = False,
     preview: showing.Previews = False,
@@ -46,10 +50,11 @@ def publish(
     withdraw: Annotated[bool, typer.Option("--withdraw", help="Take these documents out of the feeds.")] = False,
     dry_run: showing.DryRun = False,
     feed: Annotated[
-        str | None, typer.Option(metavar="URL", help="Follow an RSS or Atom feed, and publish titles and links too.")
+        list[str] | None,
+        typer.Option(metavar="URL", help="Follow an RSS or Atom feed, with its titles and links. May be repeated."),
     ] = None,
-    every: Annotated[float, typer.Option(min=0.1, metavar="SECONDS", help="How often to look at the feed.")] = 900,
-    once: Annotated[bool, typer.Option("--once", help="Look at the feed once.")] = False,
+    every: Annotated[float, typer.Option(min=0.1, metavar="SECONDS", help="How often to look at the feeds.")] = 900,
+    once: Annotated[bool, typer.Option("--once", help="Look at the feeds once.")] = False,
     url: connection.Url = None,
     token: connection.Token = None,
     as_json: flags.AsJson = False,
@@ -60,8 +65,16 @@ def publish(
     """
     if bool(paths) == bool(feed):
         raise typer.BadParameter("give either files and folders, or --feed URL")
-    if feed and (withdraw or link):
-        raise typer.BadParameter("--withdraw and --link are for files")
+    if feed:
+        parsing.refuse(context, "--withdraw --link", "with --feed: it is for files")
+    else:
+        parsing.refuse(context, "--every --once", "without --feed")
+    if once or dry_run:
+        parsing.refuse(context, "--every", "with --once or --dry-run")
+    if withdraw:
+        parsing.refuse(context, "--titles --preview --link --deny --deny-file --send-text --thin", "with --withdraw")
+    if send_text:
+        parsing.refuse(context, "--thin", "with --send-text, which needs no model")
     if link and not link.lower().startswith(("http://", "https://")):
         raise InputError(f"--link must begin with http:// or https://, unlike {link!r}", code="invalid_url")
     if send_text and (deny or deny_file or dry_run):
@@ -151,23 +164,34 @@ class _Job:
         if not self._dry_run:
             terminal.note(f"Withdrew {showing.counted(len(entries), 'document')}.")
 
-    async def follow(self, url: str, every: float | None) -> None:
+    async def follow(self, urls: list[str], every: float | None) -> None:
         from likewire.agent.feeds import Feed
         from likewire.client.transport import Refused
 
-        feed, first = Feed(url), True
+        feeds = [Feed(url) for url in dict.fromkeys(urls)]
+        first = True
         while True:
-            try:
-                offers = [Offer(url, *entry) for entry in await feed.entries()]
-                new = sum(entry.status != "sent" for entry in await self._send(offers, resend=False))
-                if (new or first) and not self._dry_run:
-                    terminal.note(f"Published {new:,} of the feed's {showing.counted(len(offers), 'item')}.")
-            except LikewireError as error:
-                # Once it has worked, a feed that answers with something else is only having a bad hour.
-                if every is None or isinstance(error, Refused) or (first and isinstance(error, InputError)):
+            failures = []  # one feed's keeps no other from its turn
+            for feed in feeds:
+                try:
+                    await self._publish_feed(feed, first)
+                except Refused:
                     raise
-                terminal.note(f"{error}; trying again in {every:g} s")
+                except LikewireError as error:
+                    # Once it has worked, a feed that answers with something else is only having a bad hour.
+                    if every is None or (first and isinstance(error, InputError)):
+                        failures.append(error)
+                    else:
+                        terminal.note(f"{error}; trying again in {every:g} s")
+            if failures:
+                raise LikewireError("; ".join(map(str, failures)), code=failures[0].code)
             if every is None:
                 return
             first = False
             await asyncio.sleep(every)
+
+    async def _publish_feed(self, feed: "Feed", first: bool) -> None:
+        offers = [Offer(feed.url, *entry) for entry in await feed.entries()]
+        new = sum(entry.status != "sent" for entry in await self._send(offers, resend=False))
+        if (new or first) and not self._dry_run:
+            terminal.note(f"Published {new:,} of the {showing.counted(len(offers), 'item')} in {feed.name}")

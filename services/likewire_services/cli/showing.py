@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from likewire.agent.addresses import redacted
 from likewire_services.cli import terminal
 from likewire_services.cli.tables import say_table
 
@@ -18,7 +19,11 @@ if TYPE_CHECKING:
     from likewire.messages.pages import Notification
     from likewire.model.model import Model
 
-Strictness = Annotated[Literal["many", "balanced", "strict"], typer.Option(help="How alike a document must be.")]
+Strictness = Annotated[
+    Literal["many", "balanced", "strict"] | None,
+    typer.Option(help="How alike a document must be.", show_default="as before, or balanced"),
+]
+Reset = Annotated[bool, typer.Option("--reset", help="Drop the options that the subscription has kept.")]
 Backfill = Annotated[bool, typer.Option("--backfill", help="Begin with the documents that the server already has.")]
 Titles = Annotated[bool, typer.Option("--titles", help="Disclose each document's title, or else its file's name.")]
 Previews = Annotated[bool, typer.Option("--preview", help="Disclose each document's key sentence.")]
@@ -87,7 +92,13 @@ def interests(profile: "Profile") -> None:
 
 def disclosed(entry: "Entry", model: "Model | None", as_json: bool) -> None:
     """All that an entry gives away. Its path and part are for the owner's eyes, and are not sent."""
-    fields: dict[str, Any] = {"path": entry.place, **({"part": entry.part} if entry.part else {}), "id": entry.id}
+    place = entry.place
+    part = entry.part
+    if place.lower().startswith(("http://", "https://")):  # a web feed, whose address is also the base of its ids
+        if redacted(place) != place:
+            part = ""
+        place = redacted(place)
+    fields: dict[str, Any] = {"path": place, **({"part": part} if part else {}), "id": entry.id}
     if entry.code is None:
         fields["withdrawn"] = True
     elif entry.code:

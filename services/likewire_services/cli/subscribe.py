@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from likewire.agent.inbox import Inbox
-from likewire.agent.subscription import default_name, find_subscription, keep_subscribed
+from likewire.agent.subscription import default_name, find_subscription
 from likewire.client.asynchronous import AsyncClient, Json
 from likewire.client.local import state_folder
 from likewire.errors import InputError
-from likewire_services.cli import connection, flags, inputs, showing, terminal
+from likewire.matching.updating import updated_profile
+from likewire_services.cli import connection, flags, inputs, parsing, showing, terminal
 
 if TYPE_CHECKING:
+    from likewire.matching.profile import Profile
     from likewire.model.model import Model
 
 app = flags.new_app()
@@ -24,6 +26,7 @@ _COVERAGE_SAMPLE = 50
 
 @app.command()
 def subscribe(
+    context: typer.Context,
     paths: Annotated[list[Path] | None, typer.Argument(help="Example files and folders.", show_default=False)] = None,
     query: Annotated[str | None, typer.Option(metavar="TEXT", help="A few words to use as an example.")] = None,
     language: Annotated[str | None, typer.Option("--from", metavar="de|hu", help="Translate the query first.")] = None,
@@ -31,10 +34,11 @@ def subscribe(
     unlike: Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Examples of what you do not want.")] = None,
     keyword: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Add a keyword to the profile.")] = None,
     disable: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Keep a word out of the profile.")] = None,
-    strictness: showing.Strictness = "balanced",
+    strictness: showing.Strictness = None,
     levels: Annotated[int | None, typer.Option(min=1, help="How many cascade levels may match.")] = None,
     extend: Annotated[bool | None, typer.Option(help="Whether keywords that the server adds count.")] = None,
     name: Annotated[str | None, typer.Option(help="The subscription's name. Alone, it resumes that one.")] = None,
+    reset: showing.Reset = False,
     backfill: showing.Backfill = False,
     once: Annotated[bool, typer.Option("--once", help="Stop when there is nothing more to read.")] = False,
     url: connection.Url = None,
@@ -43,41 +47,80 @@ def subscribe(
 ) -> None:
     """Be told when a document like these appears. Their keywords go to the server; their text does not.
 
-    Run again with the same paths or name, it updates the same subscription and goes on where it stopped.
+    Run again with the same paths or name, it updates the same subscription, which keeps whatever is left out,
+    and goes on where it stopped.
     """
-    described = bool(paths or query or keyword)
-    if not described and (not name or unlike or disable):
+    if not (paths or query or keyword or name):
         raise typer.BadParameter("give example files, --query or --keyword; or --name alone, to resume")
-    if language and not query:
-        raise typer.BadParameter("--from translates --query, which is missing")
-    texts = [document.text for document in inputs.stream_documents(paths)] if paths else []
-    options: dict[str, Any] = {
-        "unlike": [document.text for document in inputs.stream_documents(unlike)] if unlike else [],
-        "keywords": keyword or (),
-        "disabled": disable or (),
+    if not query:
+        parsing.refuse(context, "--from", "without --query")
+    if not language:
+        parsing.refuse(context, "--dictionary", "without --from")
+    texts = _texts(paths)
+    options = {
+        "unlike": _texts(unlike) if unlike else None,
+        "keywords": keyword or None,
+        "disabled": disable or None,
+        "strictness": strictness,
+        "levels": levels,
+        "extend": extend,
     }
+    changes = {option: value for option, value in options.items() if value is not None}
     about = (sorted(path.resolve() for path in paths or ()), query) if paths or query else sorted(keyword or ())
     name = name or default_name("subscribe", about)
 
-    async def run() -> None:
+    async def new_profile(client: AsyncClient, existing: Json | None) -> "Profile":
+        model = await client.model()
+        stored = (await client.subscription(existing["id"]))["profile"] if existing else {}
+        examples = texts + ([_translated(query, language, model, dictionary)] if query else [])
+        profile = updated_profile(model, examples or _stored_examples(stored), {} if reset else stored, changes)
+        if lost := [word for word in keyword or () if word not in profile.options.keywords]:
+            raise InputError(f"the keyword {lost[0]!r} cannot be both added and disabled")
+        _warn_if_foreign(model, examples)
+        showing.interests(profile)
+        return profile
+
+    async def run(inbox: Inbox) -> None:
         async with connection.connect_async(url, token) as client:
-            if described:
-                model = await client.model()
-                examples = texts + ([_translated(query, language, model, dictionary)] if query else [])
-                profile = model.profile(examples, strictness=strictness, levels=levels, extend=extend, **options)
-                _warn_if_foreign(model, examples)
-                showing.interests(profile)
-                subscription, new = await keep_subscribed(client, name, profile, "earliest" if backfill else "now")
-            elif (found := await find_subscription(client, name)) is not None:
-                subscription, new = found, False
+            existing = await find_subscription(client, name)
+            if existing:
+                profile = await new_profile(client, existing) if texts or query or changes or reset else None
+                subscription = await _update(client, inbox, existing, profile, backfill)
+            elif texts or query or keyword:
+                profile = await new_profile(client, None)
+                subscription = await client.subscribe(profile, name=name, since="earliest" if backfill else "now")
             else:
                 raise InputError(f"you have no subscription named {name!r}", code="not_found")
-            terminal.note(f"{'Subscribed as' if new else 'Resuming'} {name} (id {subscription['id']}).")
-            if backfill and not new:
-                terminal.note("--backfill applies only to a new subscription; give another --name for one.")
-            await _follow(client, subscription, once, as_json)
+            terminal.note(f"{'Resuming' if existing else 'Subscribed as'} {name} (id {subscription['id']}).")
+            await _follow(client, inbox, subscription["id"], once, as_json)
 
-    connection.until_stopped(run())
+    with closing(Inbox(state_folder())) as inbox:
+        connection.until_stopped(run(inbox))
+
+
+def _texts(paths: list[Path] | None) -> list[str]:
+    return [document.text for document in inputs.stream_documents(paths)] if paths else []
+
+
+def _stored_examples(stored: Json) -> list[Any]:
+    interests = stored.get("interests", [])
+    if any(len(interest["sample"]) < interest["size"] for interest in interests):
+        message = "the server keeps only a sample of this subscription's examples: give them again to change it"
+        raise InputError(message, code="no_documents")
+    return [example for interest in interests for example in interest["sample"]]
+
+
+async def _update(client: AsyncClient, inbox: Inbox, existing: Json, profile: "Profile | None", backfill: bool) -> Json:
+    id = existing["id"]
+    # With no cursor its feed already begins at the oldest document, so a command that is run again reads nothing twice.
+    if backfill := backfill and existing["cursor"] is not None:
+        inbox.set_place(id, None)
+    if profile:
+        return await client.change_subscription(id, profile, backfill=backfill)
+    if backfill:
+        body = {"profile": (await client.subscription(id))["profile"], "since": "earliest"}
+        await client.request("PUT", f"/v1/subscriptions/{id}", json=body)
+    return existing
 
 
 def _translated(query: str, language: str | None, model: "Model", dictionary: Path | None) -> str:
@@ -99,9 +142,8 @@ def _warn_if_foreign(model: "Model", texts: list[str]) -> None:
         )
 
 
-async def _follow(client: AsyncClient, subscription: Json, once: bool, as_json: bool) -> None:
+async def _follow(client: AsyncClient, inbox: Inbox, id: str, once: bool, as_json: bool) -> None:
     if not once:
         terminal.note("Waiting for documents. Ctrl-C stops; what comes meanwhile is kept for the next run.")
-    with closing(Inbox(state_folder())) as inbox:
-        events = (client.unread if once else client.events)(reader := subscription["id"], inbox.place(reader))
-        await inbox.read(reader, events, lambda event: showing.event(event, as_json))
+    events = (client.unread if once else client.events)(id, inbox.place(id))
+    await inbox.read(id, events, lambda event: showing.event(event, as_json))

@@ -4,6 +4,7 @@ from typing import Annotated, get_args
 
 import typer
 
+from likewire.client.transport import Refused
 from likewire.errors import InputError
 from likewire.messages.schema import Role
 from likewire_services.cli import connection, flags, showing, terminal
@@ -28,7 +29,15 @@ def create(
     if unknown := [one for one in roles if one not in get_args(Role)]:
         raise InputError(f"{unknown[0]!r} is no role: choose from {', '.join(get_args(Role))}")
     with connection.connect(url, token) as client:
-        made = client.create_token(principal, roles, space)
+        try:
+            made = client.create_token(principal, roles, space, new_principal=True)
+        except Refused as refusal:
+            if refusal.code != "name_in_use":
+                raise
+            made = client.create_token(principal, roles, space)
+            terminal.note(
+                f"warning: {principal} exists already, and this token shares their subscriptions and documents"
+            )
     if as_json:
         terminal.say_json(made)
     else:

@@ -11,7 +11,7 @@ from likewire.errors import InputError
 from likewire.model.model import Model
 from likewire.text.stems import primary_language
 from likewire.text.tokens import tokens
-from likewire_services.cli import flags, inputs, terminal
+from likewire_services.cli import flags, inputs, parsing, terminal
 
 app = flags.new_app()
 
@@ -22,6 +22,7 @@ _ENGLISH, _LEAST_ENGLISH = {"the", "of", "and", "to", "with"}, 0.02  # English p
 
 @app.command()
 def train(
+    context: typer.Context,
     corpus: flags.Corpus,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write the model.")],
     budget: Annotated[int, typer.Option(metavar="BYTES", help="The most bytes in a code; 11 fits any LoRaWAN.")] = 20,
@@ -42,6 +43,8 @@ def train(
     as_json: flags.AsJson = False,
 ) -> None:
     """Train a model. Documents with no label get one from those like them; with no labels, topics are discovered."""
+    if not wordnet:
+        parsing.refuse(context, "--wordnet-distance", "without --wordnet")
     inputs.check_output(output, [*corpus, *(also or ())])
     earlier = Model.load(parent) if parent else None
     summary: dict[str, Any] = {}

@@ -11,6 +11,7 @@ import typer
 from likewire.agent.agent import Agent, Options, build_profile, settled_scan, state_path
 from likewire.agent.disclosure import Disclosure, deny_list
 from likewire.agent.folder import Folder, Scope
+from likewire.agent.following import learn_options, remembered_options
 from likewire.agent.outbox import Entry, Outbox
 from likewire.agent.state import State
 from likewire.client.asynchronous import AsyncClient
@@ -20,7 +21,7 @@ from likewire.client.models import ModelCache
 from likewire.client.transport import Unreachable
 from likewire.errors import InputError
 from likewire.messages.pages import Notification
-from likewire_services.cli import connection, flags, inputs, showing, terminal
+from likewire_services.cli import connection, flags, inputs, parsing, showing, terminal
 
 if TYPE_CHECKING:
     from likewire.matching.profile import Profile
@@ -40,6 +41,7 @@ def _speed(text: str) -> float:
 
 @app.command()
 def watch(
+    context: typer.Context,
     folder: Annotated[Path, typer.Argument(help="Your documents. The profile is made from them.")],
     share: Annotated[
         list[Path] | None, typer.Option(metavar="PATH", help="Publish what is here, and hand it over on request.")
@@ -52,7 +54,8 @@ def watch(
     local: Annotated[
         bool, typer.Option("--local", help="Match on this device, so the profile never leaves it.")
     ] = False,
-    strictness: showing.Strictness = "balanced",
+    strictness: showing.Strictness = None,
+    reset: showing.Reset = False,
     backfill: showing.Backfill = False,
     transfers: Annotated[int, typer.Option(min=0, help="Files to hand over at once. 0 hands over none.")] = 2,
     speed: Annotated[
@@ -65,6 +68,18 @@ def watch(
     as_json: flags.AsJson = False,
 ) -> None:
     """Be told of documents like those in a folder, as it changes. Nothing is published unless you --share it."""
+    if not share:
+        parsing.refuse(context, "--titles --preview --speed", "without --share")
+    if not transfers:
+        parsing.refuse(context, "--speed", "with --transfers 0")
+    elif not share or once or dry_run:
+        parsing.refuse(context, "--transfers", "without --share, or with --once or --dry-run")
+    if once or dry_run:
+        parsing.refuse(context, "--interval --speed", "with --once or --dry-run")
+    if dry_run:
+        parsing.refuse(context, "--backfill", "with --dry-run, which reads no feed")
+    if dry_run and local:
+        parsing.refuse(context, "--strictness --reset", "with --local and --dry-run, which show no profile")
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder", code="unreadable_file")
     if missing := [path for path in share or () if not path.exists()]:
@@ -72,7 +87,7 @@ def watch(
     ours = [state_folder(), cache_folder(), *filter(None, [deny_file])]
     scope = Scope(folder.resolve(), *(tuple(sorted(path.resolve() for path in paths)) for paths in (share or (), ours)))
     disclosure = Disclosure(titles, preview, deny_list(deny or (), deny_file))
-    options = Options(disclosure, strictness, local, backfill, interval, transfers, speed)
+    options = Options(disclosure, strictness, local, backfill, interval, transfers, speed, reset=reset)
 
     async def run() -> None:
         async with connection.connect_async(url, token, _PATIENCE_SECONDS, quiet=True) as client:
@@ -118,9 +133,10 @@ async def _dry_run(scope: Scope, options: Options, url: str | None, token: str |
     with closing(State(state_path(state_folder(), scope.folder), scratch=True)) as state:
         outbox, cache = Outbox(state, options.disclosure), ModelCache(cache_folder())
         folder = Folder(scope, state, outbox, options.waits, terminal.note)
-        model = await _model(url, token, cache.load(state.get("model") or ""))
+        model = await _ask_server(url, token, state, cache)
         await settled_scan(folder, model, options.waits)
-        entries, profile = outbox.entries(), build_profile(folder, model, options)
+        entries = outbox.entries()
+        profile = build_profile(folder, model, options, {} if options.reset else remembered_options(state))
     terminal.note(f"{showing.counted(sum(e.code is not None for e in entries), 'document')} would be public:")
     for entry in entries:
         showing.disclosed(entry, model if entry.model == model.id else cache.load(entry.model or ""), as_json)
@@ -133,13 +149,16 @@ async def _dry_run(scope: Scope, options: Options, url: str | None, token: str |
         _show_profile(profile)
 
 
-async def _model(url: str | None, token: str | None, last: "Model | None") -> "Model":
+async def _ask_server(url: str | None, token: str | None, state: State, cache: ModelCache) -> "Model":
+    """Its active model. The subscription's options go into `state`."""
     try:
         async with connection.connect_async(url, token, 0) as client:
+            await learn_options(client, state)
             return await client.model()
     except (Unreachable, InputError) as error:
         if error.code not in ("unavailable", "no_token"):
             raise
+        last = cache.load(state.get("model") or "")
         terminal.note(f"With no server to ask, this uses the {'last' if last else 'starter'} model.")
         return last or inputs.load_model(None)
 

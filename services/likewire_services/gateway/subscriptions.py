@@ -12,6 +12,7 @@ from fastapi import APIRouter, Header, Query, Request
 from likewire import limits
 from likewire.errors import InputError
 from likewire.matching.profile import Profile
+from likewire.matching.updating import updated_profile
 from likewire.messages.control import Subscription, Token
 from likewire.messages.cursor import Cursor, at_offsets
 from likewire.messages.pages import iso_time
@@ -26,12 +27,14 @@ router = APIRouter(prefix="/v1", tags=["subscriptions"])
 _LISTED_KEYWORDS = 12
 
 
-async def _build(context: Context, space: str, examples: Examples) -> Profile:
+async def _build(context: Context, space: str, examples: Examples, old: Subscription | None = None) -> Profile:
     texts = examples.texts or []
     limits.SENT_EXAMPLES.check(len(texts) + len(examples.unlike))
-    options = {name: getattr(examples, name) for name in Examples.model_fields if name != "texts"}
+    given = (examples.model_fields_set & Examples.model_fields.keys()) - {"texts"}
+    changes = {name: getattr(examples, name) for name in given}
+    stored = await for_request(old.opened_profile) if old else {}
     await context.catalogue.confirm()
-    return await for_request((await context.models.get(space)).profile, texts, **options)
+    return await for_request(updated_profile, await context.models.get(space), texts, stored, changes)
 
 
 async def _open(context: Context, space: str, data: dict[str, Any]) -> Profile:
@@ -46,8 +49,10 @@ def _interests(profile: Profile) -> list[dict[str, Any]]:
     return [{"name": each.name, "keywords": list(each.keywords[:_LISTED_KEYWORDS])} for each in profile.interests]
 
 
-async def _profile_fields(context: Context, space: str, body: NewSubscription) -> dict[str, Any]:
-    profile = await (_build(context, space, body) if body.profile is None else _open(context, space, body.profile))
+async def _profile_fields(
+    context: Context, space: str, body: NewSubscription, old: Subscription | None = None
+) -> dict[str, Any]:
+    profile = await (_build(context, space, body, old) if body.profile is None else _open(context, space, body.profile))
     data = profile.to_dict()
     packed = zlib.compress(json.dumps(data, separators=(",", ":")).encode())
     limits.PROFILE_BYTES.check(len(packed))
@@ -120,11 +125,14 @@ async def show_subscription(request: Request, caller: Subscriber, id: str) -> di
 
 @router.put("/subscriptions/{id}", openapi_extra=takes(NewSubscription))
 async def change_subscription(request: Request, caller: Subscriber, id: str) -> dict[str, Any]:
-    """Replace the profile, for everything that is still unread. Cursors stay good."""
+    """Replace the profile, for everything that is still unread. Cursors stay good.
+
+    With `texts`, the options that the body leaves out are kept.
+    """
     context = context_of(request)
-    await own_subscription(context, caller, id)
+    old = await own_subscription(context, caller, id)
     body = await read_body(request, NewSubscription)
-    fields = await _profile_fields(context, caller.space, body)
+    fields = await _profile_fields(context, caller.space, body, old)
     if "name" in body.model_fields_set:
         fields["name"] = body.name
     if body.since == "earliest":

@@ -19,6 +19,9 @@ def aimed(
     if deliver is None:
         return subscription.model_copy(update={"deliver": None})
     old, fields = subscription.deliver, deliver.model_dump()
+    if old:
+        keepable = {"digest_seconds", "topic"} if deliver.to == old.to else {"digest_seconds"}
+        fields |= old.model_dump(include=keepable - deliver.model_fields_set)
     if deliver.to == "webhook" and deliver.secret is None:
         fields["secret"] = old.secret if old and old.url == deliver.url else _new_secret()
     fields |= {"id": old.id, "start": old.start} if old else {"id": secrets.token_hex(8), "start": start}

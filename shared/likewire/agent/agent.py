@@ -21,6 +21,7 @@ from likewire.client.asynchronous import AsyncClient, Json
 from likewire.client.events import Gap
 from likewire.client.transport import Refused, Unreachable
 from likewire.errors import InputError
+from likewire.matching.updating import updated_profile
 from likewire.messages.pages import Notification
 
 if TYPE_CHECKING:
@@ -36,13 +37,14 @@ _EXAMPLES_A_SECOND, _PROFILE_BYTES_A_SECOND = 50, 10_000
 @dataclass(frozen=True)
 class Options:
     disclosure: Disclosure = field(default_factory=Disclosure)
-    strictness: str = "balanced"
+    strictness: str | None = None  # None keeps the subscription's
     local: bool = False  # match here, and keep the profile from the server
     backfill: bool = False
     interval: float = 2  # seconds between scans
     transfers: int = 2
     speed: float | None = None  # bytes a second, for all transfers together
     waits: Waits = field(default_factory=Waits)
+    reset: bool = False  # drop the options that the subscription has kept
 
 
 class Listener(Protocol):
@@ -56,10 +58,11 @@ def state_path(states: Path, folder: Path) -> Path:
     return states / f"watch-{fingerprint(folder)[:16]}.db"
 
 
-def build_profile(folder: Folder, model: "Model", options: Options) -> "Profile | None":
+def build_profile(folder: Folder, model: "Model", options: Options, kept: Json) -> "Profile | None":
     """None if the folder holds no word that the model knows."""
+    changes = {"strictness": options.strictness} if options.strictness else {}
     try:
-        return model.profile(folder.examples(), strictness=options.strictness, disabled=options.disclosure.deny)
+        return updated_profile(model, folder.examples(), kept, changes, options.disclosure.deny)
     except InputError as error:
         if error.code != "no_known_words":
             raise
@@ -97,6 +100,7 @@ class Agent:
         self._me: Json = {}
         self._profiled_with: str | None = None  # the model of the profile, if that is current
         self._profile_due = 0.0
+        self._resetting = options.reset
 
     def __enter__(self) -> Self:
         return self
@@ -167,11 +171,17 @@ class Agent:
 
     async def _update_profile(self, model: "Model") -> None:
         if self.folder.scope.shared and self._me["roles"] == ["publisher"]:
+            if self._options.strictness or self._options.backfill or self._options.reset:
+                raise InputError("--strictness, --backfill and --reset have no effect with a token that only publishes")
             return
         self._profiled_with, bytes_before = model.id, self._client.traffic.sent  # the reader may undo this meanwhile
         try:
-            profile = await asyncio.to_thread(build_profile, self.folder, model, self._options)
+            kept = await self._following.kept_options()
+            if self._resetting:
+                kept = {}
+            profile = await asyncio.to_thread(build_profile, self.folder, model, self._options, kept)
             await self._following.use(profile)
+            self._resetting = self._resetting and profile is None
         except BaseException:
             self._profiled_with = None
             raise

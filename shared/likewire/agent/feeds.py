@@ -1,10 +1,13 @@
 """The entries of an RSS or Atom feed, as documents."""
 
 import io
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import httpx
+
+from likewire.agent.addresses import public_link, redacted, secrets_of
 from likewire.client.fetching import download
-from likewire.errors import InputError
+from likewire.errors import InputError, LikewireError
 from likewire.text.document import Document
 from likewire.text.markup import html_text
 
@@ -18,6 +21,14 @@ class FeedEntry(NamedTuple):
 
 class Feed:
     def __init__(self, url: str) -> None:
+        try:
+            self.name = redacted(str(httpx.URL(url)))  # for messages
+        except (httpx.InvalidURL, ValueError):
+            self.name = ""
+        if not self.name.startswith(("http://", "https://")):
+            # Not repeated, since nothing tells which part of it is a password.
+            message = "a feed's address is http(s)://[USER:PASSWORD@]HOST/PATH, with %-escapes in the password"
+            raise InputError(message, code="invalid_url")
         self.url = url
         self._conditions: dict[str, str] = {}
         self._entries: list[FeedEntry] = []
@@ -25,32 +36,44 @@ class Feed:
     async def entries(self) -> list[FeedEntry]:
         """Those that it holds now. A feed that has not changed is not downloaded again."""
         body = io.BytesIO()
-        answer = await download(self.url, body, self._conditions)
+        try:
+            answer = await download(self.url, body, self._conditions)
+        except LikewireError as error:
+            raise type(error)(str(error).replace(self.url, self.name), code=error.code) from None
         if answer.status_code != 304:
-            self._entries = parse_feed(body.getvalue(), str(answer.url), answer.headers.get("Content-Type", ""))
+            content_type = answer.headers.get("Content-Type", "")
+            self._entries = parse_feed(body.getvalue(), str(answer.url), content_type, asked=self.url)
             self._conditions = {ask: answer.headers[got] for got, ask in _VALIDATORS.items() if got in answer.headers}
         return self._entries
 
 
-def parse_feed(data: bytes, url: str, content_type: str = "") -> list[FeedEntry]:
-    """Oldest first. An entry is known by its id, else its link, else its title."""
-    import feedparser
+def parse_feed(data: bytes, url: str, content_type: str = "", asked: str = "") -> list[FeedEntry]:
+    """Oldest first. An entry is known by its id, else its link, else its title.
 
-    # A stream, since feedparser takes bytes or text for a file name or an address to open.
-    parsed = feedparser.parse(
-        io.BytesIO(data), response_headers={"content-location": url, "content-type": content_type}
-    )
+    No link holds a secret of `url`, or of the address that was `asked` for and led there.
+    """
+    parsed = _parse(data, url, content_type)
     if not parsed.get("version") and not parsed.entries:
-        raise InputError(f"{url} is not an RSS or Atom feed", code="not_a_feed")
+        raise InputError(f"{redacted(asked or url)} is not an RSS or Atom feed", code="not_a_feed")
+    # An entry's key stays on this device, and may hold the whole address. Its link goes to subscribers.
+    public = parsed if redacted(url) == url else _parse(data, redacted(url), content_type)
+    secrets = secrets_of(url) | secrets_of(asked)
     entries: dict[str, FeedEntry] = {}
-    for entry in parsed.entries:
+    for entry, shown in zip(parsed.entries, public.entries, strict=True):
         title = " ".join(_plain(entry.get("title_detail")).split())
         body = max(map(_plain, [entry.get("summary_detail"), *entry.get("content", ())]), key=len)
         link = entry.get("link") if entry.get("link", "").lower().startswith(("http://", "https://")) else None
         if text := f"{title}\n\n{body}".strip():
             key = entry.get("id") or link or title or text
-            entries.setdefault(key, FeedEntry(Document(key, title, text), link))
+            entries.setdefault(key, FeedEntry(Document(key, title, text), public_link(shown.get("link", ""), secrets)))
     return list(reversed(entries.values()))
+
+
+def _parse(data: bytes, base: str, content_type: str) -> Any:
+    import feedparser
+
+    # A stream, since feedparser takes bytes or text for a file name or an address to open.
+    return feedparser.parse(io.BytesIO(data), response_headers={"content-location": base, "content-type": content_type})
 
 
 def _plain(detail: dict[str, str] | None) -> str:

@@ -1,15 +1,18 @@
 """An agent's feed: a subscription on the server, or matching on the device. Either way the cursor is the same."""
 
 import asyncio
+import json
 from collections.abc import AsyncGenerator, Callable
 from typing import TYPE_CHECKING
 
 from likewire.agent.inbox import Inbox
 from likewire.agent.private import PrivateMatcher
 from likewire.agent.state import State, fingerprint
-from likewire.agent.subscription import find_subscription, keep_subscribed
-from likewire.client.asynchronous import AsyncClient, Since
+from likewire.agent.subscription import find_subscription
+from likewire.client.asynchronous import AsyncClient, Json, Since
 from likewire.client.events import Event, Gap
+from likewire.client.transport import Refused
+from likewire.matching.updating import options_of
 from likewire.messages.pages import Notification
 
 if TYPE_CHECKING:
@@ -18,13 +21,44 @@ if TYPE_CHECKING:
 _NONE = ""  # the state's "subscription" when there is known to be none; it is absent when that is not known
 
 
+def remembered_options(state: State) -> Json:
+    """The profile's, as last seen. They outlast the subscription, which an empty folder or `--local` ends."""
+    options: Json = json.loads(state.get("options") or "{}")
+    return options
+
+
+async def learn_options(client: AsyncClient, state: State) -> None:
+    """Remember the options of the subscription, which may have been changed elsewhere."""
+    if not (id := state.get("subscription")):
+        return
+    try:
+        options = options_of((await client.subscription(id))["profile"])
+    except Refused as refusal:
+        if refusal.code not in ("not_found", "forbidden"):
+            raise
+        return
+    if options != remembered_options(state):
+        state.set("profile", None)
+        state.set("options", json.dumps(options))
+
+
 class Following:
     def __init__(
         self, client: AsyncClient, state: State, inbox: Inbox, name: str, backfill: bool, private: PrivateMatcher | None
     ) -> None:
         self._client, self._state, self._inbox, self._name = client, state, inbox, name
         self._backfill, self._private = backfill, private
+        self._rewinding = backfill and not state.get("backfilled")  # once, however often the agent is started so
+        if self._rewinding:
+            inbox.set_place(name, None)
         self.ready = asyncio.Event()  # there is a feed to read
+
+    async def kept_options(self) -> Json:
+        if self._state.get("subscription") is None and (found := await find_subscription(self._client, self._name)):
+            self._state.set("profile", None)
+            self._state.set("subscription", found["id"])
+        await learn_options(self._client, self._state)
+        return remembered_options(self._state)
 
     async def use(self, profile: "Profile | None") -> None:
         if profile is None or self._private:
@@ -37,6 +71,10 @@ class Following:
             await self._subscribe(profile)
         elif self._inbox.place(self._name) is None and not self._backfill:
             self._inbox.set_place(self._name, (await self._client.codes("now")).cursor)
+        self._state.set("options", json.dumps(options_of(profile.to_dict())))
+        if self._rewinding:
+            self._state.set("backfilled", "yes")
+            self._rewinding = False
         self.ready.set()
 
     async def _unsubscribe(self) -> None:
@@ -47,12 +85,15 @@ class Following:
 
     async def _subscribe(self, profile: "Profile") -> None:
         digest = fingerprint(profile.to_dict())
-        if self._state.get("subscription") and self._state.get("profile") == digest:
+        if self._state.get("subscription") and self._state.get("profile") == digest and not self._rewinding:
             return
         since: Since = "earliest" if self._backfill or self._inbox.place(self._name) else "now"
         self._state.set("profile", None)
         self._state.set("subscription", self._state.get("subscription") or None)
-        subscription, _ = await keep_subscribed(self._client, self._name, profile, since)
+        if existing := await find_subscription(self._client, self._name):
+            subscription = await self._client.change_subscription(existing["id"], profile, backfill=self._rewinding)
+        else:
+            subscription = await self._client.subscribe(profile, name=self._name, since=since)
         self._state.set("subscription", subscription["id"])
         self._state.set("profile", digest)
 

@@ -2,13 +2,9 @@
 
 import platform
 from contextlib import aclosing
-from typing import TYPE_CHECKING
 
 from likewire.agent.state import fingerprint
-from likewire.client.asynchronous import AsyncClient, Json, Since
-
-if TYPE_CHECKING:
-    from likewire.matching.profile import Profile
+from likewire.client.asynchronous import AsyncClient, Json
 
 
 def default_name(kind: str, *about: object) -> str:
@@ -23,10 +19,3 @@ async def find_subscription(client: AsyncClient, name: str) -> Json | None:
             if (subscription["name"], subscription["principal"]) == (name, principal):
                 return subscription
     return None
-
-
-async def keep_subscribed(client: AsyncClient, name: str, profile: "Profile", since: Since) -> tuple[Json, bool]:
-    """The principal's subscription of this name, now with this profile, and whether it is new."""
-    if existing := await find_subscription(client, name):
-        return await client.change_subscription(existing["id"], profile, name=name), False
-    return await client.subscribe(profile, name=name, since=since), True

@@ -183,21 +183,27 @@ class AsyncClient:
         self, profile: "Profile | Sequence[str]", *, name: str | None = None, since: Since = "now"
     ) -> Json:
         """Subscribe with a profile, or with example texts, which are reduced to a profile here and never sent."""
-        body = {"profile": await self._profile(profile), "since": since} | ({"name": name} if name else {})
+        body = {"profile": await self._profile(profile, {}), "since": since} | ({"name": name} if name else {})
         return await self._json(
             "POST", "/v1/subscriptions", json=body, headers={"Idempotency-Key": secrets.token_urlsafe(16)}
         )
 
     async def change_subscription(
-        self, id: str, profile: "Profile | Sequence[str]", *, name: str | None = None
+        self, id: str, profile: "Profile | Sequence[str]", *, name: str | None = None, backfill: bool = False
     ) -> Json:
-        body = {"profile": await self._profile(profile)} | ({"name": name} if name else {})
+        """With texts, the subscription keeps its options; a profile brings its own."""
+        stored = (await self.subscription(id))["profile"] if isinstance(profile, Sequence) else {}
+        body: Json = {"profile": await self._profile(profile, stored)} | ({"name": name} if name else {})
+        if backfill:
+            body["since"] = "earliest"
         return await self._json("PUT", _route("subscriptions", id), json=body)
 
-    async def _profile(self, profile: "Profile | Sequence[str]") -> Json:
+    async def _profile(self, profile: "Profile | Sequence[str]", stored: Json) -> Json:
         if isinstance(profile, Sequence):
+            from likewire.matching.updating import updated_profile
+
             texts = [profile] if isinstance(profile, str) else list(profile)
-            return (await asyncio.to_thread((await self.model()).profile, texts)).to_dict()
+            return (await asyncio.to_thread(updated_profile, await self.model(), texts, stored, {})).to_dict()
         return profile.to_dict()
 
     async def subscription(self, id: str) -> Json:
@@ -279,8 +285,13 @@ class AsyncClient:
     async def whoami(self) -> Json:
         return await self._json("GET", "/v1/whoami")
 
-    async def create_token(self, principal: str, roles: Iterable[str], space: str | None = None) -> Json:
-        body = {"principal": principal, "roles": list(roles)} | ({"space": space} if space else {})
+    async def create_token(
+        self, principal: str, roles: Iterable[str], space: str | None = None, *, new_principal: bool = False
+    ) -> Json:
+        """With `new_principal`, a name that has a token or a subscription is refused."""
+        body: Json = {"principal": principal, "roles": list(roles)} | ({"space": space} if space else {})
+        if new_principal:
+            body["new_principal"] = True
         return await self._json("POST", "/v1/tokens", json=body, repeatable=False)
 
     async def tokens(self, space: str | None = None) -> list[Json]:

@@ -11,7 +11,8 @@ stand-in  The corpus is mostly the old model's own, so a copy of the old model i
 Where none applies the basis is `favours-old`: the old model may know the documents, and must be beaten all the same.
 """
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -41,9 +42,20 @@ class Renewal:
     comparison: Comparison
 
 
-def is_current(model: Model, texts: Sequence[str], labels: Sequence[str | None]) -> bool:
-    """Whether the model was made from this very corpus."""
-    return provenance.corpus_of(model) == provenance.fingerprint(provenance.text_hashes(texts), labels)
+def is_current(model: Model, texts: Sequence[str], labels: Sequence[str | None], **options: Any) -> bool:
+    """Whether the model was made from this very corpus, with these options of `renew`."""
+    return provenance.corpus_of(model) == _fingerprint(provenance.text_hashes(texts), labels, options)
+
+
+def _fingerprint(hashes: Array, labels: Sequence[str | None], options: Mapping[str, Any]) -> bytes:
+    corpus = provenance.fingerprint(hashes, labels)
+    levels = options.get("levels")
+    wordnet = options.get("wordnet")
+    also = sorted(provenance.text_hashes(options.get("also", ())).tolist())
+    if not (levels or wordnet or also):
+        return corpus
+    chosen = ascii((levels, wordnet and getattr(wordnet, "distance", 1), also))
+    return hashlib.sha256(corpus + chosen.encode()).digest()[: len(corpus)]
 
 
 def renew(
@@ -93,7 +105,7 @@ def renew(
     else:
         rival, entrant = old, (model := trained(~held, labels, old, "New model"))
     comparison = compare(rival, entrant, held_out, subscribers, progress)
-    return Renewal(provenance.credited_to(model, provenance.fingerprint(hashes, labels)), basis, comparison)
+    return Renewal(provenance.credited_to(model, _fingerprint(hashes, labels, options)), basis, comparison)
 
 
 def _choose(old: Model, hashes: Array, labels: Sequence[str | None]) -> tuple[Basis, Array]:

@@ -45,9 +45,14 @@ class Built(NamedTuple):
 
 
 def build_profile(
-    model: Model, texts: Iterable[str | Stored], unlike: Iterable[str | Stored], options: Options, disabled: object
+    model: Model,
+    texts: Iterable[str | Stored],
+    unlike: Iterable[str | Stored],
+    options: Options,
+    disabled: object,
+    deny: Iterable[str] = (),
 ) -> Profile:
-    denied = model.vocabulary.denied(checked_keywords(disabled))
+    denied = model.vocabulary.denied([*checked_keywords(disabled), *checked_texts(deny)])
     known = {keyword: set(model.vocabulary.words_of(keyword)) for keyword in options.keywords}
     if unknown := [keyword for keyword, words in known.items() if not words]:
         raise InputError(f"the model does not know the keyword {unknown[0]!r}", code="no_known_words")

@@ -222,17 +222,19 @@ class Model:
         extend: bool | None = None,
         keywords: Iterable[str] = (),
         disabled: Iterable[str] = (),
+        deny: Iterable[str] = (),
     ) -> "Profile":
         """A profile that matches documents like `texts` and not like `unlike`, each a text or an `example`.
 
         `strictness` is "many", "balanced" or "strict". `levels` is how many cascade levels may match, and `extend`
         whether added keywords count; each method has its own default. `keywords` are words that the subscriber adds,
-        and `disabled` those that must have no part in the profile.
+        and `disabled` those that must have no part in the profile. Nor have those of `deny`, which it never records.
         """
         from likewire.matching.building import build_profile
         from likewire.matching.options import Options
 
-        return build_profile(self, texts, unlike, Options.checked(strictness, levels, extend, keywords), disabled)
+        options = Options.checked(strictness, levels, extend, keywords)
+        return build_profile(self, texts, unlike, options, disabled, deny)
 
 
 def checked_texts(texts: Iterable[str]) -> list[str]:

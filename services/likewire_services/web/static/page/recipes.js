@@ -33,10 +33,10 @@ export function requestOf({ texts, unlike, strictness, keywords, disabled, level
   return { texts: examples(like), unlike: examples(against), strictness, keywords, disabled, levels, extend };
 }
 
-function recipeOf({ interests, unlike, strictness, keywords, levels, extend }) {
+function recipeOf({ interests, unlike, strictness, keywords, disabled = [], levels, extend }) {
   const entry = (example) => ({ title: Object.keys(example.keywords).filter(isNaN).slice(0, 4).join(", "), example });
   const texts = interests.flatMap(({ sample }) => sample.map(entry));
-  return { texts, unlike: unlike.map(entry), strictness, keywords, disabled: [], levels, extend };
+  return { texts, unlike: unlike.map(entry), strictness, keywords, disabled, levels, extend };
 }
 
 const fingerprint = (profile) => sha256(utf8(JSON.stringify(recipeOf(profile))));
@@ -47,7 +47,7 @@ export async function openRecipe(session, id) {
   const { profile } = subscription;
   const kept = await session.store.get(`recipe/${id}`);
   if (kept?.fingerprint === fingerprint(profile)) return { subscription, recipe: kept.recipe, whole: true };
-  const recipe = { ...recipeOf(profile), disabled: kept?.recipe.disabled ?? [] };
+  const recipe = { ...recipeOf(profile), disabled: profile.disabled ?? kept?.recipe.disabled ?? [] };
   const size = profile.interests.reduce((total, interest) => total + interest.size, 0);
   return { subscription, recipe, whole: size <= requestOf(recipe).texts.length };
 }

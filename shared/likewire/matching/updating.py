@@ -1,0 +1,36 @@
+"""Building a subscription's profile again. It keeps each option that the update leaves out."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from likewire.matching.profile import Profile
+    from likewire.model.model import Model
+
+_OPTIONS = ("strictness", "levels", "extend", "keywords", "disabled", "unlike")
+
+
+def options_of(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a stored profile, as `Model.profile` takes them."""
+    return {name: stored[name] for name in _OPTIONS if name in stored}
+
+
+def updated_profile(
+    model: "Model",
+    texts: Iterable[str | Mapping[str, Any]],
+    stored: Mapping[str, Any],
+    changes: Mapping[str, Any],
+    deny: Collection[str] = (),
+) -> "Profile":
+    """A list in `changes` takes the place of the stored one. No word of `deny` is in the result, even as an option."""
+    vocabulary = model.vocabulary
+    # A keyword that is added now is no longer disabled, and one that this model lacks must not block the update.
+    dropped = vocabulary.denied([*changes.get("keywords", ()), *deny])
+    disabled = []
+    for phrase in stored.get("disabled", []):
+        named = vocabulary.denied([phrase])
+        if named.words.isdisjoint(dropped.words) and named.tokens.isdisjoint(dropped.tokens):
+            disabled.append(phrase)
+    keywords = [keyword for keyword in stored.get("keywords", []) if vocabulary.words_of(keyword)]
+    options = {**options_of(stored), "keywords": keywords, "disabled": disabled, **changes}
+    return model.profile(texts, deny=deny, **options)
