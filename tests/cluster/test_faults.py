@@ -13,7 +13,8 @@ import redis
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from likewire_services.runtime import log
-from likewire_services.runtime.kafka.creation import topic_name, topic_settings
+from likewire_services.runtime.kafka.creation import topic_name
+from likewire_services.runtime.kafka.log_settings import topic_settings
 from likewire_services.runtime.kafka.logs import open_kafka
 from likewire_services.runtime.settings import SERVICES
 from support import toy
@@ -139,7 +140,9 @@ async def compact(settings, specs):
         await client.alter_configs(
             [
                 ConfigResource(
-                    ConfigResourceType.TOPIC, topic_name(settings, spec), topic_settings(spec, 1, 1) | hurried
+                    ConfigResourceType.TOPIC,
+                    topic_name(settings, spec),
+                    {each.name: str(each.value) for each in topic_settings(spec, 1, 1)} | hurried,
                 )
                 for spec in specs
             ]

@@ -1,25 +1,31 @@
 """What only Kafka's logs have to do: many processes, shared brokers, and outages."""
 
 import asyncio
+import os
 import signal
 import threading
 from contextlib import AsyncExitStack, aclosing
+from types import SimpleNamespace
 
 import pytest
+from aiokafka import AIOKafkaProducer
 from aiokafka.admin import NewPartitions
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.consumer.group_coordinator import GroupCoordinator
-from aiokafka.errors import GroupAuthorizationFailedError
+from aiokafka.errors import GroupAuthorizationFailedError, PolicyViolationError
+from aiokafka.protocol.admin import CreateTopicsRequest
 from mode.threads import WorkerThread
+from structlog.testing import capture_logs
 
 from likewire.errors import InputError, Unavailable
-from likewire_services.runtime.kafka import writing
-from likewire_services.runtime.kafka.creation import topic_settings
+from likewire_services.runtime.kafka import erasing, log_settings, writing
+from likewire_services.runtime.kafka.brokers import Brokers
+from likewire_services.runtime.kafka.connection import connection_options
 from likewire_services.runtime.kafka.logs import open_kafka
-from likewire_services.runtime.log import CODES, EXTENDED, SUBMISSIONS, TOKENS
+from likewire_services.runtime.log import CODES, EXTENDED, RECORD_BYTES, SUBMISSIONS, TOKENS
 from likewire_services.runtime.waiting import persistently
 from support import backends
-from support.backends import SHOUTING, admin, is_done, read, running, shout
+from support.backends import SHOUTING, admin, files_holding, is_done, read, running, shout
 from support.waits import eventually
 
 pytestmark = pytest.mark.server
@@ -53,7 +59,117 @@ async def test_six_services_that_start_at_once_make_one_set_of_logs(broker):
 
 @pytest.mark.parametrize(("copies", "needed"), [(1, "1"), (2, "2"), (3, "2"), (5, "3")])
 def test_a_write_needs_most_of_the_copies(copies, needed):
-    assert topic_settings(TOKENS, 1, copies)["min.insync.replicas"] == needed
+    assert ("min.insync.replicas", int(needed)) in [each[:2] for each in log_settings.topic_settings(TOKENS, 1, copies)]
+
+
+@pytest.fixture
+def policy(monkeypatch):
+    """Puts a vendor's rule, given a setting's name and value, in front of the real broker."""
+    ask_any = Brokers.ask_any
+
+    def enforce(allows):
+        async def asked(brokers, request):
+            if isinstance(request, CreateTopicsRequest):
+                [(topic, *_, configs)] = request.create_topic_requests
+                if not all(allows(name, value) for name, value in configs):
+                    return SimpleNamespace(topic_errors=[(topic, PolicyViolationError.errno, "not on this plan")])
+            return await ask_any(brokers, request)
+
+        monkeypatch.setattr(Brokers, "ask_any", asked)
+
+    return enforce
+
+
+def broken_promises(events):
+    return {each["setting"]: each for each in events if each["event"].startswith("cannot promise")}
+
+
+async def test_a_kafka_that_allows_everything_gives_no_warning(broker):
+    with capture_logs() as events:
+        async with open_kafka(broker.settings()):
+            assert not broken_promises(events)
+
+
+async def test_a_kafka_with_five_settings_and_8_mib_is_enough_and_what_it_costs_is_said_at_each_start(broker, policy):
+    serverless = {"cleanup.policy", "max.message.bytes", "message.timestamp.type", "retention.bytes", "retention.ms"}
+    policy(lambda name, value: name in serverless and (name != "max.message.bytes" or int(value) <= 8_388_608))
+    settings = broker.settings()
+    for _ in range(2):
+        with capture_logs() as events:
+            async with open_kafka(settings) as logs:
+                await logs[TOKENS].append(os.urandom(RECORD_BYTES), key=b"k" * 1000)
+        broken = broken_promises(events)
+        assert "power cut" in broken["flush.messages"]["event"]
+        assert "sent text" in broken["file.delete.delay.ms"]["event"]
+        assert "unclean.leader.election.enable" not in broken  # refused, but the broker's default is right
+    assert (await settings_of(settings, "submissions"))["retention.ms"] == "-1"
+
+
+async def test_a_floor_on_segments_gets_the_shortest_that_is_allowed(broker, policy):
+    policy(lambda name, value: name != "segment.ms" or int(value) >= 600_000)
+    with capture_logs() as events:
+        async with open_kafka(broker.settings()):
+            [(name, warning)] = broken_promises(events).items()
+    assert (name, warning["actual"]) == ("segment.ms", "600000")
+
+
+async def test_no_log_is_made_that_could_lose_records(broker, policy):
+    policy(lambda name, value: (name, value) != ("retention.ms", "-1"))
+    settings = broker.settings()
+    with pytest.raises(InputError, match=r"retention.ms=-1 .*not on this plan.*no record is dropped"):
+        async with open_kafka(settings):
+            pass
+    async with admin(settings) as client:
+        assert not [topic for topic in await client.list_topics() if topic.startswith(settings.prefix)]
+
+
+async def test_erased_text_leaves_a_broker_whose_segments_are_longer_than_we_think(broker, monkeypatch):
+    monkeypatch.setattr(log_settings, "SEGMENT_SECONDS", 5)
+    monkeypatch.setattr(erasing, "FIRST_STAY_SECONDS", 1)
+    secret = os.urandom(16).hex().encode()
+    async with open_kafka(broker.settings()) as logs:
+        monkeypatch.setattr(log_settings, "SEGMENT_SECONDS", 0)
+        log = logs[SUBMISSIONS]
+        await log.append(secret, partition=0)
+        assert files_holding(broker.program.folder, secret)
+
+        async def erased():
+            await log.erase(await log.ends())
+            return not files_holding(broker.program.folder, secret)
+
+        await eventually(erased, pause=0.5)
+
+
+async def test_batches_in_every_codec_are_read_by_followers_and_stages(broker):
+    settings = broker.settings()
+    codecs = ["gzip", "snappy", "lz4", "zstd"]
+    values = [codec.encode() * 1000 for codec in codecs]
+    async with open_kafka(settings) as logs:
+        for codec, value in zip(codecs, values, strict=True):
+            async with AIOKafkaProducer(**connection_options(settings), compression_type=codec) as producer:
+                await producer.send_and_wait(logs[SUBMISSIONS].topic, value, partition=0)
+        assert [entry.value for entry in await read(logs[SUBMISSIONS])] == values
+        async with running(logs.run_stage(SHOUTING)):
+            await eventually(lambda: is_done(logs))
+        assert [entry.value for entry in await read(logs[CODES])] == [value.upper() for value in values]
+
+
+@pytest.mark.parametrize("codec", ["gzip", "snappy", "lz4", "zstd"])
+async def test_batches_that_the_broker_compresses_are_read(broker, codec):
+    settings = broker.settings()
+    async with open_kafka(settings) as logs, admin(settings) as client:
+        await client.alter_configs(
+            [ConfigResource(ConfigResourceType.TOPIC, logs[TOKENS].topic, {"compression.type": codec})]
+        )
+
+        async def is_compressing():
+            return (await settings_of(settings, "tokens"))["compression.type"] == codec
+
+        await eventually(is_compressing)
+        value = codec.encode() * 100_000
+        await logs[TOKENS].append(value, key=b"k")
+        assert not files_holding(broker.program.folder / "data" / f"{logs[TOKENS].topic}-0", value)
+        assert [entry.value for entry in await read(logs[TOKENS])] == [value]
 
 
 async def test_a_later_start_keeps_the_partitions_and_only_lengthens_the_retention(broker):

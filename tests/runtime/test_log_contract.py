@@ -7,7 +7,7 @@ from contextlib import aclosing
 
 import pytest
 
-from likewire_services.runtime.kafka import creation
+from likewire_services.runtime.kafka import log_settings
 from likewire_services.runtime.kafka.logs import open_kafka
 from likewire_services.runtime.log import ALL_LOGS, CODES, RECORD_BYTES, SUBMISSIONS, TOKENS
 from likewire_services.runtime.sqlite_log import open_sqlite
@@ -116,7 +116,7 @@ async def test_a_follower_of_erased_records_goes_on_from_the_start(logs):
 
 
 async def test_erased_bytes_leave_the_disk_of_an_idle_log_which_then_stays_idle(install, monkeypatch):
-    monkeypatch.setattr(creation, "SEGMENT_SECONDS", 1)
+    monkeypatch.setattr(log_settings, "SEGMENT_SECONDS", 1)
     opened, folder = install
     secret = os.urandom(16).hex().encode()
     async with opened() as logs:
@@ -132,7 +132,7 @@ async def test_erased_bytes_leave_the_disk_of_an_idle_log_which_then_stays_idle(
         await log.erase(await log.ends())
         assert all(entry.value == b"" for entry in await read(log))
         ends = await log.ends()
-        monkeypatch.setattr(creation, "SEGMENT_SECONDS", -2)  # any filler that could come is due at once
+        monkeypatch.setattr(log_settings, "SEGMENT_SECONDS", -2)  # any filler that could come is due at once
         for _ in range(3):
             await log.erase(ends)
         assert await log.ends() == ends

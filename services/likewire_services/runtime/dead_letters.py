@@ -7,12 +7,13 @@ from likewire.messages.control import DeadLetter
 from likewire.messages.packing import unpack
 from likewire.messages.records import Submission
 from likewire_services.runtime import metrics
-from likewire_services.runtime.log import Entry, LogSpec
+from likewire_services.runtime.log import RECORD_BYTES, Entry, LogSpec
 from likewire_services.runtime.table import Table
 from likewire_services.runtime.waiting import now_ms
 
 log = structlog.get_logger()
 _FLOOD_WINDOW_MS = 600_000
+_LONGEST_KEPT = RECORD_BYTES - (64 << 10)  # a compressed batch can hold a record larger than we may write
 
 
 class Flood(LikewireError):
@@ -24,6 +25,7 @@ class DeadLetters:
 
     def __init__(self, table: Table[DeadLetter], service: str, source: LogSpec, flood: int) -> None:
         self._table, self._service, self._source, self._flood = table, service, source, flood
+        self._count = metrics.DEAD_LETTERS.labels(service)  # exposed from the start, so that the first one is a rise
 
     async def add(self, entry: Entry, error: InputError, submission: Submission | None, origin: int) -> None:
         fields: dict[str, object] = {"reason": str(error)}
@@ -32,7 +34,7 @@ class DeadLetters:
             fields |= {"space": submission.space, "submission": ranked.to_bytes()}
         elif submission is not None:
             fields |= {"space": submission.space, "reason": f"{error} (its text is not kept)"}
-        elif _cannot_hold_text(entry.value or b""):
+        elif len(entry.value or b"") <= _LONGEST_KEPT and _cannot_hold_text(entry.value or b""):
             fields["unreadable"] = entry.value
         place = {
             "service": self._service,
@@ -49,7 +51,7 @@ class DeadLetters:
                 "Mend the cause, then replay or discard them with `likewire dead-letters`"
             )
         await self._table.put(letter)
-        metrics.DEAD_LETTERS.labels(self._service).inc()
+        self._count.inc()
         log.warning("dead letter", id=letter.key, reason=letter.reason)
 
 

@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple, Protocol
 
 from likewire.errors import InputError
 
-RECORD_BYTES = 8 << 20  # a request's body, with room for what the stages add
+# A request's body, with room for what the stages add. With its key and framing it fits a managed Kafka's 8 MiB.
+RECORD_BYTES = (8 << 20) - (64 << 10)
 
 
 class LogSpec(NamedTuple):

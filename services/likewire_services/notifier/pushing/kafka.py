@@ -5,17 +5,17 @@ import logging
 import zlib
 from collections.abc import Sequence
 
-from aiokafka import errors
-from aiokafka.protocol.admin import CreateTopicsRequest
 from aiokafka.protocol.metadata import MetadataRequest
 
-from likewire.errors import Unavailable
+from likewire.errors import LikewireError
 from likewire.messages.control import Subscription
 from likewire_services.notifier.pushing.events import CONTENT_TYPE, Event
 from likewire_services.notifier.pushing.outlet import Undelivered
 from likewire_services.runtime.destinations import kafka_topic
 from likewire_services.runtime.kafka.brokers import Brokers
-from likewire_services.runtime.kafka.connection import REQUEST_SECONDS, connection_options
+from likewire_services.runtime.kafka.connection import connection_options
+from likewire_services.runtime.kafka.log_settings import milliseconds
+from likewire_services.runtime.kafka.topics import Topic, TopicSetting, create_topic, majority_of
 from likewire_services.runtime.kafka.writing import Writer
 from likewire_services.runtime.settings import Settings
 
@@ -46,15 +46,9 @@ class KafkaOutlet:
             if name == topic and partitions:
                 return len(partitions)
         copies = self._settings.replication or min(3, len(known.brokers))
-        options = {
-            "retention.ms": round(1000 * self._settings.retention_seconds),
-            "min.insync.replicas": copies // 2 + 1,
-        }
-        wanted: tuple[object, ...] = (topic, 1, copies, [], [(name, str(value)) for name, value in options.items()])
-        answer = await self._brokers.ask_any(CreateTopicsRequest([wanted], 1000 * (REQUEST_SECONDS - 1), False))
-        fault = errors.for_code(answer.topic_errors[0][1])
-        if fault not in (errors.NoError, errors.TopicAlreadyExistsError):
-            raise Undelivered(f"Kafka did not make the topic ({fault.__name__})")
+        retention = milliseconds(self._settings.retention_seconds)
+        kept = TopicSetting("retention.ms", retention, "notifications are kept as long as feeds are", required=True)
+        await create_topic(self._brokers, Topic(topic, 1, copies, [kept, majority_of(copies)]))
         return 1
 
     async def send(self, subscription: Subscription, events: Sequence[Event]) -> None:
@@ -62,7 +56,7 @@ class KafkaOutlet:
         try:
             partitions = self._partitions[topic] = self._partitions.get(topic) or await self._prepare(topic)
             await self._writer.append_events(topic, zlib.crc32(key) % partitions, key, events)
-        except Unavailable as error:
+        except LikewireError as error:
             self._partitions.pop(topic, None)  # it may have been deleted
             raise Undelivered(str(error)) from None
 

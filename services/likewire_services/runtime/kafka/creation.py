@@ -1,10 +1,8 @@
 """Making an install's logs. Any number of services may do so at once: Kafka lets one of them win each step."""
 
 import os
-from typing import Any
 
-from aiokafka import errors
-from aiokafka.protocol.admin import AlterConfigsRequest, CreateTopicsRequest, DescribeConfigsRequest
+from aiokafka.protocol.admin import AlterConfigsRequest, DescribeConfigsRequest
 from aiokafka.protocol.metadata import MetadataRequest
 from pydantic import StrictBytes
 
@@ -13,16 +11,15 @@ from likewire.messages.cursor import IDENTITY_BYTES
 from likewire.messages.schema import Record
 from likewire_services.runtime import log
 from likewire_services.runtime.kafka.brokers import Brokers
-from likewire_services.runtime.kafka.connection import REQUEST_SECONDS
+from likewire_services.runtime.kafka.log_settings import milliseconds, topic_settings
 from likewire_services.runtime.kafka.reading import Reader
-from likewire_services.runtime.kafka.writing import MESSAGE_BYTES, Writer
+from likewire_services.runtime.kafka.topics import TOPIC, Topic, create_topic, raise_for, warn_of_broken_promises
+from likewire_services.runtime.kafka.writing import Writer
 from likewire_services.runtime.log import LogSpec
 from likewire_services.runtime.settings import Settings
 
 INSTALL = LogSpec("install", "until erased")  # and it never is
-SEGMENT_SECONDS = 30  # of the logs that are erased: bytes leave the disk only with their whole segment
-_HOUR, _DAY = 3600, 86_400
-_TOPIC, _SET_ON_THE_TOPIC = 2, 1  # Kafka's numbers for a kind of resource, and for where a setting comes from
+_SET_ON_THE_TOPIC = 1  # Kafka's number for where a setting comes from
 
 
 class Install(Record):
@@ -36,71 +33,20 @@ def topic_name(settings: Settings, spec: LogSpec) -> str:
     return f"{settings.prefix}.{spec.name}"
 
 
-def _ms(seconds: float) -> int:
-    return round(1000 * seconds)
-
-
-def topic_settings(spec: LogSpec, retention_seconds: float, replication: int) -> dict[str, str]:
-    """Everything that exactness rests on is stated, so that no broker's defaults can undo it."""
-    chosen: dict[str, object] = {
-        "cleanup.policy": "delete",
-        "retention.ms": -1,
-        "retention.bytes": -1,
-        "min.insync.replicas": replication // 2 + 1,
-        "unclean.leader.election.enable": "false",
-        "max.message.bytes": MESSAGE_BYTES,
-        "message.timestamp.type": "LogAppendTime",
-        "segment.index.bytes": 1 << 20,
-        "segment.ms": _ms(_HOUR),
-        "file.delete.delay.ms": 1000,
-    }
-    if spec.keep == "until erased":
-        chosen["segment.ms"] = _ms(SEGMENT_SECONDS)
-    elif spec.keep == "for the retention":
-        chosen["retention.ms"] = _ms(retention_seconds)
-    elif spec.keep == "briefly":
-        chosen["retention.ms"] = chosen["segment.ms"] = _ms(log.BRIEFLY_SECONDS)
-    else:
-        chosen["cleanup.policy"] = "compact"
-        chosen["delete.retention.ms"] = _ms(log.TOMBSTONE_SECONDS)
-        chosen["max.compaction.lag.ms"] = _ms(_DAY)
-    if replication == 1 and spec.keep != "briefly":
-        chosen["flush.messages"] = 1  # with no second copy, only the disk makes a write outlast a power cut
-    return {name: str(value) for name, value in chosen.items()}
-
-
 async def _existing(brokers: Brokers) -> tuple[dict[str, int], int]:
     """Each topic's partitions, and the number of brokers. It asks for all: naming a topic could create it."""
     answer = await brokers.ask_any(MetadataRequest(None))
     return {name: len(partitions) for _, name, _, partitions in answer.topics}, len(answer.brokers)
 
 
-def _raise_for(error_code: int, topic: str, reason: str | None) -> None:
-    fault = errors.for_code(error_code)
-    if fault in (errors.NoError, errors.TopicAlreadyExistsError):
-        return
-    message = f"Kafka cannot set up {topic}: {reason or fault.__name__}"
-    # Too few brokers for the replication: the others may be starting.
-    if fault.retriable or fault is errors.InvalidReplicationFactorError:
-        raise Unavailable(message)
-    raise InputError(message, code="invalid_setting")
+def _topic(settings: Settings, spec: LogSpec, partitions: int, copies: int) -> Topic:
+    wanted = topic_settings(spec, settings.retention_seconds, copies)
+    return Topic(topic_name(settings, spec), partitions if spec.partitioned else 1, copies, wanted)
 
 
 async def _create(brokers: Brokers, settings: Settings, specs: list[LogSpec], partitions: int, copies: int) -> None:
-    topics: list[Any] = [
-        (
-            topic_name(settings, spec),
-            partitions if spec.partitioned else 1,
-            copies,
-            [],
-            list(topic_settings(spec, settings.retention_seconds, copies).items()),
-        )
-        for spec in specs
-    ]
-    if topics:
-        answer = await brokers.ask_any(CreateTopicsRequest(topics, 1000 * (REQUEST_SECONDS - 1), False))
-        for topic, error_code, reason in answer.topic_errors:
-            _raise_for(error_code, topic, reason)
+    for spec in specs:
+        await create_topic(brokers, _topic(settings, spec, partitions, copies))
 
 
 async def create_logs(brokers: Brokers, settings: Settings) -> None:
@@ -121,18 +67,27 @@ async def create_logs(brokers: Brokers, settings: Settings) -> None:
 
 async def lengthen_retention(brokers: Brokers, settings: Settings) -> None:
     """Never shorten it: one process started without the setting would delete what the others promise to keep."""
-    topic, wanted = topic_name(settings, log.EXTENDED), _ms(settings.retention_seconds)
-    answer = await brokers.ask_any(DescribeConfigsRequest([(_TOPIC, topic, None)]))
+    topic, wanted = topic_name(settings, log.EXTENDED), milliseconds(settings.retention_seconds)
+    answer = await brokers.ask_any(DescribeConfigsRequest([(TOPIC, topic, None)]))
     [(error_code, reason, _, _, rows)] = answer.resources
-    _raise_for(error_code, topic, reason)
+    raise_for(error_code, topic, reason)
     if 0 <= next(int(value) for name, value, *_ in rows if name == "retention.ms") < wanted:
         # The request replaces all of a topic's own settings, so those that stay are sent too.
         own = {name: value for name, value, _, source, *_ in rows if source == _SET_ON_THE_TOPIC}
         changed = list((own | {"retention.ms": str(wanted)}).items())
-        [(error_code, reason, _, _)] = (
-            await brokers.ask_any(AlterConfigsRequest([(_TOPIC, topic, changed)]))
-        ).resources
-        _raise_for(error_code, topic, reason)
+        [(error_code, reason, _, _)] = (await brokers.ask_any(AlterConfigsRequest([(TOPIC, topic, changed)]))).resources
+        raise_for(error_code, topic, reason)
+
+
+async def check_settings(brokers: Brokers, settings: Settings) -> None:
+    answer = await brokers.ask_any(MetadataRequest(None))
+    specs = {topic_name(settings, spec): spec for spec in log.ALL_LOGS}
+    topics = []
+    for _, name, _, partitions in answer.topics:
+        if name in specs and partitions:
+            _, _, _, replicas, *_ = partitions[0]
+            topics.append(_topic(settings, specs[name], len(partitions), len(replicas)))
+    await warn_of_broken_promises(brokers, topics)
 
 
 async def read_install(brokers: Brokers, writer: Writer, settings: Settings) -> Install:

@@ -95,6 +95,7 @@ async def open_kafka(settings: Settings) -> AsyncIterator[KafkaLogs]:
     async with aclosing(Brokers(options)) as brokers:
         await persistently(partial(creation.create_logs, brokers, settings))
         await persistently(partial(creation.lengthen_retention, brokers, settings))
+        await persistently(partial(creation.check_settings, brokers, settings))
     topics = [topic_name(settings, spec) for spec in (*ALL_LOGS, creation.INSTALL)]
     async with aclosing(Brokers(options, topics)) as brokers, aclosing(Writer(options)) as writer:
         install = await persistently(partial(creation.read_install, brokers, writer, settings))
