@@ -33,6 +33,7 @@ INTERESTS = Limit(64, "interests", "a profile")
 CHOSEN_KEYWORDS = Limit(1000, "keywords", "those added to or disabled in a profile")
 PROFILE_BYTES = Limit(900 * KIB, "bytes", "a stored profile")
 
+HEADER_BYTES = Limit(32 * KIB, "bytes", "a request's first line and headers")
 BODY_BYTES = Limit(4 * MIB, "bytes", "a request body")
 BATCH_ITEMS = Limit(1000, "items", "a batch")
 PAGE_ITEMS = Limit(1000, "notifications", "a page of a feed")

@@ -40,14 +40,13 @@ def connect_async(
 def until_stopped(work: Coroutine[Any, Any, None]) -> None:
     """Run work for which Ctrl-C or SIGTERM is the usual end, and no failure."""
     import asyncio
-    import signal
+
+    from likewire_services.runtime.event_loop import run_with_selector
+    from likewire_services.runtime.signals import on_stop
 
     async def stoppable() -> None:
         task = asyncio.create_task(work)
-        for number in (signal.SIGINT, signal.SIGTERM):
-            with suppress(NotImplementedError, RuntimeError):  # on Windows, or off the main thread
-                asyncio.get_running_loop().add_signal_handler(number, task.cancel)
-        with suppress(asyncio.CancelledError):
+        with on_stop(lambda: task.get_loop().call_soon_threadsafe(task.cancel)), suppress(asyncio.CancelledError):
             await task
 
-    asyncio.run(stoppable())
+    run_with_selector(stoppable())

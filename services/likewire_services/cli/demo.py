@@ -3,7 +3,6 @@
 import asyncio
 import os
 import secrets
-import signal
 import subprocess
 import sys
 import tempfile
@@ -21,6 +20,7 @@ from likewire.errors import Unavailable
 from likewire.messages.pages import Notification
 from likewire_services.cli import flags, showing
 from likewire_services.cli.terminal import say
+from likewire_services.runtime.signals import interrupt, on_stop
 
 app = flags.new_app()
 
@@ -41,9 +41,12 @@ def demo() -> None:
         {s["title"]: f"{s['title']}\n\n{s['text']}" for s in samples[k]} for k in ("notes", "published")
     )
     token = secrets.token_urlsafe(32)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped too
     say("likewire tells you when a document like yours appears, though no document leaves its owner.\n")
-    with tempfile.TemporaryDirectory(prefix="likewire-demo-") as folder, _server(Path(folder), token) as url:
+    with (
+        on_stop(interrupt),  # so that the server is stopped too
+        tempfile.TemporaryDirectory(prefix="likewire-demo-") as folder,
+        _server(Path(folder), token) as url,
+    ):
         say(f"1. A server is running at {url}, with the starter model.\n")
         asyncio.run(_show(url, token, Path(folder, "cache"), notes, published))
     say(_NEXT)

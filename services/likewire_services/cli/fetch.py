@@ -22,6 +22,7 @@ from likewire_services.cli import connection, flags, parsing, terminal
 app = flags.new_app()
 
 _PATIENCE_SECONDS = 300  # the owner may be busy with other transfers
+_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(?:com|lpt)[0-9¹²³]", re.I)  # whatever ending follows
 
 
 @app.command()
@@ -70,6 +71,8 @@ def _save(body: IO[bytes], output: Path, name: str, ending: str) -> None:
 def _create(folder: Path, name: str, ending: str) -> IO[bytes]:
     """The name is a stranger's choice, so only its words are used, and it never replaces a file."""
     stem = "-".join(re.findall(r"\w+", name))[:50] or "document"
+    if _WINDOWS_DEVICES.fullmatch(stem):
+        stem += "_"
     for number in count(1):
         try:
             return (folder / f"{stem}{f'-{number}' if number > 1 else ''}{ending}").open("xb")

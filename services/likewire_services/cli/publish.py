@@ -1,10 +1,11 @@
 """likewire publish"""
 
 import asyncio
+import os
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote
 
@@ -105,9 +106,13 @@ def _offers(paths: list[Path], link: str | None, deny_file: Path | None) -> Iter
         url = link
         if link and (paths != [document.path] or link.endswith("/")):
             root = next((path for path in paths if path in document.path.parents), document.path.parent)
-            url = f"{link.rstrip('/')}/{quote(bytes(document.path.relative_to(root)))}"
+            url = address_under(link, document.path.relative_to(root))
         part = document.id.partition("/")[2].removeprefix(document.path.name)
         yield Offer(str(_place(document.path)), replace(document, id=part), url)
+
+
+def address_under(link: str, place: PurePath) -> str:
+    return f"{link.rstrip('/')}/{quote(os.fsencode(place.as_posix()))}"
 
 
 def _place(path: Path) -> Path:

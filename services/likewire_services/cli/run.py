@@ -30,4 +30,4 @@ def run(
         settings = settings.model_copy(update={"data": settings.data / service})
     log_as_json(settings.log_level, service)
     with data_folder.claimed(settings.data):
-        process.run(wiring.clustered(settings, service))
+        process.run(settings, wiring.clustered(settings, service))

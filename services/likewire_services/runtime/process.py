@@ -2,13 +2,11 @@
 
 import asyncio
 import gc
-import signal
 import socket
 import sys
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
 
 import structlog
 import uvicorn
@@ -17,8 +15,12 @@ from fastapi import FastAPI
 from likewire import limits
 from likewire.errors import InputError, LikewireError, Unavailable
 from likewire_services.runtime.data_folder import local_url
+from likewire_services.runtime.event_loop import run_server
+from likewire_services.runtime.header_limit import LimitedHttp
 from likewire_services.runtime.health import Vitals
 from likewire_services.runtime.service import Context, Task
+from likewire_services.runtime.settings import Settings
+from likewire_services.runtime.signals import on_stop
 
 log = structlog.get_logger()
 _GRACE_SECONDS = 5
@@ -45,6 +47,7 @@ def _server(app: FastAPI) -> _Server:
     return _Server(
         uvicorn.Config(
             app,
+            http=LimitedHttp,
             lifespan="off",
             log_config=None,
             access_log=False,
@@ -107,15 +110,12 @@ async def _until_signalled(wired: AbstractAsyncContextManager[Process], on_ready
         if main and not started:  # still waiting for Kafka
             main.cancel()
 
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(signalled))
-
     async def announce(process: Process, url: str | None) -> None:
         await process.ready()
         log.info("ready")
         on_ready(url)
 
-    with suppress(asyncio.CancelledError):
+    with on_stop(lambda: loop.call_soon_threadsafe(signalled)), suppress(asyncio.CancelledError):
         async with wired as process, process.running() as url:
             started, announcing = True, asyncio.create_task(announce(process, url))
             await stop.wait()
@@ -123,27 +123,17 @@ async def _until_signalled(wired: AbstractAsyncContextManager[Process], on_ready
             log.info("stopping")
 
 
-def _run(main: Coroutine[Any, Any, None]) -> None:
-    if sys.platform == "win32":
-        asyncio.run(main)
-        return
-    import resource
-
-    import uvloop
-
-    with suppress(ValueError, OSError):  # each open stream is a file
-        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-    uvloop.run(main)
-
-
-def run(wired: AbstractAsyncContextManager[Process], on_ready: Callable[[str | None], None] = lambda url: None) -> None:
+def run(
+    settings: Settings,
+    wired: AbstractAsyncContextManager[Process],
+    on_ready: Callable[[str | None], None] = lambda url: None,
+) -> None:
     """Any failure ends the process: all state is in the log, so starting again is always right."""
     # A pass makes thousands of short-lived tuples. By default they would set off sweeps over every open connection.
     gc.freeze()
     gc.set_threshold(_YOUNG_OBJECTS)
     try:
-        _run(_until_signalled(wired, on_ready))
+        run_server(_until_signalled(wired, on_ready), uses_mqtt=settings.push_mqtt is not None)
     except ExceptionGroup as failures:
         cause: BaseException = failures
         while isinstance(cause, BaseExceptionGroup):
