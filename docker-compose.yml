@@ -3,8 +3,7 @@ name: likewire
 
 x-service: &service
   image: likewire:local
-  pull_policy: build
-  build: { context: ., dockerfile: deploy/Dockerfile }
+  pull_policy: never # the gateway's entry builds it for all six
   restart: unless-stopped
   read_only: true
   cap_drop: [ALL]
@@ -28,6 +27,10 @@ x-service: &service
     LIKEWIRE_PRIVATE_HOST: 0.0.0.0
     LIKEWIRE_PRIVATE_PORT: 8743
     LIKEWIRE_KAFKA: kafka:9092
+    LIKEWIRE_KAFKA_SECURITY: SASL_PLAINTEXT
+    LIKEWIRE_KAFKA_SASL_MECHANISM: PLAIN
+    LIKEWIRE_KAFKA_USERNAME: likewire
+    LIKEWIRE_KAFKA_PASSWORD: ${LIKEWIRE_KAFKA_PASSWORD:?set it to random letters and digits}
     LIKEWIRE_REPLICATION: 1
     LIKEWIRE_REDIS: redis://redis:6379
     LIKEWIRE_SELECTION_URL: http://cascade-selection:8743
@@ -43,7 +46,11 @@ services:
     ulimits: { nofile: 65536 }
     depends_on: [gateway, notifier]
 
-  gateway: { <<: *service, command: [likewire, run, gateway] }
+  gateway:
+    <<: *service
+    command: [likewire, run, gateway]
+    build: { context: ., dockerfile: deploy/Dockerfile }
+    pull_policy: build
   topic-identification: { <<: *service, command: [likewire, run, topic-identification] }
   document-extension: { <<: *service, command: [likewire, run, document-extension] }
   cascade-selection: { <<: *service, command: [likewire, run, cascade-selection] }
@@ -59,9 +66,19 @@ services:
       KAFKA_PROCESS_ROLES: broker,controller
       KAFKA_NODE_ID: 1
       KAFKA_CONTROLLER_QUORUM_VOTERS: 1@kafka:9093
-      KAFKA_LISTENERS: PLAINTEXT://0.0.0.0:9092,CONTROLLER://0.0.0.0:9093
-      KAFKA_ADVERTISED_LISTENERS: PLAINTEXT://kafka:9092,CONTROLLER://kafka:9093
+      KAFKA_LISTENERS: BROKER://0.0.0.0:9092,CONTROLLER://0.0.0.0:9093
+      KAFKA_ADVERTISED_LISTENERS: BROKER://kafka:9092,CONTROLLER://kafka:9093
       KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
+      # No port is published, but on Linux every user of the host can reach a container's address.
+      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: BROKER:SASL_PLAINTEXT,CONTROLLER:SASL_PLAINTEXT
+      KAFKA_INTER_BROKER_LISTENER_NAME: BROKER
+      KAFKA_SASL_ENABLED_MECHANISMS: PLAIN
+      KAFKA_SASL_MECHANISM_INTER_BROKER_PROTOCOL: PLAIN
+      KAFKA_SASL_MECHANISM_CONTROLLER_PROTOCOL: PLAIN
+      KAFKA_LISTENER_NAME_BROKER_PLAIN_SASL_JAAS_CONFIG: &login >-
+        org.apache.kafka.common.security.plain.PlainLoginModule required username="likewire"
+        password="${LIKEWIRE_KAFKA_PASSWORD}" user_likewire="${LIKEWIRE_KAFKA_PASSWORD}";
+      KAFKA_LISTENER_NAME_CONTROLLER_PLAIN_SASL_JAAS_CONFIG: *login
       KAFKA_LOG_DIRS: /var/lib/kafka/data
       KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false"
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1

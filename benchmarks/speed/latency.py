@@ -12,6 +12,7 @@ import uvloop
 from benchmarks.speed import common, load, relay
 from benchmarks.speed.common import Row, scaled
 from likewire_services.cluster.launcher import Cluster
+from likewire_services.runtime.settings import Settings
 
 STREAMS, RATE, BATCH = 1000, 1000, 10
 _WARM_UP = 0.2  # the share of a run that is left out
@@ -51,7 +52,7 @@ async def _ours(plan: Cluster, number: int) -> np.ndarray:
     return _delays(due, arrivals)
 
 
-async def _theirs(kafka: str, number: int) -> np.ndarray:
+async def _theirs(kafka: Settings, number: int) -> np.ndarray:
     topics, arrivals = await relay.new_topics(kafka, 3), []
     async with AsyncExitStack() as stack, asyncio.timeout(load.PATIENCE), asyncio.TaskGroup() as hops:
         sinks = [await stack.enter_async_context(relay.producer(kafka)) for _ in topics]
@@ -72,7 +73,7 @@ async def _theirs(kafka: str, number: int) -> np.ndarray:
 def run(scale: float) -> Iterator[Row]:
     number = scaled(3000, scale, least=300)
     with load.cluster() as plan:
-        theirs, ours = uvloop.run(_theirs(plan.settings.kafka, number)), uvloop.run(_ours(plan, number))
+        theirs, ours = uvloop.run(_theirs(plan.settings, number)), uvloop.run(_ours(plan, number))
     note = f"{RATE:,} documents/s in batches of {BATCH}, {STREAMS:,} streams through the gateway, a match a document"
     peer = "three-hop aiokafka relay"
     yield Row("Publish to notification, median", "ms", np.median(ours), peer, np.median(theirs), note=note)

@@ -17,7 +17,7 @@ async def _rows(plan: Cluster, scale: float) -> list[Row]:
     profiles, streams, rows = list(common.stored_profiles(STREAMS)), load.Streams(), []
     # One publisher's documents keep their order, so this one's notifications come after all the others.
     last, count = max(zip(*load.by_matches(profiles), strict=True), key=lambda pair: pair[1])
-    theirs = await relay.drain_rate(plan.settings.kafka, scaled(300_000, scale))
+    theirs = await relay.drain_rate(plan.settings, scaled(300_000, scale))
     async with load.api(plan.url) as client:
         subscriptions = await client.subscribe(profiles)
         await streams.open(plan.replicas["notifier-1"].url, subscriptions)

@@ -9,24 +9,28 @@ from contextlib import asynccontextmanager
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
+from likewire_services.runtime.kafka.connection import connection_options
+from likewire_services.runtime.settings import Settings
+
 MESSAGE = bytes(20)
 
 
-async def new_topics(kafka: str, count: int) -> list[str]:
-    names, admin = [f"peer-{secrets.token_hex(4)}" for _ in range(count)], AIOKafkaAdminClient(bootstrap_servers=kafka)
+async def new_topics(kafka: Settings, count: int) -> list[str]:
+    names = [f"peer-{secrets.token_hex(4)}" for _ in range(count)]
+    admin = AIOKafkaAdminClient(**connection_options(kafka))
     await admin.start()
     await admin.create_topics([NewTopic(name, 1, 1) for name in names])
     await admin.close()
     return names
 
 
-def producer(kafka: str) -> AIOKafkaProducer:
-    return AIOKafkaProducer(bootstrap_servers=kafka, enable_idempotence=True)
+def producer(kafka: Settings) -> AIOKafkaProducer:
+    return AIOKafkaProducer(**connection_options(kafka), enable_idempotence=True)
 
 
 @asynccontextmanager
-async def consumer(kafka: str, topic: str) -> AsyncIterator[AIOKafkaConsumer]:
-    async with AIOKafkaConsumer(bootstrap_servers=kafka, auto_offset_reset="earliest") as source:
+async def consumer(kafka: Settings, topic: str) -> AsyncIterator[AIOKafkaConsumer]:
+    async with AIOKafkaConsumer(**connection_options(kafka), auto_offset_reset="earliest") as source:
         source.assign([TopicPartition(topic, 0)])
         yield source
 
@@ -40,7 +44,7 @@ async def pass_on(source: AIOKafkaConsumer, sink: AIOKafkaProducer, topic: str, 
     await sink.flush()
 
 
-async def drain_rate(kafka: str, count: int) -> float:
+async def drain_rate(kafka: Settings, count: int) -> float:
     """Messages a second, the best of three backlogs."""
     first, second = await new_topics(kafka, 2)
     rates = []

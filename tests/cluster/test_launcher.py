@@ -11,14 +11,20 @@ from contextlib import closing, contextmanager, suppress
 import psutil
 import pytest
 import redis
+from aiokafka.conn import create_conn
+from aiokafka.errors import KafkaConnectionError, SaslAuthenticationFailed
+from aiokafka.protocol.admin import DescribeConfigsRequest
 
 from likewire.errors import InputError
 from likewire_services.cli.main import main
 from likewire_services.cluster import programs, servers
+from likewire_services.cluster.launcher import planned
 from likewire_services.cluster.supervisor import Program, Supervisor
-from likewire_services.runtime.settings import SERVICES
+from likewire_services.runtime.kafka.logs import open_kafka
+from likewire_services.runtime.log import TOKENS
+from likewire_services.runtime.settings import SERVICES, Settings
 from support import needs, toy
-from support.backends import need_kafka
+from support.backends import need_kafka, read
 from support.servers import Caller
 from support.traffic import patiently
 from support.waits import until
@@ -97,6 +103,47 @@ def test_a_cluster_restarts_its_children_keeps_its_data_and_leaves_nothing_behin
 
     other = subprocess.run(line(data, "--brokers", "3"), capture_output=True, text=True)
     assert (other.returncode, "made with --brokers 1" in other.stderr) == (1, True)
+
+
+async def ask_for_settings(port, password=None):
+    login = {"security_protocol": "SASL_PLAINTEXT", "sasl_mechanism": "PLAIN", "sasl_plain_username": "likewire"}
+    options = login | {"sasl_plain_password": password} if password else {}
+    connection = await create_conn(servers.LOOPBACK, port, **options)
+    try:
+        return await connection.send(DescribeConfigsRequest([(2, "likewire.tokens", None)]))
+    finally:
+        connection.close()
+
+
+@pytest.mark.server
+async def test_a_folder_whose_kafka_was_open_keeps_its_records_behind_a_password(tmp_path, monkeypatch):
+    need_kafka()
+    needs.program("redis-server")
+    settings = Settings(data=tmp_path, port=0, partitions=1)
+    with monkeypatch.context() as released:
+        released.setattr(servers, "authentication", lambda *_: {})
+        with planned(settings) as cluster:
+            cluster.start("kafka-1")
+            async with open_kafka(cluster.settings.model_copy(update={"kafka_security": "PLAINTEXT"})) as logs:
+                await logs[TOKENS].append(b"kept", key=b"k")
+    file = tmp_path / "cluster" / "kafka-password"
+    file.unlink()
+
+    with planned(settings) as cluster:
+        cluster.start("kafka-1")
+        async with open_kafka(cluster.settings) as logs:
+            assert [entry.value for entry in await read(logs[TOKENS])] == [b"kept"]
+        password = file.read_text().strip()
+        [broker] = cluster.brokers
+        for port in (broker.port, broker.controller_port):
+            assert (await ask_for_settings(port, password)).resources
+            with pytest.raises(KafkaConnectionError):
+                await ask_for_settings(port)
+            with pytest.raises(SaslAuthenticationFailed):
+                await ask_for_settings(port, "wrong")
+        assert stat.S_IMODE(file.stat().st_mode) == 0o600
+        assert not any(password in word for program in cluster.programs.values() for word in program.command)
+        assert password not in cluster.supervisor.log("kafka-1").read_text()
 
 
 def test_children_are_still_guarded_after_the_guard_is_killed(tmp_path):

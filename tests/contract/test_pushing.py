@@ -8,6 +8,7 @@ from aiokafka import AIOKafkaConsumer
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from likewire_services.runtime.kafka.connection import connection_options
 from support import backends, toy
 from support.cluster import Clustered, cluster
 from support.mqtt import mosquitto
@@ -32,11 +33,11 @@ def pusher(request, broker, tmp_path_factory):
     with ExitStack() as stack:
         if request.param == "cluster":
             server = stack.enter_context(cluster(folder, toy.model(), replicas={"notifier": 2}, **settings))
-            server.kafka = server.settings.kafka
+            server.kafka = connection_options(server.settings)
         else:
             kafka = stack.enter_context(backends.kafka(tmp_path_factory.mktemp("kafka"))).address
             server = stack.enter_context(embedded(folder, toy.model(), kafka=kafka, **settings))
-            server.kafka = kafka
+            server.kafka = {"bootstrap_servers": kafka}
         yield server
 
 
@@ -152,7 +153,7 @@ async def test_kafka_gets_notifications_in_the_principals_topic(pusher, space, s
     topic = made["deliver"]["address"]
     assert topic == f"likewire.out.{space.name}.ada_2el"
     records = {}
-    async with AIOKafkaConsumer(topic, bootstrap_servers=pusher.kafka, auto_offset_reset="earliest") as consumer:
+    async with AIOKafkaConsumer(topic, **pusher.kafka, auto_offset_reset="earliest") as consumer:
         while len(records) < 5:
             record = await consumer.getone()
             records[json.loads(record.value)["data"]["document"]] = record.key, dict(record.headers)["content-type"]

@@ -13,6 +13,9 @@ import httpx
 import msgpack
 import pytest
 from aiokafka import AIOKafkaProducer
+from aiokafka.conn import create_conn
+from aiokafka.errors import KafkaConnectionError
+from aiokafka.protocol.metadata import MetadataRequest
 
 from likewire_services.cluster import servers
 from likewire_services.cluster.programs import kafka_jars
@@ -25,6 +28,7 @@ from support.waits import until
 from tools.reference import ROOT
 
 SECRETS = {"LIKEWIRE_OPERATOR_TOKEN": secrets.token_hex(16), "LIKEWIRE_REDIS_PASSWORD": secrets.token_hex(16)}
+SECRETS["LIKEWIRE_KAFKA_PASSWORD"] = secrets.token_hex(16)
 
 
 def compose_config(variables):
@@ -40,6 +44,13 @@ def test_no_secret_has_a_default_and_only_the_public_address_is_exposed():
     exposed = [(name, port["host_ip"]) for name, service in services.items() for port in service.get("ports", ())]
     assert exposed == [("front", "127.0.0.1")]
     assert not any("container_name" in service for service in services.values())
+
+
+def test_the_image_is_built_once_and_never_pulled():
+    services = json.loads(compose_config(SECRETS).stdout)["services"]
+    assert [name for name, service in services.items() if "build" in service] == ["gateway"]
+    assert {services[name]["image"] for name in SERVICES} == {"likewire:local"}
+    assert {services[name]["pull_policy"] for name in SERVICES} == {"build", "never"}
 
 
 def programs(folder, services, addresses):
@@ -103,9 +114,12 @@ async def test_the_compose_files_own_commands_deliver_over_http_and_from_a_direc
             record |= {"ids": column([b"direct"]), "codes": column([model.encode(boat)])}
             schema = channel["messages"]["Submission"]["payload"]
             assert set(schema["required"]) <= set(record) <= set(schema["properties"])
-            async with AIOKafkaProducer(
-                bootstrap_servers=f"{addresses['kafka']}:9092", enable_idempotence=True
-            ) as writer:
+            kafka = f"{addresses['kafka']}:9092"
+            with pytest.raises(KafkaConnectionError), closing(stranger := await create_conn(addresses["kafka"], 9092)):
+                await stranger.send(MetadataRequest(None))
+            login = {"security_protocol": "SASL_PLAINTEXT", "sasl_plain_username": "likewire"}
+            login["sasl_plain_password"] = SECRETS["LIKEWIRE_KAFKA_PASSWORD"]
+            async with AIOKafkaProducer(bootstrap_servers=kafka, enable_idempotence=True, **login) as writer:
                 topic = channel["address"].format(prefix="likewire")
                 await writer.send_and_wait(topic, msgpack.packb(record), key=f"{name}/radio".encode())
             assert notifications(events, 1)[0]["document"] == "direct"

@@ -1,4 +1,3 @@
-import signal
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -10,8 +9,10 @@ from likewire.client.local import TOKEN_FILE
 from likewire.errors import InputError
 from likewire_services.cli import flags, terminal
 from likewire_services.cluster.launcher import Cluster, planned
+from likewire_services.cluster.servers import KAFKA_PASSWORD_FILE, KAFKA_USER
 from likewire_services.runtime.data_folder import announced
 from likewire_services.runtime.settings import SERVICES, Settings
+from likewire_services.runtime.signals import interrupt, on_stop
 
 app = flags.new_app()
 
@@ -38,7 +39,9 @@ def _describe(launched: Cluster, token: Path | str) -> None:
     terminal.say(
         f"likewire is serving at {launched.url}, which is also a web page.\nThe operator's token is in {token}"
     )
-    terminal.say(f"Kafka is at {launched.settings.kafka}, and every process has a log in {launched.folder / 'logs'}")
+    password = launched.folder / KAFKA_PASSWORD_FILE
+    terminal.say(f"Kafka is at {launched.settings.kafka}, for the user {KAFKA_USER} with the password in {password}")
+    terminal.say(f"Every process has a log in {launched.folder / 'logs'}")
     for replica in launched.replicas.values():
         more = f"  also serving at {replica.url}" if replica.service == "gateway" and replica.number > 1 else ""
         terminal.say(f"  {replica.name:<24}{replica.private_url}/metrics{more}")
@@ -59,10 +62,7 @@ def cluster(
         from likewire_services.cli.inputs import load_model
 
         load_model(settings.model)  # a bad file is named now, not in some child's log
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as nohup leaves it
-            signal.signal(number, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), planned(settings, counts, brokers, _tell) as launched:
+    with on_stop(interrupt), suppress(KeyboardInterrupt), planned(settings, counts, brokers, _tell) as launched:
         _tell("Starting Kafka, Redis and the services ...")
         launched.start(*launched.programs)
         launched.wait_until_ready()

@@ -78,7 +78,9 @@ class Cluster:
         front = self.replicas["gateway-1"] = front._replace(port=settings.port or front.port)
         self.url = local_url(settings.host, front.port)
 
-        redis_port, password = next(ports), secrets.token_hex(32)
+        redis_port = next(ports)
+        redis_password = secrets.token_hex(32)
+        kafka_password = servers.kafka_password(self.folder)
         # What was set for some other Kafka or Redis does not apply to these.
         ours = {
             name: field.default for name, field in Settings.model_fields.items() if name.startswith(("kafka", "redis"))
@@ -86,18 +88,26 @@ class Cluster:
         given_session = "kafka_session_seconds" in settings.model_fields_set
         ours |= {
             "kafka": ",".join(f"{LOOPBACK}:{broker.port}" for broker in self.brokers),
+            "kafka_security": "SASL_PLAINTEXT",
+            "kafka_sasl_mechanism": "PLAIN",
+            "kafka_username": servers.KAFKA_USER,
+            "kafka_password": SecretStr(kafka_password),
             "kafka_session_seconds": settings.kafka_session_seconds if given_session else _SESSION_SECONDS,
             "replication": min(settings.replication or 3, brokers),
             "redis": f"redis://{LOOPBACK}:{redis_port}",
-            "redis_password": SecretStr(password),
+            "redis_password": SecretStr(redis_password),
             "private_host": LOOPBACK,
         }
         for service, setting in _CALLED.items():
             ours[setting] = ",".join(replica.private_url for replica in planned if replica.service == service)
         self.settings = settings.model_copy(update=ours)
 
-        programs = [servers.kafka(self.folder, jars, broker, self.brokers) for broker in self.brokers]
-        programs += [servers.redis(self.folder, redis_port, password), *map(self._service, self.replicas.values())]
+        programs = [
+            servers.kafka(self.folder, jars, broker, self.brokers, servers.authentication(broker, kafka_password))
+            for broker in self.brokers
+        ]
+        programs.append(servers.redis(self.folder, redis_port, redis_password))
+        programs += map(self._service, self.replicas.values())
         self.programs = {program.name: program for program in programs}
 
     def _service(self, replica: Replica) -> Program:

@@ -3,6 +3,7 @@
 import base64
 import os
 import random
+import secrets
 import socket
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,6 +15,8 @@ from likewire_services.cluster.supervisor import Program
 from likewire_services.runtime.data_folder import write_private
 
 LOOPBACK = "127.0.0.1"
+KAFKA_USER = "likewire"
+KAFKA_PASSWORD_FILE = "kafka-password"
 # Below the ports that systems give to outgoing connections, one of which could take a port while its owner restarts.
 _PORTS = range(10_000, 32_000)
 _JAVA = ["java", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:+ExitOnOutOfMemoryError"]
@@ -75,8 +78,38 @@ def _properties(broker: Broker, brokers: Sequence[Broker]) -> dict[str, object]:
         "log.initial.task.delay.ms": 2000,
         "log.cleaner.backoff.ms": 2000,
         "log.cleaner.dedupe.buffer.size": 32 << 20,
+        "log.index.size.max.bytes": 1 << 20,
         "num.network.threads": 2,
         "num.io.threads": 4,
+    }
+
+
+def kafka_password(folder: Path) -> str:
+    """It is kept for the owner's other clients. The brokers store nothing of it, so a new one works as well."""
+    path = folder / KAFKA_PASSWORD_FILE
+    if not path.exists():
+        write_private(path, secrets.token_hex(32))
+    password = path.read_text(errors="replace").strip()
+    if not (password.isascii() and password.isalnum()):
+        raise InputError(f"{path} must hold only letters and digits: delete it for a new one", code="invalid_setting")
+    return password
+
+
+def authentication(broker: Broker, password: str) -> dict[str, object]:
+    """Properties that make both of a broker's listeners demand the password. A controller cannot use SCRAM."""
+    login = (
+        "org.apache.kafka.common.security.plain.PlainLoginModule required "
+        f'username="{KAFKA_USER}" password="{password}" user_{KAFKA_USER}="{password}";'
+    )
+    return {
+        "listeners": f"BROKER://{LOOPBACK}:{broker.port},CONTROLLER://{LOOPBACK}:{broker.controller_port}",
+        "listener.security.protocol.map": "BROKER:SASL_PLAINTEXT,CONTROLLER:SASL_PLAINTEXT",
+        "inter.broker.listener.name": "BROKER",
+        "sasl.enabled.mechanisms": "PLAIN",
+        "sasl.mechanism.inter.broker.protocol": "PLAIN",
+        "sasl.mechanism.controller.protocol": "PLAIN",
+        "listener.name.broker.plain.sasl.jaas.config": login,
+        "listener.name.controller.plain.sasl.jaas.config": login,
     }
 
 
