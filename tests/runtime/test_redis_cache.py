@@ -1,10 +1,11 @@
 import asyncio
 import os
 import signal
-from contextlib import closing
+from contextlib import closing, suppress
 from types import SimpleNamespace
 
 import pytest
+from redis import Redis, RedisError
 
 from likewire.errors import InputError
 from likewire_services.cluster import servers
@@ -12,7 +13,7 @@ from likewire_services.cluster.supervisor import Supervisor
 from likewire_services.runtime.redis_cache import open_redis
 from likewire_services.runtime.settings import Settings
 from support import backends, needs
-from support.waits import eventually
+from support.waits import eventually, until
 
 pytestmark = pytest.mark.server
 
@@ -47,6 +48,37 @@ async def test_values_come_back_in_the_order_asked(redis):
     await redis.cache.put({})
     assert await redis.cache.get(["b", "absent", "a"]) == [b"", None, large]
     assert await redis.cache.get([]) == []
+
+
+def answer(node, *command):
+    with suppress(RedisError):
+        return node.execute_command(*command)
+
+
+async def test_a_redis_cluster_holds_keys_of_every_slot(tmp_path):
+    needs.program("redis-server")
+    ports = servers.free_ports()
+    places = [(next(ports), next(ports)) for _ in range(2)]
+    nodes = [Redis("127.0.0.1", port, password="secret", retry=None) for port, _ in places]
+    with closing(Supervisor(tmp_path / "logs", print)) as supervisor:
+        for number, (port, bus) in enumerate(places):
+            program = servers.redis(
+                tmp_path / str(port), port, "secret", {"cluster-enabled": "yes", "cluster-port": bus}
+            )
+            supervisor.start(program._replace(name=str(port)))
+            until(lambda node=nodes[number]: answer(node, "PING"))
+            nodes[number].execute_command("CLUSTER", "ADDSLOTS", *range(8192 * number, 8192 * (number + 1)))
+        nodes[0].execute_command("CLUSTER", "MEET", "127.0.0.1", *places[1])
+        until(lambda: all(node.cluster("INFO")["cluster_state"] == "ok" for node in nodes))
+
+        settings = Settings(redis=f"redis://127.0.0.1:{places[0][0]}", redis_password="secret")
+        values = {f"key {number}": b"%d" % number for number in range(50)}
+        async with open_redis(settings) as writer, open_redis(settings) as reader:
+            await writer.put(values)
+            assert await reader.get([*values, "absent"]) == [*values.values(), None]
+            assert all(node.dbsize() for node in nodes)
+            supervisor.stop(supervisor.names())
+            assert await reader.get(list(values)) == [None] * 50
 
 
 async def test_more_callers_than_connections_are_all_served(redis):
