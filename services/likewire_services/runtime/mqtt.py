@@ -23,6 +23,8 @@ from likewire.errors import InputError
 
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
 _KEEPALIVE_SECONDS = 30
+_LARGEST_PACKET = 1 << 28
+_PUBLISH_FRAMING = 9  # at most: the type, the packet's length, the topic's length and the packet identifier
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,22 @@ class Sender(_Connection):
         self._answers: dict[int, asyncio.Future[ReasonCode]] = {}
         self._described = Properties(PacketTypes.PUBLISH)  # type: ignore[no-untyped-call]
         self._described.ContentType = content_type
+        self._packet_bytes = _LARGEST_PACKET
+
+    def _on_connect(
+        self, client: Any, userdata: Any, flags: Any, reason_code: ReasonCode, properties: Any = None
+    ) -> None:
+        """paho heeds neither limit, and a broker ends the connection of a client that passes one."""
+        self._packet_bytes = getattr(properties, "MaximumPacketSize", _LARGEST_PACKET)
+        window = self._client.max_inflight_messages
+        # Its setter refuses once connected. paho queues whatever is past this number.
+        self._client._max_inflight_messages = min(window, getattr(properties, "ReceiveMaximum", window))
+        super()._on_connect(client, userdata, flags, reason_code, properties)
+
+    def payload_bytes(self, topic: str) -> int:
+        """The largest payload that the broker takes on this topic."""
+        described: bytes = self._described.pack()  # type: ignore[no-untyped-call]
+        return self._packet_bytes - _PUBLISH_FRAMING - len(topic.encode()) - len(described)
 
     def _on_publish(self, client: Any, userdata: Any, mid: int, reason_code: ReasonCode, properties: Any) -> None:
         if answer := self._answers.pop(mid, None):

@@ -19,7 +19,7 @@ from likewire.errors import LikewireError, Unavailable
 from likewire.messages.control import Checkpoint, Subscription
 from likewire_services.notifier.feeds import Feeds
 from likewire_services.notifier.pushing import events, ranges
-from likewire_services.notifier.pushing.outlet import Outlet, Undelivered
+from likewire_services.notifier.pushing.outlet import Outlet, TooLarge, Undelivered
 from likewire_services.notifier.pushing.principals import Principals
 from likewire_services.notifier.reader import Page
 from likewire_services.runtime import metrics
@@ -133,6 +133,13 @@ class Courier:
         metrics.PUSHED.labels(self._target.to).inc(len(messages))
         await self._save(**_RECOVERED, delivered=self._at.delivered + notifications, delivered_at=now_ms(), **changes)
 
+    async def _send_digest(self, page: Page, **changes: Any) -> None:
+        try:
+            await self._send([events.digest(self._subscription.id, page.deliveries)], len(page.deliveries), **changes)
+        except TooLarge as refusal:
+            parts = events.digests(self._subscription.id, page.deliveries, refusal.most_bytes)
+            await self._send(parts, len(page.deliveries), **changes)
+
     async def _report_gap(self, page: Page) -> None:
         if page.gap and self._at.gap_after != (after := self._at.cursor):
             await self._send([events.gap(self._subscription.id, after)], 0, gaps=self._at.gaps + 1, gap_after=after)
@@ -178,6 +185,6 @@ class Courier:
         overdue = through or ranges.is_full(page)
         done = {"cursor": page.cursor, "digest_through": None, "digest_since": since if overdue else None}
         if page.deliveries:
-            await self._send([events.digest(self._subscription.id, page.deliveries)], len(page.deliveries), **done)
+            await self._send_digest(page, **done)
         else:
             await self._save(**_RECOVERED, **done)

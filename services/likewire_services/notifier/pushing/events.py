@@ -42,6 +42,17 @@ def digest(subscription: str, deliveries: Sequence[Delivery]) -> Event:
     return _event(subscription, "digest", identity, data, time=max(item["published_at"] for item in items))
 
 
+def digests(subscription: str, deliveries: Sequence[Delivery], most_bytes: int) -> list[Event]:
+    """A digest, halved until each part fits or holds one notification."""
+    whole = digest(subscription, deliveries)
+    if len(whole.body) <= most_bytes or len(deliveries) == 1:
+        return [whole]
+    middle = len(deliveries) // 2
+    return digests(subscription, deliveries[:middle], most_bytes) + digests(
+        subscription, deliveries[middle:], most_bytes
+    )
+
+
 def gap(subscription: str, after: str) -> Event:
     data = {"detail": "documents expired before they were delivered", "after": after}
     return _event(subscription, "gap", after, json.dumps(data).encode())

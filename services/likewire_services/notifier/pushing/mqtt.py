@@ -7,7 +7,7 @@ import aiomqtt
 
 from likewire.messages.control import Subscription
 from likewire_services.notifier.pushing.events import CONTENT_TYPE, Event
-from likewire_services.notifier.pushing.outlet import Undelivered
+from likewire_services.notifier.pushing.outlet import TooLarge, Undelivered
 from likewire_services.runtime.destinations import mqtt_topic
 from likewire_services.runtime.mqtt import Broker, Sender
 from likewire_services.runtime.settings import Settings
@@ -33,7 +33,10 @@ class MqttOutlet:
         topic, sender = mqtt_topic(self._settings, subscription), None
         try:
             sender = await self._connected()
+            most_bytes = sender.payload_bytes(topic)
             for event in events:
+                if len(event.body) > most_bytes:
+                    raise TooLarge(len(event.body), most_bytes)
                 if refusal := await sender.send(topic, event.body):
                     raise Undelivered(f"the MQTT broker refused the message ({refusal})")
         except aiomqtt.MqttError as error:

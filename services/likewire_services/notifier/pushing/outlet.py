@@ -16,6 +16,12 @@ class Undelivered(Exception):
         self.final = final  # the receiver wants no more
 
 
+class TooLarge(Undelivered):
+    def __init__(self, size: int, most_bytes: int) -> None:
+        super().__init__(f"a message of {size:,} bytes is over the {most_bytes:,} that the broker takes")
+        self.most_bytes = most_bytes
+
+
 class Outlet(Protocol):
     batch: int  # the most events that `send` takes; a failure repeats them all
 
