@@ -16,10 +16,11 @@ def page(title, text="", namespace=0, redirect=None):
     return f"<page><title>{escape(title)}</title><ns>{namespace}</ns>{pointer}{revision}</page>"
 
 
-def dump(*pages, category="Category"):
+def dump(*pages, category="Category", language="en", more=()):
     namespaces = f'<namespace key="1">Talk</namespace><namespace key="14">{category}</namespace>'
+    namespaces += "".join(f'<namespace key="{key}">{name}</namespace>' for key, name in more)
     return (
-        '<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">'
+        f'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/" xml:lang="{language}">'
         f"<siteinfo><namespaces>{namespaces}</namespaces></siteinfo>{''.join(pages)}</mediawiki>"
     ).encode()
 

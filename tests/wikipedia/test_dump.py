@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from likewire.errors import InputError
 from likewire.wikipedia.dump import read_dump
 from likewire.wikipedia.facts import Fact, Kind
+from likewire.wikipedia.index import WikipediaIndex
+from likewire_services.cli import wikipedia
 from support import needs
 from support.encyclopedia import dump, page
 
@@ -75,6 +77,54 @@ def test_only_what_readers_see_of_articles_counts(facts_of):
         Fact(Kind.REDIRECT, "Luna", "Moon"),
         Fact(Kind.HIDDEN, "Chores"),
     ]
+
+
+def built(folder, *parts):
+    paths = [folder / f"part-{number}.xml" for number in range(len(parts))]
+    for path, part in zip(paths, parts, strict=True):
+        path.write_bytes(part)
+    wikipedia.app(["build", *map(str, paths), "-o", str(folder / "index")], standalone_mode=False)
+    return WikipediaIndex(folder / "index")
+
+
+def test_any_language_is_read_by_its_header_and_its_own_templates(tmp_path):
+    header = {"category": "Luokka", "language": "fi", "more": [(4, "Hanke"), (8, "Järjestelmäviesti"), (10, "Malline")]}
+    categories = "[[Luokka:Kuut]] [[Luokka:Korjattavat]] [[Luokka:Hanke:Työt]] [[Luokka:All Stars]]"
+    articles = dump(
+        page("Kuu", "{{Ohje}} {{Piiloluokka}} [[Merkurius]] " + categories),
+        page("Merkurius", "{{ täsmennyssivu\n|a=b}} [[Kuu]]"),
+        page("Mars", "{{Malline:Täsm}}"),
+        page("Venus", "{{Sukunimi}}"),
+        page("Luokka:Korjattavat", "{{piiloluokka}}", namespace=14),
+        page("Luokka:Kuut", "{{Ohje}}", namespace=14),
+        **header,
+    )
+    templates = dump(
+        page("Malline:Täsm", namespace=10, redirect="Malline:Täsmennyssivu"),
+        page("Malline:Täsmennyssivu", "<includeonly>__DISAMBIG__</includeonly>", namespace=10),
+        page("Malline:Piiloluokka", "__HIDDENCAT__", namespace=10),
+        page("Malline:Ohje", "<noinclude>__DISAMBIG__ __HIDDENCAT__</noinclude>", namespace=10),
+        page("Järjestelmäviesti:Disambiguationspage", "* [[Malline:Sukunimi]] [[Ohje]]", namespace=8),
+        **header,
+    )
+    with built(tmp_path, articles, templates) as index:
+        assert (index.language, index.counts()["articles"]) == ("fi", 1)
+        [moon] = index.articles_named(["Kuu"])
+        assert sorted(index.article(moon).categories) == ["All Stars", "Kuut"]
+
+
+def test_a_german_dump_loses_what_an_english_one_does(facts_of):
+    assert facts_of(
+        dump(
+            page("Kepler", "[[Kategorie:Astronom]] [[Kategorie:Geboren 1571]] [[Kategorie:Mann]] [[Datei:K.png]]"),
+            page("Merkur", "{{Begriffsklärung}}"),
+            page("Mond (Begriffsklärung)"),
+            page("Kategorie:Pflege", "__VERSTECKTE_KATEGORIE__", namespace=14),
+            category="Kategorie",
+            language="de",
+            more=[(6, "Datei")],
+        )
+    ) == [Fact(Kind.ARTICLE, "Kepler"), Fact(Kind.CATEGORY, "Kepler", "Astronom"), Fact(Kind.HIDDEN, "Pflege")]
 
 
 @pytest.mark.parametrize("data", [b"<html/>", b'<!DOCTYPE m [<!ENTITY a "b">]><mediawiki>&a;</mediawiki>', b""])

@@ -24,12 +24,14 @@ def build(
     categories: Annotated[list[Path] | None, typer.Option(help="A table of title and category.")] = None,
     links: Annotated[list[Path] | None, typer.Option(help="A table of title and linked title.")] = None,
     redirects: Annotated[list[Path] | None, typer.Option(help="A table of redirect and target.")] = None,
-    language: Annotated[str, typer.Option(help="The language of the titles.")] = "en",
+    language: Annotated[
+        str | None, typer.Option(help="The language of the titles.", show_default="the first dump's, else en")
+    ] = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Index XML dumps, tables (CSV or TSV), or both. Memory stays bounded, whatever their size."""
     from likewire.wikipedia.build import build_index
-    from likewire.wikipedia.dump import read_dump
+    from likewire.wikipedia.dump import dump_language, read_dump
     from likewire.wikipedia.facts import Kind
     from likewire.wikipedia.index import WikipediaIndex
     from likewire.wikipedia.tables import read_table
@@ -44,6 +46,7 @@ def build(
             raise InputError(f"{path} is not a file", code="not_found")
         if output.exists() and output.samefile(path):
             raise InputError(f"the index would overwrite {path}", code="bad_output")
+    language = language or (dump_language(dumps[0]) if dumps else "en")
     with terminal.showing_progress() as progress:
         build_index(chain.from_iterable(facts for _, facts in sources), output, language, progress)
     with WikipediaIndex(output) as index:

@@ -43,10 +43,23 @@ CREATE TABLE postings (
 ) WITHOUT ROWID;
 """
 
+# A template may be defined after the pages that use it, or in another part of the dump.
+_TEMPLATES = """
+CREATE TEMP TABLE marks (kind TEXT, template TEXT, PRIMARY KEY (template, kind)) WITHOUT ROWID;
+INSERT OR IGNORE INTO marks SELECT kind, title FROM facts WHERE kind IN ('disambiguating', 'hiding');
+INSERT OR IGNORE INTO marks
+    SELECT m.kind, f.title FROM facts f CROSS JOIN marks m ON m.template = f.other WHERE f.kind = 'template redirect';
+INSERT INTO facts
+    SELECT iif(m.kind = 'hiding', 'hidden', 'disambiguation'), f.title, ''
+    FROM facts f CROSS JOIN marks m ON m.template = f.other
+    WHERE f.kind IN ('article template', 'category template') AND (f.kind = 'category template') = (m.kind = 'hiding');
+"""
+
 _TITLES = """
 INSERT OR IGNORE INTO redirects SELECT title, other FROM facts WHERE kind = 'redirect' AND title != other ORDER BY 1, 2;
 INSERT INTO articles (title)
-    SELECT DISTINCT title FROM facts WHERE kind = 'article' AND title NOT IN (SELECT title FROM redirects) ORDER BY 1;
+    SELECT title FROM facts WHERE kind = 'article' AND title NOT IN (SELECT title FROM redirects)
+    EXCEPT SELECT title FROM facts WHERE kind = 'disambiguation' ORDER BY 1;
 INSERT INTO names (title, article, key) SELECT title, id, key_of(title) FROM articles;
 INSERT INTO names (title, article, key)
     SELECT r.title, a.id, key_of(r.title) FROM redirects r LEFT JOIN redirects onward ON onward.title = r.target
@@ -103,6 +116,7 @@ def _fill(database: sqlite3.Connection, facts: Iterator[Fact], language: str, pr
         progress("Reading", done := done + len(batch), 0)
 
     progress("Indexing", 0, 3)
+    database.executescript(_TEMPLATES)
     database.executescript(_TITLES)
     if not database.execute("SELECT 1 FROM articles").fetchone():
         raise InputError("found no article to index", code="no_articles")

@@ -21,6 +21,11 @@ class Kind(Enum):
     LINK = "link"  # the article `title` links to `other`
     REDIRECT = "redirect"  # `title` is another name of `other`
     HIDDEN = "hidden"  # the category `title` serves editors, not readers
+    ARTICLE_TEMPLATE = "article template"  # the article `title` uses the template `other`
+    CATEGORY_TEMPLATE = "category template"  # the category `title` does
+    TEMPLATE_REDIRECT = "template redirect"  # `title` is another name of the template `other`
+    DISAMBIGUATING = "disambiguating"  # the template `title` makes a disambiguation page
+    HIDING = "hiding"  # the template `title` hides a category
 
 
 class Fact(NamedTuple):
