@@ -3,12 +3,12 @@ groups:
     rules:
       - alert: LikewireServiceDown
         expr: |
-          absent(likewire_ready{service="gateway"} == 1)
-          or absent(likewire_ready{service="topic-identification"} == 1)
-          or absent(likewire_ready{service="document-extension"} == 1)
-          or absent(likewire_ready{service="cascade-selection"} == 1)
-          or absent(likewire_ready{service="keyword-repository"} == 1)
-          or absent(likewire_ready{service="notifier"} == 1)
+          absent(likewire_ready{component="gateway"} == 1)
+          or absent(likewire_ready{component="topic-identification"} == 1)
+          or absent(likewire_ready{component="document-extension"} == 1)
+          or absent(likewire_ready{component="cascade-selection"} == 1)
+          or absent(likewire_ready{component="keyword-repository"} == 1)
+          or absent(likewire_ready{component="notifier"} == 1)
         for: 2m
         labels: { severity: page }
         annotations:
@@ -20,11 +20,11 @@ groups:
         annotations:
           summary: Over 5% of requests fail. Kafka is the usual cause.
       - alert: LikewireLagGrows
-        expr: max by (service) (likewire_lag_records) > 1000 and max by (service) (deriv(likewire_lag_records[10m])) >= 0
+        expr: max by (component) (likewire_lag_records) > 1000 and max by (component) (deriv(likewire_lag_records[10m])) >= 0
         for: 10m
         labels: { severity: page }
         annotations:
-          summary: "{{ $labels.service }} is behind and not catching up."
+          summary: "{{ $labels.component }} is behind and not catching up."
       - alert: LikewireSlow
         expr: histogram_quantile(0.99, sum by (le) (rate(likewire_publish_to_notify_seconds_bucket[5m]))) > 2.5
         for: 15m
@@ -32,10 +32,13 @@ groups:
         annotations:
           summary: Notifications take over 2.5 s at the 99th percentile.
       - alert: LikewireDeadLetters
-        expr: sum by (service) (increase(likewire_dead_letters_total[30m])) > 0
+        # The second half is for a replica that set a record aside before it was first scraped.
+        expr: |
+          sum by (component) (increase(likewire_dead_letters_total[30m])) > 0
+          or sum by (component) (likewire_dead_letters_total unless likewire_dead_letters_total offset 30m) > 0
         labels: { severity: ticket }
         annotations:
-          summary: "{{ $labels.service }} set records aside. See `likewire dead-letters`."
+          summary: "{{ $labels.component }} set records aside. See `likewire dead-letters`."
       - alert: LikewireReadersMissDocuments
         expr: sum(increase(likewire_gaps_total[1h])) > 0
         labels: { severity: ticket }

@@ -43,6 +43,29 @@ def test_the_chart_renders_six_services_that_scale_behind_tls():
     assert Settings(**given).retention_seconds == 5_184_000
 
 
+def test_no_label_of_ours_is_one_that_a_scrape_adds_and_queries_use_only_ours():
+    ours = {label for metric in reference.all_metrics() for label in metric._labelnames}
+    assert not ours & {"job", "instance", "namespace", "service", "pod", "container", "endpoint"}
+    queries = "".join(path.read_text() for path in (DEPLOY / "alerts.yml", DEPLOY / "dashboard.json"))
+    queries += (CHART / "templates" / "scaling.yaml").read_text()
+    used = re.findall(r"by \((\w+)\)", queries) + re.findall(r'[{,](\w+)=~?\\?"', queries)
+    assert "component" in used
+    assert set(used) <= ours | {"le", "namespace"}
+
+
+@pytest.mark.parametrize(
+    ("values", "fires"), [("0x45 1x5", True), ("_x45 1x5", True), ("1x50", False), ("0x50", False)]
+)
+def test_the_first_dead_letter_fires_its_alert(tmp_path, values, fires):
+    series = {"series": 'likewire_dead_letters_total{component="notifier"}', "values": values}
+    alert = {"exp_labels": {"component": "notifier", "severity": "ticket"}}
+    alert["exp_annotations"] = {"summary": "notifier set records aside. See `likewire dead-letters`."}
+    check = {"eval_time": "49m", "alertname": "LikewireDeadLetters", "exp_alerts": [alert] if fires else []}
+    test = {"interval": "1m", "input_series": [series], "alert_rule_test": [check]}
+    (tmp_path / "test.yml").write_text(yaml.safe_dump({"rule_files": [str(DEPLOY / "alerts.yml")], "tests": [test]}))
+    output("promtool", "test", "rules", tmp_path / "test.yml")
+
+
 def test_the_dashboard_and_alerts_are_valid_and_name_only_real_metrics(tmp_path):
     panels = json.loads((DEPLOY / "dashboard.json").read_text())["panels"]
     queries = [target["expr"].replace("$__rate_interval", "1m") for panel in panels for target in panel["targets"]]

@@ -5,16 +5,17 @@ from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.5, 1, 2.5, 5, 15, 60)
+_BY_SERVICE = ["component"]  # a ServiceMonitor adds its own label `service`, and would rename ours
 
 REQUESTS = Counter("likewire_requests", "HTTP requests answered.", ["route", "status"])
 PUBLISHED = Counter("likewire_published_documents", "Documents and withdrawals acknowledged.", ["kind"])
 PUBLISHED_BYTES = Counter(
     "likewire_published_bytes", "Bytes of their request bodies; divide by documents for bytes a document.", ["kind"]
 )
-PROCESSED = Counter("likewire_processed_documents", "Documents and withdrawals that a service passed on.", ["service"])
-LAG = Gauge("likewire_lag_records", "Records that wait for a service; each is a request's batch.", ["service"])
-READY = Gauge("likewire_ready", "1 once a replica has loaded its state.", ["service"])
-DEAD_LETTERS = Counter("likewire_dead_letters", "Records sent to the dead letters.", ["service"])
+PROCESSED = Counter("likewire_processed_documents", "Documents and withdrawals that a service passed on.", _BY_SERVICE)
+LAG = Gauge("likewire_lag_records", "Records that wait for a service; each is a request's batch.", _BY_SERVICE)
+READY = Gauge("likewire_ready", "1 once a replica has loaded its state.", _BY_SERVICE)
+DEAD_LETTERS = Counter("likewire_dead_letters", "Records sent to the dead letters.", _BY_SERVICE)
 CACHE = Counter("likewire_cache_lookups", "Keyword lists and other model parts asked of the cache.", ["result"])
 ARCHIVED = Gauge("likewire_archived_documents", "Documents and withdrawals in this replica's archive.")
 LISTENING = Gauge("likewire_listening_subscriptions", "Subscriptions that this replica's matchers hold.")
@@ -33,3 +34,8 @@ LATENCY = Histogram(
     "From the log taking a document to its notification leaving for live readers; the oldest of each pass.",
     buckets=_SECONDS,
 )
+
+# A counter that first appears at 1 has not risen, as far as Prometheus can tell.
+for _outlet in ("webhook", "mqtt", "kafka"):
+    PUSHED.labels(_outlet)
+    PUSH_FAILURES.labels(_outlet)

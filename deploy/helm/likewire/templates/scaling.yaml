@@ -17,7 +17,7 @@ spec:
         serverAddress: {{ $.Values.autoscaling.prometheus | quote }}
         {{- if .lag }}
         # Every replica reports the lag of the whole service.
-        query: max(likewire_lag_records{namespace="{{ $.Release.Namespace }}",service="{{ $name }}"})
+        query: max(likewire_lag_records{namespace="{{ $.Release.Namespace }}",component="{{ $name }}"})
         {{- else }}
         query: sum(likewire_open_streams{namespace="{{ $.Release.Namespace }}"})
         {{- end }}
