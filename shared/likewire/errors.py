@@ -24,3 +24,8 @@ class Unavailable(LikewireError):
     """Something that the work depends on does not answer. Trying again later may help."""
 
     code = "unavailable"
+
+
+def reason_of(error: BaseException) -> str:
+    """Another library's error in words. Timeouts and lost connections often come with no message."""
+    return str(error).rstrip(".") or type(error).__name__

@@ -5,7 +5,7 @@ import os
 import sys
 from importlib import import_module
 
-from likewire.errors import LikewireError
+from likewire.errors import LikewireError, reason_of
 
 # Each name is a module of this package (with _ for -) whose `app` is a typer.Typer.
 COMMANDS = {
@@ -80,7 +80,7 @@ def main(arguments: list[str] | None = None) -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(141)
         except OSError as error:
-            reason = f"{error.filename}: {error.strerror}" if error.filename else error
+            reason = f"{error.filename}: {error.strerror}" if error.filename else reason_of(error)
             sys.exit(f"likewire {name}: {reason}")
         except LikewireError as error:
             sys.exit(f"likewire {name}: {error}")

@@ -15,7 +15,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 from likewire import limits
 from likewire.client.asynchronous import STALE_MODEL, AsyncClient
 from likewire.client.transport import Backoff, Refused, Unreachable
-from likewire.errors import InputError, LikewireError
+from likewire.errors import InputError, LikewireError, reason_of
 from likewire.messages.batch import Item
 from likewire_services.mqtt.bindings import Bindings
 from likewire_services.mqtt.spool import Spool
@@ -72,7 +72,7 @@ class Bridge:
                     return  # a failed goodbye has hidden the cancellation
                 if isinstance(error, MqttConnectError) and str(error.rc) in _NOT_LET_IN and not self._has_listened:
                     raise InputError(f"the broker refuses this user: {error.rc}", code="broker_refused") from None
-                self._waiting(f"no connection to the broker ({error})")
+                self._waiting(f"no connection to the broker ({reason_of(error)})")
                 await backoff.wait(str(error))
 
     async def _subscribe(self, receiver: Receiver) -> None:

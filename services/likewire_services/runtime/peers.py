@@ -1,6 +1,7 @@
 """Calls between services: msgpack over HTTP on the private port, with the service token."""
 
 import hmac
+import json
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
@@ -45,6 +46,21 @@ def answering(settings: Settings, calls: dict[type[Message], Callable[[Any], Awa
     return router
 
 
+def _read_answer(status: int, body: bytes, kind: type[A]) -> A:
+    """Only the service's own refusal blames the request. A proxy may answer anything, with any status."""
+    try:
+        if status == 200:
+            return kind.checked(unpack(body, _LONGEST_ARRAY))
+        problem = json.loads(body)
+        detail = str(problem["detail"])
+        code = str(problem["code"])
+    except (ValueError, LookupError, TypeError):
+        raise Unavailable(f"status {status}, but not as likewire answers") from None
+    if status in (409, 413, 422):
+        raise InputError(detail, code=code)
+    raise Unavailable(detail)
+
+
 class Peers:
     """The replicas of one service. It stays with one that answers, which only saves work: any of them will do."""
 
@@ -73,16 +89,13 @@ class Peers:
         for url in list(self._urls):
             try:
                 route = f"{url}/internal/{type(request).__name__}"
-                async with self.session.post(route, data=body, headers=self._headers, timeout=timeout) as response:
-                    if response.ok:
-                        return answer.checked(unpack(await response.read(), _LONGEST_ARRAY))
-                    problem = await response.json(content_type=None)
-                    if response.status in (409, 413, 422):
-                        raise InputError(problem["detail"], code=problem["code"])
-                    reason = problem["detail"]
-            except InputError:
-                raise
-            except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+                async with self.session.post(
+                    route, data=body, headers=self._headers, timeout=timeout, allow_redirects=False
+                ) as response:
+                    return _read_answer(response.status, await response.read(), answer)
+            except Unavailable as error:
+                reason = str(error)
+            except (aiohttp.ClientError, TimeoutError) as error:
                 reason = type(error).__name__
             self._demote(url)
         raise Unavailable(f"the {self.name} service does not answer ({reason})")

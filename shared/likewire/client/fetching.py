@@ -8,7 +8,7 @@ import httpx
 
 from likewire import limits
 from likewire.client.transport import TIMEOUT_SECONDS, Refused, Transport
-from likewire.errors import InputError, Unavailable
+from likewire.errors import InputError, Unavailable, reason_of
 from likewire.messages.transfers import Piece, Wanted
 from likewire.progress import Progress
 
@@ -66,6 +66,6 @@ async def download(url: str, into: IO[bytes], headers: dict[str, str] | None = N
                 into.write(chunk)
             return answer
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects, httpx.DecodingError) as error:
-        raise InputError(f"cannot get {url}: {error}", code="invalid_url") from None
+        raise InputError(f"cannot get {url}: {reason_of(error)}", code="invalid_url") from None
     except httpx.TransportError as error:
-        raise Unavailable(f"no answer from {url} ({error or type(error).__name__})") from None
+        raise Unavailable(f"no answer from {url} ({reason_of(error)})") from None

@@ -12,7 +12,7 @@ from typing import Any
 
 import httpx
 
-from likewire.errors import InputError, Unavailable
+from likewire.errors import InputError, Unavailable, reason_of
 
 MODEL_HEADER = "Likewire-Model"
 RETRY_HEADER = "Likewire-Retry"  # an earlier attempt may have landed
@@ -63,7 +63,7 @@ def problem(response: httpx.Response) -> tuple[str, str, dict[int, str]]:
 
 def retry_after(value: str | None) -> float:
     """The seconds that a Retry-After header asks for; 0 if it is absent or malformed."""
-    with suppress(ValueError, TypeError, OverflowError):
+    with suppress(ValueError, TypeError, OverflowError, OSError):  # the last is Windows's, for a date before 1970
         if value and value.isdecimal():
             return float(int(value))
         return max(0.0, parsedate_to_datetime(value or "").timestamp() - time.time())
@@ -149,7 +149,7 @@ class Transport:
             try:
                 response = await self._attempt(request, stream)
             except httpx.TransportError as error:
-                reason, pause = f"no answer from {self.url} ({str(error).rstrip('.') or type(error).__name__})", 0.0
+                reason, pause = f"no answer from {self.url} ({reason_of(error)})", 0.0
                 maybe_landed |= not isinstance(error, _NEVER_SENT)
             else:
                 stranger = _is_from_a_stranger(response)
