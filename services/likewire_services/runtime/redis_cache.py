@@ -37,7 +37,7 @@ class RedisCache:
     def __init__(self, url: str, options: dict[str, Any], prefix: str) -> None:
         self._redis: Redis | RedisCluster = Redis.from_url(url, **options)
         self._new_cluster_client = partial(RedisCluster.from_url, url, **options)
-        self._clients = [self._redis]
+        self._clients: list[Redis | RedisCluster] = [self._redis]
         self._prefix = prefix
         self._turns = asyncio.Semaphore(_CONNECTIONS)
 
