@@ -20,6 +20,7 @@ x-service: &service
     start_period: 2m
   environment:
     LIKEWIRE_OPERATOR_TOKEN: ${LIKEWIRE_OPERATOR_TOKEN:?set it to 32 random characters or more}
+    LIKEWIRE_SECRETS_KEY: ${LIKEWIRE_SECRETS_KEY:?set it to 32 random characters or more, and keep a copy}
     LIKEWIRE_REDIS_PASSWORD: ${LIKEWIRE_REDIS_PASSWORD:?set it to a random password}
     LIKEWIRE_DATA: /data
     LIKEWIRE_HOST: 0.0.0.0

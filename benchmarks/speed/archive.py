@@ -25,6 +25,15 @@ def _own_memory(server: psutil.Process) -> float:
     return (memory.rss - getattr(memory, "shared", 0)) / 1e6
 
 
+def _settled_size(folder: Path) -> int:
+    """Expiry begins only once the server has run for a moment."""
+    sizes = [-1, _size(folder)]
+    while sizes[-1] != sizes[-2]:
+        time.sleep(3)
+        sizes.append(_size(folder))
+    return sizes[-1]
+
+
 async def _fill(url: str, server: psutil.Process, documents: int) -> tuple[float, float, float]:
     """Peak memory in MB; seconds to catch up over the last tenth; and the slowest live delivery meanwhile, in ms."""
     behind, live = common.stored_profiles(2)
@@ -57,7 +66,7 @@ def run(scale: float) -> Iterator[Row]:
                 memory, seconds, slowest = uvloop.run(_fill(url, server, documents))
             archive, whole = _size(folder / "data" / "archive"), _size(folder / "data")
             with load.embedded(folder, retention_seconds=1):
-                left = _size(folder / "data" / "archive")
+                left = _settled_size(folder / "data" / "archive")
         note = (
             f"{whole / documents:.0f} with the log; the server peaks at {memory:,.0f} MB; "
             f"{left / 1e6:.1f} MB of {archive / 1e6:,.0f} is left after expiry"

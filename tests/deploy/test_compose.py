@@ -27,8 +27,10 @@ from support.servers import Caller, notifications
 from support.waits import until
 from tools.reference import ROOT
 
-SECRETS = {"LIKEWIRE_OPERATOR_TOKEN": secrets.token_hex(16), "LIKEWIRE_REDIS_PASSWORD": secrets.token_hex(16)}
-SECRETS["LIKEWIRE_KAFKA_PASSWORD"] = secrets.token_hex(16)
+SECRETS = {
+    f"LIKEWIRE_{name}": secrets.token_hex(16)
+    for name in ("OPERATOR_TOKEN", "SECRETS_KEY", "REDIS_PASSWORD", "KAFKA_PASSWORD")
+}
 
 
 def compose_config(variables):

@@ -18,12 +18,12 @@ from likewire_services.runtime.kafka.writing import Writer
 from likewire_services.runtime.waiting import persistently
 from support.cluster import cluster
 from support.receivers import receiving, redirect
-from support.samples import DEVICE, FOR_EVER, Device, move_paths
+from support.samples import DEVICE, FOR_EVER, SECRETS_KEY, Device, move_paths
 from support.servers import Caller, embedded
 
 pytestmark = pytest.mark.server
 
-SETTINGS = {"retention_seconds": FOR_EVER, "webhook_networks": "127.0.0.1"}
+SETTINGS = {"retention_seconds": FOR_EVER, "webhook_networks": "127.0.0.1", "secrets_key": SECRETS_KEY}
 
 
 def holder(server, sample, name):
@@ -126,7 +126,7 @@ def test_a_cluster_goes_on_from_the_records_in_kafka(sample, tmp_path):
 
 def test_a_backup_restores_into_a_new_install(sample, tmp_path):
     expected = sample.expected["install"]
-    with embedded(tmp_path, sample.model("weighted-child")) as server:
+    with embedded(tmp_path, sample.model("weighted-child"), secrets_key=SECRETS_KEY) as server:
         restore = ["restore", sample.folder / "likewire.backup", "--url", server.url, "--token", server.token]
         subprocess.run([sys.executable, "-m", "likewire_services", *restore], check=True, timeout=120)
         assert_same_access(server, sample)

@@ -10,6 +10,7 @@ from likewire.messages.cursor import STRIDE
 from likewire.messages.records import Staged, Submission
 from likewire_services.cascade_selection.archive import Archive
 from likewire_services.cascade_selection.index import Index
+from likewire_services.runtime.clock import Cutoff
 from likewire_services.runtime.waiting import now_ms
 from support import promises
 
@@ -18,6 +19,10 @@ DAY = 86_400_000
 
 def opened(folder, partitions=1):
     return Archive(folder, b"identity", partitions, retention_seconds=30 * DAY / 1000)
+
+
+def expire(archive, now):
+    archive.expire(Cutoff(now - 30 * DAY, now))
 
 
 def staged(origin, items, *, at=0, publisher="p", space="s", **others):
@@ -88,7 +93,7 @@ def test_a_replayed_dead_letter_undoes_nothing_later(tmp_path):
 def test_expired_documents_leave_the_disk_and_raise_only_their_spaces_floor(tmp_path):
     archive = opened(tmp_path)
     add(archive, staged(0, [Item("a", b"1", title="needle")]), staged(1, [Item("b", b"1")], at=20 * DAY, space="t"))
-    archive.expire(31 * DAY)
+    expire(archive, 31 * DAY)
     assert (codes(archive), len(codes(archive, space="t"))) == ([], 1)
     assert not any(b"needle" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     archive.close()
@@ -114,7 +119,7 @@ def test_origins_that_the_log_has_dropped_are_a_gap_for_every_space(tmp_path):
 )
 def test_the_index_is_a_dict(tmp_path_factory, actions):
     folder, history, oldest = tmp_path_factory.mktemp("index"), [], 0
-    index, wanted = Index(folder, 1, gathered=4), np.arange(41, dtype=np.uint64) << np.uint64(58)
+    index, wanted = Index(folder, 1, 1, gathered=4), np.arange(41, dtype=np.uint64) << np.uint64(58)
 
     def enter(number):
         hashes = wanted[history[number - 1]]
@@ -123,7 +128,7 @@ def test_the_index_is_a_dict(tmp_path_factory, actions):
 
     for action in actions:
         if action == "reopen":
-            index = Index(folder, 10 * (len(history) + 1), gathered=4)
+            index = Index(folder, max(10, oldest), 10 * (len(history) + 1), gathered=4)
             for number in range(max(1, index.covered // 10, oldest // 10), len(history) + 1):
                 enter(number)
         elif action == "forget":
@@ -139,7 +144,7 @@ def test_the_index_is_a_dict(tmp_path_factory, actions):
 def test_a_reader_who_had_a_batchs_last_live_document_has_missed_nothing_of_it(tmp_path):
     archive = opened(tmp_path)
     add(archive, staged(0, [Item(id_, b"1") for id_ in "abc"]), staged(1, [Item("c")]))
-    archive.expire(31 * DAY)
+    expire(archive, 31 * DAY)
     assert archive.floor("s") == (2,)
 
 
@@ -148,7 +153,7 @@ def test_traffic_counts_a_spaces_last_hour_by_the_minute_across_a_restart(tmp_pa
     add(archive, staged(0, [Item("old", b"1")], at=now - 3_600_000), staged(1, pair, at=now - 120_000))
     add(archive, staged(2, pair, at=now, space="t"), staged(3, [Item("a")], at=now), staged(4, pair[:1], at=now))
     for _ in range(2):
-        archive.expire(now)
+        expire(archive, now)
         assert archive.tally.traffic("s", now).documents == [0] * 57 + [2, 0, 1]
         archive.close()
         archive = opened(tmp_path)

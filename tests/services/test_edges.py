@@ -12,7 +12,7 @@ from likewire.messages.packing import pack
 from likewire_services.cascade_selection import selector
 from likewire_services.gateway import subscriptions
 from likewire_services.notifier import routes
-from likewire_services.runtime import log
+from likewire_services.runtime import log, table
 from likewire_services.runtime.sqlite_log import SqliteLogs, open_sqlite
 from support import toy
 from support.in_process import documents, serving, write
@@ -109,9 +109,9 @@ async def test_a_full_log_answers_503_and_recovers_unaided(tmp_path):
 async def test_a_record_of_a_later_release_stops_the_service_rather_than_being_skipped(tmp_path, spec):
     with pytest.raises(ExceptionGroup) as stopped:
         async with serving(tmp_path) as (process, _, _):
-            await process.context.logs[spec].append(pack({"v": 2, "novel": 1}), key=b"k")
+            await process.context.logs[spec].append(pack({"v": 99, "novel": 1}), key=b"k")
             await asyncio.sleep(60)
-    assert stopped.group_contains(InputError, match="format 2.*upgrade")
+    assert stopped.group_contains(InputError, match="format 99.*upgrade")
 
 
 async def test_a_dead_letter_keeps_nothing_that_could_be_text(tmp_path):
@@ -151,6 +151,18 @@ async def test_an_older_log_under_newer_copies_is_refused_since_they_would_drop_
         async with serving(tmp_path):
             pass
     assert stopped.group_contains(InputError, match="delete archive/ and copies/")
+
+
+async def test_a_log_that_begins_again_under_a_running_server_stops_it(tmp_path, monkeypatch):
+    async def emptied():
+        return [0]
+
+    monkeypatch.setattr(table, "_CHECK_SECONDS", 0.05)
+    with pytest.raises(ExceptionGroup) as stopped:
+        async with serving(tmp_path) as (process, _, _):
+            process.context.catalogue.end = emptied
+            await asyncio.sleep(60)
+    assert stopped.group_contains(InputError, match="models log is older")
 
 
 async def test_the_databases_are_private_even_in_a_folder_that_others_can_read(tmp_path):

@@ -1,27 +1,22 @@
 import json
-import os
 import random
+import resource
 import sqlite3
 import subprocess
-import sys
 import threading
 import time
+from contextlib import closing, suppress
 
 import httpx
 import pytest
 
 import likewire
 from support import toy
-from support.servers import Caller, embedded, notifications
+from support.samples import FOR_EVER, Sample
+from support.servers import Caller, command, embedded, notifications
 from support.waits import until
 
 pytestmark = pytest.mark.server
-
-
-def command(server, *arguments):
-    environment = os.environ | {"LIKEWIRE_URL": server.url, "LIKEWIRE_TOKEN": server.token}
-    line = [sys.executable, "-m", "likewire_services", *map(str, arguments)]
-    return subprocess.run(line, env=environment, capture_output=True, text=True, timeout=120)
 
 
 @pytest.fixture
@@ -160,10 +155,39 @@ def test_a_restart_undoes_no_activation_and_a_backup_carries_everything(tmp_path
         assert ann.documents(subscription) == ["a"]
 
 
+def test_a_running_server_rebuilds_a_damaged_archive_unaided(tmp_path, sailing, boat):
+    with embedded(tmp_path, toy.model()) as server:
+        subscription = server.subscribe(sailing)
+        server.publish({"a": boat})
+        expected = server.feed(subscription)
+        [archive] = server.data.glob("archive/*/archive.sqlite")
+        with closing(sqlite3.connect(archive, isolation_level=None)) as database:
+            database.execute("UPDATE batches SET resolved = zeroblob(9)")
+        with suppress(httpx.TransportError):
+            assert server.http.get(f"/v1/subscriptions/{subscription}/feed").status_code == 503
+        until(lambda: server.log.read_text().count('"event": "ready"') == 2)
+        assert server.feed(subscription) == expected
+        assert "Traceback" not in server.log.read_text()
+
+
+@pytest.mark.parametrize(("room", "was_used"), [(0, False), (20_000, False), (0, True), (50_000, True)])
+def test_a_start_on_a_full_disk_names_the_cause_and_loses_nothing(tmp_path, room, was_used):
+    data = Sample(1).copy("data", tmp_path) if was_used else tmp_path / "data"
+
+    def fill_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    result = command(Caller("", ""), "serve", "--data", data, "--port", 0, preexec_fn=fill_disk)
+    assert (result.returncode, "Traceback" in result.stderr) == (1, False), result.stderr
+    assert "free space" in result.stderr.splitlines()[-1]
+    with embedded(tmp_path, toy.model(), retention_seconds=FOR_EVER) as server:
+        assert bool(server.call("GET", "/v1/subscriptions", 200)["items"]) == was_used
+
+
 def test_a_data_folder_of_a_later_format_is_refused_untouched(tmp_path):
     with sqlite3.connect(tmp_path / "logs.sqlite") as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 99")
     before = (tmp_path / "logs.sqlite").read_bytes()
     result = command(Caller("", ""), "serve", "--data", tmp_path, "--port", 0)
-    assert (result.returncode, "has format 2" in result.stderr) == (1, True)
+    assert (result.returncode, "has format 99" in result.stderr) == (1, True)
     assert (tmp_path / "logs.sqlite").read_bytes() == before

@@ -15,6 +15,7 @@ TOKEN = "t" * 32
 
 @asynccontextmanager
 async def serving(folder, **settings):
+    folder.mkdir(exist_ok=True)
     toy.model().save(folder / "model")
     settings = Settings(data=folder, port=0, model=folder / "model", operator_token=TOKEN, **settings)
     async with wiring.embedded(settings, partitions=3) as process, process.running() as url:

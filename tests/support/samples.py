@@ -12,9 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import likewire
+from likewire.messages.control import Subscription
 
 ROOT = Path(__file__).parents[1] / "formats" / "samples"
 DEVICE = Path("/device")  # where the samples say that the device's folders are
+SECRETS_KEY = "the secrets key of every stored sample"
 FOR_EVER = 1000 * 365 * 86_400  # a retention under which the samples' documents never expire
 
 
@@ -51,6 +53,11 @@ class Sample:
             )
             for row in rows
         ]
+
+    def webhook(self):
+        """The subscription that pushes."""
+        values = (record.value for record in self.records() if record.log == "subscriptions" and record.value)
+        return next(each for each in map(Subscription.from_bytes, values) if each.deliver)
 
     def copy(self, name, into):
         """Opening a database writes to it."""

@@ -79,6 +79,12 @@ class Caller:
             yield _events(answer.iter_lines())
 
 
+def command(server, *arguments, **options):
+    environment = os.environ | {"LIKEWIRE_URL": server.url, "LIKEWIRE_TOKEN": server.token}
+    line = [sys.executable, "-m", "likewire_services", *map(str, arguments)]
+    return subprocess.run(line, env=environment, capture_output=True, text=True, timeout=120, **options)
+
+
 def _events(lines):
     event = {}
     for line in lines:

@@ -22,7 +22,7 @@ from likewire_services.runtime.kafka.creation import INSTALL, Install
 from likewire_services.runtime.sqlite_log import SqliteLogs
 from support import toy
 from support.receivers import delivery, pushing, receiving
-from support.samples import FOR_EVER
+from support.samples import FOR_EVER, SECRETS_KEY
 from support.servers import Caller, Embedded
 from tools.samples import clients
 
@@ -132,7 +132,7 @@ def _keep_data(data: Path, identity: bytes, folder: Path) -> None:
 
 def write(folder: Path, scratch: Path) -> dict:
     model, child, pks = (Model.load(folder / f"{name}.model") for name in ("weighted", "weighted-child", "pks"))
-    server = Embedded(scratch / "server", model, webhook_networks="127.0.0.1")
+    server = Embedded(scratch / "server", model, webhook_networks="127.0.0.1", secrets_key=SECRETS_KEY)
     server.data.mkdir()
     _write_directly(server.data, child, "dead")  # the server lacks that model
     with closing(sqlite3.connect(server.data / "logs.sqlite")) as database:

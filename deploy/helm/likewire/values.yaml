@@ -2,8 +2,8 @@
 image: likewire:local
 imagePullSecrets: []
 
-# A Secret of yours, whose keys become variables. It must hold LIKEWIRE_OPERATOR_TOKEN, and is the place for
-# LIKEWIRE_KAFKA_PASSWORD and LIKEWIRE_REDIS_PASSWORD.
+# A Secret of yours, whose keys become variables. It must hold LIKEWIRE_OPERATOR_TOKEN and LIKEWIRE_SECRETS_KEY,
+# and is the place for LIKEWIRE_KAFKA_PASSWORD and LIKEWIRE_REDIS_PASSWORD.
 secret: likewire
 # A Secret of PEM files, mounted at /certificates, for kafka_ca, kafka_certificate and redis_ca.
 certificates: ""

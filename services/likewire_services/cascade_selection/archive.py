@@ -1,13 +1,12 @@
 """Every retained document, once, in the order of its origin. Feeds are views of it.
 
-- It is a function of the `extended` log: replicas agree, and a lost folder is made again.
+- It is a function of the `extended` log: replicas agree, and a lost or damaged file is made again.
 - A batch is stored whole, with the log's offset, in one transaction. An origin that has been passed is dropped.
 - A slot is `batch number * STRIDE + item`. Of a document's entries only the latest counts, and only that can be live.
 - `positions` is how far each partition has come; `floor` is how much of it has expired.
 """
 
 import heapq
-import shutil
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -18,24 +17,29 @@ from numpy.typing import NDArray
 
 from likewire.messages.cursor import STRIDE, Positions, latest
 from likewire.messages.records import Staged, Submission
+from likewire_services.cascade_selection.archive_file import (
+    CHECKED_COLUMNS,
+    DEAD,
+    LIVE,
+    STATE_BYTES,
+    open_archive_file,
+    pack_live,
+    pack_state,
+    pack_states,
+    unpack_live,
+    unpack_state,
+    unpack_states,
+)
 from likewire_services.cascade_selection.index import Index, Words
 from likewire_services.cascade_selection.revisions import Kind, State, settle
-from likewire_services.cascade_selection.states import STATE, arriving_states, keys_of
+from likewire_services.cascade_selection.states import arriving_states, keys_of
 from likewire_services.cascade_selection.stretch import Stretch
 from likewire_services.cascade_selection.tally import MINUTE_MS, MINUTES, Tally
-from likewire_services.runtime.database import open_database, scrub, transaction
+from likewire_services.runtime.clock import Cutoff, last_expired
+from likewire_services.runtime.database import scrub, transaction
+from likewire_services.runtime.integrity import DamagedCopy, DamageMonitor, checked, with_checksum
 from likewire_services.runtime.waiting import now_ms
 
-FORMAT = 1
-_SCHEMA = """
-CREATE TABLE partitions (partition INTEGER PRIMARY KEY, offset INTEGER, position INTEGER);
-CREATE TABLE floors (space TEXT, partition INTEGER, position INTEGER, PRIMARY KEY (space, partition)) WITHOUT ROWID;
-CREATE TABLE batches (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, partition INTEGER, origin INTEGER, at INTEGER, space TEXT,
-    size INTEGER, code_bytes INTEGER, live BLOB, resolved BLOB, submission BLOB);
-CREATE INDEX by_origin ON batches (partition, origin, at, space, size, code_bytes);
-CREATE TABLE states (number INTEGER PRIMARY KEY, data BLOB)
-"""
 _EVERY_SPACE = ""
 _STEP_COST = 20  # reading a batch costs about as much as matching this many documents
 _EXPIRED_AT_ONCE = 200
@@ -61,12 +65,16 @@ class Scan(NamedTuple):
 
 class Archive:
     def __init__(self, folder: Path, identity: bytes, partitions: int, retention_seconds: float) -> None:
-        home = folder / identity.hex()
-        home.mkdir(parents=True, exist_ok=True)
-        for of_other_logs in set(folder.iterdir()) - {home}:
-            shutil.rmtree(of_other_logs)
-        self._database = open_database(home / "archive.sqlite", FORMAT, _SCHEMA)
+        self.home = folder / identity.hex()
+        self.home.mkdir(parents=True, exist_ok=True)
+        path = self.home / "archive.sqlite"
         self._retention_ms = 1000 * retention_seconds
+        self.monitor = DamageMonitor(path, DamagedCopy)
+        with self.monitor:
+            self._database = open_archive_file(path)
+            self._load(partitions)
+
+    def _load(self, partitions: int) -> None:
         marks = {row[0]: row[1:] for row in self._database.execute("SELECT * FROM partitions")}
         self.offsets = [marks.get(partition, (0, 0))[0] for partition in range(partitions)]
         self.positions: Positions = tuple(marks.get(partition, (0, 0))[1] for partition in range(partitions))
@@ -77,12 +85,13 @@ class Archive:
         for row in self._database.execute(by_minute, (now_ms() - MINUTES * MINUTE_MS, MINUTE_MS)):
             self.tally.count(*row)
         self._floors: dict[str, Positions] = {}
-        for space, partition, position in self._database.execute("SELECT * FROM floors").fetchall():
+        for space, partition, position, _ in self._database.execute("SELECT * FROM floors").fetchall():
             self._raise_floor(space, partition, position)
-        self._index = Index(home / "index", self._end())
+        self._index = Index(self.home / "index", self._oldest(), self._end())
         self._refill_index()
 
     def close(self) -> None:
+        self._index.close()
         self._database.close()
 
     def _one(self, query: str, *values: object) -> int:
@@ -92,10 +101,14 @@ class Archive:
     def _end(self) -> int:
         return STRIDE * (1 + self._one("SELECT seq FROM sqlite_sequence"))
 
+    def _oldest(self) -> int:
+        return STRIDE * self._one("SELECT min(number) FROM batches") or self._end()
+
     def _refill_index(self) -> None:
-        query = "SELECT number, submission, data FROM batches JOIN states USING (number) WHERE number >= ? ORDER BY 1"
-        for number, submission, states in self._database.execute(query, (self._index.covered // STRIDE,)):
-            self._enter(number, keys_of(Submission.from_bytes(submission))["hash"], np.frombuffer(states, STATE))
+        query = "SELECT number, size, submission, data FROM batches JOIN states USING (number)"
+        query += " WHERE number >= ? ORDER BY number"
+        for number, size, submission, states in self._database.execute(query, (self._index.covered // STRIDE,)):
+            self._enter(number, keys_of(Submission.from_bytes(submission))["hash"], unpack_states(states, size))
             self._index.settle(STRIDE * (number + 1))
 
     def _enter(self, number: int, hashes: Words, states: NDArray[np.void]) -> None:
@@ -107,7 +120,7 @@ class Archive:
     def add(self, records: list[tuple[int, Staged]], offsets: list[int]) -> None:
         """Take each partition's records, and note the log's offsets past them."""
         positions = list(self.positions)
-        with transaction(self._database):
+        with self.monitor, transaction(self._database):
             for partition, staged in records:
                 start = staged.origin * STRIDE
                 if start < positions[partition]:
@@ -117,10 +130,11 @@ class Archive:
                 if staged.submission:
                     self._store(partition, staged, staged.submission)
                 positions[partition] = start + STRIDE
-            marks = zip(range(len(offsets)), offsets, positions, strict=True)
-            self._database.executemany("INSERT OR REPLACE INTO partitions VALUES (?, ?, ?)", marks)
+            marks = map(with_checksum, range(len(offsets)), offsets, positions)
+            self._database.executemany("INSERT OR REPLACE INTO partitions VALUES (?, ?, ?, ?)", marks)
         self.offsets, self.positions = offsets, tuple(positions)
-        self._index.settle(self._end())
+        with self.monitor:
+            self._index.settle(self._end())
 
     def _store(self, partition: int, staged: Staged, submission: Submission) -> None:
         hashes, states = arriving_states(submission, staged.origin)
@@ -129,13 +143,13 @@ class Archive:
             states[item] = self._meet(State(*states[item].item()), int(slots[item]), staged.at)
         if not states["kind"].any():
             return
-        live = (states["kind"] == Kind.DOCUMENT).tobytes()
+        live = pack_live(states["kind"] == Kind.DOCUMENT)
         kept = submission.model_copy(update={"digests": None}).to_bytes()
         code_bytes = sum(map(len, submission.column("codes")))
         head = partition, staged.origin, staged.at, submission.space, len(states), code_bytes
-        query = "INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        number = self._database.execute(query, (*head, live, staged.resolved, kept)).lastrowid or 0
-        self._database.execute("INSERT INTO states VALUES (?, ?)", (number, states.tobytes()))
+        query = f"INSERT INTO batches (live, {CHECKED_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        number = self._database.execute(query, (live, *with_checksum(*head, staged.resolved, kept))).lastrowid or 0
+        self._database.execute("INSERT INTO states VALUES (?, ?)", (number, pack_states(states)))
         self._enter(number, hashes, states)
         self.size += len(states)
         if submission.codes:
@@ -149,14 +163,14 @@ class Archive:
             self._set_dead(number, item)
             return arriving
         with self._database.blobopen("states", "data", number) as stored:
-            stored.seek(item * STATE.itemsize)
-            current = State(*np.frombuffer(stored.read(STATE.itemsize), STATE)[0].item())
+            stored.seek(item * STATE_BYTES)
+            current = unpack_state(stored.read(STATE_BYTES))
             if current.check != arriving.check:
                 return arriving
             replaces, state = settle(arriving, current)
             if not replaces and state != current:
-                stored.seek(item * STATE.itemsize)
-                stored.write(np.array([state], STATE).tobytes())
+                stored.seek(item * STATE_BYTES)
+                stored.write(pack_state(state))
         if replaces:
             self._set_dead(number, item)
         return state if replaces else arriving._replace(kind=Kind.IGNORED)
@@ -164,7 +178,7 @@ class Archive:
     def _set_dead(self, number: int, item: int) -> None:
         if self._one("SELECT 1 FROM batches WHERE number = ?", number):
             with self._database.blobopen("batches", "live", number) as live:
-                live[item] = 0
+                live[item] = DEAD
 
     # Expiry
 
@@ -176,30 +190,37 @@ class Archive:
         floor = list(self._floors.get(space, (0,) * len(self.positions)))
         floor[partition] = max(floor[partition], position)
         self._floors[space] = tuple(floor)
-        self._database.execute("INSERT OR REPLACE INTO floors VALUES (?, ?, ?)", (space, partition, floor[partition]))
+        row = with_checksum(space, partition, floor[partition])
+        self._database.execute("INSERT OR REPLACE INTO floors VALUES (?, ?, ?, ?)", row)
 
-    def expire(self, now: int) -> bool:
+    def expire(self, cutoff: Cutoff) -> bool:
         """Delete some of what is too old. True if there may be more."""
-        self.tally.forget_old(now)
-        expired: list[Head] = []
-        with ExitStack() as readers:
-            for head in self._heads(readers, (0,) * len(self.positions)):
-                if head.at >= now - self._retention_ms or len(expired) == _EXPIRED_AT_ONCE:
-                    break
-                expired.append(head)
-        if not expired:
-            return False
+        self.tally.forget_old(now_ms())
+        with self.monitor:
+            expired = [head for partition in range(len(self.positions)) for head in self._expired(partition, cutoff)]
+            if expired:
+                self._delete(sorted(expired, key=lambda head: head.number)[:_EXPIRED_AT_ONCE])
+        return len(expired) >= _EXPIRED_AT_ONCE
+
+    def _expired(self, partition: int, cutoff: Cutoff) -> list[Head]:
+        origins = "SELECT origin FROM batches WHERE partition = ?"
+        last = last_expired(self._database, origins, "origin", [partition], cutoff)
+        if last is None:
+            return []
+        query = f"SELECT {', '.join(Head._fields)} FROM batches WHERE partition = ? AND origin <= ? ORDER BY origin"
+        return list(map(Head._make, self._database.execute(query + " LIMIT ?", (partition, last, _EXPIRED_AT_ONCE))))
+
+    def _delete(self, expired: list[Head]) -> None:
         with transaction(self._database):
             for head in expired:
                 [(live,)] = self._database.execute("SELECT live FROM batches WHERE number = ?", (head.number,))
-                if past_last := live.rfind(1) + 1:
+                if past_last := live.rfind(LIVE) + 1:
                     self._raise_floor(head.space, head.partition, head.origin * STRIDE + past_last)
                 self._database.execute("DELETE FROM batches WHERE number = ?", (head.number,))
                 self._database.execute("DELETE FROM states WHERE number = ?", (head.number,))
                 self.size -= head.size
-        self._index.forget(STRIDE * self._one("SELECT min(number) FROM batches") or self._end())
+        self._index.forget(self._oldest())
         scrub(self._database)
-        return len(expired) == _EXPIRED_AT_ONCE
 
     # Reading
 
@@ -219,7 +240,7 @@ class Archive:
         """About `most` live documents of these spaces, in whole batches, short of the horizon."""
         stretches: list[Stretch] = []
         positions, cost = list(after), 0
-        with ExitStack() as readers:
+        with self.monitor, ExitStack() as readers:
             for head in self._heads(readers, after):
                 if head.origin * STRIDE >= horizon[head.partition]:
                     continue
@@ -234,15 +255,16 @@ class Archive:
         return Scan(stretches, latest(after, horizon), more=False)
 
     def _open(self, head: Head, first: int) -> Stretch:
-        query = "SELECT live, resolved, submission FROM batches WHERE number = ?"
-        [(live, resolved, submission)] = self._database.execute(query, (head.number,)).fetchall()
-        items = first + np.flatnonzero(np.frombuffer(live, np.bool_)[first:])
+        query = f"SELECT live, {CHECKED_COLUMNS} FROM batches WHERE number = ?"
+        [(live, *columns)] = self._database.execute(query, (head.number,)).fetchall()
+        *_, resolved, submission = checked(columns)
+        items = first + np.flatnonzero(unpack_live(live, head.size)[first:])
         return Stretch(head.partition, head.origin, head.at, Submission.from_bytes(submission), resolved, items)
 
     def newest(self, space: str, documents: int, batches: int = 50_000) -> list[Head]:
         """The space's last batches, newest first, within both bounds."""
         found = []
-        with ExitStack() as readers:
+        with self.monitor, ExitStack() as readers:
             for _, head in zip(range(batches), self._heads(readers, None), strict=False):
                 if documents <= 0:
                     break

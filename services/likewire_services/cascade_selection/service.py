@@ -1,7 +1,7 @@
 """Keeps the archive up with the `extended` log. Every replica reads all of it, so that any can answer anyone."""
 
 import asyncio
-from contextlib import aclosing
+from contextlib import aclosing, closing
 from functools import partial
 
 from likewire.errors import InputError
@@ -12,10 +12,12 @@ from likewire.model.resolved import Resolved
 from likewire_services.cascade_selection.archive import Archive
 from likewire_services.cascade_selection.selector import Selector
 from likewire_services.runtime import log, metrics
+from likewire_services.runtime.clock import ExpiryClock
 from likewire_services.runtime.dead_letters import DeadLetters
-from likewire_services.runtime.service import Backlog, Context, Service
+from likewire_services.runtime.lost_logs import ARCHIVE
+from likewire_services.runtime.service import Backlog, Context, Service, Task
 from likewire_services.runtime.stage import read_staged
-from likewire_services.runtime.waiting import every, now_ms, persistently
+from likewire_services.runtime.waiting import every, persistently
 
 NAME = "cascade-selection"
 
@@ -35,10 +37,15 @@ class CascadeSelection:
         settings, logs = context.settings, context.logs
         self._context, self._extended = context, logs[log.EXTENDED]
         self._archive = Archive(
-            settings.data / "archive", logs.identity, self._extended.partitions, settings.retention_seconds
+            settings.data / ARCHIVE, logs.identity, self._extended.partitions, settings.retention_seconds
         )
+        self._clock = ExpiryClock(self._archive.home / "clock", settings.retention_seconds)
         self._dead_letters = DeadLetters(context.dead_letters, NAME, log.EXTENDED, settings.dead_letter_flood)
         self.selector = Selector(context, self._archive)
+
+    async def watch_files(self) -> None:
+        with closing(self._archive), closing(self._clock):
+            await self._archive.monitor.run()
 
     async def follow(self) -> None:
         processed = metrics.PROCESSED.labels(NAME)
@@ -84,7 +91,7 @@ class CascadeSelection:
                 await self._context.logs[log.SUBMISSIONS].append(b"", partition=partition)
 
     async def expire(self) -> None:
-        while self._archive.expire(now_ms()):
+        while self._archive.expire(self._clock.cutoff()):
             await asyncio.sleep(0)
         metrics.ARCHIVED.set(self._archive.size)
 
@@ -96,7 +103,8 @@ class CascadeSelection:
 def build(context: Context) -> Service:
     service = CascadeSelection(context)
     context.selection = selector = service.selector
-    chores = [
+    chores: list[Task] = [
+        service.watch_files,
         partial(asyncio.to_thread, warm_up),  # until the compiled matcher is in, a plain one gives the same matches
         partial(every, min(10, context.settings.retention_seconds / 4), service.expire),
         partial(every, 30, service.learn_origins),

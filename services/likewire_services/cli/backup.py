@@ -45,3 +45,4 @@ def backup(
     finally:
         draft.unlink(missing_ok=True)
     terminal.say(f"Saved {held} to {file}")
+    terminal.note("To restore webhooks on another install you also need this server's secrets key, which is not in it.")

@@ -26,6 +26,8 @@ def run(
     settings = Settings.load(data=data, port=port, host=host, private_port=private_port)
     if settings.operator_token is None:
         raise InputError("set LIKEWIRE_OPERATOR_TOKEN to 32 characters or more, the same for every service")
+    if settings.secrets_key is None:
+        raise InputError("set LIKEWIRE_SECRETS_KEY to 32 random characters or more, the same for every service")
     if "data" not in settings.model_fields_set:
         settings = settings.model_copy(update={"data": settings.data / service})
     log_as_json(settings.log_level, service)

@@ -33,4 +33,4 @@ def serve(
             stack.enter_context(data_folder.announced(settings.data, url or ""))
             terminal.say(f"likewire is serving at {url}, which is also a web page.\nThe operator's token is in {token}")
 
-        process.run(settings, wiring.embedded(data_folder.with_operator_token(settings)), announce)
+        process.run(settings, wiring.embedded(settings), announce)

@@ -18,7 +18,8 @@ from likewire_services.cluster import servers
 from likewire_services.cluster.programs import check_programs, kafka_jars
 from likewire_services.cluster.servers import LOOPBACK, Broker
 from likewire_services.cluster.supervisor import Program, Supervisor
-from likewire_services.runtime.data_folder import claimed, local_url, with_operator_token
+from likewire_services.runtime.data_folder import claimed, local_url, with_secrets
+from likewire_services.runtime.lost_logs import refuse_empty_brokers
 from likewire_services.runtime.settings import SERVICES, Settings
 
 _CALLED = {"cascade-selection": "selection_url", "keyword-repository": "repository_url", "notifier": "notifier_url"}
@@ -165,10 +166,11 @@ def planned(
             servers.check_port(settings.host, settings.port)
         except OSError as error:
             raise InputError(f"cannot listen on port {settings.port}: {error.strerror}", code="busy") from None
+        refuse_empty_brokers(settings.data / "cluster")
         jars, folder = kafka_jars(tell), settings.data / "cluster"
         folder.mkdir(mode=0o700, exist_ok=True)
         with closing(Supervisor(folder / "logs", tell)) as supervisor:
-            cluster = Cluster(with_operator_token(settings), supervisor, jars, replicas, brokers)
+            cluster = Cluster(with_secrets(settings), supervisor, jars, replicas, brokers)
             try:
                 yield cluster
             finally:

@@ -17,8 +17,9 @@ from likewire.messages.control import Subscription, Token
 from likewire.messages.cursor import Cursor, at_offsets
 from likewire.messages.pages import iso_time
 from likewire.messages.requests import Examples, NewSubscription, Redirection
-from likewire_services.gateway.targets import aimed, shown_target
+from likewire_services.gateway.targets import aimed, readable, shown_target
 from likewire_services.runtime.access import may
+from likewire_services.runtime.encryption import for_the_log
 from likewire_services.runtime.routes import Subscriber, context_of, own_subscription, read_body, takes
 from likewire_services.runtime.service import Context
 from likewire_services.runtime.waiting import for_request, now_ms
@@ -95,7 +96,7 @@ async def subscribe(
             id=id_, space=caller.space, principal=caller.principal, name=body.name, created_at=now_ms(), **fields
         )
         subscription = aimed(context.settings, subscription, body.deliver, None, subscription.created_at)
-        await context.subscriptions.put(subscription)
+        await context.subscriptions.put(for_the_log(context.settings.secrets_key, subscription))
     return _shown(context, subscription, secret=True)
 
 
@@ -152,11 +153,11 @@ async def _change(
     start = await _now(context) if body.deliver and "start" not in fields else None
     async with context.subscriptions.editing(id_):
         # Looked up last, since it may have been deleted while the profile was being built.
-        old = await own_subscription(context, caller, id_)
+        old = readable(context.settings, await own_subscription(context, caller, id_))
         new = old.model_copy(update=fields)
         if "deliver" in body.model_fields_set:
             new = aimed(context.settings, new, body.deliver, start, now_ms())
-        await context.subscriptions.put(new)
+        await context.subscriptions.put(for_the_log(context.settings.secrets_key, new))
     return _shown(context, new, secret=(new.deliver and new.deliver.secret) != (old.deliver and old.deliver.secret))
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import secrets
+from contextlib import suppress
 from typing import Any
 
 from yarl import URL
@@ -9,7 +10,15 @@ from yarl import URL
 from likewire.messages.control import Subscription
 from likewire.messages.delivery import SECRET_PREFIX, Deliver, Target
 from likewire_services.runtime.destinations import check_destination, kafka_topic, mqtt_topic
+from likewire_services.runtime.encryption import WrongKey, decrypted
 from likewire_services.runtime.settings import Settings
+
+
+def readable(settings: Settings, subscription: Subscription) -> Subscription:
+    """Decrypted if the key fits. If not, its owner must still be able to see it, and to set the webhook again."""
+    with suppress(WrongKey):
+        return decrypted(settings.secrets_key, subscription)
+    return subscription
 
 
 def aimed(
@@ -35,7 +44,7 @@ def _new_secret() -> str:
 
 
 def shown_target(settings: Settings, subscription: Subscription, *, secret: bool = False) -> dict[str, Any] | None:
-    if (target := subscription.deliver) is None:
+    if (target := readable(settings, subscription).deliver) is None:
         return None
     shown = target.model_dump(include={"to", "topic", "digest_seconds"}, exclude_none=True)
     if target.to == "webhook":

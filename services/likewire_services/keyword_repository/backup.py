@@ -3,17 +3,20 @@
 import asyncio
 import tempfile
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
+from pydantic import SecretStr
 
 from likewire.messages.backup import KINDS, BackupWriter, Restoration
 from likewire.messages.control import Keyed, ModelEntry, Subscription
 from likewire.messages.cursor import Cursor, at_offsets
 from likewire_services.keyword_repository.routes import shelf_of
 from likewire_services.runtime import log
+from likewire_services.runtime.encryption import WrongKey, decrypted, for_the_log
 from likewire_services.runtime.routes import FirstOperator, context_of, read_body, takes
 from likewire_services.runtime.service import Context
 from likewire_services.runtime.table import Table
@@ -24,20 +27,21 @@ router = APIRouter(prefix="/v1", tags=["operations"])
 
 async def _subscriptions(context: Context) -> AsyncIterator[Subscription]:
     """From a passing copy: this service has no other use for one."""
-    with tempfile.TemporaryDirectory(dir=context.settings.data) as folder:
-        table = Table(context.logs, log.SUBSCRIPTIONS, Subscription, Path(folder))
-        following = asyncio.create_task(table.run())
-        try:
-            await persistently(table.confirm)
-            for subscription in table.within():
-                yield subscription
-        finally:
-            following.cancel()
+    folder = tempfile.TemporaryDirectory(dir=context.settings.data)
+    table = Table(context.logs, log.SUBSCRIPTIONS, Subscription, Path(folder.name), context.encrypted)
+    following = asyncio.create_task(table.run())
+    following.add_done_callback(lambda _: folder.cleanup())  # Windows cannot delete the copy until it is closed
+    try:
+        await persistently(table.confirm)
+        for subscription in table.within():
+            yield for_the_log(context.settings.secrets_key, subscription)
+    finally:
+        following.cancel()
 
 
 @router.get("/backup", responses={200: {"content": {"application/octet-stream": {}}}})
 async def back_up(request: Request, caller: FirstOperator) -> StreamingResponse:
-    """It holds profiles and the hashes of tokens, and no documents."""
+    """It holds profiles, the hashes of tokens and webhooks' encrypted secrets, and no documents."""
     context, shelf = context_of(request), shelf_of(request)
     await shelf.catalogue.confirm()
     entries = sorted(shelf.catalogue.within(), key=lambda entry: entry.name != entry.id)  # models before `current`
@@ -57,16 +61,29 @@ async def back_up(request: Request, caller: FirstOperator) -> StreamingResponse:
     return StreamingResponse(content(), media_type="application/octet-stream")
 
 
-async def _adopted(context: Context, record: Keyed) -> Keyed:
-    """A subscription's start means nothing in other logs, so there it starts now."""
-    if (
-        isinstance(record, Subscription)
-        and record.start
-        and Cursor.parse(record.start).identity != context.logs.identity
-    ):
+def _decrypted(context: Context, subscription: Subscription, old_key: str | None) -> Subscription:
+    with suppress(WrongKey):
+        return decrypted(context.settings.secrets_key, subscription)
+    if old_key:
+        with suppress(WrongKey):
+            return decrypted(SecretStr(old_key), subscription)
+    raise WrongKey(
+        "the backup's webhook secrets were encrypted with another key. Pass the secrets key of the server that made it "
+        "with --key-file, or pass --without-key and set the webhooks again"
+    )
+
+
+async def _adopted(context: Context, record: Keyed, old_key: str | None) -> Keyed:
+    if not isinstance(record, Subscription):
+        return record
+    subscription = record
+    with suppress(WrongKey):
+        subscription = _decrypted(context, subscription, old_key)
+    # A subscription's start means nothing in other logs, so there it starts now.
+    if subscription.start and Cursor.parse(subscription.start).identity != context.logs.identity:
         now = Cursor(context.logs.identity, at_offsets(await context.submitted()))
-        return record.model_copy(update={"start": str(now)})
-    return record
+        subscription = subscription.model_copy(update={"start": str(now)})
+    return for_the_log(context.settings.secrets_key, subscription)
 
 
 @router.post("/restore", openapi_extra=takes(Restoration))
@@ -74,9 +91,15 @@ async def restore(request: Request, caller: FirstOperator) -> dict[str, Any]:
     """Write some of a backup's records, in its order. Each replaces any of the same key."""
     context, body = context_of(request), await read_body(request, Restoration)
     records = [(name, KINDS[name].from_bytes(value)) for name, value in body.records]
+    if body.check_only:
+        for _, record in records:
+            if isinstance(record, Subscription):
+                _decrypted(context, record, body.key)
+        return {"restored": 0}
     specs = {spec.name: spec for spec in log.ALL_LOGS}
     for name, record in records:
         if isinstance(record, ModelEntry) and record.name == "configured":
             continue  # it tells of the old server's settings
-        await context.logs[specs[name]].append((await _adopted(context, record)).to_bytes(), key=record.key.encode())
+        adopted = await _adopted(context, record, body.key)
+        await context.logs[specs[name]].append(adopted.to_bytes(), key=record.key.encode())
     return {"restored": len(records)}

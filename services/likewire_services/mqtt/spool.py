@@ -18,6 +18,7 @@ from likewire.errors import InputError
 from likewire.messages.batch import Item
 from likewire_services.mqtt.bindings import Bindings, Frame
 from likewire_services.mqtt.uplinks import Uplink
+from likewire_services.runtime.clock import ExpiryClock
 from likewire_services.runtime.database import open_database, transaction
 from likewire_services.runtime.mqtt import Packet
 
@@ -47,12 +48,14 @@ def _digest(*values: object) -> bytes:
 class Spool:
     def __init__(self, path: Path | None) -> None:
         self._database = open_database(path, FORMAT, _SCHEMA, durable=True)
+        self._clock = ExpiryClock(path and path.with_name(f"{path.name}.clock"), _REMEMBERED_SECONDS)
         # No longer than 23 letters and digits, which is all that a broker must accept.
         new = "INSERT INTO session SELECT ?, '[]' WHERE NOT EXISTS (SELECT 1 FROM session)"
         self._database.execute(new, [f"likewire{secrets.token_hex(7)}"])
         [(self.client_id,)] = self._database.execute("SELECT client FROM session").fetchall()
 
     def close(self) -> None:
+        self._clock.close()
         self._database.close()
 
     @property
@@ -80,7 +83,7 @@ class Spool:
                     self._keep(bindings.frame(packet.topic, packet.payload), now)
                 except InputError as error:
                     refusals.append(Refusal(packet.topic, str(error)))
-            self._database.execute("DELETE FROM heard WHERE noted_at < ?", [now - _REMEMBERED_SECONDS])
+            self._database.execute("DELETE FROM heard WHERE noted_at < ?", [self._clock.cutoff().oldest / 1000])
             self._database.execute(
                 "DELETE FROM receipts WHERE turn <= (SELECT max(turn) FROM receipts) - ?", [_RECEIPTS]
             )

@@ -75,7 +75,7 @@ def refuse_ahead(positions: Sequence[int], ends: Sequence[int], log: str) -> Non
     if any(position > end for position, end in zip(positions, ends, strict=True)):
         raise InputError(
             f"the {log} log is older than this server's copy of it, as after restoring its files. "
-            "To go on from what the log holds, delete archive/ and copies/ in the data folder",
+            "Bring the newer log back; or, to go on from what it holds, delete archive/ and copies/ in the data folder",
             code="damaged_data",
         )
 

@@ -1,7 +1,9 @@
 """Running a wired process: its tasks and ports, until a signal comes or a task fails."""
 
 import asyncio
+import errno
 import gc
+import os
 import socket
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -18,6 +20,7 @@ from likewire_services.runtime.data_folder import local_url
 from likewire_services.runtime.event_loop import run_server
 from likewire_services.runtime.header_limit import LimitedHttp
 from likewire_services.runtime.health import Vitals
+from likewire_services.runtime.integrity import DamagedCopy
 from likewire_services.runtime.service import Context, Task
 from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.signals import on_stop
@@ -25,6 +28,7 @@ from likewire_services.runtime.signals import on_stop
 log = structlog.get_logger()
 _GRACE_SECONDS = 5
 _YOUNG_OBJECTS = 100_000
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class _Server(uvicorn.Server):
@@ -117,9 +121,11 @@ async def _until_signalled(wired: AbstractAsyncContextManager[Process], on_ready
 
     with on_stop(lambda: loop.call_soon_threadsafe(signalled)), suppress(asyncio.CancelledError):
         async with wired as process, process.running() as url:
-            started, announcing = True, asyncio.create_task(announce(process, url))
-            await stop.wait()
-            announcing.cancel()
+            started = True
+            async with asyncio.TaskGroup() as group:  # so that a failure to announce ends the process
+                announcing = group.create_task(announce(process, url))
+                await stop.wait()
+                announcing.cancel()
             log.info("stopping")
 
 
@@ -138,5 +144,8 @@ def run(
         cause: BaseException = failures
         while isinstance(cause, BaseExceptionGroup):
             cause = cause.exceptions[0]
-        log.error("failed", reason=str(cause), exc_info=None if isinstance(cause, LikewireError) else cause)
+        explained = isinstance(cause, LikewireError) or (isinstance(cause, OSError) and cause.errno in _DISK_FULL)
+        log.error("failed", reason=str(cause), exc_info=None if explained else cause)
+        if isinstance(cause, DamagedCopy):  # a start rebuilds it, and `serve` may have no supervisor to start it
+            os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
         sys.exit(1)

@@ -11,7 +11,9 @@ from likewire.messages.selection import Selection
 from likewire_services.runtime import log
 from likewire_services.runtime.access import Access
 from likewire_services.runtime.cache import Cache
+from likewire_services.runtime.encryption import encrypted
 from likewire_services.runtime.log import Logs, LogSpec
+from likewire_services.runtime.lost_logs import COPIES
 from likewire_services.runtime.models import Models, Repository, fetch_model
 from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.table import Table
@@ -53,10 +55,12 @@ class Context:
         self.stopping = asyncio.Event()
         self.submitted = Coalesced(logs[log.SUBMISSIONS].ends)
 
-    def table(self, spec: LogSpec, kind: type[R], *, on_disk: bool = False) -> Table[R]:
-        folder = self.settings.data / "copies"
+    def table(
+        self, spec: LogSpec, kind: type[R], *, on_disk: bool = False, prepare: Callable[[R], R] | None = None
+    ) -> Table[R]:
+        folder = self.settings.data / COPIES
         folder.mkdir(exist_ok=True)
-        table = Table(self.logs, spec, kind, folder if on_disk else None)
+        table = Table(self.logs, spec, kind, folder if on_disk else None, prepare)
         self.tables.append(table)
         self.tasks.append(table.run)
         return table
@@ -74,7 +78,11 @@ class Context:
 
     @cached_property
     def subscriptions(self) -> Table[Subscription]:
-        return self.table(log.SUBSCRIPTIONS, Subscription, on_disk=True)
+        return self.table(log.SUBSCRIPTIONS, Subscription, on_disk=True, prepare=self.encrypted)
+
+    def encrypted(self, subscription: Subscription) -> Subscription:
+        """The log may still hold a secret that format 1 kept in clear, but no copy does."""
+        return encrypted(self.settings.secrets_key, subscription)
 
     @cached_property
     def catalogue(self) -> Table[ModelEntry]:

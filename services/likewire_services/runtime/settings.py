@@ -18,6 +18,7 @@ SERVICES = (
     "keyword-repository",
     "notifier",
 )
+SHORTEST_SECRET = 32
 
 
 def networks(text: str | None) -> list[IPv4Network | IPv6Network]:
@@ -39,10 +40,12 @@ class Settings(BaseSettings):
     """Its port. If unset, the system picks one, and the log names it."""
     model: Path | None = None
     """A model to activate in the space `default` whenever this setting changes. A new install has the starter model."""
-    operator_token: SecretStr | None = Field(None, min_length=32)
+    operator_token: SecretStr | None = Field(None, min_length=SHORTEST_SECRET)
     """The first token. `serve` and `cluster` make one in the data folder; `run` needs it."""
-    service_token: SecretStr | None = Field(None, min_length=32)
+    service_token: SecretStr | None = Field(None, min_length=SHORTEST_SECRET)
     """What services show each other. If unset, it is derived from the operator token."""
+    secrets_key: SecretStr | None = Field(None, min_length=SHORTEST_SECRET)
+    """Random text that encrypts webhook secrets. `serve` and `cluster` make one in the data folder; `run` needs it."""
     retention_seconds: float = Field(30 * 86_400, gt=0)
     """How long a document stays in the feeds."""
     rate_limit: float = Field(1000, ge=0)

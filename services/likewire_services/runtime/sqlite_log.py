@@ -5,6 +5,7 @@ after the commit, so no one sees a record that a crash could take back.
 """
 
 import asyncio
+import math
 import os
 import sqlite3
 import zlib
@@ -16,37 +17,33 @@ from typing import Any, TypeVar
 
 from likewire.errors import Unavailable
 from likewire.messages.cursor import IDENTITY_BYTES
-from likewire_services.runtime import log
-from likewire_services.runtime.database import open_database, scrub, transaction
+from likewire_services.runtime import log, log_file
+from likewire_services.runtime.clock import Cutoff, ExpiryClock, last_expired
+from likewire_services.runtime.database import scrub, transaction
+from likewire_services.runtime.integrity import DamagedLog, DamageMonitor, checked, with_checksum
 from likewire_services.runtime.log import Entry, Fetched, LogSpec, Stage
-from likewire_services.runtime.waiting import Changes, Coalesced, every, now_ms, persistently
+from likewire_services.runtime.waiting import Changes, Coalesced, every, persistently
 
 T = TypeVar("T")
 Write = Callable[[sqlite3.Connection], Any]
 
-FORMAT = 1
-_SCHEMA = """
-CREATE TABLE install (identity BLOB NOT NULL, partitions INTEGER NOT NULL);
-CREATE TABLE records (log TEXT, partition INTEGER, offset INTEGER, at INTEGER, key BLOB, value BLOB);
-CREATE UNIQUE INDEX by_offset ON records (log, partition, offset, at);
-CREATE TABLE latest (log TEXT, key BLOB, offset INTEGER, PRIMARY KEY (log, key)) WITHOUT ROWID;
-CREATE TABLE marks (name TEXT, partition INTEGER, offset INTEGER, PRIMARY KEY (name, partition)) WITHOUT ROWID
-"""
 _FETCH_BYTES, _FETCH_RECORDS = 1 << 20, 500
 
 
 def _mark(database: sqlite3.Connection, name: str, partition: int, offset: int) -> None:
-    database.execute("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", (name, partition, offset))
+    database.execute("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?)", with_checksum(name, partition, offset))
 
 
 def _marks(database: sqlite3.Connection, name: str, partitions: int) -> list[int]:
-    found = dict(database.execute("SELECT partition, offset FROM marks WHERE name = ?", (name,)))
+    rows = map(checked, database.execute("SELECT * FROM marks WHERE name = ?", (name,)).fetchall())
+    found = {partition: offset for _, partition, offset in rows}
     return [found.get(partition, 0) for partition in range(partitions)]
 
 
 class _Writer:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: sqlite3.Connection, monitor: DamageMonitor) -> None:
         self._database = database
+        self._monitor = monitor
         self._thread = ThreadPoolExecutor(1)
         self._waiting: list[Write] = []
         self._commit = Coalesced(self._commit_waiting)
@@ -70,10 +67,11 @@ class _Writer:
         return await self._in_thread(commit)
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
-        try:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, work)
-        except sqlite3.OperationalError as error:
-            raise Unavailable(f"the log cannot be written: {error}") from error
+        with self._monitor:
+            try:
+                return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+            except sqlite3.OperationalError as error:
+                raise Unavailable(f"the log cannot be written: {error}") from error
 
     def close(self) -> None:
         self._thread.shutdown()
@@ -81,12 +79,26 @@ class _Writer:
 
 
 class SqliteLog:
-    def __init__(self, spec: LogSpec, partitions: int, reader: sqlite3.Connection, writer: _Writer) -> None:
+    def __init__(
+        self,
+        spec: LogSpec,
+        partitions: int,
+        reader: sqlite3.Connection,
+        writer: _Writer,
+        monitor: DamageMonitor,
+        clock: ExpiryClock,
+    ) -> None:
         self.spec, self.partitions = spec, partitions if spec.partitioned else 1
         self._reader, self._writer = reader, writer
-        self._ends = _marks(reader, f"end of {spec.name}", self.partitions)
+        self._monitor = monitor
+        self._clock = clock
+        self._ends = self.marks(f"end of {spec.name}")
         self._growth = Changes()
         self._unscrubbed = spec.keep == "until erased"  # a crash may have come between deleting and scrubbing
+
+    def marks(self, name: str) -> list[int]:
+        with self._monitor:
+            return _marks(self._reader, name, self.partitions)
 
     async def append(self, value: bytes | None, *, key: bytes | None = None, partition: int | None = None) -> int:
         chosen = zlib.crc32(key or b"") % self.partitions if partition is None else partition
@@ -95,7 +107,7 @@ class SqliteLog:
     async def write(self, work: Callable[[sqlite3.Connection], T]) -> T:
         async def write_and_announce() -> T:
             result = await self._writer.write(work)
-            self._ends = _marks(self._reader, f"end of {self.spec.name}", self.partitions)
+            self._ends = self.marks(f"end of {self.spec.name}")
             self._growth.announce()
             return result
 
@@ -107,17 +119,18 @@ class SqliteLog:
         offset = _marks(database, f"end of {name}", self.partitions)[partition]
         if self.spec.keep == "latest of each key":
             database.execute(
-                "DELETE FROM records WHERE log = :log AND partition = 0"
+                "DELETE FROM records WHERE log = :log AND partition = 0 AND key = :key"
                 " AND offset = (SELECT offset FROM latest WHERE log = :log AND key = :key)",
                 {"log": name, "key": key},
             )
-            database.execute("INSERT OR REPLACE INTO latest VALUES (?, ?, ?)", (name, key, offset))
-        database.execute("INSERT INTO records VALUES (?,?,?,?,?,?)", (name, partition, offset, now_ms(), key, value))
+            database.execute("INSERT OR REPLACE INTO latest VALUES (?, ?, ?, ?)", with_checksum(name, key, offset))
+        row = with_checksum(name, partition, offset, self._clock.stamp(), key, value)
+        database.execute("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         _mark(database, f"end of {name}", partition, offset + 1)
         return offset
 
     async def starts(self) -> list[int]:
-        return _marks(self._reader, f"start of {self.spec.name}", self.partitions)
+        return self.marks(f"start of {self.spec.name}")
 
     async def ends(self) -> list[int]:
         return list(self._ends)
@@ -134,13 +147,11 @@ class SqliteLog:
             await asyncio.sleep(0)
 
     def _fetch(self, partition: int, start: int, end: int, entries: list[Entry]) -> int:
-        query = (
-            "SELECT partition, offset, at, key, value FROM records"
-            " WHERE log = ? AND partition = ? AND offset >= ? AND offset < ? ORDER BY offset"
-        )
+        query = "SELECT * FROM records WHERE log = ? AND partition = ? AND offset >= ? AND offset < ? ORDER BY offset"
         size = 0
-        with closing(self._reader.execute(query, (self.spec.name, partition, start, end))) as rows:
-            for count, entry in enumerate(map(Entry._make, rows), 1):
+        with self._monitor, closing(self._reader.execute(query, (self.spec.name, partition, start, end))) as rows:
+            for count, row in enumerate(rows, 1):
+                entry = Entry._make(checked(row)[1:])
                 entries.append(entry)
                 size += len(entry.value or b"")
                 if size >= _FETCH_BYTES or count == _FETCH_RECORDS:
@@ -163,21 +174,41 @@ class SqliteLog:
             await self._writer.scrub()
             self._unscrubbed = False
 
-    async def expire(self, seconds: float) -> None:
-        query = "SELECT offset FROM records WHERE log = ? AND partition = ? AND at >= ? ORDER BY offset LIMIT 1"
-        oldest = now_ms() - 1000 * seconds
-        kept = (self._reader.execute(query, (self.spec.name, p, oldest)).fetchall() for p in range(self.partitions))
-        await self.erase([rows[0][0] if rows else end for rows, end in zip(kept, self._ends, strict=True)])
+    async def expire(self, cutoff: Cutoff) -> None:
+        offsets = "SELECT offset FROM records WHERE log = ? AND partition = ?"
+        with self._monitor:
+            lasts = [
+                last_expired(self._reader, offsets, "offset", [self.spec.name, p], cutoff)
+                for p in range(self.partitions)
+            ]
+        await self.erase([0 if last is None else last + 1 for last in lasts])
 
 
 class SqliteLogs:
-    def __init__(self, path: Path, partitions: int) -> None:
-        database = open_database(path, FORMAT, _SCHEMA, durable=True)
-        if not database.execute("SELECT 1 FROM install").fetchall():
-            database.execute("INSERT INTO install VALUES (?, ?)", (os.urandom(IDENTITY_BYTES), partitions))
-        [(self.identity, partitions)] = database.execute("SELECT identity, partitions FROM install").fetchall()
-        self._writer, self._reader = _Writer(database), open_database(path, FORMAT, _SCHEMA)
-        self._logs = {spec: SqliteLog(spec, partitions, self._reader, self._writer) for spec in log.ALL_LOGS}
+    def __init__(
+        self, path: Path, partitions: int, retention_seconds: float = math.inf, convert: log_file.Convert | None = None
+    ) -> None:
+        """`convert` is applied to each record of a file that an earlier release wrote."""
+        self.monitor = DamageMonitor(path, DamagedLog)
+        with self.monitor:
+            database = log_file.open_checked(path, convert)
+            if not database.execute("SELECT 1 FROM install").fetchall():
+                install = with_checksum(os.urandom(IDENTITY_BYTES), partitions)
+                database.execute("INSERT INTO install VALUES (?, ?, ?)", install)
+            [(self.identity, partitions)] = database.execute("SELECT identity, partitions FROM install").fetchall()
+        self._writer = _Writer(database, self.monitor)
+        self._reader = log_file.connect(path)
+        self._clocks = {
+            "for the retention": ExpiryClock(path.with_name("logs.clock"), retention_seconds),
+            "briefly": ExpiryClock(None, log.BRIEFLY_SECONDS),
+        }
+        self._logs = {
+            spec: SqliteLog(spec, partitions, self._reader, self._writer, self.monitor, self._clock_of(spec))
+            for spec in log.ALL_LOGS
+        }
+
+    def _clock_of(self, spec: LogSpec) -> ExpiryClock:
+        return self._clocks.get(spec.keep, self._clocks["for the retention"])
 
     def __getitem__(self, spec: LogSpec) -> SqliteLog:
         return self._logs[spec]
@@ -199,27 +230,30 @@ class SqliteLogs:
         await persistently(lambda: sink.write(emit_and_commit))
 
     async def committed(self, stage: Stage) -> list[int]:
-        return _marks(self._reader, f"done by {stage.name}", self[stage.source].partitions)
+        return self[stage.source].marks(f"done by {stage.name}")
 
     async def share(self, group: str) -> AsyncGenerator[Callable[[str], bool], None]:
         yield lambda key: True
         await asyncio.Event().wait()
 
-    async def expire(self, retention_seconds: float) -> None:
-        lifetimes = {"for the retention": retention_seconds, "briefly": log.BRIEFLY_SECONDS}
+    async def expire(self) -> None:
         for spec, each in self._logs.items():
-            if spec.keep in lifetimes:
-                await each.expire(lifetimes[spec.keep])
+            if spec.keep in self._clocks:
+                await each.expire(self._clock_of(spec).cutoff())
 
     def close(self) -> None:
+        for clock in self._clocks.values():
+            clock.close()
         self._reader.close()
         self._writer.close()
 
 
 @asynccontextmanager
-async def open_sqlite(folder: Path, retention_seconds: float, partitions: int = 1) -> AsyncIterator[SqliteLogs]:
-    with closing(SqliteLogs(folder / "logs.sqlite", partitions)) as logs:
-        expiry = asyncio.create_task(every(min(30, retention_seconds), lambda: logs.expire(retention_seconds)))
+async def open_sqlite(
+    folder: Path, retention_seconds: float, partitions: int = 1, convert: log_file.Convert | None = None
+) -> AsyncIterator[SqliteLogs]:
+    with closing(SqliteLogs(folder / log_file.LOG_FILE, partitions, retention_seconds, convert)) as logs:
+        expiry = asyncio.create_task(every(min(30, retention_seconds), logs.expire))
         try:
             yield logs
         finally:

@@ -1,50 +1,62 @@
 """A compacted log as a table. The log is the truth; this is a local copy, which can always be made again."""
 
 import asyncio
+import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import aclosing, closing
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
 import structlog
 
 from likewire.errors import InputError, Unavailable
 from likewire.messages.control import Keyed
-from likewire_services.runtime.database import open_database, transaction
+from likewire_services.runtime.database import transaction
+from likewire_services.runtime.integrity import DamagedCopy, DamageMonitor, checked, open_derived, verify, with_checksum
 from likewire_services.runtime.log import TOMBSTONE_SECONDS, Entry, Fetched, Logs, LogSpec, refuse_ahead, refuse_newer
 from likewire_services.runtime.waiting import Changes, Coalesced, every, persistently
 
 R = TypeVar("R", bound=Keyed)
 log = structlog.get_logger()
 
-FORMAT = 1
+FORMAT = 2
 _SCHEMA = """
-CREATE TABLE copy (identity BLOB, position INTEGER, confirmed REAL);
-INSERT INTO copy VALUES (x'', 0, 0);
-CREATE TABLE rows (key TEXT PRIMARY KEY, scope TEXT, flagged INTEGER, value BLOB);
+CREATE TABLE copy (identity BLOB, position INTEGER, confirmed REAL, checksum INTEGER);
+CREATE TABLE rows (key TEXT PRIMARY KEY, scope TEXT, flagged INTEGER, value BLOB, checksum INTEGER);
 CREATE INDEX by_flag ON rows (key) WHERE flagged;
 CREATE INDEX by_scope ON rows (scope, key)
 """
 _LAST = "\U0010ffff"
 _CATCH_UP_SECONDS = 5
+_CHECK_SECONDS = 10
+
+
+def _verify(database: sqlite3.Connection) -> None:
+    verify(database, _SCHEMA, ["copy", "rows"])
 
 
 class Table(Generic[R]):
-    def __init__(self, logs: Logs, spec: LogSpec, kind: type[R], folder: Path | None = None) -> None:
-        """The copy is kept in `folder`, or in memory if there is none."""
+    def __init__(
+        self,
+        logs: Logs,
+        spec: LogSpec,
+        kind: type[R],
+        folder: Path | None = None,
+        prepare: Callable[[R], R] | None = None,
+    ) -> None:
+        """The copy is kept in `folder`, or in memory if there is none. It holds each record as `prepare` returns it."""
         self.name, self._log, self._kind = spec.name, logs[spec], kind
-        self._database = open_database(folder and folder / f"{spec.name}.sqlite", FORMAT, _SCHEMA)
-        with transaction(self._database):
-            [(identity, confirmed)] = self._database.execute("SELECT identity, confirmed FROM copy").fetchall()
-            # A copy that was away for long may have missed deletions that the log has since forgotten.
-            if identity != logs.identity or time.time() - confirmed > TOMBSTONE_SECONDS / 2:
-                self._database.execute("DELETE FROM rows")
-                self._database.execute(
-                    "UPDATE copy SET identity=?, position=0, confirmed=?", (logs.identity, time.time())
-                )
-        [(self.position,)] = self._database.execute("SELECT position FROM copy").fetchall()
+        self._identity = logs.identity
+        self._prepare = prepare
+        self.position = 0
+        self._stamped_at = time.time()
+        path = folder and folder / f"{spec.name}.sqlite"
+        self._monitor = DamageMonitor(path, DamagedCopy)
+        with self._monitor:
+            self._database = open_derived(path, FORMAT, _SCHEMA, _verify)
+            self._resume()
         self.loaded = False
         self.confirmed_at = float("-inf")  # on the monotonic clock
         self.watchers: list[Callable[[str], None]] = []  # each is told the key of every change
@@ -52,27 +64,61 @@ class Table(Generic[R]):
         self.end = Coalesced(self._log.ends)
         self._editing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
+    def _resume(self) -> None:
+        for identity, position, confirmed, _ in self._select("SELECT * FROM copy"):
+            # A copy that was away for long may have missed deletions that the log has since forgotten.
+            if identity == self._identity and abs(time.time() - confirmed) < TOMBSTONE_SECONDS / 2:
+                self.position = position
+                self._stamped_at = confirmed
+                return
+        with transaction(self._database):
+            self._database.execute("DELETE FROM rows")
+            self._save_position(0)
+
+    def _save_position(self, position: int) -> None:
+        row = with_checksum(self._identity, position, self._stamped_at)
+        self._database.execute(
+            "REPLACE INTO copy (rowid, identity, position, confirmed, checksum) VALUES (1, ?, ?, ?, ?)", row
+        )
+
+    def _select(self, query: str, *values: object) -> list[Any]:
+        with self._monitor:
+            return self._database.execute(query, values).fetchall()
+
+    def _select_checked(self, query: str, *values: object) -> list[Sequence[Any]]:
+        with self._monitor:
+            return list(map(checked, self._database.execute(query, values).fetchall()))
+
     async def run(self) -> None:
         with closing(self._database):
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._follow())
+                tasks.create_task(self._monitor.run())
                 await persistently(self.confirm)
+                tasks.create_task(every(_CHECK_SECONDS, self._check_position))
                 await every(600, self._stamp)
 
     async def _follow(self) -> None:
-        refuse_ahead([self.position], await persistently(self.end), self.name)
+        await persistently(self._check_position)
         async with aclosing(self._log.follow([self.position])) as source:
             async for fetched in source:
                 self._take(fetched)
 
+    async def _check_position(self) -> None:
+        """Also while running: Kafka may come back empty, and a new replica may then make the logs again."""
+        position = self.position
+        refuse_ahead([position], await self.end(), self.name)
+
     async def _stamp(self) -> None:
         await self.confirm()
-        self._database.execute("UPDATE copy SET confirmed = ?", (time.time(),))
+        self._stamped_at = time.time()
+        with self._monitor:
+            self._save_position(self.position)
 
     def _take(self, fetched: Fetched) -> None:
-        with transaction(self._database):
+        with self._monitor, transaction(self._database):
             changed = [key for entry in fetched.entries if (key := self._store(entry))]
-            self._database.execute("UPDATE copy SET position = ?", fetched.positions)
+            self._save_position(fetched.positions[0])
         self.position = fetched.positions[0]
         for key in changed:
             for watcher in self.watchers:
@@ -90,8 +136,10 @@ class Table(Generic[R]):
             refuse_newer(error, self.name)
             log.error("unreadable record", log=self.name, offset=entry.offset, reason=str(error))
             return None
-        row = (key, record.scope, record.flagged, entry.value)
-        self._database.execute("INSERT OR REPLACE INTO rows VALUES (?, ?, ?, ?)", row)
+        prepared = self._prepare(record) if self._prepare else record
+        value = entry.value if prepared is record else prepared.to_bytes()
+        row = with_checksum(key, record.scope, int(record.flagged), value)
+        self._database.execute("INSERT OR REPLACE INTO rows VALUES (?, ?, ?, ?, ?)", row)
         return key
 
     async def confirm(self) -> None:
@@ -106,8 +154,8 @@ class Table(Generic[R]):
             raise Unavailable(f"this replica is still reading the {self.name} log")
 
     def get(self, key: str) -> R | None:
-        rows = self._database.execute("SELECT value FROM rows WHERE key = ?", (key,)).fetchall()
-        return self._kind.from_bytes(rows[0][0]) if rows else None
+        rows = self._select_checked("SELECT * FROM rows WHERE key = ?", key)
+        return self._kind.from_bytes(rows[0][-1]) if rows else None
 
     async def find(self, key: str) -> R | None:
         """On a miss, read to the log's end before giving up."""
@@ -119,22 +167,23 @@ class Table(Generic[R]):
 
     def within(self, scope: str = "", after: tuple[str, str] | None = None) -> Iterator[R]:
         """The records whose scope begins so, by scope and key, past that pair. It is safe to await between them."""
-        query = "SELECT scope, key, value FROM rows WHERE (scope, key) > (?, ?) AND scope < ? ORDER BY 1, 2 LIMIT 32"
+        query = "SELECT * FROM rows WHERE (scope, key) > (?, ?) AND scope < ? ORDER BY scope, key LIMIT 32"
         place = max(after or ("", ""), (scope, ""))
-        while rows := self._database.execute(query, (*place, scope + _LAST)).fetchall():
-            yield from (self._kind.from_bytes(value) for _, _, value in rows)
-            place = rows[-1][:2]
+        while rows := self._select_checked(query, *place, scope + _LAST):
+            yield from (self._kind.from_bytes(value) for *_, value in rows)
+            last_key, last_scope, *_ = rows[-1]
+            place = last_scope, last_key
 
     def flagged(self) -> list[str]:
         """The keys of the flagged records, from an index that holds no others."""
-        return [key for (key,) in self._database.execute("SELECT key FROM rows INDEXED BY by_flag WHERE flagged")]
+        return [key for (key,) in self._select("SELECT key FROM rows INDEXED BY by_flag WHERE flagged")]
 
     def is_flagged(self, key: str) -> bool:
-        return bool(self._database.execute("SELECT 1 FROM rows WHERE key = ? AND flagged", (key,)).fetchall())
+        return bool(self._select("SELECT 1 FROM rows WHERE key = ? AND flagged", key))
 
     def count(self, scope: str = "", since: str = "") -> int:
         query = "SELECT count(*) FROM rows WHERE scope >= ? AND scope < ?"
-        return int(self._database.execute(query, (scope + since, scope + _LAST)).fetchall()[0][0])
+        return int(self._select(query, scope + since, scope + _LAST)[0][0])
 
     def editing(self, key: str) -> asyncio.Lock:
         """Hold it from reading a record to writing it. It orders edits within this replica, not across them."""

@@ -23,9 +23,11 @@ from likewire_services.notifier import routes as feed_routes
 from likewire_services.notifier import service as notifier
 from likewire_services.notifier import sockets
 from likewire_services.notifier.pushing import routes as delivery_routes
-from likewire_services.runtime import apps, log, peers
+from likewire_services.runtime import apps, log, log_file, lost_logs, peers
 from likewire_services.runtime.access import DEFAULT_SPACE
 from likewire_services.runtime.cache import MemoryCache
+from likewire_services.runtime.data_folder import with_secrets
+from likewire_services.runtime.encryption import encrypt_record
 from likewire_services.runtime.health import Fleet, Vitals
 from likewire_services.runtime.models import CURRENT, WantedParts
 from likewire_services.runtime.process import Process
@@ -87,8 +89,16 @@ def _process(
 @asynccontextmanager
 async def embedded(settings: Settings, partitions: int = 1) -> AsyncIterator[Process]:
     """All six services, the logs in SQLite and the cache in memory."""
-    async with open_sqlite(settings.data, settings.retention_seconds, partitions) as logs:
-        yield _process(Context(settings, logs, MemoryCache()), list(BUILDERS), Fleet(), (), ())
+    path = settings.data / log_file.LOG_FILE
+    if log_file.is_absent(path):
+        lost_logs.refuse_new_logs(settings.data, f"{path} is missing or empty")
+    settings = with_secrets(settings)
+    convert = partial(encrypt_record, settings.secrets_key)
+    async with open_sqlite(settings.data, settings.retention_seconds, partitions, convert) as logs:
+        lost_logs.bind_to_logs(settings.data, logs.identity, str(path))
+        context = Context(settings, logs, MemoryCache())
+        context.tasks.append(logs.monitor.run)
+        yield _process(context, list(BUILDERS), Fleet(), (), ())
 
 
 @asynccontextmanager
@@ -108,7 +118,10 @@ async def clustered(settings: Settings, name: str) -> AsyncIterator[Process]:
         selectors = (await reach("selection"), await reach("selection", connections=1)) if selecting else None
         notifiers = await reach("notifier") if name == "gateway" else None
 
-        logs = await stack.enter_async_context(open_kafka(settings))
+        kafka = f"Kafka at {settings.kafka}"
+        refuse = partial(lost_logs.refuse_new_logs, settings.data, f"{kafka} has no {settings.prefix}.* logs")
+        logs = await stack.enter_async_context(open_kafka(settings, before_creating=refuse))
+        lost_logs.bind_to_logs(settings.data, logs.identity, kafka)
         context, fleet = Context(settings, logs, await stack.enter_async_context(open_redis(settings))), Fleet()
         if repository:
             context.repository = peers.RemoteRepository(repository)

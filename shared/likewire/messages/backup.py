@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import BinaryIO, Literal
 
-from pydantic import StrictBytes
+from pydantic import Field, StrictBytes
 
 from likewire import limits
 from likewire.errors import InputError
@@ -22,11 +22,15 @@ KINDS: dict[str, type[Keyed]] = {
     "tokens": Token,
     "subscriptions": Subscription,
 }
-_HEAD = ["likewire backup", 1]
+_HEAD = ["likewire backup", 2]  # in format 1, webhooks' urls and secrets are in clear
 
 
 class Restoration(Message):
     records: list[tuple[LogName, StrictBytes]]
+    key: str | None = Field(None, repr=False)
+    """The secrets key of the install that made the backup, if it is not this one's."""
+    check_only: bool = False
+    """Write nothing, but refuse if a webhook's secret cannot be decrypted. Otherwise it is stored as it is."""
 
 
 class BackupWriter:
@@ -69,7 +73,7 @@ def read_backup(file: BinaryIO) -> Iterator[tuple[str, bytes]]:
         head = [None, None]
     if head[0] != _HEAD[0]:
         raise InputError("this is no likewire backup", code="damaged_backup")
-    if head != _HEAD:
+    if head[1] not in (1, _HEAD[1]):
         raise InputError(f"the backup has format {head[1]}; this likewire reads format {_HEAD[1]}", code="newer_format")
     while True:
         (name, value), before = frame()

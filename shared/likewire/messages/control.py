@@ -2,12 +2,14 @@
 
 import json
 import zlib
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 from pydantic import StrictBytes
 
 from likewire.messages.delivery import Target
 from likewire.messages.schema import Name, Record, Role
+
+SUBSCRIPTION_FORMAT: Final = 2
 
 
 class Keyed(Record):
@@ -44,6 +46,8 @@ class Token(Keyed):
 
 
 class Subscription(Keyed):
+    v: Literal[1, 2] = SUBSCRIPTION_FORMAT  # type: ignore[assignment]
+    """In format 1 a webhook's url and secret are in clear."""
     id: str
     space: Name
     principal: Name

@@ -3,7 +3,7 @@
 import base64
 from typing import Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, StrictBytes, field_validator, model_validator
 
 from likewire import limits
 from likewire.messages.schema import Message
@@ -40,9 +40,12 @@ class Deliver(Message):
             pass
         raise ValueError(f"a secret is {SECRET_PREFIX} and then 24 to 64 random bytes in base64")
 
+    def _has_url(self) -> bool:
+        return bool(self.url)
+
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
-        if self.to == "webhook" and not self.url:
+        if self.to == "webhook" and not self._has_url():
             raise ValueError("a webhook needs a url")
         for option, kind in _OPTIONS.items():
             if getattr(self, option) is not None and self.to != kind:
@@ -56,3 +59,8 @@ class Target(Deliver):
     start: str | None = None
     """The cursor at which pushing began, if that was later than the subscription."""
     changed_at: int
+    encrypted: StrictBytes | None = Field(None, repr=False)
+    """A webhook's url and secret, which are then absent."""
+
+    def _has_url(self) -> bool:
+        return bool(self.url or self.encrypted)

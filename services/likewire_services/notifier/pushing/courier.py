@@ -10,7 +10,7 @@ import random
 import time
 from collections.abc import Sequence
 from contextlib import aclosing
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import structlog
@@ -24,6 +24,7 @@ from likewire_services.notifier.pushing.principals import Principals
 from likewire_services.notifier.reader import Page
 from likewire_services.runtime import metrics
 from likewire_services.runtime.destinations import not_offered
+from likewire_services.runtime.encryption import WrongKey, decrypted
 from likewire_services.runtime.service import Context
 from likewire_services.runtime.table import Table
 from likewire_services.runtime.waiting import now_ms, persistently
@@ -65,8 +66,9 @@ def checkpoint_of(checkpoints: Table[Checkpoint], subscription: Subscription) ->
     return found
 
 
-async def _sleep_until(moment_ms: float) -> None:
-    await asyncio.sleep(max(0, moment_ms - now_ms()) / 1000)
+async def _sleep_until(moment_ms: float, longest_seconds: float) -> None:
+    """The moment may have been noted under a clock that was ahead."""
+    await asyncio.sleep(min(max(0, moment_ms - now_ms()) / 1000, longest_seconds))
 
 
 class Courier:
@@ -82,7 +84,7 @@ class Courier:
         """Until cancelled, or until the receiver asks for no more."""
         self._at = await persistently(self._resume)
         while not (self._at.failures and self._at.retry_at is None) and not self._context.stopping.is_set():
-            await _sleep_until(self._at.retry_at or 0)
+            await _sleep_until(self._at.retry_at or 0, max(self._settings.push_retry_seconds, _LONGEST_RETRY_AFTER))
             await self._depot.principals.cleared(self._subscription)
             try:
                 await (self._push_digest() if self._target.digest_seconds else self._push_each())
@@ -126,10 +128,17 @@ class Courier:
             raise Undelivered(str(not_offered(self._target.to)))
         return self._depot.outlets[self._target.to]
 
+    @cached_property
+    def _decrypted(self) -> Subscription:
+        try:
+            return decrypted(self._settings.secrets_key, self._subscription)
+        except WrongKey as error:
+            raise Undelivered(str(error)) from None
+
     async def _send(self, messages: Sequence[events.Event], notifications: int, **changes: Any) -> None:
         if not self._depot.principals.is_cleared(self._subscription):
             raise _Revoked
-        await self._outlet.send(self._subscription, messages)
+        await self._outlet.send(self._decrypted, messages)
         metrics.PUSHED.labels(self._target.to).inc(len(messages))
         await self._save(**_RECOVERED, delivered=self._at.delivered + notifications, delivered_at=now_ms(), **changes)
 
@@ -172,7 +181,8 @@ class Courier:
             await self._push_each(until_one_comes=True)
             await self._save(digest_since=now_ms())
         since = self._at.digest_since or 0
-        await _sleep_until(since + 1000 * (self._target.digest_seconds or 0))
+        period = self._target.digest_seconds or 0
+        await _sleep_until(since + 1000 * period, period)
         if through := self._at.digest_through:
             page = await ranges.read_again(
                 self._context, self._depot.feeds, self._subscription, self._at.cursor, through

@@ -1,6 +1,7 @@
 """Making an install's logs. Any number of services may do so at once: Kafka lets one of them win each step."""
 
 import os
+from collections.abc import Callable
 
 from aiokafka.protocol.admin import AlterConfigsRequest, DescribeConfigsRequest
 from aiokafka.protocol.metadata import MetadataRequest
@@ -49,12 +50,15 @@ async def _create(brokers: Brokers, settings: Settings, specs: list[LogSpec], pa
         await create_topic(brokers, _topic(settings, spec, partitions, copies))
 
 
-async def create_logs(brokers: Brokers, settings: Settings) -> None:
+async def create_logs(brokers: Brokers, settings: Settings, before_creating: Callable[[], None] = lambda: None) -> None:
+    """`before_creating` is called if there is no install yet, and may refuse to make one."""
     existing, broker_count = await _existing(brokers)
     if not broker_count:
         raise Unavailable("Kafka has no broker in service yet")
     missing = [spec for spec in log.ALL_LOGS if topic_name(settings, spec) not in existing]
     installed = topic_name(settings, INSTALL) in existing
+    if not installed:
+        before_creating()
     if installed and (lost := [topic_name(settings, spec) for spec in missing if spec.partitioned]):
         # Offsets would start again at 0, and every reader would drop new records as ones that it has passed.
         message = f"{lost[0]} was deleted: back up, delete every {settings.prefix}.* topic, and restore"

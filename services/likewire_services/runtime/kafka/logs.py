@@ -86,14 +86,16 @@ class KafkaLogs:
 
 
 @asynccontextmanager
-async def open_kafka(settings: Settings) -> AsyncIterator[KafkaLogs]:
+async def open_kafka(
+    settings: Settings, before_creating: Callable[[], None] = lambda: None
+) -> AsyncIterator[KafkaLogs]:
     """Waits for the brokers for as long as it takes. Settings that can never work raise `InputError`."""
     # In an outage it reports each attempt of each connection, many times a second. We report the outage itself.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     options = connection_options(settings)
     await wait_for_brokers(settings)
     async with aclosing(Brokers(options)) as brokers:
-        await persistently(partial(creation.create_logs, brokers, settings))
+        await persistently(partial(creation.create_logs, brokers, settings, before_creating))
         await persistently(partial(creation.lengthen_retention, brokers, settings))
         await persistently(partial(creation.check_settings, brokers, settings))
     topics = [topic_name(settings, spec) for spec in (*ALL_LOGS, creation.INSTALL)]
