@@ -30,8 +30,8 @@ from support.traffic import patiently
 from support.waits import until
 
 
-def line(data, *options):
-    return [sys.executable, "-m", "likewire_services", "cluster", "--data", str(data), "--port", "0", *options]
+def line(data, *options, port="0"):
+    return [sys.executable, "-m", "likewire_services", "cluster", "--data", str(data), "--port", port, *options]
 
 
 @contextmanager
@@ -210,6 +210,6 @@ def test_a_port_in_use_is_named_before_anything_starts(tmp_path):
     need_kafka()
     with socket.create_server((servers.LOOPBACK, 0)) as taken:
         port = str(taken.getsockname()[1])
-        refused = subprocess.run(line(tmp_path, "--port", port), capture_output=True, text=True)
+        refused = subprocess.run(line(tmp_path, port=port), capture_output=True, text=True)
     assert (refused.returncode, f"cannot listen on port {port}" in refused.stderr) == (1, True)
     assert not (tmp_path / "cluster").exists()
