@@ -31,7 +31,7 @@ def assert_only_encrypted(process, folder):
 def test_encrypted_bytes_fit_one_key_and_one_subscription():
     key, clear = SecretStr("k" * 32), RELEASED.webhook()
     stored = Subscription.from_bytes(encrypted(key, clear).to_bytes())
-    assert decrypted(key, stored) == clear
+    assert decrypted(key, stored) == decrypted(SecretStr("k" * 32 + "\n"), stored) == clear
     with pytest.raises(WrongKey):
         decrypted(SecretStr("l" * 32), stored)
     with pytest.raises(WrongKey):

@@ -25,7 +25,8 @@ class WrongKey(InputError):
 @lru_cache(maxsize=4)
 def _cipher(key: SecretStr | None) -> AESSIV:
     assert key is not None
-    return AESSIV(HKDF(SHA256(), 64, salt=None, info=b"likewire webhooks").derive(key.get_secret_value().encode()))
+    text = key.get_secret_value().strip()  # a variable that was filled from the key's file may end in a line break
+    return AESSIV(HKDF(SHA256(), 64, salt=None, info=b"likewire webhooks").derive(text.encode()))
 
 
 def encrypted(key: SecretStr | None, subscription: Subscription) -> Subscription:
