@@ -37,6 +37,12 @@ async def test_the_largest_payload_is_taken(broker):
         assert await sender.send("news", bytes(sender.payload_bytes("news"))) is None
 
 
+async def test_a_broker_that_acknowledges_nothing_is_named_as_such(tmp_path):
+    with mosquitto(tmp_path, max_qos=0) as broker:
+        async with Sender(Broker.parse(broker.url), "text/plain") as sender:
+            assert "QoS 1" in await sender.send("news", b"x")
+
+
 def test_a_large_digest_is_split_and_a_large_notification_never_breaks_the_shared_connection(broker, tmp_path):
     model = toy.model()
     sailing = model.profile(toy.texts("sport/sailing", 5))

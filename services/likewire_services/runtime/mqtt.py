@@ -96,12 +96,14 @@ class Sender(_Connection):
         self._described = Properties(PacketTypes.PUBLISH)  # type: ignore[no-untyped-call]
         self._described.ContentType = content_type
         self._packet_bytes = _LARGEST_PACKET
+        self._takes_qos_1 = True
 
     def _on_connect(
         self, client: Any, userdata: Any, flags: Any, reason_code: ReasonCode, properties: Any = None
     ) -> None:
-        """paho heeds neither limit, and a broker ends the connection of a client that passes one."""
+        """paho heeds none of these limits, and a broker ends the connection of a client that passes one."""
         self._packet_bytes = getattr(properties, "MaximumPacketSize", _LARGEST_PACKET)
+        self._takes_qos_1 = getattr(properties, "MaximumQoS", 1) >= 1
         window = self._client.max_inflight_messages
         # Its setter refuses once connected. paho queues whatever is past this number.
         self._client._max_inflight_messages = min(window, getattr(properties, "ReceiveMaximum", window))
@@ -118,6 +120,8 @@ class Sender(_Connection):
 
     async def send(self, topic: str, payload: bytes) -> str | None:
         """At QoS 1. Returns the broker's reason if it refuses the message."""
+        if not self._takes_qos_1:
+            return "it does not offer QoS 1"
         sent = self._client.publish(topic, payload, qos=1, properties=self._described)
         if sent.rc:
             raise aiomqtt.MqttCodeError(sent.rc)
