@@ -53,7 +53,6 @@ class Conventions:
         words = _WORDS.get(primary_language(language), _Words())
         self.disambiguation_title = re.compile(rf"\((?:{words.qualifier})\)$")
         self.disambiguating_template = re.compile(words.disambiguating, re.I)
-        self.disambiguation_switch = re.compile("__DISAMBIG__")
         self.hiding_template = re.compile(words.hiding, re.I)
         self.hidden_switch = re.compile(f"__(?:HIDDENCAT|{words.hidden_switch})__")
         self.no_subject = re.compile(words.no_subject)

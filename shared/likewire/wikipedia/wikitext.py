@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from likewire.wikipedia.conventions import Conventions
 from likewire.wikipedia.facts import Fact, Kind
@@ -22,6 +23,7 @@ _CANONICAL = {
     "template": _TEMPLATES,
     "category": _CATEGORIES,
 }
+_DISAMBIGUATION_SWITCH = "__DISAMBIG__"
 _TEMPLATE_LIST = "Disambiguationspage"  # the message that links to a wiki's disambiguation templates
 
 # Only names are wanted, so patterns do; a whole parse of the wikitext would take most of the build's time.
@@ -35,6 +37,7 @@ class Wiki:
     def __init__(self, language: str) -> None:
         self._conventions = Conventions(language)
         self._namespaces = dict(_CANONICAL)
+        self._template_name = lru_cache(maxsize=10_000)(lambda name: self._split(name)[1])  # few are used often
 
     def add_namespace(self, name: str, key: str) -> None:
         self._namespaces[name.lower()] = key
@@ -69,7 +72,7 @@ class Wiki:
         templates = self._templates(text)
         if (
             conventions.disambiguation_title.search(title)
-            or conventions.disambiguation_switch.search(text)
+            or _DISAMBIGUATION_SWITCH in text
             or any(map(conventions.disambiguating_template.fullmatch, templates))
         ):
             return
@@ -92,7 +95,7 @@ class Wiki:
             yield from (Fact(Kind.CATEGORY_TEMPLATE, name, template) for template in templates)
 
     def _template(self, title: str, included: str) -> Iterator[Fact]:
-        if self._conventions.disambiguation_switch.search(included):
+        if _DISAMBIGUATION_SWITCH in included:
             yield Fact(Kind.DISAMBIGUATING, title)
         if self._conventions.hidden_switch.search(included):
             yield Fact(Kind.HIDING, title)
@@ -104,7 +107,7 @@ class Wiki:
         return not is_for_editors and not self._conventions.no_subject.search(category)
 
     def _templates(self, text: str) -> list[str]:
-        return list(dict.fromkeys(self._split(name)[1] for name in dict.fromkeys(_TEMPLATE.findall(text))))
+        return list(dict.fromkeys(map(self._template_name, _TEMPLATE.findall(text))))
 
     def _split(self, name: str) -> tuple[str, str]:
         """A name's namespace and its title there."""
