@@ -7,6 +7,7 @@ import threading
 from contextlib import AsyncExitStack, aclosing
 from types import SimpleNamespace
 
+import msgpack
 import pytest
 from aiokafka import AIOKafkaProducer
 from aiokafka.admin import NewPartitions
@@ -18,11 +19,14 @@ from mode.threads import WorkerThread
 from structlog.testing import capture_logs
 
 from likewire.errors import InputError, Unavailable
+from likewire.messages.control import DeadLetter
+from likewire_services.runtime.dead_letters import DeadLetters
 from likewire_services.runtime.kafka import erasing, log_settings, writing
 from likewire_services.runtime.kafka.brokers import Brokers
 from likewire_services.runtime.kafka.connection import connection_options
 from likewire_services.runtime.kafka.logs import open_kafka
-from likewire_services.runtime.log import CODES, EXTENDED, RECORD_BYTES, SUBMISSIONS, TOKENS
+from likewire_services.runtime.log import CODES, DEAD_LETTERS, EXTENDED, RECORD_BYTES, SUBMISSIONS, TOKENS
+from likewire_services.runtime.table import Table
 from likewire_services.runtime.waiting import persistently
 from support import backends
 from support.backends import SHOUTING, admin, files_holding, is_done, read, running, shout
@@ -170,6 +174,22 @@ async def test_batches_that_the_broker_compresses_are_read(broker, codec):
         await logs[TOKENS].append(value, key=b"k")
         assert not files_holding(broker.program.folder / "data" / f"{logs[TOKENS].topic}-0", value)
         assert [entry.value for entry in await read(logs[TOKENS])] == [value]
+
+
+async def test_a_compressed_record_larger_than_we_may_write_can_still_be_set_aside(broker):
+    settings = broker.settings()
+    async with open_kafka(settings) as logs:
+        value = msgpack.packb({"ids": bytes(RECORD_BYTES // 2), "codes": bytes(RECORD_BYTES // 2)})
+        options = connection_options(settings) | {"compression_type": "zstd", "max_request_size": 2 * RECORD_BYTES}
+        async with AIOKafkaProducer(**options) as producer:
+            await producer.send_and_wait(logs[SUBMISSIONS].topic, value, partition=0)
+        [entry] = await read(logs[SUBMISSIONS])
+        table = Table(logs, DEAD_LETTERS, DeadLetter)
+        async with running(table.run()):
+            await DeadLetters(table, "topic-identification", SUBMISSIONS, 10).add(
+                entry, InputError("too large"), None, 0
+            )
+            assert [letter.reason for letter in table.within()] == ["too large"]
 
 
 async def test_a_later_start_keeps_the_partitions_and_only_lengthens_the_retention(broker):
