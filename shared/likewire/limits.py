@@ -31,6 +31,8 @@ MODEL_BYTES = Limit(128 * MIB, "bytes", "a model file")
 EXAMPLES = Limit(10_000, "examples", "a profile")
 INTERESTS = Limit(64, "interests", "a profile")
 CHOSEN_KEYWORDS = Limit(1000, "keywords", "those added to or disabled in a profile")
+MARKS = Limit(2000, "marks", "a profile")
+STREAM_CODES = Limit(2000, "codes", "the sample that a stream is made from")
 PROFILE_BYTES = Limit(900 * KIB, "bytes", "a stored profile")
 
 HEADER_BYTES = Limit(32 * KIB, "bytes", "a request's first line and headers")

@@ -205,7 +205,7 @@ def test_many_groups_and_tiles_equal_brute_force(compiled, monkeypatch, method):
 
 
 def test_more_words_than_a_group_can_number_equal_brute_force(compiled):
-    rng, model = np.random.default_rng(0), likewire.Model.starter()
+    rng, model = np.random.default_rng(0), likewire.Model.starter(version=1)
     words = np.arange(count := len(model.vocabulary), dtype=np.uint16)
     rules = {"gated": False, "extend": True, "thresholds": (-bounds.MOST_THRESHOLD,)}
     interest = replace(random_interest(rng, model), words=words[::100], word_weights=words[::100] % 7 + 1, **rules)
@@ -236,7 +236,7 @@ def test_nothing_is_compiled_after_warming_up(compiled):
 def test_a_small_use_never_imports_numba():
     script = """
 import sys, likewire
-model = likewire.Model.starter()
+model = likewire.Model.starter(version=1)
 text = "The telescope found a comet in orbit round a distant star, beyond the planets of the solar system."
 likewire.Matcher([model.profile([text])]).match([model.encode(text)] * 1000)
 assert "numba" not in sys.modules
@@ -259,7 +259,7 @@ def test_plain_work_adds_up_to_loading_but_never_waits_for_another_thread(monkey
 
 
 def test_a_matcher_keeps_no_profile_and_under_4_kb_an_interest():
-    model = likewire.Model.starter()
+    model = likewire.Model.starter(version=1)
     stored = model.profile([" ".join(model.keywords(model.topics[0], 400))] * 2).to_dict()
     Matcher([likewire.Profile.from_dict(stored, model)])
     tracemalloc.start()
@@ -285,7 +285,7 @@ def test_a_copy_for_another_process_stands_alone(compiled):
 
 
 def test_what_belongs_to_another_model_is_refused(either_engine):
-    small, large = toy.model(), likewire.Model.starter()
+    small, large = toy.model(), likewire.Model.starter(version=1)
     matcher = Matcher([own := small.profile(toy.texts("home/baking", 3))])
     foreign = large.profile([text := "The telescope found a comet in orbit round a distant star."])
     for attempt, code in (

@@ -63,6 +63,6 @@ def test_any_texts_count_the_same(texts, deny):
 
 
 def test_every_form_of_a_large_vocabulary_is_found_though_some_share_a_slot():
-    vocabulary = likewire.Model.starter().vocabulary
+    vocabulary = likewire.Model.starter(version=1).vocabulary
     texts = [" ".join(vocabulary.forms)]
     assert counted(vocabulary, texts, (), lambda text: True) == counted(vocabulary, texts, (), lambda text: False)

@@ -71,7 +71,9 @@ def test_extension_finds_a_sibling_topic_and_marks_its_keywords_as_added(model):
 def test_unlike_disabled_and_added_words_change_the_keywords(model):
     profile = model.profile(["keel mast buoy"], unlike=["mast"], disabled=["buoy"], keywords=["tide", "flour"])
     assert matches(profile, "keel", "mast", "buoy", "tide", "flour") == [True, False, False, True, True]
-    assert "buoy" not in json.dumps(profile.to_dict())
+    stored = profile.to_dict()
+    assert stored.pop("disabled") == ["buoy"]
+    assert "buoy" not in json.dumps(stored)
 
 
 def test_keywords_alone_make_a_profile(model):

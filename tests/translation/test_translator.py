@@ -60,9 +60,11 @@ def test_any_query_gives_one_line_of_plain_words(language, query):
 
 def test_with_no_corpus_the_models_words_choose():
     translator("de")
-    assert {"volcano", "island"} <= set(translate_query("Vulkan auf einer Insel", "de", Model.starter()).split())
+    assert {"volcano", "island"} <= set(
+        translate_query("Vulkan auf einer Insel", "de", Model.starter(version=1)).split()
+    )
     with pytest.raises(InputError, match="knows no translation"):
-        translate_query("und xqzzqx", "de", Model.starter())
+        translate_query("und xqzzqx", "de", Model.starter(version=1))
 
 
 def test_the_command_answers_each_line_with_one_line_and_context_picks_the_sense(tmp_path):

@@ -50,7 +50,7 @@ def test_lists_are_as_long_as_they_can_be_without_costing_a_keyword(topics, word
 
 @given(st.lists(st.binary(max_size=22) | st.binary(min_size=20, max_size=20), max_size=20))
 def test_any_bytes_are_either_named_as_faults_or_resolve_to_distinct_words(codes):
-    model = Model.starter()
+    model = Model.starter(version=1)
     faults = model.faults(codes)
     resolved = model.resolve([code for place, code in enumerate(codes) if place not in faults])
     for row in range(len(resolved)):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from likewire import InputError, Model
 from likewire.model import container
-from likewire.model.model import STARTER
+from likewire.model.starter import FIRST_VERSION
 from support import toy
 
 
@@ -73,14 +73,14 @@ def test_a_manifest_with_any_field_wrong_loads_or_is_refused(data, value):
 
 
 def test_the_starter_is_the_one_that_stored_codes_were_made_with():
-    assert Model.starter().id == "ff609245d9b7657e816e94e25ca3e4a5"
+    assert Model.starter(version=1).id == "ff609245d9b7657e816e94e25ca3e4a5"
 
 
 def test_the_starter_is_small_and_encodes_with_numpy_alone():
     program = """import sys, likewire
-model = likewire.Model.starter()
+model = likewire.Model.starter(version=1)
 print(model.explain(model.encode("The owl lays its eggs in a nest, and both birds feed the chicks.")).topics[0])
 print({"scipy", "sklearn", "numba", "Stemmer", "pydantic"} & set(sys.modules))"""
     printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert printed.splitlines() == ["Science/Biology/Birds", "set()"]
-    assert STARTER.stat().st_size <= 5_000_000
+    assert FIRST_VERSION.stat().st_size <= 5_000_000

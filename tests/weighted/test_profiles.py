@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import likewire
 from likewire import InputError, Model, Profile, limits
+from likewire.matching import grouping
 from likewire.matching.naming import distinct_names
-from likewire.methods.weighted import grouping
 from likewire.model.generalisations import Generalisations
 from likewire.model.resolved import ADDED
 from support import toy
@@ -55,7 +55,7 @@ def test_examples_past_those_that_are_linked_join_their_nearest_interest(monkeyp
 
 
 def test_the_largest_profile_fits_its_limits():
-    model, rng = Model.starter(), np.random.default_rng(0)
+    model, rng = Model.starter(version=1), np.random.default_rng(0)
     words = [model.keywords(topic, 400) for topic in model.topics]
     given = [{"keywords": dict.fromkeys(rng.choice(own, 250).tolist(), 2), "share": 90} for own in words * 3]
     profile = model.profile(given, unlike=given[:100])
@@ -185,7 +185,7 @@ def test_a_profile_outlives_its_model_though_every_topic_is_renamed_and_one_spli
 
 def test_a_profile_is_refused_by_another_language_or_an_older_release():
     stored = sent(toy.model().profile(examples(SPACE)))
-    for change, code in (({"model": "other", "language": "de"}, "wrong_language"), ({"format": 2}, "newer_format")):
+    for change, code in (({"model": "other", "language": "de"}, "wrong_language"), ({"format": 3}, "newer_format")):
         with pytest.raises(InputError) as caught:
             Profile.from_dict(stored | change, toy.model())
         assert caught.value.code == code

@@ -55,12 +55,12 @@ class _Bench:
     def notifications(
         self, stretches: list[Stretch], resolved: Resolved, places: Array, matches: Matches
     ) -> dict[str, list[Match]]:
-        if self.matcher.model is None or not len(matches):
+        if self.matcher.stream is None or not len(matches):
             return {}
         # Member by member, each profile is read once, and its notifications lie in memory as they will be sent.
         matches = matches.take(np.argsort(matches.columns, kind="stable"))
         grounds = self.matcher.grounds(resolved, matches)
-        every = written(self.matcher.model, stretches, resolved, places, matches, grounds)
+        every = written(self.matcher.stream, stretches, resolved, places, matches, grounds)
         starts = np.flatnonzero(np.diff(matches.columns, prepend=-1))
         runs = zip(matches.columns[starts].tolist(), pairwise([*starts.tolist(), len(every)]), strict=True)
         return {self.members[column]: every[start:end] for column, (start, end) in runs}

@@ -10,18 +10,18 @@ from likewire.matching.matcher import Matches
 from likewire.matching.reasons import Grounds, topic_names
 from likewire.messages.cursor import STRIDE
 from likewire.messages.selection import Match
-from likewire.model.model import Model
-from likewire.model.ragged import Array
+from likewire.model.ragged import Array, distinct
 from likewire.model.resolved import Resolved
+from likewire.model.stream import Stream
 from likewire_services.cascade_selection.stretch import Stretch
 
 
 def written(
-    model: Model, stretches: list[Stretch], resolved: Resolved, places: Array, matches: Matches, grounds: Grounds
+    stream: Stream, stretches: list[Stretch], resolved: Resolved, places: Array, matches: Matches, grounds: Grounds
 ) -> list[Match]:
     """`places` give the document of each resolved code, as `number of its stretch * STRIDE + item`."""
-    rows, row_of_match = _distinct(matches.rows)
-    documents, topics = np.empty((len(rows), 3), object), topic_names(model, resolved, rows)
+    rows, row_of_match = distinct(matches.rows)
+    documents, topics = np.empty((len(rows), 3), object), topic_names(stream, resolved, rows)
     for number, place in enumerate(places[rows].tolist()):
         stretch, item = stretches[place // STRIDE], place % STRIDE
         documents[number] = stretch.partition, stretch.position(item), stretch.describe(item, topics[number])
@@ -30,7 +30,7 @@ def written(
     levels = matches.levels.tolist()
     openings = {name: b',"interest":%b,"keywords":[' % to_json(name) for name in set(grounds.interests)}
     closings = {level: b',"level":%d}' % level for level in set(levels)}
-    runs = _quoted_runs(model, grounds)
+    runs = _quoted_runs(grounds)
     pieces: Iterator[tuple[bytes, ...]] = zip(
         descriptions,
         map(openings.__getitem__, grounds.interests),
@@ -44,16 +44,10 @@ def written(
     return list(zip(partitions, positions, map(b"".join, pieces), strict=True))
 
 
-def _distinct(numbers: Array) -> tuple[Array, Array]:
-    """`np.unique` with the inverse, for small numbers, with no sort."""
-    present = np.bincount(numbers) > 0
-    return np.flatnonzero(present), (present.cumsum() - 1)[numbers]
-
-
-def _quoted_runs(model: Model, grounds: Grounds) -> list[bytes]:
+def _quoted_runs(grounds: Grounds) -> list[bytes]:
     """Each run of words as the inside of a JSON array. They are joined as one text, and cut at line feeds."""
-    distinct, pieces = _distinct(grounds.words)
-    quoted = [to_json(model.vocabulary.readable[word]) for word in distinct.tolist()]
+    used, pieces = distinct(grounds.words)
+    quoted = [to_json(grounds.spellings[word]) for word in used.tolist()]
     table = np.array([*quoted, *(word + b"," for word in quoted), b"\n"], object)
     goes_on = np.ones(len(pieces) + 1, bool)  # a word takes a comma unless the next one starts a run
     goes_on[grounds.starts] = False

@@ -13,12 +13,13 @@ from likewire import limits
 from likewire.errors import InputError
 from likewire.matching.interest import Interest
 from likewire.matching.naming import distinct_names
-from likewire.matching.options import Options, checked_keywords
+from likewire.matching.options import Options
 from likewire.matching.profile import Profile
 from likewire.model.bags import EMPHASIS
 from likewire.model.examples import MOST_KEYWORDS, Example, read_example
 from likewire.model.model import Model, checked_texts
-from likewire.model.vocabulary import NOTHING, Denied
+from likewire.model.stream import Stream
+from likewire.model.vocabulary import Denied
 
 MOST_SAMPLED, MOST_UNLIKE = 32, 48
 _SAMPLE_BYTES = limits.PROFILE_BYTES.most // 2  # the weights of the most interests fit in the other half
@@ -29,6 +30,8 @@ Stored = Mapping[str, Any]
 class Request(NamedTuple):
     """Every example has a known word, and none has a disabled one."""
 
+    stream: Stream
+    given: bool  # else the one example stands for the added keywords
     examples: list[Example]
     unlike: list[Example]
     options: Options
@@ -45,20 +48,24 @@ class Built(NamedTuple):
 
 
 def build_profile(
-    model: Model,
-    texts: Iterable[str | Stored],
-    unlike: Iterable[str | Stored],
-    options: Options,
-    disabled: object,
-    deny: Iterable[str] = (),
+    stream: Stream, texts: Iterable[str | Stored], unlike: Iterable[str | Stored], options: Options, deny: Iterable[str]
 ) -> Profile:
-    denied = model.vocabulary.denied([*checked_keywords(disabled), *checked_texts(deny)])
-    known = {keyword: set(model.vocabulary.words_of(keyword)) for keyword in options.keywords}
-    if unknown := [keyword for keyword, words in known.items() if not words]:
+    model, vocabulary = stream.model, stream.model.vocabulary
+    if not model.trained and ((options.levels or 1) > 1 or options.extend):
+        message = "`levels` and `extend` need a trained model: this one has one level, and relates words itself"
+        raise InputError(message, code="needs_trained_model")
+    if unknown := [keyword for keyword in options.keywords if not vocabulary.words_of(keyword)]:
         raise InputError(f"the model does not know the keyword {unknown[0]!r}", code="no_known_words")
-    options = options._replace(keywords=tuple(keyword for keyword in known if not known[keyword] & denied.words))
+    secret = checked_texts(deny)
+    denied, unrecorded = vocabulary.denied([*options.disabled, *secret]), vocabulary.denied(secret)
+    options = options._replace(
+        keywords=tuple(word for word in dict.fromkeys(options.keywords) if not vocabulary.denies(denied, word)),
+        disabled=tuple(word for word in dict.fromkeys(options.disabled) if not vocabulary.denies(unrecorded, word)),
+    )
     examples, against = _read(model, texts, denied), _read(model, unlike, denied)[-MOST_UNLIKE:]
-    request = _request(model, examples, against, options, denied)
+    request = _request(
+        stream, examples, against, options, denied if model.trained else vocabulary.denied(options.disabled)
+    )
     built = _build(model, request)
 
     stored_unlike = tuple(example.to_dict(model.vocabulary) for example in against)
@@ -68,27 +75,31 @@ def build_profile(
         replace(interest, name=name, size=len(members) if examples else 0, sample=sample)
         for (interest, members), name, sample in zip(built, names, samples, strict=True)
     ]
-    return Profile(model, tuple(interests), options, stored_unlike)
+    if not model.trained and any(len(interest.sample) < interest.size for interest in interests):
+        # Only the sample is stored, and the profile must match the same wherever it is bound to this stream.
+        return rebind(stream, [(one.name, one.size, one.sample) for one in interests], stored_unlike, options)
+    return Profile(model, tuple(interests), options, stored_unlike, stream)
 
 
 def rebind(
-    model: Model, stored: Sequence[tuple[str, int, tuple[Stored, ...]]], unlike: Sequence[Stored], options: Options
+    stream: Stream, stored: Sequence[tuple[str, int, tuple[Stored, ...]]], unlike: Sequence[Stored], options: Options
 ) -> Profile:
     """Make each interest again from its sample. Names and samples are kept, so losses do not add up over models."""
-    limits.EXAMPLES.check(sum(len(sample) for _, _, sample in stored))
+    model = stream.model
+    denied = model.vocabulary.denied(options.disabled)
     examples: list[Example] = []
     groups, kept = [], []
     for name, size, sample in stored:
-        if known := _read(model, sample, NOTHING):
+        if known := _read(model, sample if model.trained else sample[:MOST_SAMPLED], denied):
             groups.append(list(range(len(examples), len(examples) + len(known))))
             kept.append({"name": name, "size": size, "sample": sample})
             examples += known
-    request = _request(model, examples, _read(model, unlike[-MOST_UNLIKE:], NOTHING), options, NOTHING)
+    request = _request(stream, examples, _read(model, unlike[-MOST_UNLIKE:], denied), options, denied)
     interests = [interest for interest, _ in _build(model, request._replace(groups=groups or None))]
     names = distinct_names([interest.keywords for interest in interests])
     described: list[dict[str, Any]] = [*kept, *({"name": name} for name in names[len(kept) :])]
     renamed = tuple(replace(interest, **fields) for interest, fields in zip(interests, described, strict=False))
-    return Profile(model, renamed, options, tuple(unlike))
+    return Profile(model, renamed, options, tuple(unlike), stream)
 
 
 def keywords_example(words: Sequence[int]) -> Example:
@@ -106,12 +117,15 @@ def _read(model: Model, given: Iterable[str | Stored], denied: Denied) -> list[E
     return [example for example in read if example.counts]
 
 
-def _request(model: Model, examples: list[Example], unlike: list[Example], options: Options, denied: Denied) -> Request:
+def _request(
+    stream: Stream, examples: list[Example], unlike: list[Example], options: Options, denied: Denied
+) -> Request:
+    model = stream.model
     added = list(dict.fromkeys(word for keyword in options.keywords for word in model.vocabulary.words_of(keyword)))
     if not examples and not added:
         message = f"the model knows no word of the examples (its language is {model.language!r})"
         raise InputError(message, code="no_known_words")
-    return Request(examples or [keywords_example(added)], unlike, options, added, denied.words)
+    return Request(stream, bool(examples), examples or [keywords_example(added)], unlike, options, added, denied.words)
 
 
 def _build(model: Model, request: Request) -> list[Built]:

@@ -14,8 +14,8 @@ A code with no topic at all matches nothing.
 The bounds below keep every sum within 32 bits, and an interest within 4 KB.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -36,7 +36,7 @@ MOST_SHOWN = 50
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Interest:
-    words: Array  # uint16, rising
+    words: Array  # rising
     word_weights: Array  # int16
     thresholds: tuple[int, ...]
     allowed: Array  # int16 topics, rising
@@ -53,9 +53,15 @@ class Interest:
     keywords: tuple[str, ...] = ()  # readable, weightiest first; at most MOST_SHOWN
     size: int = 0  # how many examples it was made from
     sample: tuple[Mapping[str, Any], ...] = ()  # some of them, from which it is made again for another model
+    # Not stored. How reasons spell the hashed words that its examples have; a word spelled "" is never shown.
+    spellings: Mapping[int, str] = field(default_factory=dict)
+
+    def description(self) -> dict[str, Any]:
+        """What is stored of it where it is made anew for each stream."""
+        return {"name": self.name, "keywords": list(self.keywords), "size": self.size, "sample": list(self.sample)}
 
     def to_dict(self) -> dict[str, Any]:
-        values = {name: getattr(self, name) for name in self.__slots__}
+        values = {name: getattr(self, name) for name in self.__slots__ if name != "spellings"}
         return {
             name: value.tolist() if isinstance(value, np.ndarray) else list(value) if type(value) is tuple else value
             for name, value in values.items()
@@ -82,7 +88,7 @@ class Interest:
             gated=data["gated"],
             exclusion=_whole(data, "exclusion", 0, 255),
             extend=data["extend"],
-            vector=_weights(data, "vector", MOST_VECTOR_WEIGHT, model.codec.dimensions).astype(np.int8),
+            vector=_weights(data, "vector", MOST_VECTOR_WEIGHT, model.stream().dimensions).astype(np.int8),
             topics=topics,
             topic_weights=_weights(data, "topic_weights", MOST_TOPIC_WEIGHT, len(topics)).astype(np.int16),
             other_topics_weight=_whole(data, "other_topics_weight", -MOST_TOPIC_WEIGHT, MOST_TOPIC_WEIGHT),
@@ -93,6 +99,31 @@ class Interest:
             size=size,
             sample=sample,
         )
+
+
+def rounded(base: Interest, words: Mapping[int, float], vector: Array, thresholds: Sequence[float]) -> Interest:
+    """`base` with these weights, which are in units of score. Its topics keep their worth."""
+    strongest = sorted(sorted(words, key=lambda word: (-abs(words[word]), word))[:MOST_WORDS])
+    word_weights = np.array([words[word] for word in strongest])
+    topic_weights = np.append(base.topic_weights, base.other_topics_weight) * base.unit
+    unit = max(
+        float(np.abs(word_weights).max(initial=0)) / MOST_WORD_WEIGHT,
+        float(np.abs(vector).max(initial=0)) / MOST_VECTOR_WEIGHT,
+        float(np.abs(topic_weights).max()) / MOST_TOPIC_WEIGHT,
+        1e-6,
+    )
+    topic_weights = np.rint(topic_weights / unit).astype(np.int16)
+    word_weights = np.where(word_weights > 0, np.maximum(word_weights, unit), word_weights)  # so that reasons name it
+    return replace(
+        base,
+        words=np.array(strongest, np.uint32),
+        word_weights=np.rint(word_weights / unit).astype(np.int16),
+        vector=np.rint(vector / unit).astype(np.int8),
+        topic_weights=topic_weights[:-1],
+        other_topics_weight=int(topic_weights[-1]),
+        thresholds=tuple(max(-MOST_THRESHOLD, min(MOST_THRESHOLD, round(one / unit))) for one in thresholds),
+        unit=unit,
+    )
 
 
 def described(data: Mapping[str, Any]) -> tuple[str, int, tuple[Mapping[str, Any], ...]]:

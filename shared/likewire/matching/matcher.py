@@ -1,20 +1,22 @@
 """Many profiles against many codes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from likewire.errors import InputError
 from likewire.matching import engine, records
 from likewire.matching.engine import warm_up
+from likewire.matching.marks import code_keys
 from likewire.matching.matches import KINDS, Matches
 from likewire.matching.profile import Profile
 from likewire.matching.reasons import Grounds, Reason, as_reasons, find_grounds, topic_names
 from likewire.matching.roster import Roster
-from likewire.matching.scoring import judge_all
+from likewire.matching.scoring import judge_all, overruled
 from likewire.model.model import Model
-from likewire.model.ragged import Array
+from likewire.model.ragged import Array, distinct, starts_of
 from likewire.model.resolved import NO_TOPIC, Resolved
+from likewire.model.stream import Stream
 
 __all__ = ["Matcher", "Matches", "Reason", "warm_up"]
 
@@ -22,16 +24,20 @@ _PLAIN_SECONDS_A_PROFILE, _PLAIN_SECONDS_A_PAIR = 400e-6, 0.3e-6
 
 
 class Matcher:
-    """Holds profiles of one model, each in a column. It keeps their weights and names, not the profiles themselves.
+    """Holds profiles of one model and stream, each in a column. It keeps their weights and names, not the profiles.
 
     Threads may match at the same time, but none may add or remove meanwhile.
     """
 
     def __init__(self, profiles: Iterable[Profile] = ()) -> None:
-        self.model: Model | None = None
+        self.stream: Stream | None = None
         self._roster = Roster()
         for profile in profiles:
             self.add(profile)
+
+    @property
+    def model(self) -> Model | None:
+        return self.stream.model if self.stream else None
 
     def __len__(self) -> int:
         return len(self._roster.records)
@@ -41,8 +47,11 @@ class Matcher:
         if self.model is not None and profile.model.id != self.model.id:
             message = f"a profile of model {profile.model.id} cannot join those of {self.model.id}: bind it to that one"
             raise InputError(message, code="wrong_model")
+        if self.stream is not None and profile.stream.id != self.stream.id:
+            message = f"a profile of stream {profile.stream.id} cannot join those of {self.stream.id}: bind it to that"
+            raise InputError(message, code="wrong_stream")
         column = self._roster.add(profile)
-        self.model = self.model or profile.model
+        self.stream = self.stream or profile.stream
         return column
 
     def remove(self, column: int) -> None:
@@ -50,54 +59,100 @@ class Matcher:
 
     def match(self, codes: Sequence[bytes]) -> tuple[Array, Array]:
         """`codes[rows[i]]` matches the profile in `columns[i]`. Quicker than `select`, as it keeps no scores."""
-        resolved = self.model.resolve(codes) if self.model else Resolved.empty()
-        if self.model and self._roster.extending:
-            resolved = self.model.extend(resolved)
+        resolved = self.stream.resolve(codes, extend=bool(self._roster.extending)) if self.stream else Resolved.empty()
         found = self._select(resolved, scored=False)
         return found.rows, found.columns
 
     def select(self, resolved: Resolved) -> Matches:
+        """The codes are those that the profiles' stream resolved."""
         return self._select(resolved, scored=True)
 
     def reasons(self, resolved: Resolved, matches: Matches) -> list[Reason]:
         """One for each match. Their profiles must still be in their columns."""
-        if self.model is None or not len(matches):
+        if self.stream is None or not len(matches):
             return []
-        return as_reasons(self.model, self.grounds(resolved, matches), topic_names(self.model, resolved, matches.rows))
+        return as_reasons(self.grounds(resolved, matches), topic_names(self.stream, resolved, matches.rows))
 
     def grounds(self, resolved: Resolved, matches: Matches) -> Grounds:
         """What `reasons` tells of interests and words, by the column."""
-        if self.model is None or not len(matches):
-            return Grounds([], np.zeros(0, np.int64), np.zeros(1, np.int64))
-        return find_grounds(self.model, self._roster, resolved, matches)
+        if self.stream is None or not len(matches):
+            return Grounds([], [], np.zeros(0, np.int64), np.zeros(1, np.int64))
+        return find_grounds(self.stream, self._roster, resolved, matches)
 
     def _select(self, resolved: Resolved, scored: bool) -> Matches:
-        if self.model is None or not len(self) or not len(resolved):
+        if self.stream is None or not len(self) or not len(resolved):
             return Matches.empty()
-        _check_fit(resolved, self.model)
+        _check_fit(resolved, self.stream)
+        marked = _marked_pairs(self._roster, resolved)
         if engine.use_compiled(len(self) * (_PLAIN_SECONDS_A_PROFILE + len(resolved) * _PLAIN_SECONDS_A_PAIR)):
             from likewire.matching.compiled import search
 
-            return search.select(self.model, self._roster, resolved, scored)
-        return _select_plainly(self.model, self._roster, resolved)
+            found = search.select(self.stream, self._roster, resolved, scored or bool(marked))
+        else:
+            found = _select_plainly(self.stream, self._roster, resolved)
+        return _settled(self.stream, self._roster, resolved, found, marked) if marked else found
 
 
-def _select_plainly(model: Model, roster: Roster, resolved: Resolved) -> Matches:
-    found: list[tuple[Array, ...]] = [(np.zeros(0),) * len(KINDS)]
-    for column in roster.candidates(resolved.topics).tolist():
-        codes = resolved.take(rows := roster.admitted(column, resolved.topics))
-        interests = records.unpack(roster.records[column], model.codec.dimensions)
-        scores, levels, best = judge_all(interests, codes, model.codec.features(codes))
-        hits = np.flatnonzero(levels)
-        found.append((rows[hits], np.full(len(hits), column), best[hits], levels[hits], scores[hits]))
-    fields = zip(zip(*found, strict=True), KINDS, strict=True)
-    matches = Matches(*(np.concatenate(pieces).astype(kind) for pieces, kind in fields))
-    return matches.take(np.argsort(matches.rows, kind="stable"))
+def _select_plainly(stream: Stream, roster: Roster, resolved: Resolved) -> Matches:
+    columns = roster.candidates(resolved.topics).tolist()
+    admitted = [roster.admitted(column, resolved.topics) for column in columns]
+    return _sorted(
+        list(_judged(stream, roster, resolved, dict(zip(columns, admitted, strict=True)), let_through=False))
+    )
 
 
-def _check_fit(resolved: Resolved, model: Model) -> None:
+def _judged(
+    stream: Stream, roster: Roster, resolved: Resolved, wanted: dict[int, Array], let_through: bool
+) -> Iterator[Matches]:
+    """The matches of each column among its rows."""
+    needed, places = distinct(np.concatenate([np.zeros(0, np.int64), *wanted.values()]))
+    codes = resolved.take(needed)
+    features = stream.features(codes)
+    for (column, rows), start in zip(wanted.items(), starts_of(list(map(len, wanted.values()))), strict=False):
+        own = places[start : start + len(rows)]
+        interests = records.unpack(roster.records[column], stream.dimensions)
+        verdicts = judge_all(interests, codes.take(own), features.take(codes, own))
+        if let_through:
+            verdicts = overruled(verdicts, np.arange(len(rows)), np.ones(len(rows), bool), interests[0].offset)
+        scores, levels, best = verdicts
+        yield Matches(rows, np.full(len(rows), column), best, levels, scores).take(np.flatnonzero(levels))
+
+
+def _marked_pairs(roster: Roster, resolved: Resolved) -> list[tuple[int, int, bool]]:
+    """The row, column and verdict wherever a profile has a mark on that very code."""
+    keys = enumerate(code_keys(resolved).tolist()) if roster.settled else ()
+    return [(row, *verdict) for row, key in keys if key in roster.settled for verdict in roster.settled[key].items()]
+
+
+def _settled(
+    stream: Stream, roster: Roster, resolved: Resolved, found: Matches, marked: list[tuple[int, int, bool]]
+) -> Matches:
+    pairs = found.rows.astype(np.int64) << 32 | found.columns
+    others = found.take(np.flatnonzero(~np.isin(pairs, [row << 32 | column for row, column, _ in marked])))
+    right: dict[int, list[int]] = {}
+    for row, column, verdict in marked:
+        if verdict:
+            right.setdefault(column, []).append(row)
+    wanted = {column: np.array(rows) for column, rows in right.items()}
+    return _sorted([others, *_judged(stream, roster, resolved, wanted, let_through=True)])
+
+
+def _sorted(pieces: list[Matches]) -> Matches:
+    fields = zip(Matches.__slots__, KINDS, strict=True)
+    pieces = [Matches.empty(), *pieces]
+    matches = Matches(
+        *(np.concatenate([getattr(piece, name) for piece in pieces]).astype(kind) for name, kind in fields)
+    )
+    return matches.take(np.argsort(matches.rows.astype(np.int64) << 32 | matches.columns, kind="stable"))
+
+
+def _check_fit(resolved: Resolved, stream: Stream) -> None:
     """Compiled code checks no bounds, and resolved codes do not say which model they belong to."""
-    topics, words = resolved.topics, resolved.words
-    known_topics = topics.shape[1] >= model.levels and NO_TOPIC <= topics.min() <= topics.max() < len(model.topics)
-    if not known_topics or (len(words) and words.max() >= len(model.vocabulary)):
-        raise InputError(f"the codes were not resolved by model {model.id}", code="wrong_model")
+    model, topics, words = stream.model, resolved.topics, resolved.words
+    known_topics = topics.shape[1] >= model.levels and NO_TOPIC <= topics.min() <= topics.max() < len(
+        stream.topic_names
+    )
+    placed = stream.place_dimensions == (0 if resolved.places is None else resolved.places.shape[1])
+    if not known_topics or not placed or (len(words) and words.max() >= len(model.vocabulary)):
+        by = f"model {model.id}" if model.trained else f"stream {stream.id}"
+        raise InputError(f"the codes were not resolved by {by}", code="wrong_model")

@@ -16,16 +16,17 @@ class Options(NamedTuple):
     levels: int | None = None  # None leaves it to the method; more than the model has means all that it has
     extend: bool | None = None
     keywords: tuple[str, ...] = ()
+    disabled: tuple[str, ...] = ()
 
     @staticmethod
-    def checked(strictness: object, levels: object, extend: object, keywords: object) -> "Options":
+    def checked(strictness: object, levels: object, extend: object, keywords: object, disabled: object) -> "Options":
         if not isinstance(strictness, str) or strictness not in STRICTNESS:
             raise InputError(f"strictness must be one of {', '.join(STRICTNESS)}")
         if levels is not None and (type(levels) is not int or not 1 <= levels <= MOST_LEVELS):
             raise InputError(f"levels must be a whole number from 1 to {MOST_LEVELS}")
         if extend is not None and not isinstance(extend, bool):
             raise InputError("extend must be true or false")
-        return Options(strictness, levels, extend, checked_keywords(keywords))
+        return Options(strictness, levels, extend, checked_keywords(keywords), checked_keywords(disabled))
 
 
 def checked_keywords(keywords: object) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 A record is a HEADER for each interest, and then 32-bit cells. From its header's `start`, an interest has a cell for
 each allowed topic, for each four numbers of its vector, for each weighted topic and for each word. The cell of a topic
-or a word has its number in the low half and its weight in the high half. The last word is repeated to fill a
+or a word has its number in the low KEY_BITS and its weight in the rest. The last word is repeated to fill a
 BLOCK. Records are never stored.
 """
 
@@ -14,6 +14,8 @@ from likewire.matching.profile import Profile
 from likewire.model.ragged import Array
 from likewire.model.resolved import MOST_LEVELS
 
+KEY_BITS = 17
+KEY_MASK = (1 << KEY_BITS) - 1
 BLOCK = 16  # cells, which make a cache line
 HEADER = np.dtype(
     [
@@ -61,16 +63,16 @@ def unpack(record: bytes, dimensions: int) -> list[Interest]:
         levels, gated, exclusion, extend, other, _, thresholds, unit, offset = header[6:]
         interests.append(
             Interest(
-                words=cells[words:end].astype(np.uint16),
-                word_weights=cells[words:end] >> 16,
+                words=cells[words:end] & KEY_MASK,
+                word_weights=cells[words:end] >> KEY_BITS,
                 thresholds=tuple(thresholds[:levels].tolist()),
                 allowed=cells[start:vector],
                 gated=bool(gated),
                 exclusion=exclusion,
                 extend=bool(extend),
                 vector=cells[vector:topics].view(np.int8)[:dimensions],
-                topics=cells[topics:words].astype(np.int16),
-                topic_weights=cells[topics:words] >> 16,
+                topics=cells[topics:words] & KEY_MASK,
+                topic_weights=cells[topics:words] >> KEY_BITS,
                 other_topics_weight=other,
                 unit=unit,
                 offset=offset,
@@ -88,15 +90,16 @@ def in_fours(vectors: Array) -> Array:
 
 
 def _weighted(keys: Array, weights: Array) -> Array:
-    cells: Array = weights.astype(np.int32) << 16 | keys.astype(np.uint16)
+    cells: Array = weights.astype(np.int32) << KEY_BITS | keys.astype(np.int32)
     return cells
 
 
 def _check_fit(interest: Interest, profile: Profile) -> None:
     """Compiled code trusts a record, and anyone can put an interest into a profile of another model."""
-    model = profile.model
-    for name, size in (("words", len(model.vocabulary)), ("topics", len(model.topics)), ("allowed", len(model.topics))):
-        if getattr(interest, name).astype(np.uint16).max(initial=0) >= max(size, 1):
+    model, stream = profile.model, profile.stream
+    topics = len(stream.topic_names)
+    for name, size in (("words", len(model.vocabulary)), ("topics", topics), ("allowed", topics)):
+        if getattr(interest, name).astype(np.uint32).max(initial=0) >= max(size, 1):
             raise malformed(name)
-    if len(interest.vector) != model.codec.dimensions or not 1 <= len(interest.thresholds) <= model.levels:
+    if len(interest.vector) != stream.dimensions or not 1 <= len(interest.thresholds) <= model.levels:
         raise malformed("vector or thresholds")

@@ -23,6 +23,9 @@ class Roster:
         self.names: dict[int, tuple[str, ...]] = {}
         self.addresses, self.gates = np.zeros(1, np.uintp), np.zeros((2, 1), np.uint64)
         self.extending: set[int] = set()  # the columns for which added words count
+        self.spellings: dict[int, dict[int, str]] = {}  # by column, where its interests have any
+        self.settled: dict[int, dict[int, bool]] = {}  # by a marked code's key, and then by column
+        self._settled_keys: dict[int, list[int]] = {}
         self._free: list[int] = []
 
     def add(self, profile: Profile) -> int:
@@ -37,6 +40,11 @@ class Roster:
             self.gates[: len(interest.thresholds), column] |= bits
             if interest.extend:
                 self.extending.add(column)
+            if interest.spellings:
+                self.spellings.setdefault(column, {}).update(interest.spellings)
+        for key, right in profile.settled.items():
+            self.settled.setdefault(key, {})[column] = right
+            self._settled_keys.setdefault(column, []).append(key)
         return column
 
     def remove(self, column: int) -> None:
@@ -45,6 +53,11 @@ class Roster:
         self.gates[:, column] = 0
         del self.records[column], self.names[column]
         self.extending.discard(column)
+        self.spellings.pop(column, None)
+        for key in self._settled_keys.pop(column, ()):
+            del self.settled[key][column]
+            if not self.settled[key]:
+                del self.settled[key]
         self._free.append(column)
 
     def candidates(self, topics: Array) -> Array:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from likewire.matching.interest import Interest
-from likewire.model.codec import Features
 from likewire.model.ragged import Array, row_sums
 from likewire.model.resolved import ADDED, LEVEL_BITS, NO_TOPIC, Resolved
+from likewire.model.stream import Features
 
 NOTHING_KNOWN = -1e6  # the score of a code with no topic at all
 
@@ -35,7 +35,7 @@ def look_up(keys: Array, values: Array, wanted: Array, default: int = 0) -> Arra
 def judge(interest: Interest, resolved: Resolved, features: Features) -> tuple[Array, Array]:
     """Each code's score and level. Exactly the matching codes score the interest's `offset` or more."""
     topic_weights = look_up(interest.topics, interest.topic_weights, resolved.topics, interest.other_topics_weight)
-    base = (topic_weights * resolved.confidences).sum(1) + features.vectors @ interest.vector.astype(np.int32)
+    base = (topic_weights * resolved.confidences).sum(1) + _products(features.vectors, interest.vector)
     present, word_levels = resolved.marks < ADDED, (resolved.marks & LEVEL_BITS) + 1
     word_points = look_up(interest.words, interest.word_weights, resolved.words) * features.strengths
     word_points *= present | interest.extend
@@ -65,6 +65,20 @@ def judge_all(interests: Sequence[Interest], resolved: Resolved, features: Featu
         better = np.where((levels > 0) == (best.levels > 0), scores > best.scores, levels > 0)
         best.scores[better], best.levels[better], best.interests[better] = scores[better], levels[better], place
     return best
+
+
+def _products(vectors: Array, vector: Array) -> Array:
+    """In float32, which is faster than numpy's whole numbers, and exact: no sum reaches 2**24."""
+    products: Array = (vectors.astype(np.float32) @ vector.astype(np.float32)).astype(np.int64)
+    return products
+
+
+def overruled(verdicts: Verdicts, rows: Array, right: Array, offset: float) -> Verdicts:
+    """With those rows matching or not as their marks say. `offset` is the least score of a match."""
+    scores, levels = verdicts.scores.copy(), verdicts.levels.copy()
+    scores[rows] = np.where(right, np.maximum(scores[rows], offset), np.minimum(scores[rows], offset - 1))
+    levels[rows] = np.maximum(levels[rows], 1) * right
+    return Verdicts(scores, levels, verdicts.interests)
 
 
 def _below_zero(margins: Array) -> Array:

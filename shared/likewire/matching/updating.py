@@ -1,7 +1,9 @@
-"""Building a subscription's profile again. It keeps each option that the update leaves out."""
+"""Building a subscription's profile again. It keeps its marks, and each option that the update leaves out."""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
+
+from likewire.matching.marks import stored_marks
 
 if TYPE_CHECKING:
     from likewire.matching.profile import Profile
@@ -33,4 +35,6 @@ def updated_profile(
             disabled.append(phrase)
     keywords = [keyword for keyword in stored.get("keywords", []) if vocabulary.words_of(keyword)]
     options = {**options_of(stored), "keywords": keywords, "disabled": disabled, **changes}
-    return model.profile(texts, deny=deny, **options)
+    if not model.trained:  # what was chosen under another model must not block the update either
+        options |= {name: changes.get(name) for name in ("levels", "extend")}
+    return model.profile(texts, deny=deny, **options).with_marks(stored_marks(stored))

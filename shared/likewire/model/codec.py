@@ -2,30 +2,22 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from likewire.model.ragged import Array
 from likewire.model.resolved import Resolved
+from likewire.model.stream import Features
 from likewire.model.vocabulary import Denied
 
 if TYPE_CHECKING:
     from likewire.model.model import Model
 
-METHODS = ("weighted", "pks")
+METHODS = ("general", "weighted", "pks")
 EMPTY_CODE = b"\0"  # the code of a text with no known word, in every method; it matches nothing
-
-
-class Features(NamedTuple):
-    """The whole numbers that an interest's weights multiply, besides the confidences. They depend on the code alone."""
-
-    strengths: Array  # uint8, one for each keyword of the resolved codes
-    vectors: Array  # int8, codes by dimensions
 
 
 class Codec(Protocol):
     """The class `Codec` in `likewire.methods.<method>.codec`. It reads each part only when it first needs it."""
-
-    dimensions: int
 
     def check(self) -> None:
         """Raise `container.damaged` unless the model's settings and parts fit together."""
@@ -39,6 +31,12 @@ class Codec(Protocol):
 
     def resolve(self, codes: Sequence[bytes]) -> Resolved:
         """Called only with codes that have no fault."""
+
+
+class TrainedCodec(Codec, Protocol):
+    """That of a method whose topics and keyword lists are trained."""
+
+    dimensions: int
 
     def features(self, resolved: Resolved) -> Features: ...
 

@@ -35,8 +35,16 @@ def write_manifest(fields: Mapping[str, Any], parts: Mapping[str, bytes]) -> byt
         {"name": name, "size": len(part), "sha256": hashlib.sha256(part).hexdigest()}
         for name, part in sorted(parts.items())
     ]
-    whole = {**fields, "format": VERSION, "parts": listed}
-    return json.dumps(whole, sort_keys=True, separators=(",", ":"), allow_nan=False).encode()
+    return _dumped({**fields, "format": VERSION, "parts": listed})
+
+
+def with_fields(manifest: bytes, **fields: Any) -> bytes:
+    """The manifest of a model with the same parts."""
+    return _dumped(read_manifest(manifest) | fields)
+
+
+def _dumped(fields: Mapping[str, Any]) -> bytes:
+    return json.dumps(fields, sort_keys=True, separators=(",", ":"), allow_nan=False).encode()
 
 
 def read_manifest(manifest: bytes) -> dict[str, Any]:

@@ -8,6 +8,7 @@ has none.
 """
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from likewire.errors import InputError
@@ -24,9 +25,10 @@ class Example(NamedTuple):
     counts: dict[int, int]  # by word of one model
     topics: tuple[str, ...] = ()
     share: int | None = None
+    spellings: Mapping[int, str] = MappingProxyType({})  # of the words that the model only hashes
 
     def to_dict(self, vocabulary: Vocabulary) -> dict[str, Any]:
-        keywords = {vocabulary.readable[word]: count for word, count in self.counts.items()}
+        keywords = {self.spellings.get(word) or vocabulary.readable[word]: count for word, count in self.counts.items()}
         return {"keywords": keywords, "topics": list(self.topics)} | ({"share": self.share} if self.share else {})
 
 
@@ -65,12 +67,15 @@ def read_example(data: object, vocabulary: Vocabulary, denied: Denied = NOTHING)
     """An example in one model's words, less those that the model lacks and those denied."""
     checked = check_example(data)
     counts: dict[int, int] = {}
+    spellings: dict[int, str] = {}
     for keyword, count in checked["keywords"].items():
-        for word in vocabulary.words_of(keyword):
-            if word not in denied.words:
+        for word, spelling in vocabulary.spelled(keyword):
+            if word not in denied.words and not (denied.tokens and vocabulary.denies(denied, spelling)):
                 counts[word] = min(counts.get(word, 0) + count, MOST_COUNT)
+                if word >= vocabulary.listed:
+                    spellings.setdefault(word, spelling)
     kept = dict(list(counts.items())[:MOST_KEYWORDS])
-    return Example(kept, tuple(checked.get("topics", ())), checked.get("share"))
+    return Example(kept, tuple(checked.get("topics", ())), checked.get("share"), spellings)
 
 
 def _malformed(fault: str) -> InputError:

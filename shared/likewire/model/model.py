@@ -1,4 +1,4 @@
-"""A trained model: immutable, and named by its content. Loading one and encoding with it import only numpy."""
+"""A model: immutable, and named by its content. Loading one and encoding with it import only numpy."""
 
 import math
 import os
@@ -6,27 +6,30 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire.model import container, generalisations
+from likewire.methods.general.layout import LEAST_BUDGET
+from likewire.model import container, generalisations, starter
 from likewire.model.bags import EMPHASIS
-from likewire.model.codec import METHODS, Codec, codec_of
+from likewire.model.codec import METHODS, Codec, TrainedCodec, codec_of
 from likewire.model.container import damaged
 from likewire.model.examples import MOST_KEYWORDS
 from likewire.model.generalisations import Generalisations
 from likewire.model.ragged import Array
 from likewire.model.resolved import MOST_LEVELS, Resolved
-from likewire.model.vocabulary import UNKNOWN, Vocabulary
+from likewire.model.stream import Stream, TrainedStream
+from likewire.model.vocabulary import Vocabulary
+from likewire.text.stems import primary_language
 from likewire.text.tokens import tokens
 
 if TYPE_CHECKING:
     from likewire.matching.profile import Profile
+    from likewire.methods.general.codec import Codec as GeneralCodec
 
-STARTER = Path(__file__).with_name("starter.model")
 Number = TypeVar("Number", int, float)
 
 
@@ -45,6 +48,7 @@ class Model:
         self.manifest, self.parts = manifest, parts
         self.id = container.model_id(manifest)
         self.method: str = fields["method"]
+        self.trained = self.method != "general"  # else it has no topics of its own, and learns from streams
         self.language: str = fields["language"]
         self.budget: int = fields["budget"]
         self.levels: int = fields["levels"]
@@ -56,7 +60,8 @@ class Model:
         self._fields = fields
 
     def __repr__(self) -> str:
-        return f"<Model {self.id}: {self.method}, {self.language}, {len(self.topics)} topics, {self.budget} bytes>"
+        topics = f"{len(self.topics)} topics, " if self.trained else ""
+        return f"<Model {self.id}: {self.method}, {self.language}, {topics}{self.budget} bytes>"
 
     @classmethod
     def create(
@@ -102,10 +107,17 @@ class Model:
             raise InputError(f"{path}: {error}", code=error.code) from None
 
     @staticmethod
-    @cache
-    def starter() -> "Model":
-        """The English model that comes with likewire, trained on the subjects of Wikipedia for Schools."""
-        return Model.load(STARTER)
+    def starter(language: str = "en", *, budget: int = limits.CODE_BYTES.most, version: int = 2) -> "Model":
+        """The English model that comes with likewire. Version 1 is a `weighted` one, for those who kept its codes."""
+        if not isinstance(language, str) or primary_language(language) != "en":
+            message = f"there is no starter model for the language {language!r}: make a model with `likewire train`"
+            raise InputError(message, code="wrong_language")
+        if version not in (1, 2):
+            raise InputError("the starter model has the versions 1 and 2")
+        least = LEAST_BUDGET if version == 2 else limits.CODE_BYTES.most
+        if type(budget) is not int or not least <= budget <= limits.CODE_BYTES.most:
+            raise InputError(f"this starter model's budget must be from {least} to {limits.CODE_BYTES.most} bytes")
+        return _starter(budget, version)
 
     def to_bytes(self) -> bytes:
         return container.pack(self.manifest, self.parts)
@@ -144,7 +156,7 @@ class Model:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.part("vocabulary"))
+        return Vocabulary(self.part("vocabulary")) if self.trained else cast("GeneralCodec", self.codec).vocabulary
 
     @cached_property
     def codec(self) -> Codec:
@@ -171,7 +183,7 @@ class Model:
     def coverage(self, text: str) -> float:
         """The share of the text's words that the model knows."""
         found = tokens(checked_texts([text])[0])
-        return sum(self.vocabulary.find(token) != UNKNOWN for token in found) / max(len(found), 1)
+        return sum(map(self.vocabulary.knows, found)) / max(len(found), 1)
 
     # Codes
 
@@ -180,6 +192,11 @@ class Model:
         return self.codec.faults(codes)
 
     def resolve(self, codes: Sequence[bytes]) -> Resolved:
+        """What the codes hold. For matching, resolve them through a stream."""
+        self.check_codes(codes)
+        return self.codec.resolve(codes)
+
+    def check_codes(self, codes: Sequence[bytes]) -> None:
         try:
             faults = self.faults(codes)
         except TypeError:
@@ -187,17 +204,39 @@ class Model:
         if faults:
             place, reason = next(iter(faults.items()))
             raise InputError(f"code {place} is malformed: {reason}", code="malformed_code", items=faults)
-        return self.codec.resolve(codes)
+
+    def stream(self, codes: Iterable[bytes] = ()) -> Stream:
+        """What these codes teach, with no text and no labels. A trained model ignores them."""
+        if self.trained:
+            return self._trained_stream
+        return cast("GeneralCodec", self.codec).stream(list(codes))
+
+    def own_stream(self, stream: Stream | None) -> Stream:
+        """The stream to use where a caller may have given one."""
+        if stream is None or self.trained:
+            return self.stream()
+        if stream.model.id != self.id:
+            raise InputError(f"the stream is of model {stream.model.id}, not of {self.id}", code="wrong_model")
+        return stream
+
+    @cached_property
+    def _trained_stream(self) -> Stream:
+        return TrainedStream(self, cast(TrainedCodec, self.codec))
 
     def extend(self, resolved: Resolved) -> Resolved:
         return self.generalisations.extend(resolved)
 
-    def explain(self, code: bytes) -> Explanation:
-        resolved = self.resolve([code])
+    def explain(self, code: bytes, stream: Stream | None = None) -> Explanation:
+        """Under the general method, only a stream gives a code a topic, and a hashed word reads `#` and a number."""
+        if stream is None:
+            resolved, names = self.resolve([code]), cast(Sequence[str], self.topics)
+        else:
+            stream = self.own_stream(stream)
+            resolved, names = stream.resolve([code], extend=False), stream.topic_names
         topics = resolved.topics[0][(resolved.topics[0] >= 0) & (resolved.confidences[0] > 0)]
-        words = resolved.words[::-1] if self.method == "weighted" else resolved.words  # the rarest first
+        words = resolved.words if self.method == "pks" else resolved.words[::-1]  # the rarest first
         return Explanation(
-            list(dict.fromkeys(self.topics[topic] for topic in topics)),
+            list(dict.fromkeys(names[topic] for topic in topics)),
             [self.vocabulary.readable[word] for word in words],
         )
 
@@ -210,12 +249,14 @@ class Model:
         """A topic's keyword list, the words most its own first."""
         if topic not in self.topics:
             raise InputError(f"the model has no topic {topic!r}", code="unknown_topic")
-        return [self.vocabulary.readable[word] for word in self.codec.keywords(self.topics.index(topic))[:count]]
+        words = cast(TrainedCodec, self.codec).keywords(self.topics.index(topic))
+        return [self.vocabulary.readable[word] for word in words[:count]]
 
     def profile(
         self,
         texts: Iterable[str | Mapping[str, Any]],
         *,
+        stream: Stream | None = None,
         unlike: Iterable[str | Mapping[str, Any]] = (),
         strictness: str = "balanced",
         levels: int | None = None,
@@ -229,12 +270,21 @@ class Model:
         `strictness` is "many", "balanced" or "strict". `levels` is how many cascade levels may match, and `extend`
         whether added keywords count; each method has its own default. `keywords` are words that the subscriber adds,
         and `disabled` those that must have no part in the profile. Nor have those of `deny`, which it never records.
+        With no `stream`, it matches as on a new server.
         """
         from likewire.matching.building import build_profile
         from likewire.matching.options import Options
 
-        options = Options.checked(strictness, levels, extend, keywords)
-        return build_profile(self, texts, unlike, options, disabled, deny)
+        options = Options.checked(strictness, levels, extend, keywords, disabled)
+        return build_profile(self.own_stream(stream), texts, unlike, options, deny)
+
+
+@cache
+def _starter(budget: int, version: int) -> Model:
+    if version == 1:
+        return Model.load(starter.FIRST_VERSION)
+    parts = starter.FolderParts(starter.FOLDER)
+    return Model(container.with_fields(parts.manifest, budget=budget), parts)
 
 
 def checked_texts(texts: Iterable[str]) -> list[str]:
@@ -265,8 +315,8 @@ def _check_fields(fields: dict[str, Any]) -> None:
             names = [topics, *successors.values()]
             if not all(isinstance(some, list) and all(isinstance(name, str) for name in some) for some in names):
                 raise damaged("its topics are not names")
-            sizes_fit = 1 <= budget <= limits.CODE_BYTES.most and 2 <= len(topics) <= limits.TOPICS.most
-            if not sizes_fit or not 1 <= levels <= MOST_LEVELS:
+            sizes_fit = 1 <= budget <= limits.CODE_BYTES.most and len(topics) <= limits.TOPICS.most
+            if not sizes_fit or (method != "general" and len(topics) < 2) or not 1 <= levels <= MOST_LEVELS:
                 raise damaged("its budget, levels or number of topics is out of range")
         case _:
             raise damaged("its manifest lacks a field")

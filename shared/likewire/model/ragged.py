@@ -33,3 +33,11 @@ def row_sums(starts: Array, values: Array) -> Array:
     running = starts_of(values)
     sums: Array = running[starts[1:]] - running[starts[:-1]]
     return sums
+
+
+def distinct(numbers: Array) -> tuple[Array, Array]:
+    """`np.unique` with the inverse, for small numbers, with no sort."""
+    present = np.flatnonzero(np.bincount(numbers))
+    places = np.empty(present[-1] + 1 if len(present) else 0, np.int64)
+    places[present] = np.arange(len(present))
+    return present, places[numbers]

@@ -29,13 +29,16 @@ NOTHING = Denied()
 
 
 class Vocabulary:
+    most_words = MOST_WORDS
+
     def __init__(self, part: bytes) -> None:
         try:
             self._lines = part.decode().split("\n") if part else []
         except UnicodeDecodeError:
             raise damaged("its vocabulary is not UTF-8") from None
-        if len(self._lines) > MOST_WORDS:
+        if len(self._lines) > self.most_words:
             raise damaged("its vocabulary is too long")
+        self.listed = len(self._lines)  # any higher number is that of a hashed word
 
     @staticmethod
     def write(words: Iterable[Sequence[str]]) -> bytes:
@@ -66,14 +69,29 @@ class Vocabulary:
             token, cuts = token[:-1], cuts - 1
         return forms[token]
 
+    def knows(self, token: str) -> bool:
+        return self.find(token) != UNKNOWN
+
     def words_of(self, phrase: str) -> list[int]:
         """The known words of something that a person typed, or of a keyword that a model gave."""
         if phrase in self.forms:
             return [self.forms[phrase]]
         return [word for token in tokens(phrase) if (word := self.find(token)) != UNKNOWN]
 
+    def spelled(self, phrase: str) -> list[tuple[int, str]]:
+        """The same words, each with the spelling to show if the vocabulary has none."""
+        return [(word, self.readable[word]) for word in self.words_of(phrase)]
+
     def denied(self, phrases: Iterable[str]) -> Denied:
-        if isinstance(phrases, str):
-            raise InputError("the words to leave out must be a list, not one string")
-        found = frozenset(token for phrase in phrases for token in tokens(phrase))
+        found = denied_tokens(phrases)
         return Denied(frozenset(map(self.find, found)) - {UNKNOWN}, found)
+
+    def denies(self, denied: Denied, phrase: str) -> bool:
+        """Whether the phrase holds a denied word, in any form."""
+        return any(token in denied.tokens or self.find(token) in denied.words for token in tokens(phrase))
+
+
+def denied_tokens(phrases: Iterable[str]) -> frozenset[str]:
+    if isinstance(phrases, str):
+        raise InputError("the words to leave out must be a list, not one string")
+    return frozenset(token for phrase in phrases for token in tokens(phrase))

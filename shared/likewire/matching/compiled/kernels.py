@@ -11,11 +11,12 @@ from likewire.matching.compiled import lanes
 from likewire.matching.compiled.compiling import kernel, step
 from likewire.matching.compiled.lanes import LANES, PLACES
 from likewire.matching.compiled.tables import FIRST_FREE_ROW, OTHER_TOPICS_ROW, VECTOR_SHIFT
-from likewire.matching.records import BLOCK, HEADER
+from likewire.matching.records import BLOCK, HEADER, KEY_BITS, KEY_MASK
 from likewire.model.resolved import ADDED, LEVEL_BITS, NO_TOPIC
 
 _ONE, _TWO = np.uint64(1), np.uint64(2)  # an unsigned index is not checked for counting from the end
-_HALF, _CELL, _ROW = np.uint64(16), np.uint64(32), np.uint64(LANES)  # two widths in bits, and one in weights
+_CELL, _ROW = np.uint64(32), np.uint64(LANES)  # a width in bits, and one in weights
+_KEY = np.uint64(KEY_MASK)
 _NEVER = np.iinfo(np.int32).max
 _HEAD_LINES, _HEADS = 4, 16
 
@@ -100,7 +101,7 @@ def _fill(addresses, columns, done, group, tile, found, number):
             tile.biases[0, lane] = -VECTOR_SHIFT * header.vector_sum
             weights[OTHER_TOPICS_ROW + place] = other = header.other_topics_weight
             for at in range(np.uint64(header.topics), np.uint64(header.words)):
-                weights[group.topic_rows[np.uint16(cells[at])] + place] = (cells[at] >> 16) - other
+                weights[group.topic_rows[np.uint16(cells[at])] + place] = (cells[at] >> KEY_BITS) - other
             for extended in range(1 + header.extend):
                 numbers = group.added_numbers if extended else group.word_numbers
                 _set_words(weights[group.first_word_row + place :], numbers, record, header.words, header.end)
@@ -139,8 +140,9 @@ def _set_words(lane_weights, numbers, record, first, end):
         pairs = lanes.array_at(record + np.uint64(4) * block, BLOCK // 2, np.uint64)
         for at in range(BLOCK // 2):
             cell, other_cell = pairs[at], pairs[at] >> _CELL
-            number, other_number = numbers[np.uint16(cell)], numbers[np.uint16(other_cell)]
-            lane_weights[_ROW * number], lane_weights[_ROW * other_number] = cell >> _HALF, other_cell >> _HALF
+            number, other_number = numbers[cell & _KEY], numbers[other_cell & _KEY]
+            lane_weights[_ROW * number] = np.int32(cell) >> KEY_BITS
+            lane_weights[_ROW * other_number] = np.int64(cell) >> 32 + KEY_BITS
 
 
 @step
@@ -238,8 +240,8 @@ def number_rows(starts, rows):
 
 
 @kernel
-def weigh_keywords(addresses, columns, interests, starts, words, weights, extends):
-    """For each match, the weight that its interest gives each of its words, and whether that interest extends."""
+def weigh_keywords(addresses, columns, interests, starts, words, vectors, vector_rows, weights, nearness, extends):
+    """Fill in the last three, which `likewire.matching.reasons.Weighed` describes."""
     for match in range(len(columns)):
         _fetch_ahead(addresses, columns, match)
         record = addresses[columns[match]]
@@ -252,6 +254,11 @@ def weigh_keywords(addresses, columns, interests, starts, words, weights, extend
             low, size = np.int64(header.words), np.int64(header.end - header.words)
             while size > 1:
                 half = size >> 1
-                low, size = low + half * (np.uint16(cells[low + half]) <= words[at]), size - half
-            weights[at] = cells[low] >> 16 if size and np.uint16(cells[low]) == words[at] else 0
+                low, size = low + half * (cells[low + half] & KEY_MASK <= words[at]), size - half
+            weights[at] = cells[low] >> KEY_BITS if size and cells[low] & KEY_MASK == words[at] else 0
+            own = lanes.array_at(record + np.uintp(4 * header.vector), vectors.shape[1], np.int8)
+            vector, product = vectors[vector_rows[at]], np.int32(0)
+            for dimension in range(len(own)):
+                product = np.int32(product + np.int16(own[dimension]) * np.int16(vector[dimension]))
+            nearness[at] = product
     return True

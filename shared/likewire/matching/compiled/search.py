@@ -18,10 +18,9 @@ from likewire.matching.compiled.tables import MOST_KEYWORDS, VECTOR_SHIFT, Found
 from likewire.matching.matches import KINDS, Matches
 from likewire.matching.records import in_fours
 from likewire.matching.roster import Roster
-from likewire.model.codec import Features
-from likewire.model.model import Model
 from likewire.model.ragged import Array, starts_of
 from likewire.model.resolved import Resolved
+from likewire.model.stream import Features, Stream
 
 # Filling a tile costs as much as scoring some hundreds of codes with it, so small topics share a group. A large group
 # has more words than the cache has room for.
@@ -29,14 +28,14 @@ FEWEST_CODES, MOST_CODES = 128, 2048
 MOST_TILES = 32  # in one call of the kernel, which bounds its working memory
 
 
-def select(model: Model, roster: Roster, resolved: Resolved, scored: bool) -> Matches:
+def select(stream: Stream, roster: Roster, resolved: Resolved, scored: bool) -> Matches:
     """Unless `scored`, the interests, levels and scores are left empty."""
     counts, pieces = np.zeros(len(resolved), np.int64), []
     for rows in _groups(resolved):
         if len(columns := roster.candidates(resolved.topics[rows])):
             codes = resolved.take(rows)
-            features, with_added = model.codec.features(codes), bool(roster.extending)
-            group, tile = _prepare(codes, features, with_added, len(model.vocabulary), len(model.topics))
+            features, with_added = stream.features(codes), bool(roster.extending)
+            group, tile = _prepare(codes, features, with_added, len(stream.model.vocabulary), len(stream.topic_names))
             counts[rows], found = _scan(roster.addresses, columns, group, tile, scored)
             pieces += [(piece, rows) for piece in found]
     cursors = starts_of(counts)
@@ -48,13 +47,15 @@ def select(model: Model, roster: Roster, resolved: Resolved, scored: bool) -> Ma
     return Matches(matched_rows, *fields)
 
 
-def keyword_weights(roster: Roster, matches: Matches, starts: Array, words: Array) -> tuple[Array, Array]:
-    """The weight of each match's words in its interest, and whether that interest counts added words."""
-    weights, extends = np.empty(len(words), np.int64), np.empty(len(matches), bool)
+def keyword_weights(
+    roster: Roster, matches: Matches, starts: Array, words: Array, vectors: Array, vector_rows: Array
+) -> tuple[Array, Array, Array]:
+    weighed = np.empty(len(words), np.int64), np.empty(len(words), np.int64), np.empty(len(matches), bool)
     columns, interests = matches.columns.astype(np.int64), matches.interests.astype(np.int64)
-    if not kernels.weigh_keywords(roster.addresses, columns, interests, starts, words, weights, extends):
+    wanted = starts, words.astype(np.int32), vectors, vector_rows
+    if not kernels.weigh_keywords(roster.addresses, columns, interests, *wanted, *weighed):
         raise IndexError("a match names an interest that its profile lacks")
-    return weights, extends
+    return weighed
 
 
 def compile_kernels() -> None:
@@ -65,7 +66,7 @@ def compile_kernels() -> None:
     kernels.scan(roster.addresses, rows, group, tile, found, rows)
     kernels.number_rows(nothing.starts, matches.rows)
     kernels.place(found, rows, rows, *(np.zeros(0, kind) for kind in KINDS[1:]))
-    keyword_weights(roster, matches, nothing.starts, nothing.words)
+    keyword_weights(roster, matches, nothing.starts, nothing.words, np.zeros((0, 0), np.int8), rows)
 
 
 def _groups(resolved: Resolved) -> Iterator[Array]:
@@ -93,7 +94,7 @@ def _prepare(
 ) -> tuple[Group, Tile]:
     vectors = in_fours(features.vectors.view(np.uint8) ^ VECTOR_SHIFT)
     group = Group.blank(codes.topics, vectors, len(codes.words), model_words, model_topics)
-    keywords = codes.starts, codes.words, codes.marks, features.strengths
+    keywords = codes.starts, codes.words.astype(np.uint32, copy=False), codes.marks, features.strengths
     weights = kernels.list_terms(group, codes.confidences, *keywords, with_added)
     return group, Tile.blank(weights, group.vectors.shape[1], model_topics)
 

@@ -16,11 +16,11 @@ import numpy as np
 
 from likewire.methods.pks.layout import Layout, Segment, capacity
 from likewire.model.bags import batches, count_words
-from likewire.model.codec import Features
 from likewire.model.container import damaged
 from likewire.model.examples import MOST_KEYWORDS
 from likewire.model.ragged import Array, starts_of
 from likewire.model.resolved import FULL_CONFIDENCE, NO_TOPIC, Resolved
+from likewire.model.stream import Features
 from likewire.model.vocabulary import Denied, Vocabulary
 from likewire.text.tokens import tokens
 

@@ -62,9 +62,9 @@ def with_thresholds(profile: Profile, threshold: int, exclusion: int = EXCLUSION
     """The profile with the paper's two settings given outright, for every interest and level."""
     interests = tuple(
         replace(interest, thresholds=(threshold,) * len(interest.thresholds), exclusion=exclusion)
-        for interest in profile.interests
+        for interest in profile.before_marks or profile.interests
     )
-    return replace(profile, interests=interests)
+    return replace(profile, interests=interests, before_marks=()).with_marks(profile.marks)
 
 
 def _level(codec: Codec, word: int) -> int:

@@ -26,7 +26,7 @@ class Codes(NamedTuple):
 
     @staticmethod
     def of(model: Model, resolved: Resolved) -> "Codes":
-        strengths, vectors = model.codec.features(resolved)
+        strengths, vectors = model.stream().features(resolved)
         count, confidences = len(resolved), resolved.confidences.ravel() / np.float32(TOPIC_SCALE)
         return Codes(
             csr_array(

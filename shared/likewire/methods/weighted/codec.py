@@ -17,11 +17,12 @@ from likewire.methods.weighted import confidence, keyword_choice
 from likewire.methods.weighted.layout import MOST_SLOTS, Layout
 from likewire.methods.weighted.weighing import Weighed, weigh
 from likewire.model.bags import batches, count_words
-from likewire.model.codec import EMPTY_CODE, Features
+from likewire.model.codec import EMPTY_CODE
 from likewire.model.container import damaged
 from likewire.model.examples import MOST_KEYWORDS
 from likewire.model.ragged import Array, owners, starts_of
 from likewire.model.resolved import ADDED, NO_TOPIC, Resolved
+from likewire.model.stream import Features
 from likewire.model.vocabulary import Denied
 
 if TYPE_CHECKING:

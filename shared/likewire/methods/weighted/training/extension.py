@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from likewire.learning.generalisation import by_cooccurrence, upper_topics
 from likewire.learning.wordnet import WordNet
 from likewire.methods.pks.training.selection import Selector, lowest_floor
+from likewire.methods.weighted.background import weighted_codec
 from likewire.model.generalisations import Generalisations
 from likewire.model.model import Model
 from likewire.model.ragged import Array
@@ -19,7 +20,8 @@ MOST_DOCUMENTS = 12_000
 
 def learn_generalisations(model: Model, documents: csr_array, topics: Array, wordnet: WordNet | None) -> bytes:
     """By co-occurrence under the upper topics (topic sets, where labels are flat), and from WordNet if it is given."""
-    keywords = [model.codec.keywords(topic)[:LEADING_KEYWORDS].astype(np.int64) for topic in range(len(model.topics))]
+    codec = weighted_codec(model)
+    keywords = [codec.keywords(topic)[:LEADING_KEYWORDS].astype(np.int64) for topic in range(len(model.topics))]
     step = -(-len(topics) // MOST_DOCUMENTS)
     presence, topics = (documents[::step] > 0).astype(np.int32), topics[::step]
     selector = Selector(presence, lowest_floor(len(topics)))

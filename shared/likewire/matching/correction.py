@@ -1,0 +1,82 @@
+"""What marks teach an interest, under any method.
+
+It is a kernel logistic regression on how the marks differ from what the interest expected. So a mark moves the codes
+that are near it most, and all others a little, and the result is again an interest.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from likewire.matching.interest import MOST_TOPICS, Interest, rounded
+from likewire.matching.scoring import judge_all
+from likewire.model.ragged import Array, owners
+from likewire.model.resolved import ADDED, NO_TOPIC, Resolved
+from likewire.model.stream import Features
+
+# Prior variances of a mark's effect in log-odds: on codes with its vector, with its words, and on all codes.
+BY_VECTOR, BY_WORDS, EVERYWHERE = 5.0, 5.0, 0.5
+MOST_LEARNED = 200  # the newest marks of each interest
+UNLIKE_EVIDENCE = 4  # an example of what is not wanted counts as so many wrong marks
+_STEPS = 12
+
+
+def corrected(
+    interests: Sequence[Interest], marked: Resolved, features: Features, right: Array | None
+) -> list[Interest]:
+    """Each mark teaches the interest that it is most like. With no `right`, the codes are unlike examples."""
+    ungated = [replace(interest, gated=False, exclusion=0, offset=0.0) for interest in interests]
+    verdicts = judge_all(ungated, marked, features)
+    result = list(interests)
+    known = (marked.topics != NO_TOPIC).any(1)
+    for place in np.unique(verdicts.interests[known]).tolist():
+        rows = np.flatnonzero(known & (verdicts.interests == place))[-MOST_LEARNED:]
+        lesson = marked.take(rows), features.take(marked, rows), verdicts.scores[rows]
+        result[place] = _corrected(interests[place], *lesson, None if right is None else right[rows])
+    return result
+
+
+def _corrected(
+    interest: Interest, marked: Resolved, features: Features, expected: Array, right: Array | None
+) -> Interest:
+    words, columns = np.unique(marked.words, return_inverse=True)
+    wording = np.zeros((len(marked), len(words)))
+    wording[owners(marked.starts), columns] = features.strengths * (marked.marks < ADDED)
+    vectors = features.vectors.astype(np.float64)
+    by_words = BY_WORDS * len(marked) / max((wording**2).sum(), 1)
+    by_vector = BY_VECTOR * len(marked) / max((vectors**2).sum(), 1)
+    everywhere = 0 if right is None else EVERYWHERE
+    kernel = by_words * (wording @ wording.T) + by_vector * (vectors @ vectors.T) + everywhere
+
+    # Scores are whole points, so the edge between a match and none lies half a point below the threshold.
+    expected = expected + interest.unit / 2
+    if right is None:
+        right = np.zeros(len(marked), bool)
+        pulls = _pulls(kernel, expected, right, UNLIKE_EVIDENCE)
+    else:
+        pulls = _pulls(kernel, expected, right, 1)
+
+    weights = dict(zip(interest.words.tolist(), (interest.word_weights * interest.unit).tolist(), strict=True))
+    for word, change in zip(words.tolist(), (by_words * pulls @ wording).tolist(), strict=True):
+        weights[word] = weights.get(word, 0) + change
+    allowed = list(dict.fromkeys([*interest.allowed.tolist(), *marked.topics[right, 0].tolist()]))[:MOST_TOPICS]
+    return rounded(
+        replace(interest, allowed=np.array(sorted(set(allowed) - {NO_TOPIC}), np.int16)),
+        words=weights,
+        vector=interest.vector * interest.unit + by_vector * pulls @ vectors,
+        thresholds=[(points - 0.5) * interest.unit - everywhere * pulls.sum() for points in interest.thresholds],
+    )
+
+
+def _pulls(kernel: Array, expected: Array, right: Array, evidence: int) -> Array:
+    """Damped Newton steps. The result is rounded, which takes out what linear algebra libraries differ by."""
+    pulls = np.zeros(len(right))
+    for _ in range(_STEPS):
+        shifts = kernel @ pulls
+        chances = (1 + np.tanh((expected + shifts) / 2)) / 2
+        curvature = evidence * (chances * (1 - chances) + 0.02)
+        aim = np.linalg.solve(kernel + np.diag(1 / curvature), shifts + evidence * (right - chances) / curvature)
+        pulls += 0.7 * (aim - pulls)
+    snapped: Array = np.rint(pulls * 1024) / 1024
+    return snapped

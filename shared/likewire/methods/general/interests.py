@@ -1,0 +1,172 @@
+"""The `general` method's interests. Each is made anew from its examples for every stream."""
+
+from typing import cast
+
+import numpy as np
+
+from likewire import limits
+from likewire.errors import InputError
+from likewire.matching import grouping
+from likewire.matching.building import Built, Request
+from likewire.matching.correction import corrected
+from likewire.matching.interest import MOST_SHOWN, Interest, rounded
+from likewire.methods.general import layout
+from likewire.methods.general.calibration import calibration, threshold_traits
+from likewire.methods.general.clues import VECTOR_CLUES, Clues, gather_clues
+from likewire.methods.general.codec import EXAMPLE_KEYWORDS, OTHER_TOPIC
+from likewire.methods.general.exact import snap
+from likewire.methods.general.reference import Reference
+from likewire.methods.general.stream import GeneralStream
+from likewire.methods.general.views import Bags
+from likewire.model.bags import EMPHASIS
+from likewire.model.examples import Example
+from likewire.model.model import Model
+from likewire.model.ragged import Array
+from likewire.model.stream import STRENGTH_SCALE
+
+STRICTNESS = {"many": -0.9, "balanced": 0.0, "strict": 1.0}  # added to the threshold, in log-odds
+MOST_WORDS = 256
+SLIGHT = 0.1  # a word that adds less to a score is not worth the matcher's time
+USUAL_STRENGTH = 0.27  # of one keyword in a full code
+ADDED_KEYWORD = 2.0  # what a keyword that the subscriber added is worth in such a code
+NEAR_KEYWORD = 0.2  # an added keyword that is less like every interest than this is one of its own
+OWN_SHARE = 0.6  # the threshold is at most this share of what its examples score
+SHOWN_KEYWORDS = 30
+GROUPING = grouping.Bounds(alike=(0.22, 0.3), kindred=(0.42, 0.6), apart=0.08, apart_by_vector=0.08)
+FEWEST_PRUNED = 400  # with fewer sampled codes, topics are too coarse to prune by
+GATE_SLACK = 0.5  # a topic is allowed if one of its sampled codes scores within this of the threshold
+NEAREST_TOPICS = 4
+
+
+def build_interests(model: Model, request: Request) -> list[Built]:
+    stream = cast(GeneralStream, request.stream)
+    examples = [_shortened(model, example) for example in request.examples] if request.given else []
+    typed = [_typed(model, phrase) for phrase in request.options.keywords]
+    typed = [example for example in typed if example.counts]
+    if examples and not typed and all(min(example.counts) >= model.vocabulary.listed for example in examples):
+        message = f"the model knows no word of the examples (its language is {model.language!r})"
+        raise InputError(f"{message}: to follow a rare word, give it as a keyword", code="no_known_words")
+
+    groups = request.groups or _grouped(model, examples, limits.INTERESTS.most - bool(typed))
+    owners = _owners(model, [[examples[place] for place in members] for members in groups], typed)
+    built = []
+    for number, members in enumerate(groups):
+        added = [example for example, owner in zip(typed, owners, strict=True) if owner == number]
+        built.append(Built(_interest(stream, [examples[place] for place in members], added, request), members))
+    strays = [example for example, owner in zip(typed, owners, strict=True) if owner is None]
+    for members in _grouped(model, strays, limits.INTERESTS.most - len(built)):
+        own = [strays[place] for place in members]
+        built.append(Built(_interest(stream, own[:EXAMPLE_KEYWORDS], own, request, insist=True), ()))
+    if request.unlike:
+        unlike = stream.resolve(_codes(model, request.unlike))
+        interests = corrected([one.interest for one in built], unlike, stream.features(unlike), None)
+        built = [Built(interest, one.members) for interest, one in zip(interests, built, strict=True)]
+    return built
+
+
+def _shortened(model: Model, example: Example) -> Example:
+    """The most telling words first. An example that another method made has more than this one uses."""
+    appeal = cast(GeneralStream, model.stream()).codec.vocabulary.appeal
+    if len(example.counts) <= EXAMPLE_KEYWORDS:
+        return example
+    ranked = sorted(example.counts.items(), key=lambda pair: (-pair[1] * int(appeal[pair[0]]), pair[0]))
+    return example._replace(counts=dict(ranked[:EXAMPLE_KEYWORDS]))
+
+
+def _typed(model: Model, phrase: str) -> Example:
+    spelled = dict(model.vocabulary.spelled(phrase)[:EXAMPLE_KEYWORDS])
+    hashed = {word: spelling for word, spelling in spelled.items() if word >= model.vocabulary.listed}
+    return Example(dict.fromkeys(spelled, EMPHASIS[0]), spellings=hashed)
+
+
+def _codes(model: Model, examples: list[Example]) -> list[bytes]:
+    bags = Bags.of_examples([_shortened(model, example) for example in examples])
+    return layout.write(np.where(bags.stress > 0, bags.words, -1), model.budget)
+
+
+def _general_meaning(model: Model, examples: list[Example]) -> Array:
+    """As on a new server, so that a profile has the same interests under every stream."""
+    return cast(GeneralStream, model.stream()).learn().sample.meaning(Bags.of_examples(examples))
+
+
+def _grouped(model: Model, examples: list[Example], most: int) -> list[list[int]]:
+    if len(examples) < 2 or most < 1:
+        return [[0]] if examples and most > 0 else []
+    meaning = _general_meaning(model, examples)
+    # One odd example among several is more often a stray than a subject of its own.
+    telling = np.full(len(examples), len(examples) <= 3)
+    if 6 <= len(examples) <= grouping.MOST_LINKED:
+        telling = np.sort(meaning @ meaning.T)[:, -2] >= GROUPING.alike[1]
+    return grouping.group(meaning, meaning, telling, GROUPING, most)
+
+
+def _owners(model: Model, groups: list[list[Example]], typed: list[Example]) -> list[int | None]:
+    """For each added keyword, the group that it belongs with, if any."""
+    if not groups or not typed:
+        return [None] * len(typed)
+    words = _general_meaning(model, typed)
+    likeness = np.stack([(words @ _general_meaning(model, group).T).max(1) for group in groups], 1)
+    held = [{word for example in group for word in example.counts} for group in groups]
+    likeness += [[example.counts.keys() <= some for some in held] for example in typed]
+    return [int(row.argmax()) if row.max() >= NEAR_KEYWORD else None for row in likeness]
+
+
+def _interest(
+    stream: GeneralStream, examples: list[Example], added: list[Example], request: Request, insist: bool = False
+) -> Interest:
+    """With `insist`, a code that has one of the added words as a keyword matches, as a rule."""
+    reference, fitted = stream.learn(), calibration()
+    bags = Bags.of_examples(examples)
+    clues = gather_clues(reference, bags)
+    shares = fitted.mix(clues.traits)
+    threshold = float(fitted.threshold(threshold_traits(clues, shares, reference.ranks))[0])
+    threshold = min(threshold, OWN_SHARE * float(np.median(shares @ clues.own)))
+    threshold += STRICTNESS[request.options.strictness]
+
+    factors = snap(shares / clues.spreads, 256)
+    weights = dict(zip(clues.words.tolist(), (factors[VECTOR_CLUES:] @ clues.word_weights).tolist(), strict=True))
+    for example in added:
+        worth = max(ADDED_KEYWORD, threshold * insist) / len(example.counts) / USUAL_STRENGTH
+        weights |= {word: max(weights.get(word, 0), 0) + worth for word in example.counts}
+    strongest = sorted(weights.items(), key=lambda pair: (-abs(pair[1]), pair[0]))[: MOST_WORDS + len(added)]
+    spellings = {word: spelling for example in (*examples, *added) for word, spelling in example.spellings.items()}
+
+    blank = Interest(
+        words=np.zeros(0, np.uint32),
+        word_weights=np.zeros(0, np.int16),
+        thresholds=(),
+        allowed=_allowed(reference, clues, shares @ clues.sampled - threshold),
+        gated=reference.sample.real >= FEWEST_PRUNED and not insist,
+        keywords=_shown(stream, bags, added, spellings),
+        spellings=spellings | dict.fromkeys(request.disabled, ""),
+    )
+    return rounded(
+        blank,
+        words={word: weight / STRENGTH_SCALE for word, weight in strongest if abs(weight) * USUAL_STRENGTH >= SLIGHT},
+        vector=factors[:VECTOR_CLUES] @ clues.vectors / STRENGTH_SCALE,
+        thresholds=[threshold + float(factors @ snap(clues.means))],
+    )
+
+
+def _allowed(reference: Reference, clues: Clues, margins: Array) -> Array:
+    topics, examples = reference.topics, clues.examples
+    allowed = np.zeros(topics.count, bool)
+    allowed[OTHER_TOPIC] = True
+    allowed[topics.of_sample[margins[: reference.sample.real] >= -GATE_SLACK]] = True
+    if len(topics.centres):
+        likeness = examples.place @ topics.centres.T
+        allowed[likeness.argmax(1) + 1] = True
+        allowed[np.argsort(-likeness.sum(0, dtype=np.float64), kind="stable")[:NEAREST_TOPICS] + 1] = True
+    return np.flatnonzero(allowed).astype(np.int16)
+
+
+def _shown(stream: GeneralStream, bags: Bags, added: list[Example], spellings: dict[int, str]) -> tuple[str, ...]:
+    """The words that the examples stress and share most. They do not depend on the stream."""
+    vocabulary = stream.codec.vocabulary
+    words, columns = np.unique(bags.words, return_inverse=True)
+    stress = np.bincount(columns.ravel(), bags.stress.ravel())
+    holders = np.bincount(columns.ravel(), bags.stress.ravel() > 0)
+    merits = stress * holders * vocabulary.appeal[words]
+    best = np.argsort(-merits, kind="stable")[: min(SHOWN_KEYWORDS, np.count_nonzero(merits))]
+    shown = dict.fromkeys([*words[best].tolist(), *(word for example in added for word in example.counts)])
+    return tuple(spellings.get(word) or vocabulary.readable[word] for word in shown)[:MOST_SHOWN]

@@ -1,0 +1,111 @@
+"""The bits of a code: a set of word numbers, in which a common word costs fewer bits than a rare one.
+
+The numbers are cut into ranges of growing width. From bit 0 up, each word in rising order is a zero for each range
+that it lies beyond the word before, a one, and its offset in its range. A code has as few bytes as hold those bits.
+
+A code of 20 bytes has its bits 80 and 81 moved to the end, and ones in their place. No code of the first starter model
+has ones there, and all of them have 20 bytes, so each model refuses the other's codes.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from likewire.model.ragged import Array, starts_of
+
+WIDTHS = np.array([9, 9, 9, 9, 10, 10, 11, 11, 12, 12, 13, 13, 15, 16])
+FIRSTS = starts_of(1 << WIDTHS)
+NUMBERS = int(FIRSTS[-1])
+MOST_KEYWORDS = 16  # more than fit into any code
+LEAST_BUDGET = 4  # room for the dearest word
+MARKED_BYTES = 20
+_MARK_BYTE, _MARK = 10, 3
+_ROW_BYTES = 32  # a code, and room to read eight bytes from anywhere in it
+_RANGE_OF_BLOCK = np.repeat(np.arange(len(WIDTHS)), 1 << WIDTHS - WIDTHS[0])
+
+
+class Reading(NamedTuple):
+    words: Array  # a row for each code, rising, and then -1
+    faults: dict[int, str]
+
+
+def _ranges(words: Array) -> Array:
+    ranges: Array = _RANGE_OF_BLOCK[words >> WIDTHS[0]]
+    return ranges
+
+
+def write(candidates: Array, budget: int) -> list[bytes]:
+    """Each row lists words, the best first and then -1. Its code holds them up to the first that does not fit."""
+    ranges = _ranges(candidates)
+    needed = (1 + WIDTHS[ranges]).cumsum(1) + np.maximum.accumulate(ranges, 1)
+    taken = (candidates >= 0) & (needed <= 8 * budget - 2 * (budget == MARKED_BYTES))
+    sizes = (np.where(taken, needed, 1).max(1) + 7) >> 3
+
+    words = np.sort(np.where(taken, candidates, NUMBERS - 1))
+    ranges = _ranges(words)
+    costs = 1 + WIDTHS[ranges]
+    places = (costs.cumsum(1) - costs + ranges + 8 * _ROW_BYTES * np.arange(len(words))[:, None])[taken]
+    fields = (1 | (words - FIRSTS[ranges]) << 1)[taken] << (places & 7)
+    thirds = np.arange(3)[:, None]  # a field touches three bytes at most, and no two fields share a bit
+    octets = np.bincount(
+        ((places >> 3) + thirds).ravel(), (fields >> 8 * thirds & 0xFF).ravel(), _ROW_BYTES * len(words)
+    )
+    rows = octets.astype(np.uint8).reshape(-1, _ROW_BYTES)
+
+    marked = sizes == MARKED_BYTES
+    rows[marked, MARKED_BYTES - 1] |= rows[marked, _MARK_BYTE] << 6
+    rows[marked, _MARK_BYTE] |= _MARK
+    data = rows.tobytes()
+    return [
+        data[start : start + size] for start, size in zip(range(0, len(data), _ROW_BYTES), sizes.tolist(), strict=True)
+    ]
+
+
+def read(codes: Sequence[bytes], budget: int) -> Reading:
+    sizes = np.fromiter(map(len, codes), np.int64, len(codes))
+    misfit = (sizes < 1) | (sizes > budget)
+    fitting = [b"" if wrong else code for code, wrong in zip(codes, misfit, strict=True)] if misfit.any() else codes
+    rows = np.zeros((len(codes), _ROW_BYTES), np.uint8)
+    rows[np.arange(_ROW_BYTES) < (sizes * ~misfit)[:, None]] = np.frombuffer(b"".join(fitting), np.uint8)
+
+    marked = sizes == MARKED_BYTES
+    unmarked = marked & (rows[:, _MARK_BYTE] & _MARK != _MARK)
+    rows[marked, _MARK_BYTE] = rows[marked, _MARK_BYTE] >> 2 << 2 | rows[marked, MARKED_BYTES - 1] >> 6
+    rows[marked, MARKED_BYTES - 1] &= 0x3F
+
+    words, used, overrun = _read_words(rows)
+    faults: dict[int, str] = {}
+    for wrong, reason in (
+        (((words[:, 1:] <= words[:, :-1]) & (words[:, 1:] >= 0)).any(1), "its keywords are out of order"),
+        (overrun | (used > 8 * sizes - 2 * marked), "its last keyword is cut short"),
+        (sizes > np.maximum(used + 7 >> 3, 1), "it has bytes after its last keyword"),
+        (unmarked, "it is a code of another model"),
+        (misfit, f"this model's codes have 1 to {budget} bytes"),
+    ):
+        faults.update(dict.fromkeys(np.flatnonzero(wrong).tolist(), reason))
+    return Reading(words, dict(sorted(faults.items())))
+
+
+def _read_words(rows: Array) -> tuple[Array, Array, Array]:
+    """Each row's words, how many bits they take, and whether a set bit is left that begins no word."""
+    count = len(rows)
+    windows = np.ndarray(max(rows.size - 7, 0), "<i8", rows, strides=(1,))  # the 64 bits that start at each byte
+    origins = 8 * _ROW_BYTES * np.arange(count)
+    places = origins.copy()
+    ranges = np.zeros(count, np.int64)
+    words = np.full((MOST_KEYWORDS, count), -1)
+    for slot in range(MOST_KEYWORDS):
+        bits = windows[places >> 3] >> (places & 7)
+        zeros = np.bitwise_count((~bits & bits - 1).view(np.uint64))
+        found = ranges + zeros < len(WIDTHS)
+        if not found.any():
+            break
+        ranges += zeros * found
+        widths = WIDTHS[ranges]
+        words[slot] = np.where(found, FIRSTS[ranges] + (bits >> zeros + 1 & (1 << widths) - 1), -1)
+        places += (zeros + 1 + widths) * found
+    used = places - origins
+    later = np.arange(_ROW_BYTES) > (used >> 3)[:, None]
+    overrun = (rows * later).any(1) | (rows[np.arange(count), used >> 3] >> (used & 7) > 0)
+    return words.T, used, overrun

@@ -1,0 +1,145 @@
+"""A stream under the general method. It is a sample of codes, and all else is worked out from those exactly.
+
+Stored form: MAGIC, a 16-bit version, the model's id in 16 bytes, and then each code in rising order after a byte with
+its length. Its id is the first 16 bytes of the SHA-256 of that, in hex.
+"""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from hashlib import blake2b, sha256
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+
+from likewire import limits
+from likewire.errors import InputError
+from likewire.methods.general import layout
+from likewire.methods.general.codec import DIMENSIONS, OTHER_TOPIC, Codec
+from likewire.methods.general.reference import Reference
+from likewire.methods.general.topics import Topics
+from likewire.methods.general.views import PLACE_DIMENSIONS, Bags, Sample
+from likewire.model.codec import EMPTY_CODE
+from likewire.model.ragged import Array
+from likewire.model.resolved import FULL_CONFIDENCE, Resolved
+from likewire.model.stream import STRENGTH_SCALE, Features, Topic
+
+if TYPE_CHECKING:
+    from likewire.model.model import Model
+
+MAGIC = b"LWSTREAM"
+VERSION = 1
+_HEAD_BYTES = len(MAGIC) + 2 + 16
+_MOST_REMEMBERED = 20_000
+
+
+class GeneralStream:
+    dimensions = DIMENSIONS + PLACE_DIMENSIONS
+    place_dimensions = PLACE_DIMENSIONS
+
+    def __init__(self, model: "Model", codes: Sequence[bytes]) -> None:
+        """Order and repeats do not matter. Of too many codes, it keeps those with the lowest hashes."""
+        model.check_codes(codes)
+        distinct = set(map(bytes, codes)) - {EMPTY_CODE}
+        if len(distinct) > limits.STREAM_CODES.most:
+            distinct = set(sorted(distinct, key=lambda code: blake2b(code).digest())[: limits.STREAM_CODES.most])
+        self.model = model
+        self.codes = tuple(sorted(distinct))
+        self.id = sha256(self.to_bytes()).hexdigest()[:32]
+        self.codec = cast(Codec, model.codec)
+        self._learning = threading.Lock()
+        self._learned: Reference | None = None
+        self._placed: dict[bytes, bytes] = {}
+
+    def __repr__(self) -> str:
+        return f"<Stream {self.id} of model {self.model.id}: {len(self.codes):,} codes>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return GeneralStream, (self.model, self.codes)
+
+    def to_bytes(self) -> bytes:
+        head = MAGIC + VERSION.to_bytes(2, "little") + bytes.fromhex(self.model.id)
+        return head + b"".join(bytes([len(code)]) + code for code in self.codes)
+
+    @staticmethod
+    def model_id_of(data: bytes) -> str:
+        """The model that `from_bytes` needs."""
+        version = int.from_bytes(data[len(MAGIC) : len(MAGIC) + 2], "little")
+        if len(data) < _HEAD_BYTES or not data.startswith(MAGIC) or not version:
+            raise _damaged()
+        if version > VERSION:
+            message = f"the stream has format {version}, and this likewire reads up to {VERSION}: upgrade likewire"
+            raise InputError(message, code="newer_format")
+        return data[_HEAD_BYTES - 16 : _HEAD_BYTES].hex()
+
+    @staticmethod
+    def from_bytes(data: bytes, model: "Model") -> "GeneralStream":
+        if (own := GeneralStream.model_id_of(data)) != model.id or model.trained:
+            raise InputError(f"the stream is of model {own}, not of {model.id}", code="wrong_model")
+        codes: list[bytes] = []
+        place = _HEAD_BYTES
+        while place < len(data) and len(codes) < limits.STREAM_CODES.most:
+            codes.append(data[place + 1 : place + 1 + data[place]])
+            place += 1 + data[place]
+        if model.faults(codes) or (stream := GeneralStream(model, codes)).to_bytes() != data:
+            raise _damaged()
+        return stream
+
+    def learn(self) -> Reference:
+        """Every use calls this, and only the first takes time."""
+        with self._learning:
+            if self._learned is None:
+                sample = Sample(self.codec, layout.read(self.codes, self.model.budget).words)
+                self._learned = Reference(sample, Topics(sample))
+            return self._learned
+
+    @cached_property
+    def topics(self) -> list[Topic]:
+        """By number. The first, "other", has the codes that lie near no topic."""
+        return self.learn().topics.describe(self.model.vocabulary)
+
+    @cached_property
+    def topic_names(self) -> list[str]:
+        return [topic.name for topic in self.topics]
+
+    def resolve(self, codes: Sequence[bytes], extend: bool = True) -> Resolved:
+        resolved = self.model.resolve(codes)
+        rows = np.frombuffer(b"".join(self._placements(codes, resolved)), np.int8).reshape(-1, 1 + PLACE_DIMENSIONS)
+        topics = np.where(resolved.topics == OTHER_TOPIC, rows[:, :1], resolved.topics)
+        confidences = (FULL_CONFIDENCE * (topics > OTHER_TOPIC)).astype(np.uint8)
+        return replace(resolved, topics=topics, confidences=confidences, places=rows[:, 1:])
+
+    def _placements(self, codes: Sequence[bytes], resolved: Resolved) -> list[bytes]:
+        """Each code's topic and place. They are remembered, as one batch is often put to many profiles in turn."""
+        keys = list(map(bytes, codes))
+        found = [self._placed.get(key, b"") for key in keys]
+        if new := [row for row, known in enumerate(found) if not known]:
+            learned, unknown = self.learn(), resolved.take(new)
+            views = learned.sample.view(Bags.of_rows(unknown.starts, unknown.words))
+            topics = learned.topics.assign(views.place, views.closeness)
+            if len(self._placed) > _MOST_REMEMBERED:
+                self._placed.clear()
+            for row, placement in zip(new, np.column_stack([topics.astype(np.int8), _bytes(views.place)]), strict=True):
+                found[row] = placement.tobytes()
+            self._placed.update((keys[row], found[row]) for row in new[:_MOST_REMEMBERED])
+        return found
+
+    def features(self, resolved: Resolved) -> Features:
+        if resolved.places is None:
+            raise InputError("the codes were not resolved by a stream", code="wrong_stream")
+        sample, bags = self.learn().sample, Bags.of_rows(resolved.starts, resolved.words)
+        strengths = _bytes(sample.wording(bags)[bags.stress > 0]).view(np.uint8)
+        return Features(strengths, np.hstack([_bytes(sample.meaning(bags)), resolved.places]))
+
+    def keyword_vectors(self, words: Array) -> Array:
+        return _bytes(self.learn().sample.meaning(Bags.of_codes(words[:, None].astype(np.int64))))
+
+
+def _bytes(values: Array) -> Array:
+    small: Array = np.rint(values * np.float32(STRENGTH_SCALE)).astype(np.int8)
+    return small
+
+
+def _damaged() -> InputError:
+    return InputError("the stream is damaged", code="damaged_stream")

@@ -1,0 +1,215 @@
+"""Documents as a stream sees them: by their very words, by their meaning, and by their place among the sampled codes.
+
+- *Wording* weighs a word by how rare it is in the sample.
+- *Meaning* sums the words' general vectors, each moved towards the sampled codes that hold the word. The sample's
+  centre is taken out, and directions in which near codes differ are played down.
+- *Place* is the mean of where the nearest sampled codes lie, once each is blended with its own neighbours.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from likewire.methods.general import exact
+from likewire.methods.general.codec import BACKGROUND_CODES, DIMENSIONS, Codec
+from likewire.methods.general.exact import snap, unit
+from likewire.methods.general.layout import MOST_KEYWORDS, NUMBERS
+from likewire.model.examples import Example
+from likewire.model.ragged import Array, gather, owners, starts_of
+
+PLACE_DIMENSIONS = 32
+_LINKS, _NEIGHBOURS = 15, 25  # of a sampled code in the graph, and of any code for its place
+_MEANING_SHARE = np.float32(7 / 16)  # of likeness; wording has the rest
+_SAME = 0.995  # a code is not its own neighbour
+# A small sample says little, so these grow from nothing to their full size with it.
+_SMALL, _LARGE = 100, 800
+_PULL = 28  # how far a word's vector moves, whose own length is about 40
+_NEAR_SHARE = 5 / 8  # of its neighbours' meaning that is taken from a code's, to leave what it differs by
+_RIDGE = 1.5
+_ROWS_AT_ONCE = 128  # so that their arrays stay in the cache
+
+
+class Bags(NamedTuple):
+    """A row for each document. A word of stress 0 only fills its row."""
+
+    words: Array
+    stress: Array  # whole numbers up to 64, in float32
+
+    @staticmethod
+    def of_codes(words: Array) -> "Bags":
+        """From rows that end in -1."""
+        return Bags(words.clip(0), (words >= 0).astype(np.float32))
+
+    @staticmethod
+    def of_rows(starts: Array, words: Array) -> "Bags":
+        return Bags.of_codes(_padded(starts, words, MOST_KEYWORDS, -1))
+
+    @staticmethod
+    def of_examples(examples: Sequence[Example]) -> "Bags":
+        starts = starts_of([len(example.counts) for example in examples])
+        pairs = np.array([pair for example in examples for pair in example.counts.items()])
+        width = int(np.diff(starts).max())
+        stress = np.rint(4 * np.sqrt(_padded(starts, pairs[:, 1], width, 0)))
+        return Bags(_padded(starts, pairs[:, 0], width, 0), stress.astype(np.float32))
+
+    def blocks(self) -> list["Bags"]:
+        cuts = range(0, max(len(self.words), 1), _ROWS_AT_ONCE)
+        return [Bags(self.words[cut : cut + _ROWS_AT_ONCE], self.stress[cut : cut + _ROWS_AT_ONCE]) for cut in cuts]
+
+
+def _padded(starts: Array, values: Array, width: int, filler: int) -> Array:
+    rows = np.full((len(starts) - 1, width), filler)
+    rows[np.arange(width) < np.diff(starts)[:, None]] = values
+    return rows
+
+
+class Views(NamedTuple):
+    """Rows of length 1 or 0."""
+
+    wording: Array  # beside the words of the bags
+    meaning: Array
+    place: Array
+    closeness: Array  # the mean likeness of the nearest sampled codes
+
+
+class Sample:
+    """The sampled codes, and all that is learned from them but the topics."""
+
+    def __init__(self, codec: Codec, words: Array) -> None:
+        self._codec = codec
+        self.real = len(words)  # the rows after these are the model's background
+        self.bags = bags = Bags.of_codes(np.vstack([words, codec.background[: max(BACKGROUND_CODES - len(words), 0)]]))
+        self.size = len(bags.words)
+        self._index_words()
+        trust = float(np.clip((self.real - _SMALL) / (_LARGE - _SMALL), 0, 1)) ** 0.5
+
+        sums = np.vstack([self._summed(block) for block in bags.blocks()])
+        overlaps = self._overlaps(bags.words, self._wording)
+        plain = unit(unit(sums) - exact.mean(unit(sums)))
+        graph = _graph(_likeness(plain, plain, overlaps))
+        self._pull_axes, pulls = self._learn_pulls(unit(graph @ unit(graph @ plain)), snap(np.array(trust * _PULL), 1))
+
+        pulled = unit(sums + self._spread(pulls))
+        self.centre = exact.mean(pulled)
+        centred = unit(pulled - self.centre)
+        differences = snap(centred - snap(np.array(trust * _NEAR_SHARE), 64) * unit(graph @ centred))
+        covariance = exact.gram(differences)
+        ridge = _RIDGE * (1 + DIMENSIONS / self.size) * max(covariance.trace(), 1) / DIMENSIONS
+        self.transform = snap(exact.whitener(covariance + ridge * np.eye(DIMENSIONS))).astype(np.float32)
+
+        self._meanings = meaning = unit(centred @ self.transform)
+        likeness = _likeness(meaning, meaning, overlaps)
+        blended = unit(_graph(likeness) @ meaning)
+        blended = unit(snap(_graph(likeness) @ blended) + snap(meaning / 4))
+        blended -= exact.mean(blended)
+        self.axes = exact.principal_axes(blended, PLACE_DIMENSIONS)
+        self._anchors = snap(blended @ self.axes, 2.0**8)
+        self.views = Views(self._wording, meaning, *self._place(likeness))
+
+    def _index_words(self) -> None:
+        present = self.bags.stress > 0
+        known, inverse, self.holders = np.unique(self.bags.words[present], return_inverse=True, return_counts=True)
+        self.known = known
+        self._rows = np.full(NUMBERS, len(known), np.int32)  # every word that the sample lacks shares one more row
+        self._rows[known] = np.arange(len(known))
+        self.rarity = np.rint(16 * np.log((self.size + 1) / (np.append(self.holders, 0) + 0.5))).astype(np.float32)
+        self._wording = self.wording(self.bags)
+        order = np.argsort(inverse, kind="stable")
+        self._posting_starts = starts_of(np.append(self.holders, 0))
+        self._posting_codes = np.nonzero(present)[0][order]
+        self._posting_values = self._wording[present][order]
+
+    def _learn_pulls(self, blended: Array, strength: Array) -> tuple[Array, Array]:
+        """Sets each word's pull. Returns their axes, and each sampled code's sum of them less its own part in that."""
+        blended = unit(blended - exact.mean(blended))
+        axes = exact.principal_axes(blended, PLACE_DIMENSIONS)
+        places = snap(blended @ axes).astype(np.float64)
+        totals = np.add.reduceat(places[self._posting_codes], self._posting_starts[:-2])
+        pulls = np.rint(strength * totals / (self.holders + 2)[:, None])
+        self._pulls = np.vstack([pulls, np.zeros(PLACE_DIMENSIONS)]).astype(np.float32)
+        rows = self._rows[self.bags.words].clip(max=len(totals) - 1)
+        by_others = np.rint(strength * (totals[rows] - places[:, None]) / (self.holders[rows] + 1)[..., None])
+        return axes.T.astype(np.float64), _weighted_sums(self._shares(self.bags), by_others)
+
+    def _shares(self, bags: Bags) -> Array:
+        shares: Array = bags.stress * self._codec.weights[bags.words]
+        return shares
+
+    def _summed(self, bags: Bags) -> Array:
+        return _weighted_sums(self._shares(bags), self._codec.vectors(bags.words))
+
+    def _spread(self, pulls: Array) -> Array:
+        spread: Array = np.rint(pulls @ self._pull_axes).astype(np.float32)
+        return spread
+
+    def rarity_of(self, words: Array) -> Array:
+        rarity: Array = self.rarity[self._rows[words]]
+        return rarity
+
+    def wording(self, bags: Bags) -> Array:
+        return unit(np.rint(bags.stress * self.rarity_of(bags.words) * np.sqrt(self._codec.weights[bags.words])))
+
+    def uncentred(self, bags: Bags) -> Array:
+        pulls = _weighted_sums(self._shares(bags), self._pulls[self._rows[bags.words]])
+        return unit(self._summed(bags) + self._spread(pulls))
+
+    def centred(self, uncentred: Array) -> Array:
+        """The meaning. A document of hashed words alone may have none."""
+        return unit((uncentred - self.centre * uncentred.any(1, keepdims=True)) @ self.transform)
+
+    def meaning(self, bags: Bags) -> Array:
+        return np.vstack([self.centred(self.uncentred(block)) for block in bags.blocks()])
+
+    def view(self, bags: Bags) -> Views:
+        return Views(*map(np.concatenate, zip(*map(self._view_block, bags.blocks()), strict=True)))
+
+    def _view_block(self, bags: Bags) -> Views:
+        wording = self.wording(bags)
+        meaning = self.centred(self.uncentred(bags))
+        likeness = _likeness(meaning, self._meanings, self._overlaps(bags.words, wording))
+        return Views(wording, meaning, *self._place(likeness))
+
+    def _overlaps(self, words: Array, values: Array) -> Array:
+        """The product of each row of weighted words with each sampled code's wording."""
+        starts, places = gather(self._posting_starts, self._rows[words.ravel()])
+        sources = owners(starts)
+        cells = sources // words.shape[1] * self.size + self._posting_codes[places]
+        sums = np.bincount(cells, values.ravel()[sources] * self._posting_values[places], len(words) * self.size)
+        return sums.astype(np.float32).reshape(len(words), self.size)
+
+    def overlaps(self, words: Array, values: Array) -> Array:
+        """The same for rows of weights on one list of words."""
+        return self._overlaps(np.broadcast_to(words, values.shape), values)
+
+    def _place(self, likeness: Array) -> tuple[Array, Array]:
+        shares = _nearest(likeness, _NEIGHBOURS)
+        return unit(shares @ self._anchors), shares.sum(1) / _NEIGHBOURS
+
+
+def _weighted_sums(shares: Array, vectors: Array) -> Array:
+    sums: Array = (shares[:, None] @ vectors)[:, 0]
+    return sums
+
+
+def _likeness(meaning: Array, sampled: Array, overlaps: Array) -> Array:
+    likeness: Array = meaning @ sampled.T
+    likeness -= overlaps
+    likeness *= _MEANING_SHARE
+    likeness += overlaps
+    likeness *= likeness < _SAME
+    return likeness
+
+
+def _nearest(likeness: Array, count: int) -> Array:
+    """Zeros for all but each row's highest values. Ties at the edge are all left out, so that order plays no part."""
+    edges = np.partition(likeness, -count - 1)[:, -count - 1, None].clip(0)
+    return snap(likeness * (likeness > edges), 2.0**9)
+
+
+def _graph(likeness: Array) -> Array:
+    """Each row sums to 1. A code that is near very many counts for less."""
+    links = _nearest(likeness, _LINKS)
+    links = np.maximum(links, links.T)
+    links = snap(links / np.sqrt(links.sum(0) + np.float32(0.1)))
+    return snap(links / np.maximum(links.sum(1, keepdims=True), np.float32(1e-6)))

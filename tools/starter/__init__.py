@@ -1,0 +1,1 @@
+"""Makes the starter model, and fits the constants of the `general` method."""

@@ -1,0 +1,42 @@
+"""Usage: python -m tools.starter CORPORA [--only model|calibration]. It needs the extra `starter`."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from likewire.client.local import cache_folder
+from likewire.model.starter import FOLDER, write_folder
+
+MOST_BYTES = 15_000_000
+
+
+def make_model(corpora: Path, wordnet: Path) -> None:
+    from tools.starter import packing, sources, table
+
+    articles = sources.articles(corpora)
+    built = table.build(articles, wordnet, cache_folder() / "embeddings")
+    openings = [articles[place][:600] for place in np.random.default_rng(0).permutation(len(articles))]
+    model = packing.model_of(built, sources.irregular_forms(wordnet), openings)
+    if (size := len(model.to_bytes())) > MOST_BYTES:
+        raise SystemExit(f"the starter model would take {size:,} bytes, over the {MOST_BYTES:,} allowed")
+    write_folder(FOLDER, model.manifest, model.parts)
+    print(f"{model!r}, {size:,} bytes")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path, help="the folder of public corpora")
+    parser.add_argument("--wordnet", type=Path, default=Path("/usr/share/wordnet"))
+    parser.add_argument("--only", choices=("model", "calibration"))
+    arguments = parser.parse_args()
+    if arguments.only != "calibration":
+        make_model(arguments.corpora, arguments.wordnet)
+    if arguments.only != "model":
+        from tools.starter.calibration import calibrate
+
+        calibrate(arguments.corpora)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,129 @@
+"""Made-up streams and subscribers, from the training splits of public corpora.
+
+A stream carries one corpus with its topics in uneven shares, and often others beside it. It may be new or long-running.
+An interest may be common in it, rare, new to it or absent, and may come as examples or as a typed name.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from likewire.methods.general.clues import Clues, gather_clues
+from likewire.methods.general.stream import GeneralStream
+from likewire.methods.general.views import Bags
+from likewire.model.examples import Example, read_example
+from likewire.model.model import Model
+from likewire.model.ragged import owners
+from likewire.model.stream import STRENGTH_SCALE
+from likewire.text.corpus import read_corpus
+
+CORPORA = """
+    20newsgroups agnews banking77 bbc debian huffpost ohsumed reuters21578 sib200-eng stackoverflow-titles
+    wikipedia-schools
+    """.split()  # noqa: SIM905
+STREAMS_EACH, SUBSCRIBERS, ARRIVING = 48, 40, 1000
+_MOST_DOCUMENTS, _FEWEST_IN_TOPIC = 5000, 15
+_SAMPLE_SIZES = [0, 0, 4, 20, 100, 100, 100, 300, 800, 2000, 2000, 2000]
+_EXAMPLE_COUNTS = [0, 1, 1, 1, 2, 3, 5, 5, 5, 5, 10, 24]  # with none, the subscriber types the topic's name
+_FOREIGN_SUBSCRIBERS, _NEW_TOPICS = 0.08, 0.08
+
+
+class Corpus(NamedTuple):
+    name: str
+    codes: np.ndarray
+    examples: list[Example]
+    labels: np.ndarray
+
+
+class Subscriber(NamedTuple):
+    corpus: str
+    clues: Clues  # with no more of the sample than the threshold needs
+    ranks: np.ndarray
+    values: np.ndarray  # of each clue for each arriving code, in spreads
+    wanted: np.ndarray
+
+
+def load(model: Model, folder: Path, name: str) -> Corpus:
+    documents = read_corpus(folder / name / "train.jsonl.gz")
+    documents = [documents[place] for place in np.random.default_rng(1).permutation(len(documents))[:_MOST_DOCUMENTS]]
+    texts = [document.text for document in documents]
+    examples = [read_example(one, model.vocabulary) for one in model.codec.examples(texts, model.vocabulary.denied([]))]
+    labels = np.array([f"{name}:{document.label}" for document in documents])
+    return Corpus(name, np.array(model.encode_many(texts), object), examples, labels)
+
+
+def subscribers(model: Model, corpora: list[Corpus]) -> Iterator[Subscriber]:
+    for number, own in enumerate(corpora):
+        rng = np.random.default_rng(number)
+        for turn in range(STREAMS_EACH):
+            others = [corpora[place] for place in rng.permutation(len(corpora)) if place != number]
+            yield from _of_one_stream(model, own, others, _SAMPLE_SIZES[turn % len(_SAMPLE_SIZES)], rng)
+
+
+def _of_one_stream(
+    model: Model, own: Corpus, others: list[Corpus], size: int, rng: np.random.Generator
+) -> Iterator[Subscriber]:
+    if rng.random() < 0.25:  # the subscribers want whole branches
+        own = own._replace(labels=np.array([label.partition("/")[0] for label in own.labels]))
+    # A server's first documents are what its owner tries it with, and so are of all kinds.
+    elsewhere = rng.choice([0.6, 0.9] if size < 100 else [0, 0, 0, 0, 0.5, 0.95])
+    beside = others[: rng.integers(1, 5)]
+    labels = np.concatenate([one.labels for one in (own, *beside)])
+    codes = np.concatenate([one.codes for one in (own, *beside)])
+    odds = _topic_odds(own.labels, rng)
+    drawn = _drawn(odds, len(labels) - len(odds), elsewhere, size + ARRIVING, rng)
+    sample, arriving = np.split(drawn, [min(size, len(drawn) * 2 // 3)])
+    topics = _large_topics(own.labels[odds > 0])
+    sample = sample[~np.isin(labels[sample], topics[rng.random(len(topics)) < _NEW_TOPICS])]
+
+    stream = GeneralStream(model, codes[sample].tolist())
+    resolved = stream.resolve(codes[arriving].tolist())
+    features = stream.features(resolved)
+    vectors, rows = features.vectors.T.astype(np.float32), owners(resolved.starts)
+    for _ in range(SUBSCRIBERS):
+        source = others[-1] if rng.random() < _FOREIGN_SUBSCRIBERS else own
+        topic = rng.choice(topics if source is own else _large_topics(source.labels))
+        members = np.flatnonzero(source.labels == topic)
+        unsampled = np.setdiff1d(members, sample) if source is own else members
+        chosen = rng.permutation(unsampled if len(unsampled) >= 10 else members)[: rng.choice(_EXAMPLE_COUNTS)]
+        examples = [source.examples[place] for place in chosen] or [_typed(model, topic)]
+        if not (examples := [example for example in examples if example.counts]):
+            continue
+        clues = gather_clues(stream.learn(), Bags.of_examples(examples))
+        places = clues.words.searchsorted(resolved.words).clip(max=len(clues.words) - 1)
+        points = clues.word_weights[:, places] * (clues.words[places] == resolved.words) * features.strengths
+        values = np.vstack([clues.vectors @ vectors, *(np.bincount(rows, row, len(arriving)) for row in points)])
+        values = (values / STRENGTH_SCALE - clues.means[:, None]) / clues.spreads[:, None]
+        fresh = ~np.isin(arriving, chosen) | (source is not own)
+        kept = clues._replace(vectors=None, word_weights=None, examples=None, sampled=clues.sampled.astype(np.float16))
+        wanted = labels[arriving[fresh]] == topic
+        yield Subscriber(own.name, kept, stream.learn().ranks, values[:, fresh].astype(np.float16), wanted)
+
+
+def _topic_odds(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """For each document. Some streams carry only a few of a corpus's topics."""
+    topics, places = np.unique(labels, return_inverse=True)
+    shares = rng.gamma(rng.choice([1.5, 30, 30]), size=len(topics))
+    if rng.random() < 0.2:
+        shares *= np.isin(topics, rng.permutation(_large_topics(labels))[: rng.integers(4, 16)])
+    return shares[places]
+
+
+def _drawn(odds: np.ndarray, others: int, elsewhere: float, most: int, rng: np.random.Generator) -> np.ndarray:
+    """Places among the corpus's own documents and, after those, the others'."""
+    own = min(round(most * (1 - elsewhere)), int(0.9 * np.count_nonzero(odds)))
+    beside = min(round(own * elsewhere / (1 - elsewhere)), others)
+    places = rng.choice(len(odds), own, replace=False, p=odds / odds.sum())
+    return rng.permutation(np.concatenate([places, len(odds) + rng.choice(others, beside, replace=False)]))
+
+
+def _large_topics(labels: np.ndarray) -> np.ndarray:
+    topics, counts = np.unique(labels, return_counts=True)
+    return topics[counts >= _FEWEST_IN_TOPIC]
+
+
+def _typed(model: Model, topic: str) -> Example:
+    name = " ".join(topic.partition(":")[2].rpartition("/")[2].split(".")[-2:])
+    return read_example(model.example(name), model.vocabulary)
