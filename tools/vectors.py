@@ -12,17 +12,30 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+import numpy as np
+
 import likewire
 from likewire.messages.batch import Batch, Item
+from likewire.methods.general import keywords, layout
+from likewire.methods.general.codec import BACKGROUND_CODES, DIMENSIONS
+from likewire.methods.general.vocabulary import GeneralVocabulary
 from likewire.methods.weighted import confidence
 from likewire.methods.weighted.codec import Codec
 from likewire.methods.weighted.weighing import weigh
 from likewire.model.bags import count_words
 from likewire.model.model import Model
 from likewire.text.tokens import tokens
+from tools.starter import english
 
 FOLDER = Path(__file__).parents[1] / "docs" / "vectors"
-MODELS = {"weighted": ("weighted", 20), "weighted-short": ("weighted", 12), "pks": ("pks", 20), "pks-short": ("pks", 6)}
+MODELS = {
+    "weighted": ("weighted", 20),
+    "weighted-short": ("weighted", 12),
+    "pks": ("pks", 20),
+    "pks-short": ("pks", 6),
+    "general": ("general", 20),
+    "general-short": ("general", 11),
+}
 LIST_SIZE = 300  # shorter than the vocabulary, as in a real model
 
 SYLLABLES = {
@@ -46,6 +59,27 @@ TOKEN_TEXTS = (
     "ﾃﾞｰﾀ 한국어 \u1112\u1161\u11ab",
     "ภาษาไทย ก น้ำ",
     "one😀two\ufeffthree\u200bfour\x00five",
+)
+# Under the general method, which has rules for English endings.
+LISTED = "volcano volcanic lava ash city box mouse mice run running stop leaf happy nation café cafe news new 3d"
+STOP_WORDS = "the and of its it"
+IRREGULAR = "mice mouse\nran run\nleaves leaf leave"
+FORMS = (
+    "Volcanoes, volcanic volcanism; mice, mouse; ran, running, stopped; leaves; happiness; nationalised; café, cafés"
+)
+GENERAL_TRIALS = (
+    ("The volcanoes of Zorbia: lava, lava and 42 boxes, by ann@example.org", []),
+    ("cities boxes news its ands 3d 3ds 1999 7up", []),
+    ("zorb zorbs zorbss gas gass", []),
+    ("the and of 1999", []),
+    ("lava https://example.org/volcano?ash=1 city,<mouse@example.org>;é box:/leaf @", []),
+    (f"lava {'ash-' * 20}city@example.org\u00a0mouse ash＠city", []),
+    ("the " * 15 + "ash city " + "the " * 22 + "box leaf", []),
+    ("ash " * 300 + "lava " * 260 + "the " * 1439 + "volcano mouse", []),
+    ("山川" * 700 + " lava", []),
+    (FORMS, []),
+    *((FORMS, [word]) for word in ("volcano", "MICE", "run", "stop", "leaf", "happy", "nation", "cafe")),
+    ("Zorbia, Zorbias, Zorbian and Quenby", ["zorbia"]),
 )
 
 
@@ -90,7 +124,45 @@ class Language:
             yield text, [*text.upper().split()[:8], "Stranger"]
 
 
-def steps(model: Model, text: str, deny: list[str]) -> dict[str, Any]:
+def general_model(language: Language, budget: int) -> Model:
+    """Only its words and their appeal bear on a code, so the parts for matching are fillers."""
+    made_up = [word for words in (language.common, *language.own.values()) for word in words]
+    words = list(dict.fromkeys([*LISTED.split(), *STOP_WORDS.split(), *made_up]))
+    appeals = random.Random(2).choices([11, 29, 52, 98, 255], k=len(words))
+    background = np.full((BACKGROUND_CODES, layout.MOST_KEYWORDS), -1, "<i4")
+    background[:, 0] = np.arange(BACKGROUND_CODES)
+    parts = {
+        "vocabulary": "\n".join(words).encode(),
+        "appeal": bytes(0 if word in STOP_WORDS.split() else own for word, own in zip(words, appeals, strict=True)),
+        "irregular": "\n".join(sorted(IRREGULAR.split("\n"))).encode(),
+        "weights": bytes([64]) * len(words),
+        "vectors": bytes(range(0x60, 0x60 + DIMENSIONS // 2)) * len(words),
+        "background": background.tobytes(),
+    }
+    rules = {"plurals": english.PLURALS, "inflections": english.INFLECTIONS, "suffixes": english.SUFFIXES}
+    settings = {"hashed_appeal": 29, "hashed_weight": 80, **rules}
+    return Model.create(parts, method="general", language="en", budget=budget, topics=[], settings=settings)
+
+
+def range_trials(model: Model) -> Iterator[tuple[str, list[str]]]:
+    """So short a list fills one range of numbers. These hashed words lie in each of the others."""
+    by_range: dict[int, str] = {}
+    for token in (f"x{number}" for number in range(5000)):
+        by_range.setdefault(int(layout.FIRSTS.searchsorted(model.vocabulary.find(token), "right")), token)
+    found = [token for _, token in sorted(by_range.items())]
+    yield from ((" ".join(some), []) for some in (found, found[5:], found[-1:]))
+
+
+def general_steps(model: Model, text: str, deny: list[str]) -> dict[str, Any]:
+    """The best words with their counts, to show where a port goes astray."""
+    vocabulary = model.vocabulary
+    assert isinstance(vocabulary, GeneralVocabulary)
+    numbers = keywords.Numbers(vocabulary, vocabulary.denied(deny))
+    words, counts = keywords.choose([keywords.counted_tokens(text)], numbers, layout.MOST_KEYWORDS)
+    return {"words": words[words >= 0].tolist(), "counts": counts[words >= 0].tolist()}
+
+
+def weighted_steps(model: Model, text: str, deny: list[str]) -> dict[str, Any]:
     """The weighted encoder's values on the way, to show where a port goes astray."""
     codec = model.codec
     assert isinstance(codec, Codec)
@@ -113,10 +185,11 @@ def steps(model: Model, text: str, deny: list[str]) -> dict[str, Any]:
 
 
 def code_rows(name: str, model: Model, trials: list[tuple[str, list[str]]]) -> Iterator[dict[str, Any]]:
+    steps = {"weighted": weighted_steps, "general": general_steps}.get(name)
     for text, deny in trials:
         code = model.encode(text, deny)
         row = {"model": f"{name}.model", "id": model.id, "text": text, "deny": deny, "code": code.hex()}
-        yield row | model.explain(code)._asdict() | ({"steps": steps(model, text, deny)} if name == "weighted" else {})
+        yield row | model.explain(code)._asdict() | ({"steps": steps(model, text, deny)} if steps else {})
 
 
 def batch_rows() -> Iterator[dict[str, Any]]:
@@ -137,10 +210,14 @@ def files() -> dict[Path, str]:
     corpus, trials = language.corpus(), list(language.trials())
     codes: list[dict[str, Any]] = []
     for name, (method, budget) in MODELS.items():
-        if not (path := FOLDER / f"{name}.model").exists():
+        path = FOLDER / f"{name}.model"
+        if not path.exists() and method == "general":
+            general_model(language, budget).save(path)
+        elif not path.exists():
             with patch("likewire.methods.weighted.training.keyword_lists.LIST_SIZES", (LIST_SIZE, LIST_SIZE)):
                 likewire.train(*corpus, budget=budget, method=method).save(path)
-        codes += code_rows(name, Model.load(path), trials)
+        model = Model.load(path)
+        codes += code_rows(name, model, trials if model.trained else [*GENERAL_TRIALS, *range_trials(model), *trials])
     tables = {"tokens": [{"text": text, "tokens": tokens(text)} for text in TOKEN_TEXTS], "codes": codes}
     return {
         FOLDER / f"{name}.jsonl": "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)

@@ -14,10 +14,17 @@ let model;
 
 const calls = {
   load: async (path) => (model = await Model.fromBytes(await readFile(path))).id,
+  /** The folder is laid out like a server's /v1. Gives the model's id, and the paths that were asked for. */
+  download: async (folder, id) => {
+    const paths = [];
+    model = await Model.download((path) => paths.push(path) && readFile(`${folder}/${path}`), id);
+    return [model.id, paths];
+  },
   tokens: (texts) => texts.map(tokens),
   runLengths: (text) => runs(text).map((run) => run.length),
   encode: (texts, deny) => texts.map((text) => hex(model.encode(text, deny))),
   example: (texts, deny) => texts.map((text) => model.example(text, deny)),
+  spellings: (text, deny) => Object.fromEntries(model.spellings(text, deny)),
   explain: (code) => model.explain(bytes(code)),
   exampleOfCode: (code) => model.exampleOfCode(bytes(code)),
   keywords: (topic) => model.keywords(topic),

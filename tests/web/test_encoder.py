@@ -114,6 +114,7 @@ def test_a_bad_item_is_refused_by_its_place(js, fields, code):
 
 def test_a_damaged_or_newer_model_is_refused_alike(js, tmp_path):
     model = small("weighted")
+    general = small("general")
     whole = model.to_bytes()
     files = {
         "damaged_model": [
@@ -125,6 +126,13 @@ def test_a_damaged_or_newer_model_is_refused_alike(js, tmp_path):
             model.revised({"vectors": b"short"}).to_bytes(),
             model.revised(settings=model.settings | {"slots": 99}).to_bytes(),
             small("pks").revised({"list-0": b"unheard"}).to_bytes(),
+            general.revised({"appeal": general.parts["appeal"][1:]}).to_bytes(),
+            general.revised({"vocabulary": general.parts["vocabulary"].replace(b"lava", b"ash")}).to_bytes(),
+            general.revised(budget=3).to_bytes(),
+            *(
+                general.revised(settings=general.settings | {name: [[]]}).to_bytes()
+                for name in general.settings.keys() - {"hashed_weight"}
+            ),
         ],
         "newer_format": [whole[:8] + b"\2\0" + whole[10:]],
     }

@@ -6,6 +6,7 @@ from itertools import groupby
 
 import pytest
 
+from likewire.methods.general import layout
 from likewire.methods.weighted.confidence import ODDS
 from likewire.methods.weighted.weighing import FREQUENCY
 from likewire.text import tokens
@@ -58,10 +59,14 @@ def test_the_specification_gives_each_tables_sum(name, table):
     assert re.search(rf"^\| `{name}\[.* \| {table.sum():,} \|$", SPECIFICATION, re.MULTILINE)
 
 
+@pytest.mark.parametrize(("name", "table"), [("WIDTH", layout.WIDTHS), ("FIRST", layout.FIRSTS[:-1])])
+def test_the_specification_gives_the_ranges_of_word_numbers(name, table):
+    assert f"| `{name}` | {' | '.join(map(str, table))} |" in SPECIFICATION
+
+
 def test_the_specifications_worked_examples_are_vectors():
-    firsts = [
-        next(row for row in rows("codes") if row["model"] == name) for name in ("weighted-short.model", "pks.model")
-    ]
+    names = ("general.model", "weighted-short.model", "pks.model")
+    firsts = [next(row for row in rows("codes") if row["model"] == name) for name in names]
     for row in firsts:
         assert row["text"] in SPECIFICATION
         assert bytes.fromhex(row["code"]).hex(" ") in SPECIFICATION

@@ -24,7 +24,8 @@ export function textOf(bytes, name) {
   }
 }
 
-function readManifest(bytes) {
+/** Gives {id, manifest}. */
+export function readManifest(bytes) {
   let manifest;
   try {
     manifest = JSON.parse(textOf(bytes, "manifest"));
@@ -33,7 +34,16 @@ function readManifest(bytes) {
   }
   if (!Array.isArray(manifest?.parts)) throw damaged("its manifest lists no parts");
   checkVersion(manifest.format);
-  return manifest;
+  if (!manifest.parts.every((listed) => Number.isInteger(listed?.size) && listed.size >= 0)) {
+    throw damaged("its manifest describes a part wrongly");
+  }
+  return { id: sha256(bytes).slice(0, 32), manifest };
+}
+
+/** The part's entry for a Map, once it is found to be the one that the manifest lists. */
+export function verified(listed, part) {
+  if (sha256(part) !== listed.sha256) throw damaged(`its part '${listed.name}' does not match its hash`);
+  return [listed.name, part];
 }
 
 export async function unpack(file) {
@@ -47,14 +57,10 @@ export async function unpack(file) {
   if (!body || body.length < 4) throw damaged("its contents do not decompress");
 
   let place = 4 + viewOf(body).getUint32(0, true);
-  const manifest = readManifest(body.subarray(4, place));
-  const id = sha256(body.subarray(4, place)).slice(0, 32);
+  const { id, manifest } = readManifest(body.subarray(4, place));
   const parts = new Map();
   for (const listed of manifest.parts) {
-    if (!Number.isInteger(listed?.size) || listed.size < 0) throw damaged("its manifest describes a part wrongly");
-    const part = body.subarray(place, place + listed.size);
-    if (sha256(part) !== listed.sha256) throw damaged(`its part '${listed.name}' does not match its hash`);
-    parts.set(listed.name, part);
+    parts.set(...verified(listed, body.subarray(place, place + listed.size)));
     place += listed.size;
   }
   if (place !== body.length) throw damaged("its parts do not add up to its size");

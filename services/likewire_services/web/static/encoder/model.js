@@ -1,11 +1,14 @@
-import { unpack } from "./container.js";
+import { readManifest, unpack, verified } from "./container.js";
 import { damaged, InputError } from "./errors.js";
+import { General } from "./general/codec.js";
+import { GeneralVocabulary } from "./general/vocabulary.js";
 import { CODE_BYTES, TEXT_CHARACTERS, TOPICS } from "./limits.js";
 import { Pks } from "./pks.js";
 import { MOST_KEYWORDS, TITLE_EMPHASIS, Vocabulary } from "./vocabulary.js";
 import { Weighted } from "./weighted.js";
 
 const CODECS = new Map([
+  ["general", General],
   ["weighted", Weighted],
   ["pks", Pks],
 ]);
@@ -23,7 +26,7 @@ function checkedText(text) {
   return text;
 }
 
-/** A trained model. It has `id`, `method`, `language`, `budget`, `levels` and `topics`. */
+/** It has `id`, `method`, `language`, `budget`, `levels` and `topics`. Unless it is `trained`, it has no topics. */
 export class Model {
   #parts;
   #codec;
@@ -31,6 +34,17 @@ export class Model {
   /** Reads and verifies a model's file, given as a Uint8Array, a Buffer or an ArrayBuffer. */
   static async fromBytes(file) {
     return new Model(await unpack(new Uint8Array(file)));
+  }
+
+  /** Fetches only what encoding needs. `get(path)` gives the bytes that a server has at `/v1/` and that path. */
+  static async download(get, wanted = "current") {
+    const bytesAt = async (path) => new Uint8Array(await get(`models/${path}`));
+    const { id, manifest } = readManifest(await bytesAt(`${wanted}/manifest`));
+    if (wanted !== "current" && wanted !== id) throw damaged("its manifest does not match its id");
+    if (manifest.method !== "general") return Model.fromBytes(await bytesAt(id));
+    const needed = manifest.parts.filter(({ name }) => General.PARTS.includes(name));
+    const parts = needed.map(async (listed) => verified(listed, await bytesAt(`${id}/lists/${listed.name}`)));
+    return new Model({ id, manifest, parts: new Map(await Promise.all(parts)) });
   }
 
   constructor({ id, manifest, parts }) {
@@ -41,16 +55,17 @@ export class Model {
     if (!CODECS.has(method)) {
       throw new InputError(`the model's method '${method}' is unknown: upgrade likewire`, "newer_format");
     }
+    const trained = method !== "general";
     if (
       !within(budget, 1, CODE_BYTES.most) ||
       !within(levels, 1, MOST_LEVELS) ||
-      !within(topics.length, 2, TOPICS.most)
+      !within(topics.length, trained ? 2 : 0, TOPICS.most)
     ) {
       throw damaged("its budget, levels or number of topics is out of range");
     }
-    Object.assign(this, { id, method, language, budget, levels, topics, settings });
+    Object.assign(this, { id, method, trained, language, budget, levels, topics, settings });
     this.#parts = parts;
-    this.vocabulary = new Vocabulary(this.part("vocabulary"));
+    this.vocabulary = trained ? new Vocabulary(this.part("vocabulary")) : new GeneralVocabulary(this);
     this.#codec = new (CODECS.get(method))(this);
   }
 
@@ -59,7 +74,7 @@ export class Model {
     return this.#codec.encode(checkedText(text), this.#denied(deny)) ?? Uint8Array.of(0);
   }
 
-  /** What a code discloses: {topics, keywords}. */
+  /** What a code discloses: {topics, keywords}. A hashed word reads `#` and a number. */
   explain(code) {
     if (code.length === 1 && code[0] === 0) return { topics: [], keywords: [] };
     const { topics, words } = this.#codec.read(code);
@@ -68,9 +83,16 @@ export class Model {
 
   /** What a profile needs of a text: its keywords with their counts, and its topics. It goes in a request's `texts`. */
   example(text, deny = []) {
-    const { counts, topics, ...others } = this.#codec.example(checkedText(text), this.#denied(deny));
-    const keywords = Object.fromEntries(counts.map(([word, count]) => [this.vocabulary.readable[word], count]));
-    return { keywords, topics: this.#names(topics), ...others };
+    const { counts, topics, spellings, ...others } = this.#codec.example(checkedText(text), this.#denied(deny));
+    const spelled = counts.map(([word, count]) => [spellings?.get(word) ?? this.vocabulary.readable[word], count]);
+    return { keywords: Object.fromEntries(spelled), topics: this.#names(topics), ...others };
+  }
+
+  /** A Map from each hashed word that the text's code may hold, as `explain` gives it, to its spelling in the text. */
+  spellings(text, deny = []) {
+    if (this.trained) return new Map();
+    const { spellings } = this.#codec.example(checkedText(text), this.#denied(deny));
+    return new Map([...spellings].map(([word, spelling]) => [this.vocabulary.readable[word], spelling]));
   }
 
   /** An example for "more like this", when only the code is at hand. */

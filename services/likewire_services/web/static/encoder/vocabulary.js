@@ -12,6 +12,9 @@ export const TITLE_EMPHASIS = 4;
 export const MOST_COUNT = 255;
 export const MOST_KEYWORDS = 256; // of an example
 
+/** What a token counts, since titles and openings say what a text is about. */
+export const emphasisAt = (place) => (place < TITLE_RUNS ? TITLE_EMPHASIS : place < OPENING_RUNS ? 2 : 1);
+
 export class Vocabulary {
   /** The part has a line of forms for each word. The first form is the one shown to people. */
   constructor(part) {
@@ -45,7 +48,7 @@ export class Vocabulary {
   count(text, denied) {
     const counts = new Map();
     runs(text).forEach((run, place) => {
-      const emphasis = place < TITLE_RUNS ? TITLE_EMPHASIS : place < OPENING_RUNS ? 2 : 1;
+      const emphasis = emphasisAt(place);
       for (const token of splitRun(run)) {
         const key = this.find(token) ?? token;
         if (!denied.has(key)) counts.set(key, Math.min((counts.get(key) ?? 0) + emphasis, MOST_COUNT));
