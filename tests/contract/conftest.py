@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import toy
+from support import general, toy
 from support.servers import embedded
 
 
@@ -33,3 +33,9 @@ def boats(sailing):
     model, candidates = toy.model(), toy.texts("sport/sailing", 400, first=2000)
     by_code = dict(zip(model.encode_many(candidates), candidates, strict=True))
     return [text for text, hit in zip(by_code.values(), sailing.matches(list(by_code)), strict=True) if hit]
+
+
+@pytest.fixture
+def general_space(server):
+    """The operator of a fresh space, with the starter active."""
+    return server.new_space(general.model())

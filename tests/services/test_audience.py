@@ -8,7 +8,7 @@ import numpy as np
 from likewire.messages.batch import Item
 from likewire.messages.records import Submission
 from likewire_services.cascade_selection.audience import Audience
-from likewire_services.cascade_selection.stretch import Stretch
+from likewire_services.cascade_selection.stretch import Basis, Stretch
 from likewire_services.document_extension.service import extend
 from support import toy
 
@@ -22,7 +22,7 @@ def boat(space, origin=0):
     model = toy.model()
     items = [Item("boat", model.encode(toy.text("sport/sailing", 1000)))]
     submission = Submission.of(items, model.id, kind="codes", space=space, publisher="p")
-    return Stretch(0, origin, 0, submission, extend(submission, model), np.arange(1))
+    return Stretch(0, origin, 0, submission, extend(submission, model.stream()), np.arange(1))
 
 
 async def hear(audience, *stretches):
@@ -75,7 +75,7 @@ async def test_a_pass_waits_for_a_member_that_is_being_bound_ahead_of_time():
 
     audience = Audience(bind)
     audience.add("slow", "a")
-    ahead = asyncio.create_task(audience.prepare("a", toy.model().id))
+    ahead = asyncio.create_task(audience.prepare("a", Basis(toy.model().id)))
     await began.wait()
     asyncio.get_running_loop().call_soon(release.set)
     assert len(members(await hear(audience, boat("a")))) == 1

@@ -51,7 +51,7 @@ def stretch_of(origin, partition, which, topics, skipped):
     items = [Item(f"{origin}-{item}", model.encode(toy.text(topic, item))) for item, topic in enumerate(topics)]
     submission = Submission.of(items, model.id, kind="codes", space="s", publisher="p")
     live = np.arange(min(skipped, len(items) - 1), len(items))
-    return Stretch(partition, origin, 0, submission, extend(submission, model), live)
+    return Stretch(partition, origin, 0, submission, extend(submission, model.stream()), live)
 
 
 def one_by_one(members, stretches, limit):
@@ -71,8 +71,8 @@ def one_by_one(members, stretches, limit):
 
 
 async def by_the_column(members, stretches, limit):
-    async def bind(member, space, model):
-        return profile_of(member, model)
+    async def bind(member, space, basis):
+        return profile_of(member, basis.model)
 
     audience = Audience(bind)
     for member in members:

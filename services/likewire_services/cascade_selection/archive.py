@@ -7,6 +7,8 @@
 """
 
 import heapq
+import math
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -43,6 +45,7 @@ from likewire_services.runtime.waiting import now_ms
 _EVERY_SPACE = ""
 _STEP_COST = 20  # reading a batch costs about as much as matching this many documents
 _EXPIRED_AT_ONCE = 200
+_LISTED_AT_ONCE = 500
 
 
 class Head(NamedTuple):
@@ -55,6 +58,12 @@ class Head(NamedTuple):
     space: str
     size: int
     code_bytes: int
+
+
+class Stamp(NamedTuple):
+    at: int
+    number: int
+    publisher: str
 
 
 class Scan(NamedTuple):
@@ -147,8 +156,10 @@ class Archive:
         kept = submission.model_copy(update={"digests": None}).to_bytes()
         code_bytes = sum(map(len, submission.column("codes")))
         head = partition, staged.origin, staged.at, submission.space, len(states), code_bytes
-        query = f"INSERT INTO batches (live, {CHECKED_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        number = self._database.execute(query, (live, *with_checksum(*head, staged.resolved, kept))).lastrowid or 0
+        stamp = (staged.stream, submission.model, submission.publisher) if staged.stream else (None, None, None)
+        row = live, *with_checksum(*head, *stamp, staged.resolved, kept)
+        query = f"INSERT INTO batches (live, {CHECKED_COLUMNS}) VALUES ({', '.join('?' * len(row))})"
+        number = self._database.execute(query, row).lastrowid or 0
         self._database.execute("INSERT INTO states VALUES (?, ?)", (number, pack_states(states)))
         self._enter(number, hashes, states)
         self.size += len(states)
@@ -236,9 +247,15 @@ class Archive:
         ]
         return map(Head._make, heapq.merge(*rows, reverse=after is None))
 
-    def scan(self, after: Positions, horizon: Positions, spaces: Collection[str], most: int) -> Scan:
-        """About `most` live documents of these spaces, in whole batches, short of the horizon."""
+    def scan(
+        self, after: Positions, horizon: Positions, spaces: Collection[str], most: int, most_streams: float = math.inf
+    ) -> Scan:
+        """About `most` live documents of these spaces, in whole batches, short of the horizon.
+
+        It also ends once the batches of one space have named `most_streams`.
+        """
         stretches: list[Stretch] = []
+        streams: defaultdict[str, set[str]] = defaultdict(set)
         positions, cost = list(after), 0
         with self.monitor, ExitStack() as readers:
             for head in self._heads(readers, after):
@@ -251,15 +268,53 @@ class Archive:
                     stretch = self._open(head, max(0, after[head.partition] - head.origin * STRIDE))
                     stretches += [stretch] if len(stretch.items) else []
                     cost += head.size + _STEP_COST
+                    if stretch.stream and len(stretch.items):
+                        streams[head.space].add(stretch.stream)
+                        cost = most if len(streams[head.space]) >= most_streams else cost
                 positions[head.partition] = (head.origin + 1) * STRIDE
         return Scan(stretches, latest(after, horizon), more=False)
 
     def _open(self, head: Head, first: int) -> Stretch:
         query = f"SELECT live, {CHECKED_COLUMNS} FROM batches WHERE number = ?"
         [(live, *columns)] = self._database.execute(query, (head.number,)).fetchall()
-        *_, resolved, submission = checked(columns)
+        *_, stream, _, _, resolved, submission = checked(columns)
         items = first + np.flatnonzero(unpack_live(live, head.size)[first:])
-        return Stretch(head.partition, head.origin, head.at, Submission.from_bytes(submission), resolved, items)
+        return Stretch(head.partition, head.origin, head.at, Submission.from_bytes(submission), resolved, items, stream)
+
+    def open_if_kept(self, number: int) -> Stretch | None:
+        with self.monitor:
+            query = f"SELECT {', '.join(Head._fields)} FROM batches WHERE number = ?"
+            rows = self._database.execute(query, (number,)).fetchall()
+            return self._open(Head._make(rows[0]), 0) if rows else None
+
+    def code_of(self, space: str, key: bytes) -> tuple[str, bytes] | None:
+        """The model and code of the space's live document with this key."""
+        with self.monitor:
+            [slot] = self._index.find(np.frombuffer(key, "<u8", 1)).tolist()
+        number, item = divmod(slot, STRIDE)
+        stretch = self.open_if_kept(number)
+        if stretch is None or stretch.submission.space != space or item not in stretch.items:
+            return None
+        if keys_of(stretch.submission)[item].tobytes() != key:
+            return None
+        return stretch.submission.model or "", stretch.submission.column("codes")[item]
+
+    def stamped(self, space: str, model: str) -> Iterator[Stamp]:
+        """The space's batches of a general model, newest first. It is safe to await between them."""
+        query = "SELECT at, number, publisher FROM batches WHERE space = ? AND model = ? AND stream IS NOT NULL"
+        query += " AND (at, number) < (?, ?) ORDER BY at DESC, number DESC LIMIT ?"
+        place: tuple[float, float] = (math.inf, math.inf)
+        while True:
+            with self.monitor:
+                rows = self._database.execute(query, (space, model, *place, _LISTED_AT_ONCE)).fetchall()
+            if not rows:
+                return
+            yield from map(Stamp._make, rows)
+            place = rows[-1][:2]
+
+    def names_stream(self, space: str, stream: str) -> bool:
+        with self.monitor:
+            return bool(self._one("SELECT 1 FROM batches WHERE space = ? AND stream = ? LIMIT 1", space, stream))
 
     def newest(self, space: str, documents: int, batches: int = 50_000) -> list[Head]:
         """The space's last batches, newest first, within both bounds."""

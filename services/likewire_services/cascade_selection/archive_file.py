@@ -2,6 +2,7 @@
 
 A batch's `live` flags and states change in place, an item at a time, so each item checks itself: a flag is one of
 two bytes that share no bit, and a state ends in a parity byte. Everything else is covered by its row's checksum.
+Only a batch that is stamped with a stream has `model` and `publisher`, by which samples are drawn.
 """
 
 import sqlite3
@@ -25,11 +26,16 @@ CREATE TABLE floors (
     space TEXT, partition INTEGER, position INTEGER, checksum INTEGER, PRIMARY KEY (space, partition)) WITHOUT ROWID;
 CREATE TABLE batches (
     number INTEGER PRIMARY KEY AUTOINCREMENT, partition INTEGER, origin INTEGER, at INTEGER, space TEXT,
-    size INTEGER, code_bytes INTEGER, live BLOB, resolved BLOB, submission BLOB, checksum INTEGER);
+    size INTEGER, code_bytes INTEGER, stream TEXT, model TEXT, publisher TEXT, live BLOB, resolved BLOB,
+    submission BLOB, checksum INTEGER);
+CREATE INDEX by_stream ON batches (space, stream) WHERE stream IS NOT NULL;
+CREATE INDEX by_model ON batches (space, model, at) WHERE stream IS NOT NULL;
 CREATE INDEX by_origin ON batches (partition, origin, at, space, size, code_bytes);
 CREATE TABLE states (number INTEGER PRIMARY KEY, data BLOB)
 """
-CHECKED_COLUMNS = "partition, origin, at, space, size, code_bytes, resolved, submission, checksum"
+CHECKED_COLUMNS = (
+    "partition, origin, at, space, size, code_bytes, stream, model, publisher, resolved, submission, checksum"
+)
 
 LIVE = 0x55
 DEAD = 0xAA

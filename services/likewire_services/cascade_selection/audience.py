@@ -1,4 +1,4 @@
-"""A set of subscriptions with a matcher for each model that they meet, and one pass of it over the archive."""
+"""A set of subscriptions with a matcher for each model and stream that they meet, and its passes over the archive."""
 
 import asyncio
 import gc
@@ -19,12 +19,13 @@ from likewire.messages.selection import Match
 from likewire.model.ragged import Array
 from likewire.model.resolved import Resolved
 from likewire_services.cascade_selection.notifications import written
-from likewire_services.cascade_selection.stretch import Stretch
+from likewire_services.cascade_selection.stretch import Basis, Stretch
 
-Bind = Callable[[str, str, str], Awaitable[Profile | None]]
-"""The profile of a subscription, given its id, its space and a model's id. None if it can match nothing there."""
+Bind = Callable[[str, str, Basis], Awaitable[Profile | None]]
+"""The profile of a subscription, given its id, its space and a basis. None if it can match nothing there."""
 
 _BINDS_BETWEEN_PAUSES = 8
+_MOST_STREAMS = 6  # of one space, with a matcher each
 
 
 class Heard(NamedTuple):
@@ -34,7 +35,7 @@ class Heard(NamedTuple):
 
 
 class _Bench:
-    """The members of one space, as bound to one model."""
+    """The members of one space, as bound to one basis."""
 
     def __init__(self, members: set[str]) -> None:
         self.matcher = Matcher([])
@@ -76,16 +77,16 @@ def _uncollected() -> Iterator[None]:
         gc.enable()
 
 
-def _by_model(stretches: list[Stretch]) -> dict[tuple[str, str], list[int]]:
-    """The stretches' numbers, by space and model."""
-    numbers_of: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+def _by_basis(stretches: list[Stretch]) -> dict[tuple[str, Basis], list[int]]:
+    """The stretches' numbers, by space and basis."""
+    numbers_of: defaultdict[tuple[str, Basis], list[int]] = defaultdict(list)
     for number, stretch in enumerate(stretches):
-        numbers_of[stretch.submission.space, stretch.submission.model or ""].append(number)
+        numbers_of[stretch.submission.space, stretch.basis].append(number)
     return numbers_of
 
 
 def _merged(passes: list[dict[str, list[Match]]], stretches: list[Stretch]) -> dict[str, list[Match]]:
-    """A member has matches in several passes while its space has codes of several models."""
+    """A member has matches in several passes while its space has codes of several bases."""
     merged, *others = passes
     mixed = set()
     for other in others:
@@ -104,7 +105,7 @@ class Audience:
         self._bind = bind
         self._space_of: dict[str, str] = {}
         self.spaces: dict[str, set[str]] = {}
-        self._benches: defaultdict[str, dict[str, _Bench]] = defaultdict(dict)  # by space, then model
+        self._benches: defaultdict[str, dict[Basis, _Bench]] = defaultdict(dict)  # by space, then by basis
 
     def __len__(self) -> int:
         return len(self._space_of)
@@ -130,32 +131,38 @@ class Audience:
             if not self.spaces[space]:
                 del self.spaces[space], self._benches[space]
 
-    def forget_models(self, space: str, kept: Collection[str], idle_since: float) -> None:
+    def forget_bases(self, space: str, kept: Collection[Basis], idle_since: float) -> None:
         benches = self._benches.get(space, {})
-        for model in [model for model, bench in benches.items() if model not in kept and bench.used_at < idle_since]:
-            del benches[model]
+        for basis in [basis for basis, bench in benches.items() if basis not in kept and bench.used_at < idle_since]:
+            del benches[basis]
 
-    def _bench(self, space: str, model: str) -> _Bench:
+    def _forget_oldest_streams(self, space: str) -> None:
+        benches = self._benches.get(space, {})
+        stamped = sorted((basis for basis in benches if basis.stream), key=lambda basis: benches[basis].used_at)
+        for basis in stamped[:-_MOST_STREAMS]:
+            del benches[basis]
+
+    def _bench(self, space: str, basis: Basis) -> _Bench:
         if space not in self.spaces:
             return _Bench(set())
-        if model not in self._benches[space]:
-            self._benches[space][model] = _Bench(self.spaces[space])
-        bench = self._benches[space][model]
+        if basis not in self._benches[space]:
+            self._benches[space][basis] = _Bench(self.spaces[space])
+        bench = self._benches[space][basis]
         bench.used_at = time.monotonic()
         return bench
 
-    async def prepare(self, space: str, model: str, deadline: float = math.inf) -> bool:
-        """Bind whoever is unbound to this model now. False if the deadline came first.
+    async def prepare(self, space: str, basis: Basis, deadline: float = math.inf) -> bool:
+        """Bind whoever is unbound to this basis now. False if the deadline came first.
 
         A change that comes meanwhile waits for the next call, so that no one can keep this one from ending.
         """
-        bench = self._bench(space, model)
+        bench = self._bench(space, basis)
         async with bench.binding:  # another task may be half-way through a member
             due = list(bench.unbound)
         for count, member in enumerate(due, 1):
             async with bench.binding:
                 if member in bench.unbound:
-                    await self._bind_one(bench, member, space, model)
+                    await self._bind_one(bench, member, space, basis)
             if count < len(due) and time.monotonic() > deadline:
                 return False
             if count % _BINDS_BETWEEN_PAUSES == 0:
@@ -163,15 +170,15 @@ class Audience:
         return True
 
     async def prepare_for(self, stretches: list[Stretch], deadline: float = math.inf) -> bool:
-        for space, model in _by_model(stretches):
-            if not await self.prepare(space, model, deadline):
+        for space, basis in _by_basis(stretches):
+            if not await self.prepare(space, basis, deadline):
                 return False
         return True
 
-    async def _bind_one(self, bench: _Bench, member: str, space: str, model: str) -> None:
+    async def _bind_one(self, bench: _Bench, member: str, space: str, basis: Basis) -> None:
         bench.unbound.remove(member)
         try:
-            profile = await self._bind(member, space, model)
+            profile = await self._bind(member, space, basis)
         except BaseException:
             bench.unbound.add(member)
             raise
@@ -181,8 +188,10 @@ class Audience:
     @_uncollected()
     def hear(self, stretches: list[Stretch], limit: int) -> Heard:
         """The matches, up to the document that brings them to `limit`. `prepare_for` comes first."""
-        numbers_of = _by_model(stretches)
-        benches = [self._bench(space, model) for space, model in numbers_of]
+        numbers_of = _by_basis(stretches)
+        benches = [self._bench(space, basis) for space, basis in numbers_of]
+        for space in {space for space, basis in numbers_of if basis.stream}:
+            self._forget_oldest_streams(space)
 
         passes = []
         for bench, numbers in zip(benches, numbers_of.values(), strict=True):

@@ -1,4 +1,4 @@
-"""Subscriptions' profiles, bound to whichever model a code was made with."""
+"""Subscriptions' profiles, bound to whichever model and stream a code is matched under."""
 
 import asyncio
 from collections import OrderedDict
@@ -8,18 +8,19 @@ import structlog
 from likewire.errors import InputError
 from likewire.matching.profile import Profile
 from likewire.messages.control import Subscription
-from likewire.model.model import Model
-from likewire_services.runtime.models import Models
-from likewire_services.runtime.table import Table
+from likewire.model.stream import Stream
+from likewire_services.cascade_selection.stretch import Basis
+from likewire_services.runtime.service import Context
 
 log = structlog.get_logger()
 _KEPT = 1024  # enough for those who are paging; a listener's profile lives on in its matcher
+_KEPT_BASES = 4  # of each
 
 
-def _opened(subscription: Subscription, model: Model) -> Profile | None:
-    about = {"subscription": subscription.id, "model": model.id}
+def _opened(subscription: Subscription, stream: Stream) -> Profile | None:
+    about = {"subscription": subscription.id, "model": stream.model.id}
     try:
-        return Profile.from_dict(subscription.opened_profile(), model)
+        return Profile.from_dict(subscription.opened_profile(), stream.model, stream)
     except InputError as error:  # a model of another language, say
         log.warning("profile matches nothing of this model", **about, reason=error.code)
     except Exception:  # it would fail the same way at every try, and with it the pass that everyone shares
@@ -28,27 +29,44 @@ def _opened(subscription: Subscription, model: Model) -> Profile | None:
 
 
 class Profiles:
-    def __init__(self, subscriptions: Table[Subscription], models: Models) -> None:
-        self._subscriptions, self._models = subscriptions, models
-        self._bound: OrderedDict[str, dict[str, Profile | None]] = OrderedDict()
-        subscriptions.watchers.append(self._forget)
+    def __init__(self, context: Context) -> None:
+        self._subscriptions = context.subscriptions
+        self._models = context.models
+        self._streams = context.streams
+        self._bound: OrderedDict[str, dict[Basis, Profile | None]] = OrderedDict()
+        self._subscriptions.watchers.append(self._forget)
+        self._streams.on_eviction.append(self._forget_stream)
 
     def _forget(self, id_: str) -> None:
         self._bound.pop(id_, None)
 
-    async def bind(self, id_: str, space: str, model_id: str) -> Profile | None:
-        if model_id in self._bound.get(id_, ()):
+    def _forget_stream(self, stream: str) -> None:
+        """A profile keeps its stream in memory."""
+        for by_basis in self._bound.values():
+            for basis in [basis for basis in by_basis if basis.stream == stream]:
+                del by_basis[basis]
+
+    async def stream(self, space: str, basis: Basis) -> Stream:
+        if basis.stream is None:
+            return (await self._models.get(space, basis.model)).stream()
+        return await self._streams.get(space, basis.model, basis.stream)
+
+    async def bind(self, id_: str, space: str, basis: Basis) -> Profile | None:
+        if basis in self._bound.get(id_, ()):
             self._bound.move_to_end(id_)
-            return self._bound[id_][model_id]
-        model = await self._models.get(space, model_id)
+            return self._bound[id_][basis]
+        stream = await self.stream(space, basis)
         if (subscription := self._subscriptions.get(id_)) is None:
             return None
         # Gone from `_bound` if the subscription changes meanwhile, so that an old profile is never kept.
-        by_model = self._bound.setdefault(id_, {})
+        by_basis = self._bound.setdefault(id_, {})
         if len(self._bound) > _KEPT:
             self._bound.popitem(last=False)
-        if subscription.model == model_id:
-            by_model[model_id] = _opened(subscription, model)
-        else:  # it is made again from its sample, which can take a second
-            by_model[model_id] = await asyncio.to_thread(_opened, subscription, model)
-        return by_model[model_id]
+        if subscription.model == basis.model and stream.model.trained:
+            profile = _opened(subscription, stream)
+        else:  # it is made again from its recipe, which can take a second
+            profile = await asyncio.to_thread(_opened, subscription, stream)
+        by_basis[basis] = profile
+        if len(by_basis) > _KEPT_BASES:
+            del by_basis[next(iter(by_basis))]
+        return profile

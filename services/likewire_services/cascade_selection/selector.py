@@ -1,20 +1,26 @@
 """`select`, the one call behind live delivery, resuming, paging and backfill; and the archive's other readers."""
 
 import asyncio
+import math
+import re
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 
 from likewire import limits
 from likewire.errors import Unavailable
 from likewire.matching.profile import Profile
 from likewire.messages import selection
+from likewire.messages.control import ModelEntry
 from likewire.messages.cursor import Positions, latest, reached
+from likewire.messages.identity import KEY_BYTES
 from likewire.messages.selection import Match, Selected
 from likewire_services.cascade_selection.archive import Archive, Scan
 from likewire_services.cascade_selection.audience import Audience
 from likewire_services.cascade_selection.profiles import Profiles
-from likewire_services.cascade_selection.stretch import positions_through
+from likewire_services.cascade_selection.sampling import sample
+from likewire_services.cascade_selection.stretch import Basis, positions_through
 from likewire_services.runtime import metrics
 from likewire_services.runtime.models import CURRENT
 from likewire_services.runtime.service import Context
@@ -22,10 +28,13 @@ from likewire_services.runtime.waiting import Changes, for_request, now_ms
 
 _STEP_DOCUMENTS = 8192  # matched between two turns of the event loop
 _STEP_PAIRS = 4_000_000  # bounds a step's memory, were every document to match everyone
+_STEP_STREAMS = 3  # of one space: each may take a second to learn
 _CALL_SECONDS = 0.5
 _BINDING_SECONDS = 3  # a large group is bound over several calls, each well within its caller's patience
 _GROUP_IDLE_SECONDS = 60
+_PREVIEW_SECONDS = 5
 _PREVIEWED_DOCUMENTS, _PREVIEW_MATCHES = 5000, 50
+_NOTIFICATION_ID = re.compile(f"[0-9a-f]{{{2 * KEY_BYTES}}}")
 
 
 @dataclass
@@ -43,7 +52,8 @@ class Selector:
         self.loaded = False  # until then the archive may still hold documents that have been withdrawn
         self._context, self._archive = context, archive
         self._subscriptions, self._models = context.subscriptions, context.models
-        self._profiles = Profiles(self._subscriptions, self._models)
+        self._profiles = Profiles(context)
+        self._streams = context.streams
         self._groups: dict[str, _Group] = {}
         self._subscriptions.watchers.append(self._changed)
 
@@ -62,9 +72,30 @@ class Selector:
                 group.audience.remove(id_)
                 group.gone.append(id_)
 
-    async def _wait(self, request: selection.Reading, group: _Group | None = None) -> None:
-        if not await self.growth.until(lambda: self.loaded, min(request.wait, 2)):
+    async def _wait_until_loaded(self, seconds: float) -> None:
+        if not await self.growth.until(lambda: self.loaded, min(seconds, 2)):
             raise Unavailable("this replica is still building its archive")
+
+    async def _reach(self, barrier: Positions, seconds: float) -> None:
+        if not await self.growth.until(lambda: reached(self._archive.positions, barrier), seconds):
+            raise Unavailable("documents that were acknowledged have not reached the archive yet")
+
+    async def _scan(
+        self, after: Positions, horizon: Positions, spaces: Collection[str], most: int, most_streams: float = math.inf
+    ) -> Scan:
+        """A replica that expires late may hold a batch whose stream is gone. It is read under the empty stream."""
+        scan = self._archive.scan(after, horizon, spaces, most, most_streams)
+        for space, basis in {(each.submission.space, each.basis) for each in scan.stretches if each.stream}:
+            if not await self._streams.is_kept(space, basis.model, basis.stream or ""):
+                stream = await self._profiles.stream(space, basis)
+                for each in scan.stretches:
+                    if (each.submission.space, each.basis) == (space, basis):
+                        each.stream = stream.id
+                        each.packed = stream.resolve(each.submission.column("codes")).pack()
+        return scan
+
+    async def _wait(self, request: selection.Reading, group: _Group | None = None) -> None:
+        await self._wait_until_loaded(request.wait)
 
         def has_come() -> bool:
             if request.barrier is not None:
@@ -108,7 +139,7 @@ class Selector:
         began = time.monotonic()
         while True:
             floors |= self._floors(positions, audience.spaces)
-            scan = self._archive.scan(positions, horizon, audience.spaces, min(step, group.step))
+            scan = await self._scan(positions, horizon, audience.spaces, min(step, group.step), _STEP_STREAMS)
             if not await audience.prepare_for(scan.stretches, began + _BINDING_SECONDS):
                 scan = Scan([], positions, more=True)
             heard = audience.hear(scan.stretches, room)
@@ -133,7 +164,7 @@ class Selector:
             await asyncio.sleep(0)
 
     async def tend(self) -> None:
-        """Forget groups that no one calls, and bind the others to a new model before its first code comes."""
+        """Forget groups that no one calls, and bind the others to a new model or stream before its first code comes."""
         oldest = time.monotonic() - _GROUP_IDLE_SECONDS
         self._groups = {name: group for name, group in self._groups.items() if group.called_at > oldest}
         metrics.LISTENING.set(sum(len(group.audience) for group in self._groups.values()))
@@ -141,17 +172,26 @@ class Selector:
             for space in list(audience.spaces):
                 live = [entry for entry in self._models.catalogue.within(f"{space}/") if not entry.retired]
                 live = [entry for entry in live if entry.name in (entry.id, CURRENT)]
-                audience.forget_models(space, {entry.id for entry in live}, idle_since=oldest)
+                bases = {entry.id: self._bases(entry) for entry in live}
+                audience.forget_bases(space, set(chain(*bases.values())), idle_since=oldest)
                 for entry in live:
                     if entry.name == CURRENT or entry.pushed_at == max(each.pushed_at for each in live):
-                        await audience.prepare(space, entry.id)
+                        for basis in bases[entry.id]:
+                            await audience.prepare(space, basis)
+
+    def _bases(self, model: ModelEntry) -> list[Basis]:
+        """Those that the model's next codes will have."""
+        if model.method != "general":
+            return [Basis(model.id)]
+        head = self._streams.head(model.space, model.id)
+        return [Basis(model.id, stream) for stream in (head.id, head.upcoming) if stream] if head else []
 
     async def browse(self, request: selection.Browse) -> selection.Browsed:
         await self._wait(request)
         after = request.after
         if request.newest is not None:
             after = latest(after, self._archive.before(self._archive.newest(request.space, request.newest)))
-        scan = self._archive.scan(after, self._archive.positions, [request.space], max(request.limit, _STEP_DOCUMENTS))
+        scan = await self._scan(after, self._archive.positions, [request.space], max(request.limit, _STEP_DOCUMENTS))
         batches, room, positions, more = [], request.limit, scan.positions, scan.more
         for number, stretch in enumerate(scan.stretches):
             batches.append(stretch.published(room))
@@ -163,16 +203,44 @@ class Selector:
         return selection.Browsed(batches=batches, positions=positions, more=more, floors=floors)
 
     async def preview(self, request: selection.Preview) -> selection.Previewed:
-        async def bind(id_: str, space: str, model: str) -> Profile:
-            return await for_request(Profile.from_dict, request.profile, await self._models.get(space, model))
+        async def bind(id_: str, space: str, basis: Basis) -> Profile:
+            stream = await self._profiles.stream(space, basis)
+            return await for_request(Profile.from_dict, request.profile, stream.model, stream)
 
         audience = Audience(bind)
         audience.add("preview", request.space)
         after = self._archive.before(self._archive.newest(request.space, _PREVIEWED_DOCUMENTS, batches=5000))
-        stretches = self._archive.scan(after, self._archive.positions, [request.space], 1 << 30).stretches
-        await audience.prepare_for(stretches)
+        stretches = (await self._scan(after, self._archive.positions, [request.space], 1 << 30)).stretches
+        deadline = time.monotonic() + _PREVIEW_SECONDS
+        bound: set[Basis] = set()
+        for number, stretch in reversed(list(enumerate(stretches))):
+            if stretch.basis not in bound:
+                if stretch.stream and time.monotonic() > deadline:  # a month's streams take long to learn
+                    stretches = stretches[number + 1 :]
+                    break
+                await audience.prepare(request.space, stretch.basis)
+                bound.add(stretch.basis)
         newest = audience.hear(stretches, 1 << 30).matches.get("preview", [])[-_PREVIEW_MATCHES:]
         return selection.Previewed(matches=newest, scanned=sum(len(stretch.items) for stretch in stretches))
 
     async def census(self, request: selection.Census) -> selection.Traffic:
         return self._archive.tally.traffic(request.space, now_ms())
+
+    async def sample(self, request: selection.Sample) -> selection.Sampled:
+        await self._wait_until_loaded(request.wait)
+        period_ms = 1000 * self._context.settings.stream_renewal_seconds
+        codes = await sample(self._archive, request.space, request.model, request.arriving, period_ms)
+        return selection.Sampled(codes=codes)
+
+    async def stamps(self, request: selection.Stamps) -> selection.Stamped:
+        await self._reach(request.barrier, request.wait)
+        unused = [stream for stream in request.streams if not self._archive.names_stream(request.space, stream)]
+        return selection.Stamped(unused=unused)
+
+    async def look_up(self, request: selection.Lookup) -> selection.Found:
+        if not _NOTIFICATION_ID.fullmatch(request.notification):
+            return selection.Found()
+        await self._wait_until_loaded(request.wait)
+        await self._reach(request.barrier, request.wait)
+        found = self._archive.code_of(request.space, bytes.fromhex(request.notification))
+        return selection.Found(model=found[0], code=found[1]) if found else selection.Found()

@@ -28,8 +28,12 @@ def _check(staged: Staged) -> None:
         return
     if submission.kind == "texts":
         raise InputError("the record was never encoded")
-    if submission.kind == "codes" and len(Resolved.unpack(staged.resolved or b"")) != len(submission):
-        raise InputError("the record has not one resolved code for each id")
+    if submission.kind == "codes":
+        resolved = Resolved.unpack(staged.resolved or b"")
+        if len(resolved) != len(submission):
+            raise InputError("the record has not one resolved code for each id")
+        if (resolved.places is None) != (staged.stream is None):
+            raise InputError("the record's codes and its stream do not go together")
 
 
 class CascadeSelection:

@@ -3,6 +3,7 @@
 import base64
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,13 @@ from likewire.model.resolved import Resolved
 _OPTIONAL = {"source": "sources", "title": "titles", "url": "urls", "preview": "previews"}
 
 
+class Basis(NamedTuple):
+    """What codes are resolved under, and so what a profile must be bound to in order to match them."""
+
+    model: str
+    stream: str | None = None
+
+
 @dataclass
 class Stretch:
     partition: int
@@ -27,6 +35,11 @@ class Stretch:
     submission: Submission
     packed: bytes
     items: NDArray[np.intp]
+    stream: str | None = None
+
+    @property
+    def basis(self) -> Basis:
+        return Basis(self.submission.model or "", self.stream)
 
     @property
     def revision(self) -> int:
@@ -47,8 +60,8 @@ class Stretch:
 
     @cached_property
     def _common(self) -> dict[str, object]:
-        publisher, model = self.submission.publisher, self.submission.model
-        return {"revision": self.revision, "publisher": publisher, "published_at": iso_time(self.at), "model": model}
+        sent = {"revision": self.revision, "publisher": self.submission.publisher, "published_at": iso_time(self.at)}
+        return {**sent, "model": self.submission.model, **({"stream": self.stream} if self.stream else {})}
 
     def describe(self, item: int, topics: list[str]) -> bytes:
         """The members of a notification's JSON that are the same for every subscriber, with no braces."""
@@ -65,7 +78,7 @@ class Stretch:
     def published(self, most: int) -> PublishedBatch:
         items = self.items[:most].tolist()
         columns = {name: pack_column([values[item] for item in items]) for name, values in self._columns.items()}
-        about = {"model": self.submission.model, "publisher": self.submission.publisher}
+        about = {"model": self.submission.model, "stream": self.stream, "publisher": self.submission.publisher}
         return PublishedBatch.checked({**columns, **about, "revision": self.revision, "at": self.at})
 
 

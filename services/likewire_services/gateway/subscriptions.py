@@ -1,8 +1,6 @@
 """Creating, listing, changing and deleting subscriptions, and building profiles for those who cannot."""
 
-import json
 import secrets
-import zlib
 from hashlib import sha256
 from itertools import islice
 from typing import Annotated, Any
@@ -17,6 +15,7 @@ from likewire.messages.control import Subscription, Token
 from likewire.messages.cursor import Cursor, at_offsets
 from likewire.messages.pages import iso_time
 from likewire.messages.requests import Examples, NewSubscription, Redirection
+from likewire_services.gateway.stored_profiles import packed, packed_keeping_marks
 from likewire_services.gateway.targets import aimed, readable, shown_target
 from likewire_services.runtime.access import may
 from likewire_services.runtime.encryption import for_the_log
@@ -34,6 +33,7 @@ async def _build(context: Context, space: str, examples: Examples, old: Subscrip
     given = (examples.model_fields_set & Examples.model_fields.keys()) - {"texts"}
     changes = {name: getattr(examples, name) for name in given}
     stored = await for_request(old.opened_profile) if old else {}
+    stored.pop("marks", None)  # they are added when it is stored, since they may change meanwhile
     await context.catalogue.confirm()
     return await for_request(updated_profile, await context.models.get(space), texts, stored, changes)
 
@@ -54,10 +54,7 @@ async def _profile_fields(
     context: Context, space: str, body: NewSubscription, old: Subscription | None = None
 ) -> dict[str, Any]:
     profile = await (_build(context, space, body, old) if body.profile is None else _open(context, space, body.profile))
-    data = profile.to_dict()
-    packed = zlib.compress(json.dumps(data, separators=(",", ":")).encode())
-    limits.PROFILE_BYTES.check(len(packed))
-    return {"profile": packed, "model": data["model"], "interests": _interests(profile)}
+    return {"profile": profile.to_dict(), "model": profile.model.id, "interests": _interests(profile)}
 
 
 def _shown(context: Context, subscription: Subscription, *, secret: bool = False) -> dict[str, Any]:
@@ -84,6 +81,7 @@ async def subscribe(
     """Subscribe with a profile, or with examples. With an `Idempotency-Key`, a retry makes no second one."""
     context, body = context_of(request), await read_body(request, NewSubscription)
     id_, fields = _new_id(caller, idempotency_key), await _profile_fields(context, caller.space, body)
+    fields["profile"] = packed(fields["profile"])
     if body.since == "now":
         fields["start"] = await _now(context)
     async with context.subscriptions.editing(id_):
@@ -128,7 +126,7 @@ async def show_subscription(request: Request, caller: Subscriber, id: str) -> di
 async def change_subscription(request: Request, caller: Subscriber, id: str) -> dict[str, Any]:
     """Replace the profile, for everything that is still unread. Cursors stay good.
 
-    With `texts`, the options that the body leaves out are kept.
+    The marks are kept. With `texts`, so are the options that the body leaves out.
     """
     context = context_of(request)
     old = await own_subscription(context, caller, id)
@@ -154,6 +152,8 @@ async def _change(
     async with context.subscriptions.editing(id_):
         # Looked up last, since it may have been deleted while the profile was being built.
         old = readable(context.settings, await own_subscription(context, caller, id_))
+        if "profile" in fields:
+            fields["profile"] = await for_request(packed_keeping_marks, fields["profile"], old)
         new = old.model_copy(update=fields)
         if "deliver" in body.model_fields_set:
             new = aimed(context.settings, new, body.deliver, start, now_ms())

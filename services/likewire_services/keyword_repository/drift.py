@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from fastapi import APIRouter, Query, Request
 
-from likewire.errors import LikewireError
+from likewire.errors import InputError, LikewireError
 from likewire.messages.cursor import Positions, at_offsets
 from likewire.messages.pages import PublishedBatch
 from likewire.messages.selection import Browse, Browsed
@@ -47,13 +47,20 @@ class Drift:
         while True:
             await asyncio.sleep(pause)
             began = time.monotonic()
-            for space in [entry.space for entry in self._context.catalogue.within() if entry.name == CURRENT]:
+            active = [entry for entry in self._context.catalogue.within() if entry.name == CURRENT]
+            trained = [entry.space for entry in active if entry.method != "general"]
+            self._latest = {space: self._latest[space] for space in trained if space in self._latest}
+            self._export()
+            for space in trained:
                 with suppress(LikewireError):  # the gauges keep their values until the archive answers again
                     await self.health(space)
             pause = max(_PAUSE_SECONDS, _IDLE_FACTOR * (time.monotonic() - began))
 
     async def health(self, space: str, name: str = CURRENT, window: int = WINDOW) -> "Health":
         model = await self._shelf.models.get(space, name)
+        if not model.trained:
+            message = "topic health needs a trained model. The general method finds its topics anew in each stream"
+            raise InputError(f"{message}: see them at /v1/streams/current", code="needs_trained_model")
         ends = at_offsets(await self._context.submitted())
         start = (0,) * len(ends)
         request = Browse(space=space, after=start, newest=2 * window, limit=_PAGE, barrier=ends, wait=_WAIT_SECONDS)

@@ -18,7 +18,7 @@ from likewire_services.runtime.problems import not_found
 from likewire_services.runtime.routes import Anyone, Operator, read_body, read_bytes, takes
 
 router = APIRouter(prefix="/v1", tags=["models"])
-_BINARY = "application/octet-stream"
+BINARY = "application/octet-stream"
 
 
 def shelf_of(request: Request) -> Shelf:
@@ -39,7 +39,11 @@ async def _entry(shelf: Shelf, space: str, name: str) -> ModelEntry:
         raise not_found("model in this space") if error.code == "unknown_model" else error from None
 
 
-async def _tagged(request: Request, tag: str, media_type: str, content: Callable[[], Awaitable[bytes]]) -> Response:
+def wants_json(request: Request) -> bool:
+    return request.headers.get("accept", "").startswith("application/json")
+
+
+async def tagged(request: Request, tag: str, media_type: str, content: Callable[[], Awaitable[bytes]]) -> Response:
     lasting = request.path_params["id"] != CURRENT
     headers = {
         "ETag": f'"{tag}"',
@@ -58,7 +62,7 @@ async def list_models(request: Request, caller: Anyone) -> dict[str, Any]:
     return {"items": [_shown(shelf, entry) for entry in shelf.entries(caller.space)]}
 
 
-@router.post("/models", status_code=201, openapi_extra={"requestBody": {"content": {_BINARY: {}}}})
+@router.post("/models", status_code=201, openapi_extra={"requestBody": {"content": {BINARY: {}}}})
 async def push_model(request: Request, caller: Operator) -> dict[str, Any]:
     """Store a model's file. Its codes are taken from then on; clients switch to it once it is active."""
     shelf = shelf_of(request)
@@ -81,14 +85,14 @@ async def retire_model(request: Request, caller: Operator, id: str) -> None:
     await shelf.retire(caller.space, (await _entry(shelf, caller.space, id)).id)
 
 
-@router.get("/models/{id}", responses={200: {"content": {_BINARY: {}}}})
+@router.get("/models/{id}", responses={200: {"content": {BINARY: {}}}})
 async def get_model(request: Request, caller: Anyone, id: str) -> Response:
     """The model's file or, with `Accept: application/json`, its description. `current` names the active model."""
     shelf = shelf_of(request)
     entry = await _entry(shelf, caller.space, id)
-    if request.headers.get("accept", "").startswith("application/json"):
+    if wants_json(request):
         return JSONResponse(_shown(shelf, entry), headers={"Vary": "Accept"})
-    return await _tagged(request, entry.id, _BINARY, lambda: shelf.file(entry))
+    return await tagged(request, entry.id, BINARY, lambda: shelf.file(entry))
 
 
 @router.get("/models/{id}/manifest")
@@ -100,10 +104,10 @@ async def get_manifest(request: Request, caller: Anyone, id: str) -> Response:
     async def manifest() -> bytes:
         return (await shelf.models.get(caller.space, entry.id)).manifest
 
-    return await _tagged(request, entry.id, "application/json", manifest)
+    return await tagged(request, entry.id, "application/json", manifest)
 
 
-@router.get("/models/{id}/lists/{list}", responses={200: {"content": {_BINARY: {}}}})
+@router.get("/models/{id}/lists/{list}", responses={200: {"content": {BINARY: {}}}})
 async def get_list(request: Request, caller: Anyone, id: str, list: str) -> Response:
     """A keyword list, or any other part that the manifest names."""
     shelf = shelf_of(request)
@@ -114,4 +118,4 @@ async def get_list(request: Request, caller: Anyone, id: str, list: str) -> Resp
     async def part() -> bytes:
         return model.parts[list]
 
-    return await _tagged(request, part_hashes(model.manifest)[list], _BINARY, part)
+    return await tagged(request, part_hashes(model.manifest)[list], BINARY, part)

@@ -92,5 +92,5 @@ class Shelf:
             await self.activate(DEFAULT_SPACE, entry.id)
             await self.catalogue.put(entry.model_copy(update={"name": _CONFIGURED}))
         elif self.catalogue.get(f"{DEFAULT_SPACE}/{CURRENT}") is None:
-            await self.push(DEFAULT_SPACE, Model.starter(version=1).to_bytes())
+            await self.push(DEFAULT_SPACE, Model.starter().to_bytes())
         self.stocked = True

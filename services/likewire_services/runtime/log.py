@@ -26,13 +26,15 @@ TOKENS = LogSpec("tokens", "latest of each key")
 SUBSCRIPTIONS = LogSpec("subscriptions", "latest of each key")
 MODELS = LogSpec("models", "latest of each key")
 MODEL_PIECES = LogSpec("model-pieces", "latest of each key")
+STREAMS = LogSpec("streams", "latest of each key")
+RENEWALS = LogSpec("renewals", "briefly")
 DELIVERIES = LogSpec("deliveries", "latest of each key")
 DEAD_LETTERS = LogSpec("dead-letters", "latest of each key")
 REPLICAS = LogSpec("replicas", "briefly")
 TRANSFERS = LogSpec("transfers", "briefly")
 ALL_LOGS = (
-    SUBMISSIONS, CODES, EXTENDED, TOKENS, SUBSCRIPTIONS, MODELS, MODEL_PIECES, DELIVERIES, DEAD_LETTERS, REPLICAS,
-    TRANSFERS,
+    SUBMISSIONS, CODES, EXTENDED, TOKENS, SUBSCRIPTIONS, MODELS, MODEL_PIECES, STREAMS, RENEWALS, DELIVERIES,
+    DEAD_LETTERS, REPLICAS, TRANSFERS,
 )  # fmt: skip
 
 BRIEFLY_SECONDS = 120

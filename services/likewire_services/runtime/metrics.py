@@ -18,6 +18,7 @@ READY = Gauge("likewire_ready", "1 once a replica has loaded its state.", _BY_SE
 DEAD_LETTERS = Counter("likewire_dead_letters", "Records sent to the dead letters.", _BY_SERVICE)
 CACHE = Counter("likewire_cache_lookups", "Keyword lists and other model parts asked of the cache.", ["result"])
 ARCHIVED = Gauge("likewire_archived_documents", "Documents and withdrawals in this replica's archive.")
+STREAMS_MADE = Counter("likewire_streams_made", "Streams that this keyword repository has made from codes.")
 LISTENING = Gauge("likewire_listening_subscriptions", "Subscriptions that this replica's matchers hold.")
 OPEN_STREAMS = Gauge("likewire_open_streams", "Readers that this notifier is streaming to.")
 NOTIFICATIONS = Counter("likewire_notifications", "Notifications handed to readers.")

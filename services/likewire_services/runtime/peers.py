@@ -133,3 +133,12 @@ class RemoteSelection:
 
     async def census(self, request: selection.Census) -> selection.Traffic:
         return await self._peers.call(request, selection.Traffic)
+
+    async def sample(self, request: selection.Sample) -> selection.Sampled:
+        return await self._peers.call(request, selection.Sampled, request.wait)
+
+    async def stamps(self, request: selection.Stamps) -> selection.Stamped:
+        return await self._peers.call(request, selection.Stamped, request.wait)
+
+    async def look_up(self, request: selection.Lookup) -> selection.Found:
+        return await self._peers.call(request, selection.Found, request.wait)

@@ -20,6 +20,8 @@ STATUS_OF = {
     "no_active_model": 409,
     "active_model": 409,
     "name_in_use": 409,
+    "needs_general_model": 409,
+    "needs_trained_model": 409,
     "retired_model": 410,
     "limit_exceeded": 413,
     "rate_limited": 429,

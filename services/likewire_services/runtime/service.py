@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from likewire.messages.control import DeadLetter, Keyed, ModelEntry, Subscription, Token
 from likewire.messages.selection import Selection
+from likewire.messages.streams import StreamEntry
 from likewire_services.runtime import log
 from likewire_services.runtime.access import Access
 from likewire_services.runtime.cache import Cache
@@ -16,6 +17,7 @@ from likewire_services.runtime.log import Logs, LogSpec
 from likewire_services.runtime.lost_logs import COPIES
 from likewire_services.runtime.models import Models, Repository, fetch_model
 from likewire_services.runtime.settings import Settings
+from likewire_services.runtime.streams import Streams
 from likewire_services.runtime.table import Table
 from likewire_services.runtime.waiting import Coalesced
 
@@ -95,3 +97,7 @@ class Context:
     @cached_property
     def models(self) -> Models:
         return Models(self.catalogue, lambda entry: fetch_model(self.cache, self.repository, entry))
+
+    @cached_property
+    def streams(self) -> Streams:
+        return Streams(self.table(log.STREAMS, StreamEntry, on_disk=True), self.models, self.settings.cached_streams)

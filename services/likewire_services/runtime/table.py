@@ -157,6 +157,13 @@ class Table(Generic[R]):
         rows = self._select_checked("SELECT * FROM rows WHERE key = ?", key)
         return self._kind.from_bytes(rows[0][-1]) if rows else None
 
+    def has(self, key: str) -> bool:
+        return bool(self._select("SELECT 1 FROM rows WHERE key = ?", key))
+
+    def keys(self, scope: str) -> list[str]:
+        """Of the records with exactly this scope, without reading them."""
+        return [key for (key,) in self._select("SELECT key FROM rows WHERE scope = ?", scope)]
+
     async def find(self, key: str) -> R | None:
         """On a miss, read to the log's end before giving up."""
         return self.get(key) or await self.current(key)

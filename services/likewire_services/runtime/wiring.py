@@ -12,11 +12,11 @@ from likewire.messages import selection
 from likewire.messages.schema import Message
 from likewire_services.cascade_selection import service as cascade_selection
 from likewire_services.document_extension import service as document_extension
-from likewire_services.gateway import operations, publishing, subscriptions, tokens, transfers
+from likewire_services.gateway import marks, operations, publishing, subscriptions, tokens, transfers
 from likewire_services.gateway import service as gateway
 from likewire_services.gateway.forwarding import Forward
 from likewire_services.gateway.socket_forwarding import ForwardSocket
-from likewire_services.keyword_repository import backup, drift
+from likewire_services.keyword_repository import backup, drift, stream_routes
 from likewire_services.keyword_repository import routes as model_routes
 from likewire_services.keyword_repository import service as keyword_repository
 from likewire_services.notifier import routes as feed_routes
@@ -47,9 +47,16 @@ BUILDERS: dict[str, Callable[[Context], Service]] = {
     "gateway": gateway.build,
 }
 ROUTERS: dict[str, list[APIRouter]] = {
-    "gateway": [publishing.router, subscriptions.router, tokens.router, transfers.router, operations.router],
+    "gateway": [
+        publishing.router,
+        subscriptions.router,
+        marks.router,
+        tokens.router,
+        transfers.router,
+        operations.router,
+    ],
     "notifier": [feed_routes.router, sockets.router, delivery_routes.router],
-    "keyword-repository": [model_routes.router, drift.router, backup.router],
+    "keyword-repository": [model_routes.router, stream_routes.router, drift.router, backup.router],
 }
 ALL_ROUTERS = [router for routers in ROUTERS.values() for router in routers]
 
@@ -154,6 +161,9 @@ def _answering(service: str, context: Context) -> APIRouter:
             selection.Browse: lambda request: context.selection.browse(request),
             selection.Preview: lambda request: context.selection.preview(request),
             selection.Census: lambda request: context.selection.census(request),
+            selection.Sample: lambda request: context.selection.sample(request),
+            selection.Stamps: lambda request: context.selection.stamps(request),
+            selection.Lookup: lambda request: context.selection.look_up(request),
         }
         return peers.answering(context.settings, calls)
     return APIRouter()

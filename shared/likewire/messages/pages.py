@@ -40,6 +40,8 @@ class Notification(Answer):
     """Shared keywords that document extension added, and that the document may not hold."""
     score: float
     level: int
+    stream: str | None = None
+    """Under the general method: the stream that it was matched under."""
     source: str | None = None
     title: str | None = None
     url: str | None = None
@@ -63,6 +65,8 @@ class PublishedBatch(Batch):
     revision: int
     at: int
     """When they were published, in milliseconds since 1970."""
+    stream: str | None = None
+    """Under the general method: the stream that they are matched under."""
 
 
 class CodePage(Answer):

@@ -1,12 +1,14 @@
 """The records that carry documents through the logs: submissions, then codes, then extended."""
 
-from typing import Literal
+from typing import Final, Literal
 
 from pydantic import Field, StrictBytes
 
 from likewire.errors import InputError
 from likewire.messages.batch import Batch
 from likewire.messages.schema import Many, Name, Record
+
+STAMPED_FORMAT: Final = 2
 
 
 class Submission(Batch, Record):
@@ -44,6 +46,8 @@ class Submission(Batch, Record):
 class Staged(Record):
     """A stage's output for one submission, in the same partition and order."""
 
+    v: Literal[1, 2] = 1  # type: ignore[assignment]
+    """Format 2 adds `stream`. A record with none is still written in format 1."""
     origin: int = Field(ge=0, lt=1 << 53)
     """The submission's offset."""
     at: int
@@ -52,3 +56,5 @@ class Staged(Record):
     """Absent if it went to the dead letters. It never holds text."""
     resolved: StrictBytes | None = None
     """Set by document extension: each code's topics and keywords, generalisations included."""
+    stream: str | None = None
+    """Under the general method: the id of the stream that resolved the codes, and that they are matched under."""

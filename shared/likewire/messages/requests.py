@@ -3,7 +3,7 @@
 import base64
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, WithJsonSchema, model_validator
 
 from likewire import limits
 from likewire.messages.batch import Item
@@ -93,6 +93,10 @@ class NewSubscription(Examples):
 class Redirection(Message):
     deliver: Deliver | None
     """Null stops pushing."""
+
+
+class Verdict(Message):
+    right: StrictBool
 
 
 class Trial(Message):

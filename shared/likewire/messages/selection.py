@@ -4,6 +4,7 @@ from typing import Any, Protocol
 
 from likewire.messages.cursor import Positions
 from likewire.messages.pages import PublishedBatch
+from likewire.messages.records import Submission
 from likewire.messages.schema import Message
 
 Match = tuple[int, int, bytes]
@@ -76,6 +77,43 @@ class Traffic(Message):
     code_bytes: list[int]
 
 
+class Inquiry(Message):
+    space: str
+    wait: float
+    """Seconds to wait for the archive."""
+
+
+class Sample(Inquiry):
+    model: str
+    arriving: list[Submission]
+    """Batches that count as newer than all that is archived, oldest first."""
+
+
+class Sampled(Message):
+    codes: list[bytes]
+
+
+class Stamps(Inquiry):
+    streams: list[str]
+    barrier: Positions
+
+
+class Stamped(Message):
+    unused: list[str]
+    """Those of the streams that no retained batch names."""
+
+
+class Lookup(Inquiry):
+    notification: str
+    barrier: Positions
+
+
+class Found(Message):
+    model: str | None = None
+    """Absent if the space has no such live document."""
+    code: bytes = b""
+
+
 class Selection(Protocol):
     """Every call only reads, and any replica can answer it. Each may raise `Unavailable`."""
 
@@ -86,3 +124,9 @@ class Selection(Protocol):
     async def preview(self, request: Preview) -> Previewed: ...
 
     async def census(self, request: Census) -> Traffic: ...
+
+    async def sample(self, request: Sample) -> Sampled: ...
+
+    async def stamps(self, request: Stamps) -> Stamped: ...
+
+    async def look_up(self, request: Lookup) -> Found: ...

@@ -1,0 +1,92 @@
+"""The codes that a space's next stream is made from.
+
+They are live codes of the latest period, and older ones only to fill the sample. Publishers take turns, as do the
+sources of each, and a source gives its newest code first. Whoever runs out leaves its turns to the others.
+"""
+
+import asyncio
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from likewire import limits
+from likewire.messages.records import Submission
+from likewire.model.codec import EMPTY_CODE
+from likewire_services.cascade_selection.archive import Archive
+
+_SIZE = limits.STREAM_CODES.most
+_MOST_BATCHES = 500_000  # listed, which is quick
+_MOST_OPENED = 20_000
+_MOST_CODES = 200_000
+_PUBLISHER_CODES = 10 * _SIZE  # looked at for each publisher, to find its quieter sources
+_OPENED_BETWEEN_PAUSES = 20
+
+
+def _in_turns(queues: Iterable[Iterator[bytes]]) -> Iterator[bytes]:
+    waiting = deque(queues)
+    while waiting:
+        queue = waiting.popleft()
+        if (code := next(queue, None)) is not None:
+            yield code
+            waiting.append(queue)
+
+
+class Candidates:
+    """Batches are added from the newest back."""
+
+    def __init__(self, model: str) -> None:
+        self.codes: set[bytes] = set()
+        self.counts: Counter[str] = Counter()  # of distinct codes, by publisher
+        self._model = model
+        self._by_publisher: dict[str, dict[bytes, dict[bytes, None]]] = {}  # and then by source
+        self._settled: set[tuple[str, bytes, bytes]] = set()  # documents that an arriving batch revises or withdraws
+
+    def add(self, batch: Submission, items: Sequence[int], *, arriving: bool = False) -> None:
+        ids, sources, codes = map(batch.column, ("ids", "sources", "codes"))
+        by_source = self._by_publisher.setdefault(batch.publisher, {})
+        for item in reversed(items):
+            document = batch.publisher, sources[item], ids[item]
+            if document in self._settled:
+                continue
+            if arriving:
+                self._settled.add(document)
+            if batch.model == self._model and (code := codes[item]) != EMPTY_CODE:
+                own = by_source.setdefault(sources[item], {})
+                self.counts[batch.publisher] += code not in own
+                own[code] = None
+                self.codes.add(code)
+
+    def sample(self) -> list[bytes]:
+        taken: set[bytes] = set()
+
+        def untaken(codes: Iterable[bytes]) -> Iterator[bytes]:
+            for code in codes:
+                if code not in taken:
+                    taken.add(code)
+                    yield code
+
+        publishers = (_in_turns(map(untaken, sources.values())) for sources in self._by_publisher.values())
+        return list(islice(_in_turns(publishers), _SIZE))
+
+
+async def sample(archive: Archive, space: str, model: str, arriving: list[Submission], period_ms: float) -> list[bytes]:
+    candidates = Candidates(model)
+    for batch in reversed(arriving):
+        candidates.add(batch, range(len(batch)), arriving=True)
+    opened: Counter[str] = Counter()
+    newest = None
+    for count, (at, number, publisher) in enumerate(islice(archive.stamped(space, model), _MOST_BATCHES), 1):
+        newest = newest or at
+        is_full = len(candidates.codes) >= _SIZE
+        if (is_full and at < newest - period_ms) or len(candidates.codes) >= _MOST_CODES:
+            break
+        has_enough = candidates.counts[publisher] >= _PUBLISHER_CODES or opened[publisher] >= _MOST_OPENED // 4
+        if not (is_full and has_enough):
+            if stretch := archive.open_if_kept(number):
+                candidates.add(stretch.submission, stretch.items.tolist())
+            opened[publisher] += 1
+            if opened.total() >= _MOST_OPENED:
+                break
+        if count % _OPENED_BETWEEN_PAUSES == 0:
+            await asyncio.sleep(0)
+    return candidates.sample()

@@ -1,0 +1,75 @@
+"""Streams, for the services that use them. A space reaches only its own, and the empty one, which is never stored."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import cast
+from weakref import WeakValueDictionary
+
+from likewire import limits
+from likewire.messages.streams import StreamEntry
+from likewire.methods.general.stream import GeneralStream
+from likewire.model.model import Model
+from likewire_services.runtime.models import CURRENT, Models
+from likewire_services.runtime.table import Table
+
+_LEAST_WEIGHT = 200  # a stream with no codes takes about as much memory as this many do
+
+
+def head_name(model: str) -> str:
+    return f"{CURRENT}/{model}"
+
+
+def empty_stream(model: Model) -> GeneralStream:
+    return cast(GeneralStream, model.stream())
+
+
+def _weight(stream: GeneralStream) -> int:
+    return max(len(stream.codes), _LEAST_WEIGHT)
+
+
+class Streams:
+    def __init__(self, table: Table[StreamEntry], models: Models, most_cached: int) -> None:
+        self.table = table
+        self.on_eviction: list[Callable[[str], None]] = []  # each is told the stream's id
+        self._models = models
+        self._most_weight = most_cached * limits.STREAM_CODES.most
+        self._cached: OrderedDict[str, GeneralStream] = OrderedDict()
+        self._in_use: WeakValueDictionary[str, GeneralStream] = WeakValueDictionary()
+
+    def head(self, space: str, model: str) -> StreamEntry | None:
+        return self.table.get(f"{space}/{head_name(model)}")
+
+    async def current(self, space: str, model: Model) -> GeneralStream:
+        head = self.head(space, model.id)
+        return await self.get(space, model.id, head.id if head else empty_stream(model).id)
+
+    async def is_kept(self, space: str, model: str, id_: str) -> bool:
+        key = f"{space}/{id_}"
+        if self.table.has(key) or id_ == empty_stream(await self._models.get(space, model)).id:
+            return True
+        return await self.table.current(key) is not None
+
+    async def get(self, space: str, model_id: str, id_: str) -> GeneralStream:
+        """With all that it learns worked out. The empty stream stands in for one that has expired."""
+        model = await self._models.get(space, model_id)
+        stream = empty_stream(model)
+        if await self.is_kept(space, model_id, id_):
+            if known := self._in_use.get(id_):
+                stream = known
+            elif (entry := self.table.get(f"{space}/{id_}")) and entry.data:
+                stream = self._in_use[id_] = GeneralStream.from_bytes(entry.data, model)
+        if stream.id not in self._cached:
+            await asyncio.to_thread(lambda: stream.topic_names)
+        self._cache(stream)
+        return stream
+
+    def _cache(self, stream: GeneralStream) -> None:
+        if stream.id in self._cached:
+            self._cached.move_to_end(stream.id)
+            return
+        self._cached[stream.id] = stream
+        while sum(map(_weight, self._cached.values())) > self._most_weight:
+            evicted, _ = self._cached.popitem(last=False)
+            for watcher in self.on_eviction:
+                watcher(evicted)
