@@ -96,7 +96,7 @@ def figures(task: Task, wikipedia: WikipediaIndex) -> dict[str, float]:
         for step, slots in linking.steps(query):
             versions[STEPS[step]].append(" ".join(keywords(slots)))
         versions["All steps but Wikipedia links (the default)"].append(plain.translate(query))
-    modelled = Translator(task.language, dictionary, usage_of_model(Model.starter(version=1)))
+    modelled = Translator(task.language, dictionary, usage_of_model(Model.starter()))
     versions["No corpus, only the starter model's words (`subscribe`)"] = list(map(modelled.translate, task.queries))
     versions["English originals"] = task.originals
     return {name: mean_reciprocal_rank(task, queries) for name, queries in versions.items()}

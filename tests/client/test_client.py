@@ -87,7 +87,9 @@ def test_publishing_and_local_matching_cost_at_most_36_bytes_a_document(own_serv
     """Both directions, headers included, in the worst case: all codes but one as long as the budget allows."""
     model = likewire.Model.starter()
     space = own_server.new_space(model)
-    texts = ["", *(" ".join(model.keywords(topic, 100)) for topic in model.topics[:99])]
+    words = model.vocabulary.readable
+    many = [" ".join(words[first:30_000:200]) for first in range(2000, 2200)]
+    texts = ["", *[text for text in many if len(model.encode(text)) == 20][:99]]
     assert list(map(len, model.encode_many(texts))) == [1] + [20] * 99  # unequal, so the batch carries their sizes
     documents = [Publication(f"{number:08}", text) for number, text in enumerate(texts)]
     with likewire.Client(wire.url, space.new_token("gateway-1", ["publisher", "subscriber"])) as client:

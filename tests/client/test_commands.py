@@ -147,3 +147,12 @@ def test_a_mistyped_path_leaves_the_subscription_as_it_was(run, space, tmp_path)
 def test_the_server_named_before_a_subcommand_is_the_one_that_it_acts_on(run, space):
     server = ["--url", space.url, "--token", space.token]
     assert "no such dead letter" in run(None, "dead-letters", *server, "discard", "submissions-0-0", fails=True).err
+
+
+def test_a_backup_touches_no_file_but_its_own(run, own_server, tmp_path):
+    (folder := tmp_path / "backups").mkdir()
+    (folder / "all.part").write_text("mine")
+    run(own_server, "backup", folder / "all")
+    run(Caller(own_server.url, "wrong"), "backup", folder / "all", fails=True)
+    assert sorted(path.name for path in folder.iterdir()) == ["all", "all.part"]
+    assert (folder / "all.part").read_text() == "mine" and (folder / "all").stat().st_mode & 0o077 == 0

@@ -14,7 +14,6 @@ from support import needs
 pytestmark = pytest.mark.server
 
 CHECKOUT = Path(__file__).parents[2]
-ON_TOPIC = ("Enceladus", "Venus", "albatross", "Barn owls")
 
 
 def call(*command, **options):
@@ -60,8 +59,9 @@ def test_the_demo_runs_when_installed(packaged, tmp_path):
 
     shown = call(installed / "bin/likewire", "demo", env=environment, cwd=home)
 
-    notified = re.findall(r"doc-\d+  (.*)\n +like  .+\n +why   .+", shown)
-    assert len(notified) >= 3 and all(any(word in title for word in ON_TOPIC) for title in notified), shown
+    verdicts = re.findall(r"(right|WRONG) .*\n +like  .+\n +why  .+", shown)
+    assert verdicts.count("right") > verdicts.count("WRONG"), shown
+    assert "The subscriber marks" in shown and "without the mark" in shown
     sent, text = (
         int(n.replace(",", "")) for n in re.search(r"sent ([\d,]+) bytes.* for ([\d,]+) bytes", shown).groups()
     )

@@ -4,9 +4,12 @@ import json
 import os
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
+from urllib.parse import quote
 
 import pytest
 
@@ -109,6 +112,22 @@ async def test_a_subfolder_that_stays_away_is_withdrawn(device):
     assert await device.changes() == [[], [SAILING]]
 
 
+@pytest.mark.parametrize("away", ["documents/shared", "documents/shared/deeper"])
+async def test_only_time_that_has_passed_ends_a_wait_and_no_jump_of_the_clock(device, away, monkeypatch):
+    def pass_days(wall, running):
+        now = SimpleNamespace(time=lambda: time.time() + 86_400 * wall)
+        now.monotonic = lambda: time.monotonic() + 86_400 * running
+        monkeypatch.setattr("likewire.agent.clock.time", now)
+        device.restart()
+
+    (device.home / away).rename(device.home / "elsewhere")
+    for wall in (0, 40, -40, 0):
+        pass_days(wall, running=0)
+        assert await device.changes() == NOTHING
+    pass_days(8, running=8)
+    assert SAILING in (await device.changes())[1]
+
+
 async def test_the_empty_mount_point_of_a_disk_withdraws_nothing(device):
     with device.state.db as db:
         db.execute("UPDATE files SET device = 'another disk'")
@@ -176,6 +195,21 @@ async def test_a_denied_word_is_in_no_code_title_or_example(device):
     assert sorted(entry.title or "" for entry in entries) == ["", "sailing-1000", "space-1000", "space-1001"]
     said = json.dumps([device.folder.examples(), [toy.model().explain(entry.code) for entry in entries]])
     assert "comet" not in said and "orbit" in said
+
+
+@pytest.mark.parametrize(
+    ("denied", "form"), [("volcano", "Volcanic"), ("mouse", "mice"), ("zorblatt", "Zorblatts"), ("cafe", "café")]
+)
+def test_titles_previews_and_links_are_denied_whatever_the_code_is(denied, form):
+    model = likewire.Model.starter()
+    assert model.encode(f"{form} island", [denied]) == model.encode("island")
+    document = Document("", f"The {form} island", f"The island has a {form} side to it. Boats call there every week.")
+    url = "https://example.org/" + quote(document.title)
+    plain, denying = (Disclosure(True, True, deny) for deny in (("glacier",), (denied,)))
+    assert (plain.title(document, model), plain.url(url, model)) == (document.title, url)
+    assert (denying.title(document, model), denying.url(url, model)) == (None, None)
+    assert denying.preview(document, model) == "Boats call there every week."
+    assert denying.preview(replace(document, text=document.text.partition(" Boats")[0]), model) is None
 
 
 async def test_what_is_queued_does_not_leave_once_less_is_allowed(device):

@@ -9,6 +9,7 @@ import likewire
 from likewire.agent.inbox import Inbox
 from likewire.agent.state import only_one
 from likewire.client.models import ModelCache
+from likewire.client.thin import ThinClient
 from support import toy
 
 
@@ -113,3 +114,47 @@ def test_another_programs_file_in_the_state_folder_is_named_and_left_as_it_is(tm
     with pytest.raises(likewire.InputError, match=r"a\.lock is not"), only_one(tmp_path / "a.lock", "running"):
         pass
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("starter", [{}, {"budget": 11}, {"version": 1}], ids=str)
+def test_a_bundled_model_is_neither_fetched_nor_cached(starter, tmp_path):
+    repository = Repository(model := likewire.Model.starter(**starter))
+    with repository.client() as client:
+        assert client.model().id == model.id
+        assert ThinClient(client).model().encode("volcano ash", ["ashes"]) == model.encode("volcano")
+    assert repository.asked == [] and not (tmp_path / "cache").exists()
+
+
+def test_a_thin_client_fetches_only_a_devices_parts_of_a_general_model():
+    repository = Repository(model := likewire.Model.starter().revised(parent="another"))
+    text = "Mice fled as the volcano erupted near Zorblatt."
+    with repository.client() as client:
+        thin = ThinClient(client)
+        assert thin.model().encode(text) == model.encode(text)
+        assert set(thin.comparer(["Zorblatt has a volcano"]).common(model.encode(text))) == {"zorblatt", "volcano"}
+        assert sorted(repository.asked) == ["appeal", "manifest", "vocabulary"]
+        assert thin.model().encode(text, ["mouse"]) == model.encode(text, ["mouse"]) != model.encode(text)
+    assert repository.asked[3:] == ["irregular"]
+
+
+def test_a_stream_is_checked_against_its_id_fetched_once_and_not_kept_for_ever(tmp_path):
+    model = likewire.Model.starter()
+    streams = [model.stream([model.encode(text)]) for text in toy.texts("science/space", 6)]
+    served, asked = {stream.id: stream for stream in streams} | {"0" * 32: streams[0]}, []
+
+    def answer(request):
+        asked.append(request.url.path.rpartition("/")[2])
+        return httpx.Response(200, content=served[asked[-1]].to_bytes())
+
+    def fetched(id_):
+        with likewire.Client("http://127.0.0.1", "token", transport=httpx.MockTransport(answer)) as client:
+            return client.stream(id_).codes
+
+    first = streams[0]
+    assert fetched(first.id) == fetched(first.id) == first.codes and asked == [first.id]
+    (tmp_path / "cache/streams" / first.id).write_bytes(b"damaged")
+    assert fetched(first.id) == first.codes and asked == [first.id] * 2
+    with pytest.raises(likewire.InputError, match="the server sent"):
+        fetched("0" * 32)
+    assert [fetched(stream.id) for stream in streams] == [stream.codes for stream in streams]
+    assert len(list((tmp_path / "cache/streams").iterdir())) == 4

@@ -73,3 +73,11 @@ def test_a_replay_of_newsgroups_drifts_only_when_a_missing_topic_comes_in():
     earlier, steady = ([text for text, label in half if label != missing] for half in (first, second))
     assert health(model, earlier, steady).status == "healthy"
     assert health(model, earlier, [text for text, _ in second]).status == "drifting"
+
+
+def test_a_model_with_no_trained_topics_is_refused_by_name():
+    model = likewire.Model.starter()
+    codes = model.resolve([model.encode("volcano")])
+    with pytest.raises(likewire.InputError) as raised:
+        assess(model, codes, codes)
+    assert raised.value.code == "needs_trained_model"

@@ -99,3 +99,11 @@ def test_a_fall_is_an_objection_unless_it_is_of_recall_and_precision_rose_as_muc
 def test_a_comparison_that_cannot_be_made_is_refused(corpus, held_out, cause):
     with pytest.raises(likewire.InputError, match=cause):
         renewal.renew(toy.model(), *corpus, held_out=held_out)
+
+
+@pytest.mark.parametrize("starter", [{"budget": 11}, {"version": 1}], ids=str)
+def test_the_child_of_either_starter_is_weighted(starter):
+    old = likewire.Model.starter(**starter)
+    renewed = renewal.renew(old, *toy.corpus(), subscribers=6)
+    assert (renewed.model.method, renewed.model.budget, renewed.model.parent) == ("weighted", old.budget, old.id)
+    assert renewed.basis == "unseen" and renewed.comparison.carried.average_precision > 0.8

@@ -9,7 +9,13 @@ from hypothesis import strategies as st
 from likewire.errors import InputError
 from likewire.model.model import Model
 from likewire.text.tokens import tokens
-from likewire.translation.translator import Translator, open_dictionary, source_language, translate_query
+from likewire.translation.translator import (
+    Translator,
+    open_dictionary,
+    source_language,
+    translate_query,
+    usage_of_model,
+)
 from likewire.translation.usage import Usage
 from support import needs
 from support.encyclopedia import write_dictionary
@@ -58,13 +64,20 @@ def test_any_query_gives_one_line_of_plain_words(language, query):
     assert all(tokens(word) for word in line.split())
 
 
-def test_with_no_corpus_the_models_words_choose():
+def test_the_starters_alphabetical_order_makes_no_word_seem_commoner():
+    vocabulary, usage = Model.starter().vocabulary, usage_of_model(Model.starter())
+    counts = [usage.words[word] for word in vocabulary.readable[: vocabulary.listed]]
+    assert counts == sorted(counts, reverse=True) and counts[0] == counts[1023] > counts[1024] == counts[2047]
+    assert len(usage.words) == vocabulary.listed
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_with_no_corpus_the_models_words_choose(version):
     translator("de")
-    assert {"volcano", "island"} <= set(
-        translate_query("Vulkan auf einer Insel", "de", Model.starter(version=1)).split()
-    )
+    model = Model.starter(version=version)
+    assert {"volcano", "island"} <= set(translate_query("Vulkan auf einer Insel", "de", model).split())
     with pytest.raises(InputError, match="knows no translation"):
-        translate_query("und xqzzqx", "de", Model.starter(version=1))
+        translate_query("und xqzzqx", "de", model)
 
 
 def test_the_command_answers_each_line_with_one_line_and_context_picks_the_sense(tmp_path):

@@ -1,4 +1,5 @@
 import os
+import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -13,8 +14,8 @@ app = flags.new_app()
 
 
 async def _download(client: AsyncClient, path: Path) -> None:
-    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-        async for chunk in client.stream("/v1/backup"):
+    with path.open("wb") as file:
+        async for chunk in client.chunks("/v1/backup"):
             file.write(chunk)
         file.flush()
         os.fsync(file.fileno())
@@ -35,10 +36,12 @@ def backup(
 ) -> None:
     """Save every space's tokens, subscriptions and models. It needs the server's first token."""
     inputs.check_output(file)
-    draft = file.with_name(f"{file.name}.part")
+    descriptor, name = tempfile.mkstemp(".part", ".likewire-", file.parent)  # a new file that only its owner can read
+    os.close(descriptor)
+    draft = Path(name)
     try:
         with connection.connect(url, token) as client:
-            client.request("GET", "/v1/whoami")  # a stream would wait for an absent server for ever
+            client.request("GET", "/v1/whoami")  # the download would wait for an absent server for ever
             client.run(_download(client.asynchronous, draft))
         held = summary(draft)
         draft.replace(file)

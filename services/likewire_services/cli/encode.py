@@ -12,10 +12,11 @@ from pathlib import Path
 from likewire.model.model import Model
 from likewire.text.document import Document
 from likewire_services.cli import inputs, terminal
+from likewire_services.cli.explaining import explained, hashes_line
 
 
 def app(arguments: list[str], prog_name: str) -> None:
-    about = "Show each document's code, and the topics and keywords that anyone with the model can read from it."
+    about = "Show each document's code, and the keywords and any topics that anyone with the model can read from it."
     parser = argparse.ArgumentParser(prog_name, description=about, allow_abbrev=False)
     parser.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="files, or folders of them")
     parser.add_argument(
@@ -29,18 +30,22 @@ def app(arguments: list[str], prog_name: str) -> None:
 
     model = inputs.load_model(Path(options.model[0]) if options.model else None)
     for document in inputs.stream_documents(options.paths):
-        _show(model, document, model.encode(document.text, options.deny), options.json)
+        _show(model, document, options.deny, options.json)
     sys.exit(0)  # as every command does
 
 
-def _show(model: Model, document: Document, code: bytes, as_json: bool) -> None:
-    topics, keywords = model.explain(code)
+def _show(model: Model, document: Document, deny: list[str], as_json: bool) -> None:
+    code = model.encode(document.text, deny)
+    held = explained(model, code, document.text, deny)
     written = base64.b64encode(code).decode()
     if as_json:
         names = {"id": document.id, "path": inputs.shown(document), "title": document.title, "model": model.id}
-        terminal.say_json(names | {"code": written, "bytes": len(code), "topics": topics, "keywords": keywords})
+        terminal.say_json(names | {"code": written, "bytes": len(code)} | held)
     else:
         terminal.say(inputs.shown(document))
         terminal.say(f"  code      {written} ({len(code)} {'byte' if len(code) == 1 else 'bytes'})")
-        terminal.say(f"  topics    {', '.join(topics) or '(none)'}")
-        terminal.say(f"  keywords  {', '.join(keywords) or '(none)'}")
+        if model.trained:
+            terminal.say(f"  topics    {', '.join(held['topics']) or '(none)'}")
+        terminal.say(f"  keywords  {', '.join(held['keywords']) or '(none)'}")
+        if "hashed" in held:
+            terminal.say(f"  hashed    {hashes_line(held['hashed'])}")

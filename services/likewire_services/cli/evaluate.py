@@ -44,7 +44,7 @@ def evaluate(
     """Simulate subscribers on labelled documents that the model was not trained on, and measure their alerts."""
     if report:
         inputs.check_output(report, [model_file, *corpus, *(foreign or ())])
-    model = inputs.load_model(None if str(model_file) == "starter" and not model_file.exists() else model_file)
+    model = inputs.load_model(model_file)
     texts, labels = inputs.load_labelled(corpus)
     if share := provenance.share_seen(model, provenance.text_hashes(texts)):
         terminal.note(f"The model was trained on about {share:.0%} of these documents, so the figures flatter it.")
@@ -64,7 +64,7 @@ def evaluate(
     if as_json:
         terminal.say_json(summary)
     else:
-        _show(summary, tasks, by_topic)
+        _show(summary, tasks, by_topic, _WANTS if model.trained else _WANTS | {"unseen": "one subject"})
     if report:
         terminal.note(f"Wrote {report}")
 
@@ -93,12 +93,12 @@ def _summary(trial: Trial, tasks: dict[str, Measurement]) -> dict[str, Any]:
     }
 
 
-def _show(summary: dict[str, Any], tasks: dict[str, Measurement], by_topic: bool) -> None:
+def _show(summary: dict[str, Any], tasks: dict[str, Measurement], by_topic: bool, wants: dict[str, str]) -> None:
     terminal.say(
         f"Model {summary['model']} on {summary['documents']:,} documents with {len(summary['topics']):,} labels, "
         f"{summary['mean_code_bytes']:.1f} bytes a code\n"
     )
-    rows: list[list[str | float]] = [[task, _WANTS[task], *_cells(measured.mean)] for task, measured in tasks.items()]
+    rows: list[list[str | float]] = [[task, wants[task], *_cells(measured.mean)] for task, measured in tasks.items()]
     say_table(("Task", "The subscriber wants", *_FIGURES, "Foreign alerts in 10,000")[: len(rows[0])], rows)
     if first := summary["first_topic"]:
         figures = "precision {precision:.3f}, recall {recall:.3f}, F {f_measure:.3f}".format(**first)

@@ -70,11 +70,15 @@ def learning_options(
     return options
 
 
+def names_starter(path: Path) -> bool:
+    return str(path) == "starter" and not path.is_file()
+
+
 def load_model(path: Path | None) -> "Model":
     """The model in a file, or the starter."""
     from likewire.model.model import Model
 
-    return Model.starter() if path is None else Model.load(path)
+    return Model.starter() if path is None or names_starter(path) else Model.load(path)
 
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:

@@ -16,6 +16,7 @@ COMMANDS = {
     "Publish and subscribe": {
         "publish": "Publish the codes of files, or follow an RSS or Atom feed",
         "subscribe": "Be told when a document like these appears",
+        "mark": "Say that a notification was right or wrong",
         "subscriptions": "List, show and delete subscriptions",
         "deliver": "Push a subscription to a webhook, MQTT or Kafka",
         "watch": "Keep a folder's profile current, and share part of it",
@@ -27,7 +28,7 @@ COMMANDS = {
         "evaluate": "Measure a model's alerts on a corpus",
         "discover": "Find the topics of a collection that has no labels",
         "label": "Label documents with Wikipedia categories",
-        "topics": "See the topics' health, and split, merge or rename them",
+        "topics": "List the topics, see their health, and split, merge or rename them",
         "maintain": "Retrain, and activate the new model if it is no worse",
         "counts": "Count a site's words, for training with no central corpus",
         "extract": "Print each document's key words or key sentence",

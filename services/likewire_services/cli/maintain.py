@@ -89,7 +89,7 @@ def maintain(
 def _lost_topics(old: Model, new: Model) -> list[str]:
     """A corpus that was only half copied can score well on the half that is left."""
     lost = [topic for topic, became in heirs(old, new).items() if not became]
-    if not lost or old.id == Model.starter().id:
+    if not lost or old.id == Model.starter(version=1).id:
         return []
     return [f"the corpus lacks {len(lost):,} of the old topics, such as {lost[0]!r} (--drop-topics allows that)"]
 

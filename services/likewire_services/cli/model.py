@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from likewire import limits
 from likewire.errors import InputError
-from likewire_services.cli import connection, flags, inputs, showing, terminal
+from likewire_services.cli import connection, flags, inputs, parsing, showing, terminal
 
 if TYPE_CHECKING:
     from likewire.client.blocking import Client
@@ -19,14 +20,24 @@ Id = Annotated[str, typer.Argument(help="The model's id, or enough of its beginn
 
 @app.command()
 def push(
+    context: typer.Context,
     model: Annotated[Path, typer.Argument(help="A file that `likewire train` wrote, or `starter`.")],
     activate: Annotated[bool, typer.Option("--activate", help="Make it the active model at once.")] = False,
+    budget: Annotated[
+        int, typer.Option(metavar="BYTES", help="For `starter`: the most bytes in a code; 11 fits any LoRaWAN.")
+    ] = limits.CODE_BYTES.most,
     url: connection.Url = None,
     token: connection.Token = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Store a model on the server, and print its id."""
-    loaded = inputs.load_model(None if str(model) == "starter" and not model.exists() else model)
+    from likewire.model.model import Model
+
+    if inputs.names_starter(model):
+        loaded = Model.starter(budget=budget)
+    else:
+        parsing.refuse(context, "--budget", "on a model's file, which has its own")
+        loaded = Model.load(model)
     with connection.connect(url, token) as client:
         pushed = client.push_model(loaded)
         if activate:
@@ -57,7 +68,7 @@ def list_(url: connection.Url = None, token: connection.Token = None, as_json: f
 
 @app.command()
 def diff(
-    old: Annotated[str, typer.Argument(help="A model's file, or its id on the server.")],
+    old: Annotated[str, typer.Argument(help="A model's file, its id on the server, or `starter`.")],
     new: Annotated[str, typer.Argument(help="The same. `current` is the active model.")] = "current",
     url: connection.Url = None,
     token: connection.Token = None,
@@ -67,7 +78,7 @@ def diff(
     from likewire.maintenance.diff import diff
 
     def load(name: str) -> "Model":
-        if Path(name).is_file():
+        if Path(name).is_file() or inputs.names_starter(Path(name)):
             return inputs.load_model(Path(name))
         with connection.connect(url, token) as client:
             return client.model(None if name == "current" else _whole_id(client, name))

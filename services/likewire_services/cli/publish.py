@@ -19,7 +19,9 @@ from likewire.client.asynchronous import AsyncClient
 from likewire.client.local import state_folder
 from likewire.client.publishing import batches
 from likewire.errors import InputError, LikewireError
+from likewire.model.codec import EMPTY_CODE
 from likewire_services.cli import connection, flags, inputs, parsing, showing, terminal
+from likewire_services.cli.explaining import explained
 
 if TYPE_CHECKING:
     from likewire.agent.feeds import Feed
@@ -133,11 +135,13 @@ class _Job:
             entries = await self._publisher.publish_texts(offers)
         else:
             entries = await self._publisher.publish(offers, resend=resend)
-        for entry in entries:
+        for offer, entry in zip(offers, entries, strict=True):
             if self._dry_run:
-                showing.disclosed(entry, await self._client.model(entry.model), self._as_json)
+                model = await self._client.model(entry.model)
+                held = explained(model, entry.code, offer.document.text, self._publisher.deny) if entry.code else None
+                showing.disclosed(entry, self._as_json, held)
             elif self._as_json and (resend or entry.status != "sent"):
-                showing.disclosed(entry, None, as_json=True)
+                showing.disclosed(entry, as_json=True)
         return entries
 
     async def publish(self, offers: Iterator[Offer]) -> None:
@@ -146,7 +150,7 @@ class _Job:
             for batch in batches(offers, lambda offer: len(offer.document.text) // 4):
                 entries = await self._send(batch)
                 count, unchanged = count + len(entries), unchanged + sum(entry.status == "sent" for entry in entries)
-                blank += sum(len(entry.code or b"") == 1 for entry in entries)
+                blank += sum(entry.code == EMPTY_CODE for entry in entries)
                 text_bytes += sum(len(offer.document.text.encode(errors="replace")) for offer in batch)
                 code_bytes += sum(len(entry.code or b"") for entry in entries)
                 progress("Publishing", count, 0)
@@ -165,7 +169,7 @@ class _Job:
         if not entries:
             raise InputError("nothing from there is published, as far as this device knows", code="not_published")
         for entry in entries if self._dry_run or self._as_json else ():
-            showing.disclosed(entry, None, self._as_json)
+            showing.disclosed(entry, self._as_json)
         if not self._dry_run:
             terminal.note(f"Withdrew {showing.counted(len(entries), 'document')}.")
 

@@ -7,12 +7,14 @@ import numpy as np
 import typer
 
 from likewire.errors import InputError
+from likewire.matching.profile import Profile
 from likewire_services.cli import flags, inputs, terminal
+from likewire_services.cli.coverage import warn_if_foreign
+from likewire_services.cli.explaining import explained
 from likewire_services.cli.tables import say_table
 
 app = flags.new_app()
 
-_LOW_COVERAGE = 0.5
 _SHOWN_KEYWORDS = 6
 
 
@@ -29,32 +31,32 @@ def rank(
     """Rank files by likeness to the examples, best first, and mark those that would raise an alert."""
     model = inputs.load_model(model_file)
     liked, unliked = inputs.load_documents(like), inputs.load_documents(unlike) if unlike else []
-    if (coverage := np.mean([model.coverage(example.text) for example in liked[:100]])) < _LOW_COVERAGE:
-        terminal.note(f"The model knows only {coverage:.0%} of the examples' words: train one on such documents.")
-    profile = model.profile(
-        [each.text for each in liked], unlike=[each.text for each in unliked], strictness=strictness
-    )
+    warn_if_foreign(model, [example.text for example in liked])
+    recipe = model.profile([each.text for each in liked], unlike=[each.text for each in unliked], strictness=strictness)
 
     examples = {example.id for example in liked + unliked}
     found, codes = [], []
     with terminal.showing_progress() as progress:
         for document in inputs.stream_documents(paths):
             if document.id not in examples:
-                found.append({"id": document.id, "path": inputs.shown(document), "title": document.title})
                 codes.append(model.encode(document.text))
+                names = {"id": document.id, "path": inputs.shown(document), "title": document.title}
+                found.append(names | explained(model, codes[-1], document.text))
                 progress("Reading documents", len(codes), 0)
     if not codes:
         raise InputError("there is nothing to rank but the examples themselves", code="no_documents")
 
-    verdicts = profile.judge(model.extend(model.resolve(codes)))
+    stream = model.stream(codes)
+    profile = Profile.from_dict(recipe.to_dict(), model, stream)
+    verdicts = profile.judge(stream.resolve(codes))
     rows = []
     for place in np.argsort(-verdicts.scores, kind="stable")[:top].tolist():
         score, match = round(float(verdicts.scores[place]), 4), bool(verdicts.levels[place])
-        topics, keywords = model.explain(codes[place])
+        keywords = found[place]["keywords"]
         if as_json:
             interest = profile.interests[verdicts.interests[place]].name if match else None
-            result = {"score": score, "match": match, "interest": interest, "topics": topics, "keywords": keywords}
-            terminal.say_json(found[place] | result)
+            topics = model.explain(codes[place], stream).topics
+            terminal.say_json(found[place] | {"score": score, "match": match, "interest": interest, "topics": topics})
         rows.append((score, "yes" if match else "", found[place]["path"], ", ".join(keywords[:_SHOWN_KEYWORDS])))
     if not as_json:
         say_table(("Score", "Match", "Document", "Keywords"), rows)

@@ -9,15 +9,16 @@ import typer
 
 from likewire.agent.addresses import redacted
 from likewire_services.cli import terminal
+from likewire_services.cli.explaining import hashes_line
 from likewire_services.cli.tables import say_table
 
 if TYPE_CHECKING:
     from likewire.agent.outbox import Entry
     from likewire.client.events import Gap
     from likewire.client.transport import Traffic
+    from likewire.matching.interest import Interest
     from likewire.matching.profile import Profile
     from likewire.messages.pages import Notification
-    from likewire.model.model import Model
 
 Strictness = Annotated[
     Literal["many", "balanced", "strict"] | None,
@@ -78,7 +79,9 @@ def event(shown: "Notification | Gap", as_json: bool) -> None:
         when = f"{shown.published_at[:10]} {shown.published_at[11:19]}Z"
         terminal.say(line(f"{when} {shown.title or shown.document} (from {by})"))
         details = {"like": shown.interest, "why": reason(shown), "says": shown.preview}
-        for label, text in (details | {"get": shown.url or f"likewire fetch {shown.id}"}).items():
+        details["get"] = shown.url or f"likewire fetch {shown.id}"
+        details["mark"] = f"likewire mark {shown.id} right|wrong"
+        for label, text in details.items():
             if text:
                 terminal.say(f"    {label:<6}{line(text)}")
 
@@ -87,11 +90,15 @@ def interests(profile: "Profile") -> None:
     terminal.note(f"Found {counted(len(profile.interests), 'interest')}:")
     for interest in profile.interests:
         keywords = ", ".join(interest.keywords[:_KEYWORDS_SHOWN])
-        terminal.note(f"    {interest.name} ({counted(interest.size, 'example')}): {keywords}")
+        terminal.note(f"    {heading(interest)}: {keywords}")
 
 
-def disclosed(entry: "Entry", model: "Model | None", as_json: bool) -> None:
-    """All that an entry gives away. Its path and part are for the owner's eyes, and are not sent."""
+def heading(interest: "Interest") -> str:
+    return f"{interest.name} ({counted(interest.size, 'example') if interest.size else 'added keywords'})"
+
+
+def disclosed(entry: "Entry", as_json: bool, held: dict[str, Any] | None = None) -> None:
+    """All that an entry gives away, with what its code holds. Its path and part are for the owner, and are not sent."""
     place = entry.place
     part = entry.part
     if place.lower().startswith(("http://", "https://")):  # a web feed, whose address is also the base of its ids
@@ -103,15 +110,23 @@ def disclosed(entry: "Entry", model: "Model | None", as_json: bool) -> None:
         fields["withdrawn"] = True
     elif entry.code:
         fields |= {"model": entry.model, "code": base64.b64encode(entry.code).decode()}
-        fields |= model.explain(entry.code)._asdict() if model else {}
+        fields |= held or {}
     fields |= {name: value for name in ("title", "url", "preview") if (value := getattr(entry, name))}
     if as_json:
         terminal.say_json(fields)
         return
     terminal.say(line(fields.pop("path")))
+    if "hashed" in fields:
+        fields["hashed"] = hashes_line(fields["hashed"])
     for name, value in fields.items():
-        terminal.say(f"    {name:<10}{line(', '.join(value) if isinstance(value, list) else str(value))}")
+        if value:
+            terminal.say(f"    {name:<10}{line(', '.join(value) if isinstance(value, list) else str(value))}")
 
 
 def traffic(used: "Traffic") -> str:
     return f"{used.sent:,} bytes sent and {used.received:,} received"
+
+
+def largest_topics(stream: dict[str, Any]) -> list[dict[str, Any]]:
+    """Those of a described stream that have any codes, the largest first."""
+    return sorted((topic for topic in stream["topics"] if topic["share"]), key=lambda topic: -topic["share"])

@@ -13,15 +13,13 @@ from likewire.client.local import state_folder
 from likewire.errors import InputError
 from likewire.matching.updating import updated_profile
 from likewire_services.cli import connection, flags, inputs, parsing, showing, terminal
+from likewire_services.cli.coverage import warn_if_foreign
 
 if TYPE_CHECKING:
     from likewire.matching.profile import Profile
     from likewire.model.model import Model
 
 app = flags.new_app()
-
-_LEAST_COVERAGE = 0.7  # the starter knows over 0.8 of most English texts' words, and about 0.55 of German ones'
-_COVERAGE_SAMPLE = 50
 
 
 @app.command()
@@ -35,8 +33,8 @@ def subscribe(
     keyword: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Add a keyword to the profile.")] = None,
     disable: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Keep a word out of the profile.")] = None,
     strictness: showing.Strictness = None,
-    levels: Annotated[int | None, typer.Option(min=1, help="How many cascade levels may match.")] = None,
-    extend: Annotated[bool | None, typer.Option(help="Whether keywords that the server adds count.")] = None,
+    levels: Annotated[int | None, typer.Option(min=1, help="A trained model's cascade levels that may match.")] = None,
+    extend: Annotated[bool | None, typer.Option(help="Whether a trained model's added words count.")] = None,
     name: Annotated[str | None, typer.Option(help="The subscription's name. Alone, it resumes that one.")] = None,
     reset: showing.Reset = False,
     backfill: showing.Backfill = False,
@@ -76,7 +74,7 @@ def subscribe(
         profile = updated_profile(model, examples or _stored_examples(stored), {} if reset else stored, changes)
         if lost := [word for word in keyword or () if word not in profile.options.keywords]:
             raise InputError(f"the keyword {lost[0]!r} cannot be both added and disabled")
-        _warn_if_foreign(model, examples)
+        warn_if_foreign(model, examples)
         showing.interests(profile)
         return profile
 
@@ -131,15 +129,6 @@ def _translated(query: str, language: str | None, model: "Model", dictionary: Pa
     translation = translate_query(query, language, model, dictionary)
     terminal.note(f"Translated as: {translation}")
     return translation
-
-
-def _warn_if_foreign(model: "Model", texts: list[str]) -> None:
-    sample = texts[:: max(1, len(texts) // _COVERAGE_SAMPLE)]
-    if sample and (coverage := sum(model.coverage(text[:20_000]) for text in sample) / len(sample)) < _LEAST_COVERAGE:
-        terminal.note(
-            f"warning: the model knows only {coverage:.0%} of the examples' words, so notifications will be poor. "
-            f"Its language is {model.language!r}; `likewire train` makes one from documents like yours."
-        )
 
 
 async def _follow(client: AsyncClient, inbox: Inbox, id: str, once: bool, as_json: bool) -> None:

@@ -30,7 +30,7 @@ def list_(url: connection.Url = None, token: connection.Token = None, as_json: f
 def show(
     which: Which, url: connection.Url = None, token: connection.Token = None, as_json: flags.AsJson = False
 ) -> None:
-    """Show a subscription's interests. With --json, its whole profile: all that the server knows of the examples."""
+    """Show a subscription's interests and marks. With --json, its whole profile: all that the server knows of it."""
     with connection.connect(url, token) as client:
         subscription = find(client, which)
     if as_json:
@@ -39,6 +39,9 @@ def show(
     showing.table([subscription], ["id", "name", "principal", "created_at", "model"], as_json)
     for interest in subscription["interests"]:
         terminal.say("    " + showing.line(f"{interest['name']}: {', '.join(interest['keywords'])}"))
+    for mark in subscription["profile"].get("marks", []):
+        verdict = "right" if mark["right"] else "wrong"
+        terminal.say("    " + showing.line(f"{verdict} {mark['notification'] or '-'}: {', '.join(mark['keywords'])}"))
 
 
 @app.command()

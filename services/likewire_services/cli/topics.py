@@ -1,4 +1,4 @@
-"""`likewire topics`: the health of the active model's topics, and changes to a corpus's."""
+"""`likewire topics`: the active model's topics and their health, and changes to a corpus's."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -11,10 +11,10 @@ from likewire.errors import InputError
 from likewire.maintenance import relabel
 from likewire.text.corpus import check_writable, write_corpus
 from likewire.text.document import Document
-from likewire_services.cli import connection, flags, inputs, terminal
+from likewire_services.cli import connection, flags, inputs, showing, terminal
 from likewire_services.cli.tables import say_table
 
-app = flags.new_app("See whether a model's topics still fit what is published, and change a corpus's topics.")
+app = flags.new_app("List the topics, see whether trained ones still fit what is published, and change a corpus's.")
 
 Corpus = Annotated[
     Path, typer.Argument(help="A folder with a subfolder for each topic, or a table. It is not changed.")
@@ -23,6 +23,23 @@ Output = Annotated[
     Path, typer.Option("--output", "-o", metavar="FILE", help="The relabelled corpus: .jsonl, .csv or .tsv.")
 ]
 DRIFTING = 3  # the exit status of `health --check`
+_SHOWN_KEYWORDS = 8
+
+
+@app.command("list")
+def list_(url: connection.Url = None, token: connection.Token = None, as_json: flags.AsJson = False) -> None:
+    """List the topics that the server has found in its codes, with their shares; or else a trained model's own."""
+    with connection.connect(url, token) as client:
+        if (model := client.model()).trained:
+            topics = [{"name": name, "keywords": model.keywords(name, _SHOWN_KEYWORDS)} for name in model.topics]
+            terminal.note(f"The topics of model {model.id}. `likewire topics health --all` gives their shares.")
+        else:
+            stream = client.describe_stream()
+            topics = showing.largest_topics(stream)
+            terminal.note(f"The topics of stream {stream['id']}, from {showing.counted(stream['codes'], 'code')}.")
+    if not as_json:
+        topics = [topic | {"keywords": ", ".join(topic["keywords"][:_SHOWN_KEYWORDS])} for topic in topics]
+    showing.table(topics, ["name", "keywords"] if model.trained else ["name", "share", "keywords"], as_json)
 
 
 @app.command()
@@ -37,7 +54,7 @@ def health(
     token: connection.Token = None,
     as_json: flags.AsJson = False,
 ) -> None:
-    """Compare a model's newest codes with its oldest, and name the topics to split, merge or retrain."""
+    """Compare a trained model's newest codes with its oldest, and name the topics to split, merge or retrain."""
     query: dict[str, Any] = {"model": model} | ({} if window is None else {"window": window})
     with connection.connect(url, token) as client:
         found = client.request("GET", "/v1/topics/health", params=query).json()

@@ -46,7 +46,7 @@ def train(
     if not wordnet:
         parsing.refuse(context, "--wordnet-distance", "without --wordnet")
     inputs.check_output(output, [*corpus, *(also or ())])
-    earlier = Model.load(parent) if parent else None
+    earlier = inputs.load_model(parent) if parent else None
     summary: dict[str, Any] = {}
     if from_counts:
         from likewire.methods.pks.training.train import train_from_counts

@@ -2,16 +2,18 @@
 
 import asyncio
 import re
+from collections.abc import Mapping
 from contextlib import closing
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from likewire.agent.agent import Agent, Options, build_profile, settled_scan, state_path
 from likewire.agent.disclosure import Disclosure, deny_list
-from likewire.agent.folder import Folder, Scope
-from likewire.agent.following import learn_options, remembered_options
+from likewire.agent.folder import Folder, Scope, documents_in
+from likewire.agent.following import learn_options, remembered
 from likewire.agent.outbox import Entry, Outbox
 from likewire.agent.state import State
 from likewire.client.asynchronous import AsyncClient
@@ -22,6 +24,7 @@ from likewire.client.transport import Unreachable
 from likewire.errors import InputError
 from likewire.messages.pages import Notification
 from likewire_services.cli import connection, flags, inputs, parsing, showing, terminal
+from likewire_services.cli.explaining import explained
 
 if TYPE_CHECKING:
     from likewire.matching.profile import Profile
@@ -136,10 +139,15 @@ async def _dry_run(scope: Scope, options: Options, url: str | None, token: str |
         model = await _ask_server(url, token, state, cache)
         await settled_scan(folder, model, options.waits)
         entries = outbox.entries()
-        profile = build_profile(folder, model, options, {} if options.reset else remembered_options(state))
+        profile = build_profile(folder, model, options, remembered(state, options.reset))
     terminal.note(f"{showing.counted(sum(e.code is not None for e in entries), 'document')} would be public:")
-    for entry in entries:
-        showing.disclosed(entry, model if entry.model == model.id else cache.load(entry.model or ""), as_json)
+    for place, alike in groupby(entries, lambda entry: entry.place):
+        texts = _texts_in(Path(place))
+        for entry in alike:
+            held = None
+            if entry.code and (own := model if entry.model == model.id else cache.load(entry.model or "")):
+                held = explained(own, entry.code, texts.get(entry.part, ""), options.disclosure.deny)
+            showing.disclosed(entry, as_json, held)
     if profile is None or options.local:
         terminal.note("No profile would leave this device.")
     elif as_json:
@@ -147,6 +155,14 @@ async def _dry_run(scope: Scope, options: Options, url: str | None, token: str |
     else:
         terminal.note("The server would get this profile (--json shows it byte for byte):")
         _show_profile(profile)
+
+
+def _texts_in(path: Path) -> dict[str, str]:
+    """By part. A file that is away keeps its codes, though its words are not at hand."""
+    try:
+        return {document.id: document.text for document in documents_in(path)}
+    except (OSError, InputError):
+        return {}
 
 
 async def _ask_server(url: str | None, token: str | None, state: State, cache: ModelCache) -> "Model":
@@ -166,7 +182,19 @@ async def _ask_server(url: str | None, token: str | None, state: State, cache: M
 def _show_profile(profile: "Profile") -> None:
     readable = profile.model.vocabulary.readable
     for interest in profile.interests:
-        terminal.say(f"{interest.name} ({showing.counted(interest.size, 'example')})")
-        terminal.say(f"    keywords  {', '.join(readable[word] for word in interest.words.tolist())}")
+        # Only under a trained model are the weighted words sent.
+        words = [readable[word] for word in interest.words.tolist()] if profile.model.trained else interest.keywords
+        terminal.say(showing.heading(interest))
+        terminal.say(f"    keywords  {', '.join(words)}")
         for example in interest.sample:
-            terminal.say(f"    example   {', '.join(example['topics'])}: {', '.join(example['keywords'])}")
+            terminal.say(f"    example   {_example_line(example)}")
+    lines = [("unlike", _example_line(example)) for example in profile.unlike]
+    lines += [("added", ", ".join(profile.options.keywords)), ("disabled", ", ".join(profile.options.disabled))]
+    lines += [("right" if mark.right else "wrong", ", ".join(mark.keywords)) for mark in profile.marks]
+    for label, text in lines:
+        if text:
+            terminal.say(f"{label:<14}{text}")
+
+
+def _example_line(example: Mapping[str, Any]) -> str:
+    return ": ".join(", ".join(names) for names in (example.get("topics"), example["keywords"]) if names)

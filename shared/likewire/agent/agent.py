@@ -95,7 +95,7 @@ class Agent:
             self.folder = Folder(scope, self._state, self.outbox, options.waits, listener.note)
             self._opened = opened.pop_all()
         self._state.set("name", name := self._state.get("name") or default_name("watch", scope.folder))
-        private = PrivateMatcher(client, pause=options.interval) if options.local else None
+        private = PrivateMatcher(client, self._state, pause=options.interval) if options.local else None
         self._following = Following(client, self._state, inbox, name, options.backfill, private)
         self._me: Json = {}
         self._profiled_with: str | None = None  # the model of the profile, if that is current
@@ -176,9 +176,7 @@ class Agent:
             return
         self._profiled_with, bytes_before = model.id, self._client.traffic.sent  # the reader may undo this meanwhile
         try:
-            kept = await self._following.kept_options()
-            if self._resetting:
-                kept = {}
+            kept = await self._following.kept(self._resetting)
             profile = await asyncio.to_thread(build_profile, self.folder, model, self._options, kept)
             await self._following.use(profile)
             self._resetting = self._resetting and profile is None

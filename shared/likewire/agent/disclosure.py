@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from likewire import limits
+from likewire.client.denying import Wording, denier
 from likewire.client.publishing import clip
 from likewire.errors import InputError
 from likewire.text.document import Document
 from likewire.text.folders import opened, read_bytes
-from likewire.text.tokens import runs, tokens
+from likewire.text.tokens import runs
 
 
 @dataclass(frozen=True)
@@ -18,30 +19,22 @@ class Disclosure:
     previews: bool = False
     deny: tuple[str, ...] = ()
 
-    def title(self, document: Document, language: str) -> str | None:
-        if not self.titles or self._denies(document.title, language):
+    def title(self, document: Document, model: Wording) -> str | None:
+        if not self.titles or denier(model, self.deny)(document.title):
             return None
         return clip(document.title, limits.TITLE_BYTES) or None
 
-    def preview(self, document: Document, language: str) -> str | None:
+    def preview(self, document: Document, model: Wording) -> str | None:
         if not self.previews:
             return None
         from likewire.extracts.sentences import key_sentence
 
-        return key_sentence(document.text, language, self.deny) or None
+        return key_sentence(document.text, model.language, unfit=denier(model, self.deny)) or None
 
-    def url(self, url: str | None, language: str) -> str | None:
-        if not url or len(url.encode(errors="replace")) > limits.URL_BYTES.most or self._denies(url, language):
+    def url(self, url: str | None, model: Wording) -> str | None:
+        if not url or len(url.encode(errors="replace")) > limits.URL_BYTES.most or denier(model, self.deny)(url):
             return None
         return clip(url, limits.URL_BYTES)
-
-    def _denies(self, text: str, language: str) -> bool:
-        if not self.deny:
-            return False
-        from likewire.text.stems import stemmer
-
-        stem = stemmer(language)
-        return not set(stem(tokens(text))).isdisjoint(stem(tokens(" ".join(self.deny))))
 
 
 def deny_list(words: Iterable[str] = (), file: Path | None = None) -> tuple[str, ...]:

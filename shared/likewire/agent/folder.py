@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from likewire import limits
+from likewire.agent.clock import running_time
 from likewire.agent.outbox import Entry, Outbox
 from likewire.agent.state import State, fingerprint, from_blob, to_blob
 from likewire.errors import InputError
@@ -65,7 +66,7 @@ class Known(NamedTuple):
     digest: str
     device: str
     modified: float
-    missing_since: float | None
+    missing_since: float | None  # by `running_time`
 
     @property
     def size(self) -> int:
@@ -102,6 +103,7 @@ class Folder:
         rows = self._db.execute("SELECT path, stamp, basis, digest, device, modified, missing_since FROM files")
         self._known = {Path(from_blob(path)): Known(*rest) for path, *rest in rows}
         self._noted: set[str] = set()
+        self._state = state
         with self._db:  # before anything is sent, and even if the files are away
             for place in outbox.places():
                 if not scope.shares(Path(place)):
@@ -136,8 +138,10 @@ class Folder:
             else:
                 await self._read(path, status, model, options, missing, scan)
         arriving = {status.st_size for path, status in present.items() if path not in self._known}
-        for path in self._known.keys() - present.keys():
-            self._judge_missing(path, scan, maybe_moved=self._known[path].size in arriving)
+        if absent := self._known.keys() - present.keys():
+            now = running_time(self._state)
+            for path in absent:
+                self._judge_missing(path, scan, now, maybe_moved=self._known[path].size in arriving)
         return scan
 
     def _list(self, scan: Scan) -> dict[Path, os.stat_result]:
@@ -193,10 +197,10 @@ class Folder:
         shared = documents if self.scope.shares(path) else []
         return examples, [self._outbox.prepare(str(path), document, model) for document in shared]
 
-    def _judge_missing(self, path: Path, scan: Scan, maybe_moved: bool) -> None:
+    def _judge_missing(self, path: Path, scan: Scan, now: float, maybe_moved: bool) -> None:
         if (wait := self._wait_for(path)) is None:
             return
-        now, since = time.time(), self._known[path].missing_since
+        since = self._known[path].missing_since
         self._set_missing(path, since := since or now)
         if now - since >= (max(wait, self._waits.folder) if maybe_moved else wait):
             with self._db:

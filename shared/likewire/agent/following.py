@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, Callable
 from typing import TYPE_CHECKING
 
 from likewire.agent.inbox import Inbox
+from likewire.agent.marks import NO_SUBSCRIPTION, remember_marks, remembered_marks
 from likewire.agent.private import PrivateMatcher
 from likewire.agent.state import State, fingerprint
 from likewire.agent.subscription import find_subscription
@@ -18,26 +19,32 @@ from likewire.messages.pages import Notification
 if TYPE_CHECKING:
     from likewire.matching.profile import Profile
 
-_NONE = ""  # the state's "subscription" when there is known to be none; it is absent when that is not known
+
+def remembered(state: State, reset: bool) -> Json:
+    """The profile's marks and, unless `reset`, its options, as last seen.
+
+    They outlast the subscription, which an empty folder or `--local` ends.
+    """
+    return ({} if reset else _remembered_options(state)) | {"marks": remembered_marks(state)}
 
 
-def remembered_options(state: State) -> Json:
-    """The profile's, as last seen. They outlast the subscription, which an empty folder or `--local` ends."""
+def _remembered_options(state: State) -> Json:
     options: Json = json.loads(state.get("options") or "{}")
     return options
 
 
 async def learn_options(client: AsyncClient, state: State) -> None:
-    """Remember the options of the subscription, which may have been changed elsewhere."""
+    """Remember the options and marks of the subscription, which may have been changed elsewhere."""
     if not (id := state.get("subscription")):
         return
     try:
-        options = options_of((await client.subscription(id))["profile"])
+        stored = (await client.subscription(id))["profile"]
     except Refused as refusal:
         if refusal.code not in ("not_found", "forbidden"):
             raise
         return
-    if options != remembered_options(state):
+    remember_marks(state, stored.get("marks", []))
+    if (options := options_of(stored)) != _remembered_options(state):
         state.set("profile", None)
         state.set("options", json.dumps(options))
 
@@ -53,12 +60,12 @@ class Following:
             inbox.set_place(name, None)
         self.ready = asyncio.Event()  # there is a feed to read
 
-    async def kept_options(self) -> Json:
+    async def kept(self, reset: bool) -> Json:
         if self._state.get("subscription") is None and (found := await find_subscription(self._client, self._name)):
             self._state.set("profile", None)
             self._state.set("subscription", found["id"])
         await learn_options(self._client, self._state)
-        return remembered_options(self._state)
+        return remembered(self._state, reset)
 
     async def use(self, profile: "Profile | None") -> None:
         if profile is None or self._private:
@@ -78,20 +85,21 @@ class Following:
         self.ready.set()
 
     async def _unsubscribe(self) -> None:
-        if self._state.get("subscription") != _NONE:
+        if self._state.get("subscription") != NO_SUBSCRIPTION:
             if old := await find_subscription(self._client, self._name):
                 await self._client.unsubscribe(old["id"])
-            self._state.set("subscription", _NONE)
+            self._state.set("subscription", NO_SUBSCRIPTION)
 
     async def _subscribe(self, profile: "Profile") -> None:
-        digest = fingerprint(profile.to_dict())
+        unmarked = profile.with_marks(())  # a subscription keeps its own marks, which may be newer than these
+        digest = fingerprint(unmarked.to_dict())
         if self._state.get("subscription") and self._state.get("profile") == digest and not self._rewinding:
             return
         since: Since = "earliest" if self._backfill or self._inbox.place(self._name) else "now"
         self._state.set("profile", None)
         self._state.set("subscription", self._state.get("subscription") or None)
         if existing := await find_subscription(self._client, self._name):
-            subscription = await self._client.change_subscription(existing["id"], profile, backfill=self._rewinding)
+            subscription = await self._client.change_subscription(existing["id"], unmarked, backfill=self._rewinding)
         else:
             subscription = await self._client.subscribe(profile, name=self._name, since=since)
         self._state.set("subscription", subscription["id"])

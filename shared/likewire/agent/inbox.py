@@ -1,4 +1,4 @@
-"""Each reader's place in its feed, and the latest notifications, so that `fetch` can look one up by its id."""
+"""Each reader's place in its feed, and the latest notifications, so that `fetch` and `mark` can look one up."""
 
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
@@ -27,6 +27,10 @@ class Inbox:
     def find(self, id: str) -> Notification | None:
         row = self._state.db.execute("SELECT body FROM notifications WHERE id = ? ORDER BY rowid DESC", [id]).fetchone()
         return Notification.model_validate_json(row[0]) if row else None
+
+    def readers(self, id: str) -> list[str]:
+        """Those that got this notification: a subscription's id, or an agent's name."""
+        return [reader for (reader,) in self._state.db.execute("SELECT reader FROM notifications WHERE id = ?", [id])]
 
     async def read(
         self,

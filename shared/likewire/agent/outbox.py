@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple, Protocol
 from likewire.agent.disclosure import Disclosure
 from likewire.agent.state import State, fingerprint, from_blob, to_blob
 from likewire.client.asynchronous import STALE_MODEL, AsyncClient
+from likewire.client.denying import Wording
 from likewire.client.publishing import batches, item_bytes
 from likewire.client.transport import Refused, Unreachable
 from likewire.messages.batch import Item
@@ -23,11 +24,9 @@ from likewire.text.document import Document
 Status = Literal["queued", "doubtful", "sent", "stale"]  # stale: it must be prepared again before it may leave
 
 
-class Encoder(Protocol):
+class Encoder(Wording, Protocol):
     @property
     def id(self) -> str: ...
-    @property
-    def language(self) -> str: ...
     def encode(self, text: str, deny: Iterable[str] = ...) -> bytes: ...
 
 
@@ -69,7 +68,7 @@ class Outbox:
 
     def prepare(self, place: str, document: Document, model: Encoder, url: str | None = None) -> Entry:
         """The entry that a document should have: the one it has, if nothing changed. `document.id` is its part."""
-        title, url = self.disclosure.title(document, model.language), self.disclosure.url(url, model.language)
+        title, url = self.disclosure.title(document, model), self.disclosure.url(url, model)
         digest = fingerprint(document.text, title, url, self.disclosure.previews, self.disclosure.deny)
         old = next(iter(self._select("place = ? AND part = ?", to_blob(place), to_blob(document.id))), None)
         if old and old.digest == digest and old.status != "stale":
@@ -77,7 +76,7 @@ class Outbox:
         return Entry(
             old.id if old else self._new_id(place, document), place, document.id, digest, "queued", model.id,
             model.encode(document.text, self.disclosure.deny), title, url,
-            self.disclosure.preview(document, model.language), bool(old and old.disclosed),
+            self.disclosure.preview(document, model), bool(old and old.disclosed),
         )  # fmt: skip
 
     def _new_id(self, place: str, document: Document) -> str:

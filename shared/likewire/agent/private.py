@@ -6,6 +6,8 @@ import math
 from collections.abc import AsyncGenerator
 from typing import TYPE_CHECKING, Any
 
+from likewire.agent.marks import remembered_marks
+from likewire.agent.state import State
 from likewire.client.asynchronous import AsyncClient
 from likewire.client.events import Event, Gap, Heartbeat
 from likewire.client.transport import Backoff, Unreachable
@@ -16,21 +18,34 @@ from likewire.messages.pages import Notification, PublishedBatch, iso_time
 if TYPE_CHECKING:
     from likewire.matching.matcher import Matcher
     from likewire.matching.profile import Profile
-    from likewire.model.model import Model
+    from likewire.model.stream import Stream
 
 _POLL_SECONDS = 25
+_MOST_MATCHERS = 8
 _FULL_ENOUGH = 100  # codes in a page; with fewer, its headers are much of its cost
 
 
 class PrivateMatcher:
-    def __init__(self, client: AsyncClient, pause: float = 0) -> None:
-        """`pause` lets codes gather between requests, whose headers cost as much as a dozen codes."""
+    def __init__(self, client: AsyncClient, state: State, pause: float = 0) -> None:
+        """`state` has the marks. `pause` lets codes gather between requests, whose headers cost as much as a dozen."""
+        self._state = state
         self._client, self._pause, self._space = client, pause, ""
         self.use(None)
 
     def use(self, profile: "Profile | None") -> None:
         self._profile = profile.to_dict() if profile else None
-        self._matchers: dict[str, Matcher | None] = {}
+        self._matchers: dict[tuple[str, str], Matcher | None] = {}  # by model and stream
+
+    def _take_marks(self) -> None:
+        """`likewire mark` may have changed them meanwhile."""
+        if self._profile and (marks := remembered_marks(self._state)) != self._profile["marks"]:
+            self._profile = self._profile | {"marks": marks}
+            self._matchers = {}
+
+    async def _stream_of(self, batch: PublishedBatch) -> "Stream":
+        if batch.stream:
+            return await self._client.stream(batch.stream)
+        return (await self._client.model(batch.model)).stream()
 
     async def events(self, after: str | None, once: bool = False) -> AsyncGenerator[Event, None]:
         """What a subscription with this profile would yield. Cursors move a page at a time.
@@ -42,7 +57,7 @@ class PrivateMatcher:
             try:
                 self._space = self._space or (await self._client.whoami())["space"]
                 page = await self._client.codes(after, wait=wait)
-                models = {id: await self._client.model(id) for id in {batch.model for batch in page.batches}}
+                streams = [await self._stream_of(batch) for batch in page.batches]
             except Unreachable as error:
                 if not await backoff.wait(str(error), error.retry_after):
                     raise
@@ -50,10 +65,12 @@ class PrivateMatcher:
             backoff.reset()
             if page.gap:
                 yield Gap()
+            if page.batches:
+                self._take_marks()
             found = [
                 fields
-                for batch in page.batches
-                for fields in await asyncio.to_thread(self._match, batch, models[batch.model])
+                for batch, stream in zip(page.batches, streams, strict=True)
+                for fields in await asyncio.to_thread(self._match, batch, stream)
             ]
             for fields in found:
                 yield Notification(cursor=after or "", **fields)
@@ -65,29 +82,32 @@ class PrivateMatcher:
                 await asyncio.sleep(self._pause)
             wait = wait or (0 if page.batches else _POLL_SECONDS)
 
-    def _matcher(self, model: "Model") -> "Matcher | None":
+    def _matcher(self, stream: "Stream") -> "Matcher | None":
         from likewire.matching.matcher import Matcher
         from likewire.matching.profile import Profile
 
         matchers, profile = self._matchers, self._profile
-        if model.id not in matchers:
+        if (key := (stream.model.id, stream.id)) not in matchers:
+            if len(matchers) >= _MOST_MATCHERS:
+                del matchers[next(iter(matchers))]
             try:
-                matchers[model.id] = Matcher([Profile.from_dict(profile, model)]) if profile else None
+                matchers[key] = Matcher([Profile.from_dict(profile, stream.model, stream)]) if profile else None
             except InputError:  # a model of another language: none of its codes can match
-                matchers[model.id] = None
-        return matchers[model.id]
+                matchers[key] = None
+        return matchers[key]
 
-    def _match(self, batch: PublishedBatch, model: "Model") -> list[dict[str, Any]]:
-        if (matcher := self._matcher(model)) is None:
+    def _match(self, batch: PublishedBatch, stream: "Stream") -> list[dict[str, Any]]:
+        if (matcher := self._matcher(stream)) is None:
             return []
         codes, items = batch.column("codes"), batch.items()
-        resolved = model.extend(model.resolve(codes))
+        resolved = stream.resolve(codes)
         matches = matcher.select(resolved)
         keys = document_keys(self._space, batch.publisher, batch.column("sources"), batch.column("ids"))
         common = {"revision": batch.revision, "publisher": batch.publisher, "published_at": iso_time(batch.at)}
+        common |= {"model": stream.model.id, "stream": batch.stream}
         return [
             {
-                **common, **reason._asdict(), "id": keys[row].hex(), "document": items[row].id, "model": model.id,
+                **common, **reason._asdict(), "id": keys[row].hex(), "document": items[row].id,
                 "code": base64.b64encode(codes[row]).decode(), "score": round(score, 4), "level": level,
                 **{name: getattr(items[row], name) for name in ("source", "title", "url", "preview")},
             }

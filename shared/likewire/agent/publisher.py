@@ -1,7 +1,7 @@
 """Publishing through an outbox in one go, as `likewire publish` does: it may be run again at any time, at no cost."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from likewire.agent.outbox import Encoder, Entry, Outbox
 from likewire.agent.state import State
 from likewire.client.asynchronous import AsyncClient
 from likewire.client.publishing import Publication
+from likewire.model.vocabulary import Vocabulary
 from likewire.text.document import Document
 
 
@@ -19,13 +20,15 @@ class Offer(NamedTuple):
     url: str | None = None
 
 
-class _Encoder(NamedTuple):
-    id: str
+class _NoModel(NamedTuple):
+    """For texts that the server encodes."""
+
     language: str
-    function: Callable[[str, tuple[str, ...]], bytes]
+    id: str = ""
+    vocabulary: Vocabulary = Vocabulary(b"")
 
     def encode(self, text: str, deny: Iterable[str] = ()) -> bytes:
-        return self.function(text, tuple(deny))
+        return b""
 
 
 class Publisher:
@@ -35,6 +38,7 @@ class Publisher:
         """With `thin`, only those parts of the model are fetched that the texts need."""
         self._client, self._db, self._thin = client, state.db, thin
         self._thin_encoder: Encoder | None = None
+        self.deny = disclosure.deny
         self._outbox = Outbox(state, disclosure, source)
         self._outbox.address(client.url)
 
@@ -49,8 +53,7 @@ class Publisher:
             return asyncio.run_coroutine_threadsafe(self._client.request("GET", route), loop).result().content
 
         if self._thin_encoder is None or self._thin_encoder.id != id:
-            thin = await asyncio.to_thread(ThinModel, id, get)
-            self._thin_encoder = _Encoder(id, thin.model.language, thin.encode)
+            self._thin_encoder = await asyncio.to_thread(ThinModel, id, get)
         return self._thin_encoder
 
     async def prepare(self, offers: Sequence[Offer], encoder: Encoder | None = None) -> list[Entry]:
@@ -74,7 +77,7 @@ class Publisher:
     async def publish_texts(self, offers: Sequence[Offer]) -> list[Entry]:
         """Send the texts themselves. The server knows one that it has had, so only the ids need remembering."""
         language = (await self._client.describe_model())["language"]
-        prepared = await self.prepare(offers, _Encoder("", language, lambda text, deny: b""))
+        prepared = await self.prepare(offers, _NoModel(language))
         entries = [
             entry._replace(status="stale", model=None, code=b"", digest="text", disclosed=True) for entry in prepared
         ]

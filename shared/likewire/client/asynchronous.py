@@ -14,11 +14,13 @@ import httpx
 
 from likewire import limits
 from likewire.client import local
+from likewire.client.denying import denier
 from likewire.client.events import Event, EventParser, FeedGap, Gap, Heartbeat, interpret
 from likewire.client.fetching import fetch_shared
 from likewire.client.models import ModelCache, Models
 from likewire.client.publishing import Publication, batches, item_bytes, packed, publication_bytes
-from likewire.client.sent import SentCodes
+from likewire.client.sent import Request, SentCodes
+from likewire.client.streams import Streams
 from likewire.client.transport import RETRY_HEADER, TIMEOUT_SECONDS, Backoff, OnRetry, Refused, Traffic, Transport
 from likewire.messages.batch import Item
 from likewire.messages.packing import MSGPACK, pack
@@ -28,6 +30,7 @@ from likewire.progress import Progress, silent
 if TYPE_CHECKING:
     from likewire.matching.profile import Profile
     from likewire.model.model import Model
+    from likewire.model.stream import Stream
 
 Json = dict[str, Any]
 Since = Literal["now", "earliest"]
@@ -54,7 +57,9 @@ class AsyncClient:
     ) -> None:
         self.url, token = local.locate(url, token)
         self._transport = Transport(self.url, token, patience, on_retry, transport)
-        self._models = Models(self._transport, ModelCache(cache or local.cache_folder()))
+        cache = cache or local.cache_folder()
+        self._models = Models(self._transport, ModelCache(cache))
+        self._streams = Streams(self._download_stream, self._models, cache)
         self._sent = SentCodes()
         self.traffic: Traffic = self._transport.traffic
 
@@ -86,7 +91,7 @@ class AsyncClient:
             patience=patience, repeatable=repeatable,
         )  # fmt: skip
 
-    async def stream(self, path: str) -> AsyncGenerator[bytes, None]:
+    async def chunks(self, path: str) -> AsyncGenerator[bytes, None]:
         """The body of one GET as it comes. It waits for the server for ever, and just ends if the connection does."""
         async with aclosing(self._transport.stream(path, {})) as chunks:
             async for chunk in chunks:
@@ -130,6 +135,21 @@ class AsyncClient:
     async def retire_model(self, id: str) -> None:
         await self._delete(_route("models", id))
 
+    # Streams
+
+    async def stream(self, id: str | None = None) -> "Stream":
+        """The stream that a notification or a batch names; by default the active model's current one."""
+        if not id and (model := await self.model()).trained:
+            return model.stream()
+        return await self._streams.get(None if id == "current" else id)
+
+    async def describe_stream(self, id: str = "current") -> Json:
+        """Its `id`, `model`, number of `codes`, and `topics`, each with its `name`, `share` and `keywords`."""
+        return await self._json("GET", _route("streams", id), headers={"Accept": "application/json"})
+
+    async def _download_stream(self, id: str) -> bytes:
+        return (await self.request("GET", _route("streams", id))).content
+
     # Publishing
 
     async def publish(
@@ -147,7 +167,7 @@ class AsyncClient:
     async def _encode_and_send(self, batch: list[Publication], deny: Collection[str]) -> None:
         while True:
             model = await self.model()
-            plan = await asyncio.to_thread(self._sent.plan, batch, model, deny)
+            plan = await asyncio.to_thread(self._plan, batch, model, deny)
             for model_id, items, retry in plan:
                 try:
                     await self.publish_codes(items, model_id, retry=retry)
@@ -161,6 +181,10 @@ class AsyncClient:
                     break
             else:
                 return
+
+    def _plan(self, batch: list[Publication], model: "Model", deny: Collection[str]) -> list[Request]:
+        denies = denier(model, deny)
+        return self._sent.plan([document.without(denies) for document in batch], model, deny)
 
     async def _send_texts(self, batch: list[Publication]) -> None:
         await self.request("POST", "/v1/documents", content=_items(batch), headers=_PACKED)
@@ -191,7 +215,7 @@ class AsyncClient:
     async def change_subscription(
         self, id: str, profile: "Profile | Sequence[str]", *, name: str | None = None, backfill: bool = False
     ) -> Json:
-        """With texts, the subscription keeps its options; a profile brings its own."""
+        """With texts, the subscription keeps its options; a profile brings its own. Either way it keeps its marks."""
         stored = (await self.subscription(id))["profile"] if isinstance(profile, Sequence) else {}
         body: Json = {"profile": await self._profile(profile, stored)} | ({"name": name} if name else {})
         if backfill:
@@ -221,6 +245,14 @@ class AsyncClient:
 
     async def unsubscribe(self, id: str) -> None:
         await self._delete(_route("subscriptions", id))
+
+    async def mark(self, subscription: str, notification: str, right: bool) -> None:
+        """Tell a subscription that the notification with this id was right or wrong. It learns from that."""
+        await self.request("PUT", _route("subscriptions", subscription, "marks", notification), json={"right": right})
+
+    async def unmark(self, subscription: str, notification: str) -> None:
+        """Take a mark back, so that the profile is as if it had never been made."""
+        await self._delete(_route("subscriptions", subscription, "marks", notification))
 
     async def feed(self, subscription: str, after: str | None = None, limit: int = limits.PAGE_ITEMS.most) -> FeedPage:
         """One page. One with no items means that the reader is up to date."""

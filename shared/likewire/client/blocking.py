@@ -99,7 +99,7 @@ class Client:
             future.cancel()
 
     request = _call(AsyncClient.request)
-    stream = _iterate(AsyncClient.stream)
+    chunks = _iterate(AsyncClient.chunks)
 
     model = _call(AsyncClient.model)
     active_model = _call(AsyncClient.active_model)
@@ -108,6 +108,9 @@ class Client:
     push_model = _call(AsyncClient.push_model)
     activate_model = _call(AsyncClient.activate_model)
     retire_model = _call(AsyncClient.retire_model)
+
+    stream = _call(AsyncClient.stream)
+    describe_stream = _call(AsyncClient.describe_stream)
 
     publish = _call(AsyncClient.publish)
     publish_codes = _call(AsyncClient.publish_codes)
@@ -118,6 +121,8 @@ class Client:
     subscription = _call(AsyncClient.subscription)
     subscriptions = _iterate(AsyncClient.subscriptions)
     unsubscribe = _call(AsyncClient.unsubscribe)
+    mark = _call(AsyncClient.mark)
+    unmark = _call(AsyncClient.unmark)
     feed = _call(AsyncClient.feed)
     unread = _iterate(AsyncClient.unread)
     events = _iterate(AsyncClient.events)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from likewire import limits
 from likewire.client.transport import Transport
 from likewire.errors import InputError
 
@@ -21,6 +22,21 @@ _KEPT_ON_DISK, _KEPT_IN_MEMORY = 8, 4
 _PARALLEL_PARTS = 8
 _MODEL_ID = re.compile("[0-9a-f]{32}")
 SHA256 = re.compile("[0-9a-f]{64}")
+FIRST_STARTER = "ff609245d9b7657e816e94e25ca3e4a5"  # its id, since finding that out takes loading it
+
+
+def bundled_model(id: str) -> "Model | None":
+    """The starter model with this id, if it is one."""
+    from likewire.methods.general.layout import LEAST_BUDGET
+    from likewire.model.model import Model
+
+    with suppress(OSError, InputError):  # a small device may have left the files out
+        if id == FIRST_STARTER:
+            return Model.starter(version=1)
+        for budget in range(limits.CODE_BYTES.most, LEAST_BUDGET - 1, -1):
+            if (starter := Model.starter(budget=budget)).id == id:
+                return starter
+    return None
 
 
 class ModelCache:
@@ -47,9 +63,12 @@ class ModelCache:
         return found
 
     def load(self, id: str) -> "Model | None":
+        """A bundled model is always at hand, and is never stored."""
         from likewire.model.container import part_hashes
         from likewire.model.model import Model
 
+        if bundled := bundled_model(id):
+            return bundled
         if (manifest := self.manifest(id)) is None:
             return None
         parts = self.parts(hashes := part_hashes(manifest))
@@ -62,9 +81,9 @@ class ModelCache:
     def store(self, model: "Model") -> None:
         with suppress(OSError):
             # The manifest goes first, so that another process's pruning spares the parts.
-            _write(self._manifests / model.id, model.manifest)
+            write_whole(self._manifests / model.id, model.manifest)
             for part in model.parts.values():
-                _write(self._parts / _sha256(part), part)
+                write_whole(self._parts / _sha256(part), part)
             self._prune()
 
     def _prune(self) -> None:
@@ -85,7 +104,7 @@ class ModelCache:
 
 
 class Models:
-    """A server's models: from memory, else the disk, else the package's starter, and only then the network."""
+    """A server's models: from memory, else the package, else the disk, and only then the network."""
 
     def __init__(self, transport: Transport, cache: ModelCache) -> None:
         self._transport, self._cache = transport, cache
@@ -107,9 +126,6 @@ class Models:
         from likewire.model.container import part_hashes
         from likewire.model.model import Model
 
-        with suppress(OSError, InputError):
-            if (starter := await asyncio.to_thread(Model.starter)).id == id:
-                return starter
         route = f"/v1/models/{quote(id, safe='')}"
         manifest = await self._get(f"{route}/manifest")
         hashes = part_hashes(manifest)
@@ -144,7 +160,7 @@ def _sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _write(path: Path, data: bytes) -> None:
+def write_whole(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     draft = path.with_name(f"{os.getpid()}-{secrets.token_hex(4)}.draft")
     try:

@@ -1,8 +1,8 @@
 """Documents on their way out, cut into requests that fit the limits."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 from likewire import limits
 from likewire.messages.batch import Batch, Item
@@ -14,7 +14,7 @@ _ROOM = limits.BODY_BYTES.most - 64 * limits.KIB  # the rest is for the names of
 
 @dataclass(frozen=True, slots=True)
 class Publication:
-    """A document to publish. Everything but `text` is disclosed as it stands here."""
+    """A document to publish. Everything but `text` is disclosed, except a title, url or preview with a denied word."""
 
     id: str
     text: str
@@ -26,6 +26,11 @@ class Publication:
 
     def item(self, code: bytes | None = None) -> Item:
         return Item(self.id, code, self.source, self.version, self.title, self.url, self.preview)
+
+    def without(self, denies: Callable[[str], bool]) -> "Publication":
+        said = {"title": self.title, "url": self.url, "preview": self.preview}
+        denied: dict[str, Any] = {name: None for name, text in said.items() if text and denies(text)}
+        return replace(self, **denied) if denied else self
 
 
 def clip(text: str, limit: limits.Limit) -> str:

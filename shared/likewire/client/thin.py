@@ -2,7 +2,9 @@
 
 With a `pks` model it fetches the topic sets' lists, then only those of the topics that a text triggers. Its code is
 valid, but may name another topic than the whole model's would. With a `weighted` model it skips the parts that only
-profiles use and the lists of topics that no text had, and its codes are exactly the whole model's.
+profiles use and the lists of topics that no text had, and its codes are exactly the whole model's. So are those
+of a `general` model, of which it fetches the words and their appeal, and the irregular forms only to deny a word. It
+fetches nothing of a model that comes with likewire.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -15,7 +17,8 @@ from urllib.parse import quote
 from likewire.client import local
 from likewire.client.asynchronous import STALE_MODEL
 from likewire.client.blocking import Client
-from likewire.client.models import SHA256, ModelCache, newest_first
+from likewire.client.denying import denier
+from likewire.client.models import SHA256, ModelCache, bundled_model, newest_first
 from likewire.client.publishing import Publication, batches, publication_bytes
 from likewire.client.transport import Refused
 from likewire.errors import InputError
@@ -71,17 +74,26 @@ class ThinModel:
 
     def __init__(self, id: str, get: Get, folder: Path | None = None) -> None:
         self.id, self.folder = id, folder or local.cache_folder()
-        self.parts = RemoteParts(id, get, ModelCache(self.folder))
-        self.model = Model(self.parts.manifest, self.parts)
+        self._get = get
+        self.model = bundled_model(id) or Model(self.parts.manifest, self.parts)
+        self.language = self.model.language
+
+    @cached_property
+    def parts(self) -> RemoteParts:
+        return RemoteParts(self.id, self._get, ModelCache(self.folder))
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.model.vocabulary
 
     @cached_property
     def _encoder(self) -> TwoLevelEncoder:
         return TwoLevelEncoder(self.model)
 
-    def encode(self, text: str, deny: Collection[str] = ()) -> bytes:
+    def encode(self, text: str, deny: Iterable[str] = ()) -> bytes:
         return self.encode_many([text], deny)[0]
 
-    def encode_many(self, texts: Iterable[str], deny: Collection[str] = ()) -> list[bytes]:
+    def encode_many(self, texts: Iterable[str], deny: Iterable[str] = ()) -> list[bytes]:
         if self.model.method != "pks":
             return self.model.encode_many(texts, deny)
         forms: set[str] = set()
@@ -108,7 +120,7 @@ class Comparer:
     def common(self, code: bytes) -> list[str]:
         model = self._thin.model
         if not isinstance(codec := model.codec, Codec):
-            return [keyword for keyword in model.explain(code).keywords if keyword in self._own_keywords]
+            return list(filter(None, map(self._own_keywords.get, model.explain(code).keywords)))
         columns, faults = codec.layout.read([code])
         if faults:
             raise InputError(f"the code is malformed: {faults[0]}", code="malformed_code")
@@ -120,9 +132,14 @@ class Comparer:
         ]
 
     @cached_property
-    def _own_keywords(self) -> set[str]:
-        vocabulary = self._thin.model.vocabulary
-        return {vocabulary.readable[word] for token in self._own for word in vocabulary.words_of(token)}
+    def _own_keywords(self) -> dict[str, str]:
+        """How to show each. A hashed word has the spelling of the own word with its hash."""
+        vocabulary = self._thin.vocabulary
+        return {
+            vocabulary.readable[word]: vocabulary.readable[word] if word < vocabulary.listed else spelling
+            for token in sorted(self._own, reverse=True)
+            for word, spelling in vocabulary.spelled(token)
+        }
 
     def _shared_with(self, name: str) -> dict[int, str]:
         """The keywords of a list that the own documents hold, by their bits."""
@@ -182,7 +199,9 @@ class ThinClient:
             while True:
                 try:
                     codes = model.encode_many([document.text for document in batch], deny)
-                    self._client.publish_codes(map(Publication.item, batch, codes), model.id)
+                    denies = denier(model, deny)
+                    allowed = [document.without(denies) for document in batch]
+                    self._client.publish_codes(map(Publication.item, allowed, codes), model.id)
                     break
                 except Refused as refusal:
                     stale = model.id

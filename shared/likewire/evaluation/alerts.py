@@ -16,6 +16,7 @@ from likewire.errors import InputError
 from likewire.matching.profile import Profile
 from likewire.model.model import Model
 from likewire.model.ragged import Array
+from likewire.model.stream import Stream
 from likewire.progress import Progress, silent
 
 SUBSCRIBERS = 200
@@ -99,10 +100,20 @@ def draw_subscribers(
 class Trial:
     """Labelled documents, encoded once, for any number of subscribers to be tried on."""
 
-    def __init__(self, model: Model, texts: Sequence[str], labels: Sequence[str], foreign: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        model: Model,
+        texts: Sequence[str],
+        labels: Sequence[str],
+        foreign: Sequence[str] = (),
+        *,
+        stream: Stream | None = None,
+    ) -> None:
+        """With no `stream`, it is learned from these documents' codes, as a server would learn it."""
         self.model, self.texts, self.labels = model, texts, np.array(labels)
         self.codes = model.encode_many([*texts, *foreign])
-        self._resolved = model.extend(model.resolve(self.codes))
+        self.stream = stream or model.stream(self.codes)
+        self._resolved = self.stream.resolve(self.codes)
 
     def run(
         self,
@@ -120,9 +131,11 @@ class Trial:
         return Measurement(subscribers, figures)
 
     def _profile(self, subscriber: Subscriber, made_with: Model | None, options: dict[str, Any]) -> Profile | None:
+        texts = [self.texts[place] for place in subscriber.examples]
         try:
-            profile = (made_with or self.model).profile([self.texts[place] for place in subscriber.examples], **options)
-            return Profile.from_dict(profile.to_dict(), self.model) if made_with else profile
+            if made_with:
+                return Profile.from_dict(made_with.profile(texts, **options).to_dict(), self.model, self.stream)
+            return self.model.profile(texts, stream=self.stream, **options)
         except InputError as error:
             if error.code != "no_known_words":
                 raise

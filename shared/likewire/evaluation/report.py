@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy as np
 
 from likewire.evaluation.alerts import draw_subscribers
 from likewire.evaluation.report_charts import Html, Series, heat_map, histogram, legend, lines, page, table, tag
 from likewire.evaluation.searches import Searches
+from likewire.methods.general.stream import GeneralStream
 from likewire.methods.pks.training.bags import Bags, numbered
 from likewire.methods.pks.training.selection import LIMITS, Selector, lowest_floor
 from likewire.methods.pks.training.separability import pairwise_mp, usual_floor
@@ -19,7 +21,8 @@ from likewire.progress import Progress, silent
 SUBSCRIBERS = 60  # for each point of a chart
 EXAMPLES = (1, 5, 10, 20)
 USUAL_EXAMPLES = 5
-THRESHOLDS = {"pks": (1, 2, 3, 4, 5), "weighted": (-4, -3, -2, -1, 0, 1, 2, 3, 4)}
+KEYWORD_THRESHOLDS = (1, 2, 3, 4, 5)
+SCORE_THRESHOLDS = (-4, -3, -2, -1, 0, 1, 2, 3, 4)
 CHARTED_TOPICS = 30
 SHOWN_KEYWORDS = 40
 
@@ -34,14 +37,15 @@ def report(model: Model, texts: Sequence[str], labels: Sequence[str], progress: 
     for done, section in enumerate(sections, 1):
         body += section
         progress("Writing the report", done, len(sections))
-    return page(f"likewire model {model.id[:8]}", *body, *_topics(searches, labels))
+    topics = _topics(searches, labels) if model.trained else _stream_topics(searches, labels)
+    return page(f"likewire model {model.id[:8]}", *body, *topics)
 
 
 def _first_topics(searches: Searches) -> Array:
     """Each code's first topic by name, or an empty string."""
     topics = searches.resolved.topics
     first = topics[np.arange(len(topics)), (topics >= 0).argmax(axis=1)]
-    names: Array = np.array([*searches.model.topics, ""])[first]
+    names: Array = np.array([*searches.stream.topic_names, ""])[first]
     return names
 
 
@@ -51,10 +55,11 @@ def _usual_examples(searches: Searches) -> int:
 
 def _overview(searches: Searches, labels: Sequence[str]) -> Iterator[Html]:
     model, examples = searches.model, _usual_examples(searches)
+    topics = f"{len(model.topics):,} topics" if model.trained else "topics learned from these documents' codes"
     yield tag("h1", "likewire model report")
     yield tag(
         "p",
-        f"Model {model.id}: {model.method}, language {model.language}, {len(model.topics):,} topics, codes of up to "
+        f"Model {model.id}: {model.method}, language {model.language}, {topics}, codes of up to "
         f"{model.budget} bytes. Measured on {len(labels):,} documents with {len(set(labels)):,} labels.",
     )
     precision, recall = np.nan_to_num(searches.at_own_threshold(examples))
@@ -75,7 +80,9 @@ def _examples(count: int) -> str:
 
 def _alerts(searches: Searches) -> Iterator[Html]:
     model, usual = searches.model, _usual_examples(searches)
-    counts, thresholds = [count for count in EXAMPLES if searches.possible(count)], THRESHOLDS[model.method]
+    counts = [count for count in EXAMPLES if searches.possible(count)]
+    pks = model.method == "pks"
+    thresholds = KEYWORD_THRESHOLDS if pks else SCORE_THRESHOLDS
     yield tag("h2", "Alerts")
     yield tag(
         "p",
@@ -84,7 +91,6 @@ def _alerts(searches: Searches) -> Iterator[Html]:
         "wanted, among subscribers who get any. Recall is the share of wanted documents that raise an alert.",
     )
     curves = {_examples(count): searches.by_threshold(count, thresholds) for count in counts}
-    pks = model.method == "pks"
     axis = "keywords in common" if pks else "score (a profile's own threshold is 0)"
     charts = [
         lines(title, axis, thresholds, [Series(name, rows[:, at]) for name, rows in curves.items()], None if pks else 0)
@@ -100,12 +106,12 @@ def _alerts(searches: Searches) -> Iterator[Html]:
     if len(model.generalisations):
         settings |= {"without extension": {"extend": False}, "with extension": {"extend": True}}
     rows = [(name, *searches.at_own_threshold(usual, **options).tolist()) for name, options in settings.items()]
-    levels = range(1, model.levels + 1)
+    levels = range(1, model.levels + 1) if model.trained else range(0)
     by_level = np.array([searches.at_own_threshold(usual, levels=level) for level in levels])
     rows += [(f"up to level {level}", *both) for level, both in zip(levels, by_level.tolist(), strict=True)]
-    charts = [lines(f"By cascade level, with {_examples(usual)}", "levels", levels, _both(by_level))] * (
-        len(levels) > 1
-    )
+    charts = []
+    if len(levels) > 1:
+        charts.append(lines(f"By cascade level, with {_examples(usual)}", "levels", levels, _both(by_level)))
     caption = tag("figcaption", f"By option, with {_examples(usual)}")
     yield tag("div", *charts, tag("figure", caption, table(("Option", "Precision", "Recall"), rows)), kind="charts")
 
@@ -173,3 +179,15 @@ def _topics(searches: Searches, labels: Sequence[str]) -> Iterator[Html]:
         "p", f"Precision and recall of a code's first topic, and up to {SHOWN_KEYWORDS} of each topic's keywords."
     )
     yield table(("Topic", "Documents", "Precision", "Recall", "Keywords"), rows, "topics")
+
+
+def _stream_topics(searches: Searches, labels: Sequence[str]) -> Iterator[Html]:
+    found = _first_topics(searches)
+    rows = []
+    for topic in sorted(cast(GeneralStream, searches.stream).topics, key=lambda topic: -topic.share):
+        if held := Counter(labels[place] for place in np.flatnonzero(found == topic.name).tolist()):
+            [(label, count)] = held.most_common(1)
+            rows.append((topic.name, held.total(), label, count / held.total(), ", ".join(topic.keywords)))
+    yield tag("h2", "Topics")
+    yield tag("p", "The topics that a server would find in these documents' codes, with no text and no labels.")
+    yield table(("Topic", "Documents", "Commonest label", "Its share", "Keywords"), rows, "topics")

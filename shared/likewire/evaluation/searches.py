@@ -22,7 +22,8 @@ class Searches:
     ) -> None:
         self.model, self._texts, self._labels, self._subscribers = model, texts, labels, subscribers
         self.codes = model.encode_many(texts)
-        self.resolved = model.extend(model.resolve(self.codes))
+        self.stream = model.stream(self.codes)
+        self.resolved = self.stream.resolve(self.codes)
         self._wanted_as = np.array([upper_topic(label) for label in labels] if upper else labels)
         self._examples: dict[int, dict[str, Any]] = {}
 
@@ -56,7 +57,8 @@ class Searches:
         precision, recall, alerted = np.zeros((3, rows))
         for subscriber in subscribers:
             try:
-                profile = self.model.profile(map(self._example, subscriber.examples.tolist()), **options)
+                own = map(self._example, subscriber.examples.tolist())
+                profile = self.model.profile(own, stream=self.stream, **options)
             except InputError as error:
                 if error.code != "no_known_words":
                     raise

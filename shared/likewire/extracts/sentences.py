@@ -1,6 +1,6 @@
 """Key sentences, picked by a network that has learnt what a lead sentence is like but not where it stands."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -37,13 +37,15 @@ def sentence_extracts(collection: Collection, size: int = 1, network: Network | 
     return extracts
 
 
-def key_sentence(text: str, language: str = "en", deny: Iterable[str] = ()) -> str:
-    """One text's best sentence that holds no form of a denied word, cut to fit a preview. Empty if it has none."""
+def key_sentence(
+    text: str, language: str = "en", deny: Iterable[str] = (), unfit: Callable[[str], bool] = lambda sentence: False
+) -> str:
+    """One text's best sentence with no form of a denied word, and not `unfit`, cut to fit a preview. Or else empty."""
     stems = stemmer(language)
     denied = set(stems([token for word in deny for token in tokens(word)]))
     collection = Collection.of([text[:PREVIEW_READS]], language)
     for sentence in sentence_extracts(collection, len(collection.sentences))[0]:
-        if denied.isdisjoint(stems(tokens(sentence))):
+        if denied.isdisjoint(stems(tokens(sentence))) and not unfit(sentence):
             return _fitted(sentence)
     return ""
 

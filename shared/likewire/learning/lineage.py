@@ -15,6 +15,8 @@ def successors(parent: Model, texts: Sequence[str], labels: Sequence[str]) -> di
     So a split shows as several successors, a merge as one that is shared, and a dropped topic as none. Names play
     little part, since a topic may be renamed, or keep its name and change its meaning.
     """
+    if not parent.trained:
+        return {}
     step = -(-len(texts) // MOST_SAMPLED)
     resolved = parent.resolve(parent.encode_many(texts[::step]))
     votes: dict[str, Counter[str]] = {topic: Counter() for topic in parent.topics}

@@ -9,12 +9,13 @@ from likewire.errors import InputError
 from likewire.learning.lineage import successors
 from likewire.learning.wordnet import WordNet
 from likewire.maintenance.provenance import stamped
-from likewire.model.codec import METHODS
 from likewire.model.examples import MOST_NAME_CHARACTERS
 from likewire.model.model import Model, checked_texts
 from likewire.model.resolved import MOST_LEVELS
 from likewire.progress import Progress, silent
 from likewire.text.stems import primary_language
+
+TRAINED_METHODS = ("weighted", "pks")
 
 
 def train(
@@ -74,8 +75,9 @@ def check_budget(budget: int) -> None:
 
 
 def _check_options(budget: int, language: str, method: str, levels: int | None) -> None:
-    if method not in METHODS:
-        raise InputError(f"the method must be one of {', '.join(METHODS)}, not {method!r}")
+    if method not in TRAINED_METHODS:
+        why = ", which is the starter model's and is not trained" if method == "general" else ""
+        raise InputError(f"the method must be one of {', '.join(TRAINED_METHODS)}, not {method!r}{why}")
     check_budget(budget)
     if levels is not None and (type(levels) is not int or not 1 <= levels <= MOST_LEVELS):
         raise InputError(f"levels must be a whole number from 1 to {MOST_LEVELS}")

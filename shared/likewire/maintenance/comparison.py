@@ -1,5 +1,6 @@
 """Whether a new model's alerts are no worse than an old one's: the same subscribers, on the same documents."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,10 +44,23 @@ class Comparison:
         return found
 
 
-def compare(old: Model, new: Model, documents: Labelled, subscribers: int, progress: Progress = silent) -> Comparison:
+def compare(
+    old: Model,
+    new: Model,
+    documents: Labelled,
+    subscribers: int,
+    progress: Progress = silent,
+    corpus: Sequence[str] = (),
+) -> Comparison:
+    """A general model learns its stream from the codes of `corpus` too, so that a small sample does not hamper it."""
+
+    def trial_of(model: Model) -> Trial:
+        stream = None if model.trained else model.stream(model.encode_many([*documents.texts, *corpus]))
+        return Trial(model, *documents, stream=stream)
+
     topics = measurable_topics(documents.labels, EXAMPLES, SPARE)
     drawn = draw_subscribers(documents.labels, topics, examples=EXAMPLES, count=subscribers)
-    before, after = Trial(old, *documents), Trial(new, *documents)
+    before, after = trial_of(old), trial_of(new)
 
     def measured(step: str, trial: Trial, made_with: Model | None = None) -> Figures:
         return trial.run(drawn, made_with=made_with, progress=lambda _, done, total: progress(step, done, total)).mean

@@ -40,6 +40,8 @@ class Diff:
 
     def lines(self) -> list[str]:
         lines = [f"{name:<9}{old} -> {new}" for name, (old, new) in self.settings.items()]
+        if "general" in self.settings.get("method", ()):
+            lines.append("A general model has no topics of its own: a server finds them in its codes.")
         lines += [f"added    {topic}" for topic in self.added] + [f"dropped  {topic}" for topic in self.dropped]
         lines += [f"renamed  {old} -> {new}" for old, new in self.renamed.items()]
         lines += [f"split    {old} -> {', '.join(new)}" for old, new in self.split.items()]
@@ -80,7 +82,7 @@ def diff(old: Model, new: Model) -> Diff:
     changes = (
         _keyword_change(old.keywords(was, _LEADING), now, new.keywords(now, _LEADING)) for was, now in single.items()
     )
-    old_words, new_words = set(old.vocabulary.readable), set(new.vocabulary.readable)
+    old_words, new_words = (set(model.vocabulary.readable[: model.vocabulary.listed]) for model in (old, new))
     held = set(old.parts.values())
     changed = [part for part in new.parts.values() if part not in held]
     settings = {name: (getattr(old, name), getattr(new, name)) for name in _SETTINGS}

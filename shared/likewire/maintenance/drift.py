@@ -14,6 +14,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse, special  # scipy.stats takes so long to load that it delays a busy server's deliveries
 
+from likewire.errors import InputError
 from likewire.maintenance.keyword_shift import Shift, keyword_shift
 from likewire.model.model import Model
 from likewire.model.ragged import Array
@@ -87,6 +88,9 @@ class _Window:
 
 def assess(model: Model, earlier: Resolved, recent: Resolved) -> Health:
     """The same windows always give the same answer. Its cost is linear in their size."""
+    if not model.trained:
+        message = "topic health needs a trained model: this one's topics follow its codes, so they cannot drift"
+        raise InputError(message, code="needs_trained_model")
     before, now = _Window.of(model, earlier), _Window.of(model, recent)
     enough = min(len(earlier), len(recent)) >= LEAST_CODES
     doubt = float(_deviations(FALSE_ALARMS / (len(model.topics) + 1))) if enough else math.inf

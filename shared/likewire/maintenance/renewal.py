@@ -68,9 +68,9 @@ def renew(
     progress: Progress = silent,
     **options: Any,
 ) -> Renewal:
-    """A child of `old` with its method, language and budget. `options` are further ones of `train`.
+    """A child of `old` with its language and budget, and its method, or `weighted` in place of `general`.
 
-    The same corpus gives the same model, in any order of its documents.
+    `options` are further ones of `train`. The same corpus gives the same model, in any order of its documents.
     """
     if not any(labels):
         message = "the corpus has no labels to compare two models by: give it some with `likewire discover`"
@@ -78,6 +78,7 @@ def renew(
     order = np.lexsort((np.array([label or "" for label in labels]), provenance.text_hashes(texts))).tolist()
     texts, labels = [texts[place] for place in order], [labels[place] for place in order]
     hashes = provenance.text_hashes(texts)
+    method = old.method if old.trained else "weighted"
 
     def trained(rows: Array, names: Sequence[str | None], parent: Model | None, purpose: str) -> Model:
         def report(step: str, done: int, total: int) -> None:
@@ -85,7 +86,7 @@ def renew(
 
         places = np.flatnonzero(rows).tolist()
         chosen, given = [texts[place] for place in places], [names[place] for place in places]
-        model = train(chosen, given, old.budget, old.language, old.method, parent=parent, progress=report, **options)
+        model = train(chosen, given, old.budget, old.language, method, parent=parent, progress=report, **options)
         return provenance.stamped(model, chosen, given)
 
     basis: Basis
@@ -104,12 +105,13 @@ def renew(
         model = trained(np.ones(len(texts), bool), labels, old, "New model")
     else:
         rival, entrant = old, (model := trained(~held, labels, old, "New model"))
-    comparison = compare(rival, entrant, held_out, subscribers, progress)
+    comparison = compare(rival, entrant, held_out, subscribers, progress, texts)
     return Renewal(provenance.credited_to(model, _fingerprint(hashes, labels, options)), basis, comparison)
 
 
 def _choose(old: Model, hashes: Array, labels: Sequence[str | None]) -> tuple[Basis, Array]:
-    if is_enough(held := hold_out(hashes, labels, provenance.never_seen(old, hashes)), labels):
+    unseen = provenance.never_seen(old, hashes) if old.trained else np.ones(len(hashes), bool)
+    if is_enough(held := hold_out(hashes, labels, unseen), labels):
         return "unseen", held
     if not is_enough(held := hold_out(hashes, labels, np.ones(len(hashes), bool)), labels):
         need = f"two topics of {3 * (EXAMPLES + SPARE)} documents or more, which hold half of the corpus"

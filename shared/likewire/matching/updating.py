@@ -37,4 +37,9 @@ def updated_profile(
     options = {**options_of(stored), "keywords": keywords, "disabled": disabled, **changes}
     if not model.trained:  # what was chosen under another model must not block the update either
         options |= {name: changes.get(name) for name in ("levels", "extend")}
-    return model.profile(texts, deny=deny, **options).with_marks(stored_marks(stored))
+    denied = vocabulary.denied(deny)
+    marks = (
+        mark._replace(keywords=tuple(word for word in mark.keywords if not vocabulary.denies(denied, word)))
+        for mark in stored_marks(stored)
+    )
+    return model.profile(texts, deny=deny, **options).with_marks(marks)

@@ -22,6 +22,7 @@ LANGUAGES = {"de": GERMAN, "hu": HUNGARIAN}
 RUNNER_UP = 0.5  # a candidate with over this share of the best one's weight is kept beside it
 MOST_KEPT = 2
 ZIPF_OFFSET = 200  # so that the very commonest words do not win everything
+FIRST_SPAN = 1024
 
 
 def source_language(tag: str) -> Language:
@@ -81,10 +82,17 @@ def usage_of_model(model: "Model") -> Usage:
             f"queries are translated into English, but the model's language is {model.language!r}",
             code="wrong_language",
         )
-    counts, words = dict.fromkeys(model.vocabulary.forms, 1), model.vocabulary.readable
-    if model.method == "weighted":  # its words are listed commonest first, and Zipf's law turns a rank into a count
-        counts |= {word: 1 + len(words) // (rank + ZIPF_OFFSET) for rank, word in enumerate(words)}
+    counts = dict.fromkeys(model.vocabulary.forms, 1)
+    words = model.vocabulary.readable[: model.vocabulary.listed]
+    if model.method != "pks":  # its words are listed commonest first, and Zipf's law turns a rank into a count
+        ranks = range(len(words)) if model.trained else map(_rough_rank, range(len(words)))
+        counts |= {word: 1 + len(words) // (rank + ZIPF_OFFSET) for rank, word in zip(ranks, words, strict=True)}
     return Usage(vocabulary=counts)
+
+
+def _rough_rank(number: int) -> int:
+    """The middle of a general word's span. The spans double in length, and each is in alphabetical order."""
+    return FIRST_SPAN // 2 if number < FIRST_SPAN else 3 << number.bit_length() - 2
 
 
 def translate_query(query: str, language: str, model: "Model", dictionary: Path | None = None) -> str:

@@ -1,0 +1,60 @@
+"""Streams fetched by id, checked against it, and kept so that a device that matches fetches each only once."""
+
+import asyncio
+import hashlib
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from likewire.client.models import Models, newest_first, write_whole
+from likewire.errors import InputError
+
+if TYPE_CHECKING:
+    from likewire.model.stream import Stream
+
+KEPT = 4
+_STREAM_ID = re.compile("[0-9a-f]{32}")
+
+
+class Streams:
+    def __init__(self, download: Callable[[str], Awaitable[bytes]], models: Models, cache: Path) -> None:
+        self._download = download
+        self._models = models
+        self._folder = cache / "streams"
+        self._loaded: dict[str, Stream] = {}
+
+    async def get(self, id: str | None) -> "Stream":
+        """With no id, the current one."""
+        from likewire.methods.general.stream import GeneralStream
+
+        if id in self._loaded:
+            return self._loaded[id]
+        stored = self._read(id) if id else None
+        data = stored or await self._download(id or "current")
+        model = await self._models.get(GeneralStream.model_id_of(data))
+        stream = await asyncio.to_thread(GeneralStream.from_bytes, data, model)
+        if id and stream.id != id:
+            raise InputError(f"asked for the stream {id}, the server sent {stream.id}", code="damaged_stream")
+        if not stored:
+            await asyncio.to_thread(self._store, stream.id, data)
+        kept = self._loaded.setdefault(stream.id, stream)
+        if len(self._loaded) > KEPT:
+            del self._loaded[next(iter(self._loaded))]
+        return kept
+
+    def _read(self, id: str) -> bytes | None:
+        """A file that is damaged or missing is only a miss."""
+        with suppress(OSError):
+            if _STREAM_ID.fullmatch(id):
+                data = (self._folder / id).read_bytes()
+                return data if hashlib.sha256(data).hexdigest().startswith(id) else None
+        return None
+
+    def _store(self, id: str, data: bytes) -> None:
+        with suppress(OSError):
+            write_whole(self._folder / id, data)
+            ours = [path for path in newest_first(self._folder, _STREAM_ID) if self._read(path.name)]
+            for outdated in ours[KEPT:]:
+                outdated.unlink()
