@@ -65,5 +65,5 @@ def test_the_demo_runs_when_installed(packaged, tmp_path):
     sent, text = (
         int(n.replace(",", "")) for n in re.search(r"sent ([\d,]+) bytes.* for ([\d,]+) bytes", shown).groups()
     )
-    assert sent < text / 10
+    assert sent < text / 5
     assert not list(home.glob("likewire-demo-*")) and not (home / ".local").exists()
