@@ -10,7 +10,7 @@ import numpy as np
 from likewire.matching.compiled import lanes
 from likewire.matching.compiled.compiling import kernel, step
 from likewire.matching.compiled.lanes import LANES, PLACES
-from likewire.matching.compiled.tables import FIRST_FREE_ROW, OTHER_TOPICS_ROW, VECTOR_SHIFT
+from likewire.matching.compiled.tables import CODES_AT_ONCE, FIRST_FREE_ROW, OTHER_TOPICS_ROW, VECTOR_SHIFT
 from likewire.matching.records import BLOCK, HEADER, KEY_BITS, KEY_MASK
 from likewire.model.resolved import ADDED, LEVEL_BITS, NO_TOPIC
 
@@ -96,8 +96,7 @@ def _fill(addresses, columns, done, group, tile, found, number):
                 continue
             for at in range(header.start, header.vector):
                 allowed[cells[at]] |= bit
-            for four in range(len(tile.vectors)):
-                tile.vectors[four, lane] = cells[header.vector + four]
+            _set_vector(tile.vectors, np.uint64(lane), record + np.uintp(4 * header.vector))
             tile.biases[0, lane] = -VECTOR_SHIFT * header.vector_sum
             weights[OTHER_TOPICS_ROW + place] = other = header.other_topics_weight
             for at in range(np.uint64(header.topics), np.uint64(header.words)):
@@ -134,6 +133,13 @@ def _fetch_ahead(addresses, columns, done):
 
 
 @step
+def _set_vector(vectors, lane, address):
+    fours = lanes.array_at(address, len(vectors), np.int32)
+    for four in range(np.uint64(len(vectors))):
+        vectors[four, lane] = fours[four]
+
+
+@step
 def _set_words(lane_weights, numbers, record, first, end):
     """The hottest loop of all: it has no branch, and reads two cells at a time."""
     for block in range(np.uint64(first), np.uint64(end), np.uint64(BLOCK)):
@@ -146,17 +152,35 @@ def _set_words(lane_weights, numbers, record, first, end):
 
 
 @step
+def _multiply(vectors, code, tile):
+    """The products of the next CODES_AT_ONCE vectors. Each row is loaded once for all, and no sum waits for its last."""
+    first = second = third = fourth = lanes.load(tile.biases, 0)
+    own = vectors[code // CODES_AT_ONCE]
+    for four in range(np.uint64(len(tile.vectors))):
+        first = lanes.add_fours(tile.vectors, four, own[four, 0], first)
+        second = lanes.add_fours(tile.vectors, four, own[four, 1], second)
+        third = lanes.add_fours(tile.vectors, four, own[four, 2], third)
+        fourth = lanes.add_fours(tile.vectors, four, own[four, 3], fourth)
+    lanes.store(tile.products, 0, first)
+    lanes.store(tile.products, 1, second)
+    lanes.store(tile.products, 2, third)
+    lanes.store(tile.products, 3, fourth)
+
+
+@step
 def _score(group, tile, ungated, siblings, found, number, matches, counts):
     codes, levels = group.topics.shape
     factors = lanes.array_at(group.term_factors.ctypes.data, len(group.term_factors) // 2, np.int32)
     deep, keeps_points = tile.reaching[1] != 0, siblings != 0 or len(found.margins) > 0
+    multiplied = 0
     for code in range(codes):
         allowed = tile.allowed[group.topics[code, 0]]
         searching = tile.reaching[0] if group.known[code] and (deep or allowed | ungated) else 0
         matched = low_bits = high_bits = level = 0  # the bits spell each lane's level
-        sums = lanes.load(tile.biases, 0)
-        for four in range(len(tile.vectors) if searching else 0):
-            sums = lanes.add_fours(tile.vectors, four, group.vectors[code, four], sums)
+        if searching and code >= multiplied:
+            _multiply(group.vectors, code, tile)
+            multiplied = code - code % CODES_AT_ONCE + CODES_AT_ONCE
+        sums = lanes.load(tile.products, code % CODES_AT_ONCE)
         while searching:
             cell = np.uint64(code * levels + level)
             for pair in range(group.term_starts[cell] // _TWO, group.term_starts[cell + _ONE] // _TWO):

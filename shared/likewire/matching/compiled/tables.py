@@ -14,6 +14,7 @@ from likewire.model.resolved import MOST_LEVELS, NO_TOPIC
 UNUSED_ROW, OTHER_TOPICS_ROW, FIRST_FREE_ROW = 0, LANES, 2 * LANES
 VECTOR_SHIFT = 128  # added to the numbers of a code's vector, which must be unsigned
 MOST_KEYWORDS = 0xFFFF  # in a group, whose words are numbered in 16 bits. No one code has more
+CODES_AT_ONCE = 4  # whose vectors are multiplied together
 _CACHE_LINE = 64
 
 
@@ -27,7 +28,7 @@ class Group(NamedTuple):
 
     topics: Array  # codes by levels
     known: Array  # whether a code has any topic
-    vectors: Array  # in fours
+    vectors: Array  # blocks of codes, by fours, by the codes of a block
     topic_rows: Array
     first_word_row: int
     word_numbers: Array  # of rows, counted from that one: in 16 bits, more of this table stays in the cache
@@ -43,10 +44,11 @@ class Group(NamedTuple):
         terms, topic_rows = keywords + 2 * topics.size, np.full(model_topics, UNUSED_ROW, np.uint32)
         held = np.flatnonzero(np.bincount(topics[topics != NO_TOPIC]))
         topic_rows[held] = FIRST_FREE_ROW + LANES * np.arange(len(held))
+        blocks = -(-len(vectors) // CODES_AT_ONCE)
         return Group(
             topics=topics,
             known=np.zeros(len(topics), bool),
-            vectors=vectors,
+            vectors=np.resize(vectors, (blocks, CODES_AT_ONCE, vectors.shape[1])).swapaxes(1, 2).copy(),
             topic_rows=topic_rows,
             first_word_row=FIRST_FREE_ROW + LANES * len(held),
             word_numbers=np.zeros(model_words, np.uint16),
@@ -65,6 +67,7 @@ class Tile(NamedTuple):
     weights: Array
     vectors: Array
     biases: Array  # what takes VECTOR_SHIFT out again
+    products: Array  # with the vectors of one block of codes
     thresholds: Array  # by level
     exclusions: Array  # the most own keywords that do not end the search
     points: Array  # by level, of the code being scored
@@ -77,6 +80,7 @@ class Tile(NamedTuple):
             weights=_lanes(weights // LANES, np.int16).ravel(),
             vectors=_lanes(fours, np.int32),
             biases=_lanes(1, np.int32),
+            products=_lanes(CODES_AT_ONCE, np.int32),
             thresholds=_lanes(MOST_LEVELS, np.int32),
             exclusions=_lanes(1, np.int32),
             points=_lanes(MOST_LEVELS, np.int32),
