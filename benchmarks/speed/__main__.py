@@ -2,8 +2,8 @@
 
 python -m benchmarks.speed --only matching encoding --scale 0.1
 
-The first full run spends about a quarter of an hour building 100,000 profiles. They are kept in `benchmarks` in
-likewire's cache folder, and a run that is stopped goes on from there.
+The first full run spends about a quarter of an hour building 100,000 profiles for each model. They are kept in
+`benchmarks` in likewire's cache folder, and a run that is stopped goes on from there.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.speed.common import Row
 
 LIBRARY = ("matching", "batches", "encoding", "training", "profiles")
+LIBRARY += ("starter_matching", "starter_batches", "starter_encoding")
 SERVICES = ("pipeline", "fan_out", "latency", "subscriptions", "archive")
 BY_HAND = ("soak",)
 HEADER = ("Work", "likewire", "Peer", "Its figure", "Ratio", "Target", "Notes")

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import likewire
-from benchmarks.speed import common
+from benchmarks.speed import common, workloads
 from benchmarks.speed.common import Row, cpu_seconds, scaled
+from benchmarks.speed.workloads import Workload
 from likewire.matching.matcher import warm_up
 from likewire.model.resolved import Resolved
 
@@ -14,22 +15,44 @@ BACKLOG = 1_000_000
 
 
 def run(scale: float) -> Iterator[Row]:
+    yield from rows(workloads.trained(), scale)
+    yield _extension()
+
+    model, matcher = common.model(), likewire.Matcher(common.profiles(scaled(1000, scale)))
+    stored = model.profile(common.corpus("test")[0][: common.EXAMPLES]).to_dict()
+    yield _each(
+        "`Profile.from_dict`, `add` and `remove`, with 5 examples",
+        "profile",
+        lambda: matcher.remove(matcher.add(likewire.Profile.from_dict(stored, model))),
+        1,
+    )
+
+
+def rows(workload: Workload, scale: float) -> Iterator[Row]:
+    return (row._replace(work=f"{row.work}, {workload.name}") for row in _calls(workload, scale))
+
+
+def _calls(workload: Workload, scale: float) -> Iterator[Row]:
     warm_up()
-    model, codes = common.model(), common.codes()[:BATCH]
-    resolved = model.resolve(common.codes())
+    stream, codes = workload.stream, workload.codes[:BATCH]
+    resolved = stream.resolve(workload.codes)
     batch = resolved.take(slice(BATCH))
+
+    def resolve() -> None:
+        workload.forget()
+        stream.resolve(codes)
+
     for name, work in {
-        "faults": partial(model.faults, codes),
-        "resolve": partial(model.resolve, codes),
+        "faults": partial(stream.model.faults, codes),
+        "resolve": resolve,
         "Resolved.pack": batch.pack,
         "Resolved.unpack": partial(Resolved.unpack, batch.pack()),
         "Resolved.join": partial(Resolved.join, [batch.take(slice(BATCH // 10))] * 10),
     }.items():
         yield _each(f"`{name}`, {BATCH:,} codes", "code", work, BATCH)
-    yield _extension()
 
     for size in (scaled(1000, scale), scaled(10_000, scale)):
-        matcher = likewire.Matcher(common.profiles(size))
+        matcher = likewire.Matcher(workload.profiles(size))
         for count in (1, 10, 100, BATCH):
             some = [resolved.take(slice(at, at + count)) for at in range(0, 5 * count, count)]
             matches = sum(len(matcher.select(one)) for one in some) / (5 * count)
@@ -38,20 +61,14 @@ def run(scale: float) -> Iterator[Row]:
             yield Row(work, "ms", 1e3 * seconds / len(some), note=f"{matches:.0f} matches a document")
     matches = matcher.select(batch)
     matches = matches.take(slice(None, None, len(matches) // BATCH + 1))
-    yield _each(f"`reasons`, {len(matches):,} matches", "match", partial(matcher.reasons, batch, matches), len(matches))
+    for explain in (matcher.grounds, matcher.reasons):
+        name = f"`{explain.__name__}`, {len(matches):,} matches"
+        yield _each(name, "match", partial(explain, batch, matches), len(matches))
 
     backlog = Resolved.join([resolved] * -(-scaled(BACKLOG, scale) // len(resolved)))
-    alone = likewire.Matcher(common.profiles(1))
+    alone = likewire.Matcher(workload.profiles(1))
     yield _each(
         f"`select`, {len(backlog):,} codes against one profile", "code", partial(alone.select, backlog), len(backlog)
-    )
-
-    stored = model.profile(common.corpus("test")[0][: common.EXAMPLES]).to_dict()
-    yield _each(
-        "`Profile.from_dict`, `add` and `remove`, with 5 examples",
-        "profile",
-        lambda: matcher.remove(matcher.add(likewire.Profile.from_dict(stored, model))),
-        1,
     )
 
 

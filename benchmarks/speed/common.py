@@ -17,6 +17,7 @@ import numpy as np
 import likewire
 from benchmarks.unlabelled.measures import load
 from likewire.client.local import cache_folder
+from likewire.model.stream import Stream
 
 CORPUS = "20newsgroups"
 EXAMPLES = 5
@@ -88,17 +89,26 @@ def profiles(number: int) -> Iterator[likewire.Profile]:
 
 def stored_profiles(number: int) -> Iterator[dict[str, Any]]:
     """The same, as `to_dict` gives them. Building one takes milliseconds, so they are kept between runs."""
-    recipe = _digest(msgpack.packb(list(islice(_build(0), 10))))  # changes with the model and with the calibration
-    chunks = (_kept(f"{recipe}-{chunk}.profiles", lambda chunk=chunk: list(_build(chunk))) for chunk in count())
-    return islice((stored for chunk in chunks for stored in chunk), number)
+    return islice(kept_profiles(_stored), number)
 
 
-def _build(chunk: int) -> Iterator[dict[str, Any]]:
+def _stored(chunk: int) -> Iterator[dict[str, Any]]:
+    for profile in built_profiles(model().stream(), chunk):
+        yield replace(profile, interests=tuple(replace(one, sample=()) for one in profile.interests)).to_dict()
+
+
+def kept_profiles(build: Callable[[int], Iterator[Any]]) -> Iterator[Any]:
+    """All that `build` gives for the chunks from 0 on, from the cache where it has them."""
+    recipe = _digest(msgpack.packb(list(islice(build(0), 10))))  # changes with the model and with the calibration
+    for chunk in count():
+        yield from _kept(f"{recipe}-{chunk}.profiles", lambda chunk=chunk: list(build(chunk)))
+
+
+def built_profiles(stream: Stream, chunk: int) -> Iterator[likewire.Profile]:
     rng, groups = np.random.default_rng(chunk), _documents_by_label()
     for place in range(_CHUNK):
         chosen = rng.choice(groups[place % len(groups)], EXAMPLES, replace=False)
-        profile = model().profile([_example(document) for document in chosen.tolist()])
-        yield replace(profile, interests=tuple(replace(one, sample=()) for one in profile.interests)).to_dict()
+        yield stream.model.profile([_example(stream.model, document) for document in chosen.tolist()], stream=stream)
 
 
 @cache
@@ -110,8 +120,8 @@ def _documents_by_label() -> list[list[int]]:
 
 
 @cache
-def _example(document: int) -> dict[str, Any]:
-    return model().example(corpus("test")[0][document])
+def _example(model: likewire.Model, document: int) -> dict[str, Any]:
+    return model.example(corpus("test")[0][document])
 
 
 def _kept(name: str, make: Callable[[], Any]) -> Any:

@@ -5,9 +5,11 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
+import likewire
 from benchmarks.speed import common, peer
 from benchmarks.speed.common import Row, cpu_seconds, scaled
 
@@ -15,15 +17,26 @@ LONG_TEXT = 5_000_000  # characters
 LINEAR = 1.5  # the most that a unit of work may cost at ten times the size
 
 
+class Peer(NamedTuple):
+    name: str
+    work: Callable[[list[str]], object]
+    target: float
+
+
+def compare(work: str, model: likewire.Model, calls: list[list[str]], peers: list[Peer]) -> Iterator[Row]:
+    """Each side is called once for each list of texts."""
+    sides = [model.encode_many, *(one.work for one in peers)]
+    seconds = cpu_seconds(*(lambda side=side: list(map(side, calls)) for side in sides))
+    ours, *theirs = (sum(map(len, calls)) / spent for spent in seconds)
+    for one, rate in zip(peers, theirs, strict=True):
+        yield Row(work, "documents/s", ours, one.name, rate, at_least=one.target)
+
+
 def run(scale: float) -> Iterator[Row]:
     model, texts = common.model(), common.corpus("test")[0]
-    classifier = peer.classifier().fit(*common.corpus("train"))
+    classifier = Peer(peer.NAME, peer.classifier().fit(*common.corpus("train")).predict, target=2)
     for count in (scaled(len(texts), scale), scaled(len(texts), scale / 10)):
-        some = texts[:count]
-        ours, theirs = cpu_seconds(
-            lambda some=some: model.encode_many(some), lambda some=some: classifier.predict(some)
-        )
-        yield Row(f"Encode {count:,} documents", "documents/s", count / ours, peer.NAME, count / theirs, at_least=2)
+        yield from compare(f"Encode {count:,} documents", model, [texts[:count]], [classifier])
 
     long = " ".join(texts)[: scaled(LONG_TEXT, scale, least=1000)]
     short = long[: len(long) // 10]

@@ -4,7 +4,7 @@ Each side gets the same batches and returns every match. likewire starts from th
 from arrays that are ready.
 """
 
-import sys
+import gc
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
@@ -14,8 +14,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 import likewire
-from benchmarks.speed import common
+from benchmarks.speed import workloads
 from benchmarks.speed.common import Row, cpu_seconds, scaled
+from benchmarks.speed.workloads import Workload
 from likewire.matching.matcher import warm_up
 from likewire.model.ragged import starts_of
 
@@ -28,38 +29,48 @@ Search = Callable[[slice], int]  # how many matches those codes have
 
 
 def run(scale: float) -> Iterator[Row]:
+    return rows(workloads.trained(), scale, target=5)
+
+
+def rows(workload: Workload, scale: float, target: float) -> Iterator[Row]:
     faiss.omp_set_num_threads(1)
     warm_up()
-    for size in (scaled(PROFILES, scale), scaled(PROFILES, scale / 10)):
-        yield from _compare(size, target=5 if size == scaled(PROFILES, scale) else None)
-    yield _memory(scaled(PROFILES, scale / 50))
+    yield from _compare(workload, scaled(PROFILES, scale), target)
+    yield from _compare(workload, scaled(PROFILES, scale / 10), None)
+    yield _memory(workload, scaled(PROFILES, scale / 50))
 
 
-def _compare(size: int, target: float | None) -> Iterator[Row]:
-    codes, matcher, interests, slowest_add = common.codes(), likewire.Matcher(), [], 0.0
-    for profile in common.profiles(size):
+def _compare(workload: Workload, size: int, target: float | None) -> Iterator[Row]:
+    codes, matcher, words, vectors, slowest_add = workload.codes, likewire.Matcher(), [], [], 0.0
+    for profile in workload.profiles(size):
         start = time.process_time()
         matcher.add(profile)
         slowest_add = max(slowest_add, time.process_time() - start)
-        interests.append((profile.interests[0].words, profile.interests[0].word_weights))
+        words.append((profile.interests[0].words, profile.interests[0].word_weights))
+        vectors.append(profile.interests[0].vector)
 
     def ours(part: slice) -> int:
+        workload.forget()
         return len(matcher.match(codes[part])[0])
 
     wanted = ours(slice(SAMPLE))
-    searches = {"likewire": ours, "faiss": _binary_scan(size, wanted), "scipy": _sparse_product(interests, wanted)}
+    searches = {
+        "likewire": ours,
+        "faiss": _binary_scan(workload, vectors, wanted),
+        "scipy": _sparse_product(workload, words, wanted),
+    }
     for batch, least in ((len(codes), target), (SMALL_BATCH, None)):
-        rates, each = _measure(searches, batch)
+        rates, each = _measure(searches, len(codes), batch)
         peer = max(("faiss", "scipy"), key=rates.__getitem__)
         note = "; ".join(f"{name} {rates[name]:,.0f}/s with {each[name]:,.0f} matches a document" for name in rates)
-        work = f"Match against {size:,} profiles, batches of {batch:,}"
+        work = f"Match against {size:,} profiles of the {workload.name}, batches of {batch:,}"
         yield Row(work, "documents/s", rates["likewire"], peer, rates[peer], at_least=least, note=note)
     yield Row(f"Slowest add on the way to {size:,} profiles", "ms", 1e3 * slowest_add)
 
 
-def _measure(searches: dict[str, Search], batch: int) -> tuple[dict[str, float], dict[str, float]]:
+def _measure(searches: dict[str, Search], codes: int, batch: int) -> tuple[dict[str, float], dict[str, float]]:
     """Documents a second, and matches a document."""
-    total, each = len(common.codes()) // batch * batch, {}
+    total, each = codes // batch * batch, {}
 
     def timed(name: str) -> Callable[[], None]:
         def work() -> None:
@@ -72,13 +83,13 @@ def _measure(searches: dict[str, Search], batch: int) -> tuple[dict[str, float],
     return {name: total / spent for name, spent in zip([*quick, "scipy"], seconds, strict=True)}, each
 
 
-def _binary_scan(size: int, wanted: int) -> Search:
+def _binary_scan(workload: Workload, interests: list[np.ndarray], wanted: int) -> Search:
     """Both sides' vectors, hashed by random hyperplanes. The radius finds at most `wanted` in the sample."""
-    model = common.model()
-    vectors = model.codec.features(model.resolve(common.codes())).vectors.astype(np.float32)
+    stream = workload.stream
+    vectors = stream.features(stream.resolve(workload.codes)).vectors.astype(np.float32)
     rng = np.random.default_rng(0)
     planes, centred = rng.standard_normal((vectors.shape[1], BITS), np.float32), vectors - vectors.mean(0)
-    stored = np.array([profile["interests"][0]["vector"] for profile in common.stored_profiles(size)], np.float32)
+    stored = np.array(interests, np.float32)
     queries, index = np.packbits(centred @ planes > 0, axis=1), faiss.IndexBinaryFlat(BITS)
     index.add(np.packbits(stored @ planes > 0, axis=1))
     distances = np.sort(index.range_search(queries[:SAMPLE], BITS // 2)[1])
@@ -86,11 +97,11 @@ def _binary_scan(size: int, wanted: int) -> Search:
     return lambda part: len(index.range_search(queries[part], radius)[2])
 
 
-def _sparse_product(interests: list[tuple[np.ndarray, np.ndarray]], wanted: int) -> Search:
+def _sparse_product(workload: Workload, interests: list[tuple[np.ndarray, np.ndarray]], wanted: int) -> Search:
     """Keywords times word weights, with no topics and no vectors. Blocks of codes keep the product small."""
-    model = common.model()
-    resolved, words = model.resolve(common.codes()), len(model.vocabulary)
-    strengths = model.codec.features(resolved).strengths.astype(np.float32)
+    stream = workload.stream
+    resolved, words = stream.resolve(workload.codes), len(stream.model.vocabulary)
+    strengths = stream.features(resolved).strengths.astype(np.float32)
     documents = csr_array((strengths, resolved.words, resolved.starts.astype(np.int32)), (len(resolved), words))
     keys, weights = zip(*interests, strict=True)
     starts = starts_of([len(own) for own in keys]).astype(np.int32)
@@ -106,14 +117,13 @@ def _sparse_product(interests: list[tuple[np.ndarray, np.ndarray]], wanted: int)
     return search
 
 
-def _memory(size: int) -> Row:
-    stored, model = list(common.stored_profiles(size)), common.model()
-    names = sum(sys.getsizeof(interest["name"]) for profile in stored for interest in profile["interests"])
+def _memory(workload: Workload, size: int) -> Row:
+    interests = sum(len(profile.interests) for profile in workload.profiles(size))
     tracemalloc.start()
-    matcher = likewire.Matcher(likewire.Profile.from_dict(profile, model) for profile in stored)
-    held = tracemalloc.get_traced_memory()[0] + names  # the names were made before tracing began
+    matcher = likewire.Matcher(workload.profiles(size))
+    gc.collect()
+    held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
-    interests = sum(len(profile["interests"]) for profile in stored)
     return Row(
         "The matcher's memory", "bytes an interest", held / interests, at_most=4096, note=f"{len(matcher):,} profiles"
     )

@@ -1,7 +1,8 @@
 """Texts as counted words. Early words count more, since titles and openings say what a text is about."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import pairwise, repeat
+from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ EMPHASIS = (4, 2, 1)  # what a token counts in the title, the opening, and the r
 TITLE_RUNS, OPENING_RUNS = 16, 40
 MOST_COUNT = 255
 _BATCH_TEXTS, _BATCH_CHARACTERS = 128, 400_000  # small enough for the arrays of one batch to stay in cache
-_BULK_CHARACTERS = 100_000  # fewer are not worth the milliseconds that making the table of forms takes
+BULK_CHARACTERS = 100_000  # fewer are not worth the milliseconds that making the table of forms takes
 
 
 class Bags(NamedTuple):
@@ -29,13 +30,15 @@ class Bags(NamedTuple):
         return Bags(starts_of(wanted)[self.starts], self.words[wanted], self.counts[wanted])
 
 
-def batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
-    start = size = 0
-    for end, text in enumerate(texts, 1):
-        size += len(text)
-        if size >= _BATCH_CHARACTERS or end - start == _BATCH_TEXTS or end == len(texts):
-            yield texts[start:end]
-            start, size = end, 0
+def batches(texts: Sequence[str], most_texts: int = _BATCH_TEXTS) -> Iterator[Sequence[str]]:
+    for start in range(0, len(texts), most_texts):
+        some = texts[start : start + most_texts]
+        sizes = [0, *accumulate(map(len, some))]
+        first = 0
+        while first < len(some):
+            end = bisect_left(sizes, sizes[first] + _BATCH_CHARACTERS)
+            yield some[first:end]
+            first = end
 
 
 def count_tokens(texts: Sequence[str], numbers: Mapping[str, int], number_new: Callable[[str], int]) -> Bags:
@@ -88,7 +91,7 @@ def count_words(vocabulary: Vocabulary, texts: Sequence[str], denied: Denied = N
             word = numbered[token] = size + len(numbered) if word == UNKNOWN else word
         return word
 
-    enough = sum(map(len, texts)) >= _BULK_CHARACTERS
+    enough = sum(map(len, texts)) >= BULK_CHARACTERS
     in_bulk = np.array([enough and mostly_ascii(text) for text in texts], bool)
     keys = _keys(texts, np.flatnonzero(~in_bulk), vocabulary.forms, number_new)
     if in_bulk.any():

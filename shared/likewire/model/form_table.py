@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from likewire.model.ragged import Array, starts_of
-from likewire.text.tokens import ASCII_SPACING, LONGEST, SHORTEST, runs, split_runs
+from likewire.text.tokens import ASCII_SPACING, LONGEST, SHORTEST, runs, split_runs, tokens
 
 _KEY_BYTES = 16
 _MASKS = np.tril(np.full((LONGEST + 1, _KEY_BYTES), 0xFF, np.uint8), -1).view("<u8").T.copy()  # by half, then length
@@ -36,22 +36,22 @@ class FormTable:
     def __init__(self, forms: Mapping[str, int]) -> None:
         # No token is empty, so the first entry, to which free slots point, matches none.
         short = ["", *(form for form in forms if len(form) < _KEY_BYTES and form.isascii() and form.isalnum())]
-        self._heads, self._tails = np.array(short, f"S{_KEY_BYTES}").view("<u8").reshape(-1, 2).T.copy()
-        self._words = np.array([forms.get(form, 0) for form in short])
+        self._forms = np.zeros((len(short), 4), np.uint64)  # a form's two halves and its word, in one cache line
+        self._forms[:, :2] = np.array(short, f"S{_KEY_BYTES}").view("<u8").reshape(-1, 2)
+        self._forms[1:, 2] = list(map(forms.__getitem__, short[1:]))
         self._bits = len(short).bit_length() + 3
         self._entries = np.zeros(1 << self._bits, np.int32)
-        self._entries[self._slots(self._heads, self._tails)[::-1]] = np.arange(len(short))[::-1]
+        self._entries[self._slots(*self._forms.T[:2])[::-1]] = np.arange(len(short))[::-1]
 
-    def number(self, texts: Sequence[str], number_other: Callable[[str], int]) -> Numbered:
-        """`number_other` numbers a token that the table lacks."""
-        encoded = list(map(_utf8, texts))
-        data = b" ".join([b"", *encoded, b" " * _KEY_BYTES]).translate(ASCII_SPACING)
-        octets = np.frombuffer(data, np.uint8)
+    def number(self, texts: Sequence[str], number_other: Callable[[str], int], by_token: bool = False) -> Numbered:
+        """`number_other` numbers a token that the table lacks. With `by_token`, each token counts as a run."""
+        sizes = [len(text) if text.isascii() else len(_utf8(text)) for text in texts]
+        octets = np.frombuffer(_utf8(" ".join(["", *texts, " " * _KEY_BYTES])).translate(ASCII_SPACING), np.uint8)
         edges = np.flatnonzero(np.diff(octets != ord(" "))) + 1
         firsts, ends = edges[::2], edges[1::2]
         plain = (ends - firsts >= SHORTEST) & (ends - firsts <= LONGEST)
         others = np.unique(ends.searchsorted(np.flatnonzero(octets > 127), "right"))
-        other_runs = list(map(runs, _strings(data, firsts[others], ends[others])))
+        other_runs = list(map(tokens if by_token else runs, _strings(octets, firsts[others], ends[others])))
         plain[others] = False
         run_counts = plain.astype(np.int64)
         run_counts[others] = list(map(len, other_runs))
@@ -61,19 +61,21 @@ class FormTable:
             (first + place, number_other(token))
             for first, found in zip(piece_runs[others].tolist(), other_runs, strict=True)
             for place, run in enumerate(found)
-            for token in split_runs([run])
+            for token in ([run] if by_token else split_runs([run]))
         ]
-        plain_tokens = piece_runs[:-1][plain], self._look_up(data, firsts[plain], ends[plain], number_other)
-        tokens = np.hstack([plain_tokens, np.array(other_tokens, np.int64).reshape(-1, 2).T])
-        return Numbered(piece_runs[firsts.searchsorted(starts_of([len(text) + 1 for text in encoded]))], *tokens)
+        plain_tokens = piece_runs[:-1][plain], self._look_up(octets, firsts[plain], ends[plain], number_other)
+        all_tokens = np.hstack([plain_tokens, np.array(other_tokens, np.int64).reshape(-1, 2).T])
+        return Numbered(piece_runs[firsts.searchsorted(starts_of(sizes) + np.arange(len(texts) + 1))], *all_tokens)
 
-    def _look_up(self, data: bytes, firsts: Array, ends: Array, number_other: Callable[[str], int]) -> Array:
-        eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))  # the 64 bits that start at each byte
-        heads, tails = (eights[firsts + 8 * half] & _MASKS[half][ends - firsts] for half in (0, 1))
-        entries = self._entries[self._slots(heads, tails)].astype(np.intp)
-        numbers: Array = self._words[entries]
-        missed = np.flatnonzero((self._heads[entries] != heads) | (self._tails[entries] != tails))
-        numbers[missed] = list(map(number_other, _strings(data, firsts[missed], ends[missed])))
+    def _look_up(self, octets: Array, firsts: Array, ends: Array, number_other: Callable[[str], int]) -> Array:
+        eights = np.ndarray(len(octets) - 7, "<u8", octets, strides=(1,))  # the 64 bits that start at each byte
+        sizes = ends - firsts
+        heads, tails = (eights[8 * half :][firsts] & _MASKS[half].take(sizes) for half in (0, 1))
+        entries = self._entries.take(self._slots(heads, tails)).astype(np.intp)
+        found = self._forms.take(entries, 0)
+        numbers: Array = found[:, 2].astype(np.int64)
+        missed = np.flatnonzero((found[:, 0] != heads) | (found[:, 1] != tails))
+        numbers[missed] = list(map(number_other, _strings(octets, firsts[missed], ends[missed])))
         return numbers
 
     def _slots(self, heads: Array, tails: Array) -> Array:
@@ -85,5 +87,9 @@ def _utf8(text: str) -> bytes:
     return text.encode(errors="replace")  # a lone surrogate ends a run, as the question mark in its place does
 
 
-def _strings(data: bytes, firsts: Array, ends: Array) -> list[str]:
-    return [data[first:end].decode() for first, end in zip(firsts.tolist(), ends.tolist(), strict=True)]
+def _strings(octets: Array, firsts: Array, ends: Array) -> list[str]:
+    """Each piece is taken with the space after it, so that one split makes them all."""
+    sizes = ends - firsts + 1
+    starts = starts_of(sizes)
+    places = np.repeat(firsts - starts[:-1], sizes) + np.arange(starts[-1])
+    return octets.take(places).tobytes().decode().split(" ")[:-1]

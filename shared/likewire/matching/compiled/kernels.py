@@ -153,7 +153,7 @@ def _set_words(lane_weights, numbers, record, first, end):
 
 @step
 def _multiply(vectors, code, tile):
-    """The products of the next CODES_AT_ONCE vectors. Each row is loaded once for all, and no sum waits for its last."""
+    """The products with the vectors of this code's block. One code's sums alone would wait for each other."""
     first = second = third = fourth = lanes.load(tile.biases, 0)
     own = vectors[code // CODES_AT_ONCE]
     for four in range(np.uint64(len(tile.vectors))):

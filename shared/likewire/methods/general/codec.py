@@ -14,7 +14,7 @@ import numpy as np
 from likewire.methods.general import keywords, layout
 from likewire.methods.general.keywords import Numbers, counted_tokens
 from likewire.methods.general.vocabulary import GeneralVocabulary
-from likewire.model.bags import batches
+from likewire.model.bags import BULK_CHARACTERS, batches
 from likewire.model.container import damaged
 from likewire.model.ragged import Array, starts_of
 from likewire.model.resolved import NO_TOPIC, Resolved
@@ -28,11 +28,13 @@ DIMENSIONS = 256
 EXAMPLE_KEYWORDS = 32
 BACKGROUND_CODES = 100
 OTHER_TOPIC = 0  # of a code that lies near no topic of a stream
+_LEAST_BATCH_CHARACTERS = 4000  # fewer are quicker token by token
 
 
 class Codec:
     def __init__(self, model: "Model") -> None:
         self._model = model
+        self._batched_characters = 0
 
     def check(self) -> None:
         model, vocabulary = self._model, self.vocabulary
@@ -80,18 +82,27 @@ class Codec:
 
     def encode(self, texts: Sequence[str], denied: Denied) -> list[bytes]:
         numbers, codes = self._numbers(denied), []
-        for batch in batches(texts):
-            chosen = keywords.choose(list(map(counted_tokens, batch)), numbers, layout.MOST_KEYWORDS)
+        in_bulk = not denied.tokens and self._worth_the_table(texts)  # which knows nothing of denying
+        for batch in batches(texts, keywords.MOST_TEXTS):
+            chosen = keywords.choose(batch, numbers, layout.MOST_KEYWORDS, in_bulk)
             codes += layout.write(chosen.words, self._model.budget)
         return codes
+
+    def _worth_the_table(self, texts: Sequence[str]) -> bool:
+        """Making the table of forms takes milliseconds, so it waits until batches have added up to as much."""
+        size = sum(map(len, texts))
+        if size < _LEAST_BATCH_CHARACTERS:
+            return False
+        self._batched_characters += size
+        return self._batched_characters >= BULK_CHARACTERS
 
     def examples(self, texts: Sequence[str], denied: Denied) -> list[dict[str, Any]]:
         """An unlisted word is spelled as it first stands in the text."""
         numbers, readable, found = self._numbers(denied), self.vocabulary.readable, []
         for batch in batches(texts):
-            tokenised = list(map(counted_tokens, batch))
-            chosen = keywords.choose(tokenised, numbers, EXAMPLE_KEYWORDS)
-            for own, words, counts in zip(tokenised, chosen.words.tolist(), chosen.counts.tolist(), strict=True):
+            chosen = keywords.choose(batch, numbers, EXAMPLE_KEYWORDS)
+            for text, words, counts in zip(batch, chosen.words.tolist(), chosen.counts.tolist(), strict=True):
+                own = counted_tokens(text) if max(words) >= self.vocabulary.listed else []
                 unlisted = {word: token for token in own[::-1] if (word := numbers[token]) >= self.vocabulary.listed}
                 pairs = zip(words, counts, strict=True)
                 counted = {unlisted.get(word) or readable[word]: count for word, count in pairs if count}

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
 
 from likewire.methods.general.vocabulary import GeneralVocabulary
 from likewire.model.bags import EMPHASIS, MOST_COUNT, OPENING_RUNS, TITLE_RUNS
+from likewire.model.form_table import mostly_ascii
 from likewire.model.ragged import Array, starts_of
 from likewire.model.vocabulary import UNKNOWN, Denied
 from likewire.text.tokens import tokens
@@ -16,10 +17,14 @@ from likewire.text.tokens import tokens
 MOST_TOKENS = 2000
 LOOK_BACK = 64  # characters of an address before its `@` or `://`
 _ADDRESS_END = re.compile("(?:@|://)[!-~]*")
+_MAIL_ADDRESS_END = re.compile("@[!-~]*")  # found many times faster
 _ADDRESS_CHARACTERS = "".join(map(chr, range(ord("!"), ord("~") + 1)))
 _ENOUGH_CHARACTERS = 20 * MOST_TOKENS  # as a rule; a text is read further if they hold too few tokens
-_EMPHASIS_BY_PLACE = np.repeat(EMPHASIS, np.diff([0, TITLE_RUNS, OPENING_RUNS, MOST_TOKENS]))
+_SECTION_BOUNDS = np.array([0, TITLE_RUNS, OPENING_RUNS, MOST_TOKENS, 1 << 62])
+_SECTION_EMPHASIS = np.array([*EMPHASIS, 0])
 _WORD_BITS, _MERIT_BITS = 17, 16
+_WORD_MASK = (1 << _WORD_BITS) - 1
+MOST_TEXTS = 1 << 31 - _WORD_BITS - 3  # in one batch, whose keys have 31 bits
 _MOST_REMEMBERED = 200_000
 
 
@@ -61,30 +66,61 @@ def counted_tokens(text: str) -> list[str]:
 
 
 def _without_addresses(text: str) -> str:
-    if "@" not in text and "://" not in text:
+    web = "://" in text
+    if not web and "@" not in text:
         return text
-    *before, last = _ADDRESS_END.split(text)
+    *before, last = (_ADDRESS_END if web else _MAIL_ADDRESS_END).split(text)
     kept = [piece[:-LOOK_BACK] + piece[-LOOK_BACK:].rstrip(_ADDRESS_CHARACTERS) for piece in before]
     return " ".join([*kept, last])
 
 
-def choose(texts: Sequence[list[str]], numbers: Numbers, most: int) -> Keywords:
-    """A word's merit is its count times its appeal. The lower number wins a tie."""
-    starts = starts_of(list(map(len, texts)))
-    words = np.fromiter(map(numbers.__getitem__, chain.from_iterable(texts)), np.int64, starts[-1])
-    rows = np.repeat(np.arange(len(texts)), np.diff(starts))
-    counting = np.flatnonzero(words != UNKNOWN)
-    rows = rows[counting]
-    keys = (rows << _WORD_BITS | words[counting]) << 3 | _EMPHASIS_BY_PLACE[counting - starts[rows]]
+def choose(texts: Sequence[str], numbers: Numbers, most: int, in_bulk: bool = False) -> Keywords:
+    """A word's merit is its count times its appeal. The lower number wins a tie. It takes up to MOST_TEXTS."""
+    keys = _bulk_keys(texts, numbers) if in_bulk else _plain_keys(texts, np.arange(len(texts)), numbers)
     keys.sort()
-    firsts = np.flatnonzero(np.diff(keys >> 3, prepend=-1))
-    counts = np.minimum(np.add.reduceat(keys & 7, firsts), MOST_COUNT)
-    rows, words = np.divmod(keys[firsts] >> 3, 1 << _WORD_BITS)
+    pairs = keys >> 3
+    is_first = np.ones(len(keys), bool)
+    np.not_equal(pairs[1:], pairs[:-1], out=is_first[1:])
+    [firsts] = is_first.nonzero()
+    counts = np.minimum(np.add.reduceat(keys & 7, firsts, dtype=np.int64), MOST_COUNT)
+    pairs = pairs[firsts].astype(np.int64)
+    rows = pairs >> _WORD_BITS
+    words = pairs & _WORD_MASK
 
     demerits = (1 << _MERIT_BITS) - 1 - counts * numbers.vocabulary.appeal[words]
-    ranked = np.sort(((rows << _MERIT_BITS | demerits) << _WORD_BITS | words) << 8 | counts)
+    ranked = np.empty(len(words) + 1, np.int64)  # and one for the places that a short row leaves empty
+    ranked[:-1] = ((rows << _MERIT_BITS | demerits) << _WORD_BITS | words) << 8 | counts
+    ranked[:-1].sort()
+    ranked[-1] = -1 << 8
     bounds = rows.searchsorted(np.arange(len(texts) + 1))
     places = bounds[:-1, None] + np.arange(most)
-    present = places < bounds[1:, None]
-    best = np.append(ranked, 0).take(places, mode="clip")
-    return Keywords(np.where(present, best >> 8 & (1 << _WORD_BITS) - 1, -1), (best & 0xFF) * present)
+    best = ranked[np.where(places < bounds[1:, None], places, -1)]
+    return Keywords(best >> 8 & (best >> 63 | _WORD_MASK), best & 0xFF)
+
+
+def _plain_keys(texts: Sequence[str], rows: Array, numbers: Numbers) -> Array:
+    found = [counted_tokens(texts[row]) for row in rows.tolist()]
+    starts = starts_of(list(map(len, found)))
+    words = np.fromiter(map(numbers.__getitem__, chain.from_iterable(found)), np.int32, starts[-1])
+    return _keys(rows, starts, words, numbers)
+
+
+def _bulk_keys(texts: Sequence[str], numbers: Numbers) -> Array:
+    """The same keys, with no string made for a listed word."""
+    fit = [len(text) <= _ENOUGH_CHARACTERS and mostly_ascii(text) for text in texts]
+    cleared = list(map(_without_addresses, compress(texts, fit)))
+    starts, places, found = numbers.vocabulary.table.number(cleared, numbers.__getitem__, by_token=True)
+    words = np.empty(len(found), np.int32)
+    words[places] = found
+    in_bulk = np.array(fit, bool)
+    others = _plain_keys(texts, np.flatnonzero(~in_bulk), numbers)
+    return np.concatenate([_keys(np.flatnonzero(in_bulk), starts, words, numbers), others])
+
+
+def _keys(rows: Array, starts: Array, words: Array, numbers: Numbers) -> Array:
+    """A key for each token that counts: its row, then its word, and its emphasis in the lowest three bits."""
+    sections = np.minimum((starts[1:] - starts[:-1])[:, None], _SECTION_BOUNDS)
+    keys = (rows[:, None] << _WORD_BITS + 3 | _SECTION_EMPHASIS).astype(np.int32)
+    keys = keys.repeat((sections[:, 1:] - sections[:, :-1]).ravel()) | words << 3
+    counting: Array = keys.compress((keys & 7 > 0) & (words != UNKNOWN) & (numbers.vocabulary.appeal.take(words) > 0))
+    return counting
