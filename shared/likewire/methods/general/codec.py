@@ -28,7 +28,7 @@ DIMENSIONS = 256
 EXAMPLE_KEYWORDS = 32
 BACKGROUND_CODES = 100
 OTHER_TOPIC = 0  # of a code that lies near no topic of a stream
-_LEAST_BATCH_CHARACTERS = 4000  # fewer are quicker token by token
+_LEAST_BATCH_CHARACTERS = 5000  # fewer are quicker token by token
 
 
 class Codec:
@@ -71,7 +71,11 @@ class Codec:
         """Small whole numbers, as float32. A hashed word's are zeros."""
         packed = self._packed_vectors.take(words, 0, mode="clip")
         packed[words >= self.vocabulary.listed] = 0x88
-        return (np.concatenate([packed & 15, packed >> 4], -1).view(np.int8) - 8).astype(np.float32)
+        eights = packed.view(np.uint64)  # numpy shifts these faster than single bytes
+        halves = np.concatenate([eights, eights >> 4], -1).view(np.int8)
+        halves &= 15
+        halves -= 8
+        return halves.astype(np.float32)
 
     def _numbers(self, denied: Denied) -> Numbers:
         return Numbers(self.vocabulary, denied) if denied.tokens else self._plain_numbers

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 MAGIC = b"LWSTREAM"
 VERSION = 1
 _HEAD_BYTES = len(MAGIC) + 2 + 16
+_PLACEMENT = np.dtype((np.void, 1 + PLACE_DIMENSIONS))
 _MOST_REMEMBERED = 20_000
 
 
@@ -120,9 +121,10 @@ class GeneralStream:
             topics = learned.topics.assign(views.place, views.closeness)
             if len(self._placed) > _MOST_REMEMBERED:
                 self._placed.clear()
-            for row, placement in zip(new, np.column_stack([topics.astype(np.int8), _bytes(views.place)]), strict=True):
-                found[row] = placement.tobytes()
-            self._placed.update((keys[row], found[row]) for row in new[:_MOST_REMEMBERED])
+            placements = np.column_stack([topics.astype(np.int8), _bytes(views.place)]).view(_PLACEMENT).ravel()
+            for row, placement in zip(new, placements.tolist(), strict=True):
+                found[row] = placement
+            self._placed.update({keys[row]: found[row] for row in new[:_MOST_REMEMBERED]})
         return found
 
     def features(self, resolved: Resolved) -> Features:
@@ -130,10 +132,14 @@ class GeneralStream:
             raise InputError("the codes were not resolved by a stream", code="wrong_stream")
         sample, bags = self.learn().sample, Bags.of_rows(resolved.starts, resolved.words)
         strengths = _bytes(sample.wording(bags)[bags.stress > 0]).view(np.uint8)
-        return Features(strengths, np.hstack([_bytes(sample.meaning(bags)), resolved.places]))
+        return Features(strengths, np.hstack([self._meaning(bags), resolved.places]))
 
     def keyword_vectors(self, words: Array) -> Array:
-        return _bytes(self.learn().sample.meaning(Bags.of_codes(words[:, None].astype(np.int64))))
+        return self._meaning(Bags.of_codes(words[:, None].astype(np.int64)))
+
+    def _meaning(self, bags: Bags) -> Array:
+        sample = self.learn().sample
+        return np.vstack([_bytes(sample.meaning(block)) for block in bags.blocks()])
 
 
 def _bytes(values: Array) -> Array:

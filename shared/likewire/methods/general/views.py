@@ -14,9 +14,9 @@ import numpy as np
 from likewire.methods.general import exact
 from likewire.methods.general.codec import BACKGROUND_CODES, DIMENSIONS, Codec
 from likewire.methods.general.exact import snap, unit
-from likewire.methods.general.layout import MOST_KEYWORDS, NUMBERS
+from likewire.methods.general.layout import NUMBERS
 from likewire.model.examples import Example
-from likewire.model.ragged import Array, gather, owners, starts_of
+from likewire.model.ragged import Array, gather, starts_of
 
 PLACE_DIMENSIONS = 32
 _LINKS, _NEIGHBOURS = 15, 25  # of a sampled code in the graph, and of any code for its place
@@ -27,6 +27,7 @@ _SMALL, _LARGE = 100, 800
 _PULL = 28  # how far a word's vector moves, whose own length is about 40
 _NEAR_SHARE = 5 / 8  # of its neighbours' meaning that is taken from a code's, to leave what it differs by
 _RIDGE = 1.5
+_LEAST_FOLDED = 120  # columns that a row is folded to, to bound its highest values
 _ROWS_AT_ONCE = 128  # so that their arrays stay in the cache
 
 
@@ -43,7 +44,7 @@ class Bags(NamedTuple):
 
     @staticmethod
     def of_rows(starts: Array, words: Array) -> "Bags":
-        return Bags.of_codes(_padded(starts, words, MOST_KEYWORDS, -1))
+        return Bags.of_codes(_padded(starts, words, np.diff(starts).max(initial=1), -1))
 
     @staticmethod
     def of_examples(examples: Sequence[Example]) -> "Bags":
@@ -100,8 +101,8 @@ class Sample:
 
         self._meanings = meaning = unit(centred @ self.transform)
         likeness = _likeness(meaning, meaning, overlaps)
-        blended = unit(_graph(likeness) @ meaning)
-        blended = unit(snap(_graph(likeness) @ blended) + snap(meaning / 4))
+        graph = _graph(likeness)
+        blended = unit(snap(graph @ unit(graph @ meaning)) + snap(meaning / 4))
         blended -= exact.mean(blended)
         self.axes = exact.principal_axes(blended, PLACE_DIMENSIONS)
         self._anchors = snap(blended @ self.axes, 2.0**8)
@@ -151,7 +152,7 @@ class Sample:
         return unit(np.rint(bags.stress * self.rarity_of(bags.words) * np.sqrt(self._codec.weights[bags.words])))
 
     def uncentred(self, bags: Bags) -> Array:
-        pulls = _weighted_sums(self._shares(bags), self._pulls[self._rows[bags.words]])
+        pulls = _weighted_sums(self._shares(bags), self._pulls.take(self._rows.take(bags.words), 0))
         return unit(self._summed(bags) + self._spread(pulls))
 
     def centred(self, uncentred: Array) -> Array:
@@ -172,19 +173,21 @@ class Sample:
 
     def _overlaps(self, words: Array, values: Array) -> Array:
         """The product of each row of weighted words with each sampled code's wording."""
-        starts, places = gather(self._posting_starts, self._rows[words.ravel()])
-        sources = owners(starts)
-        cells = sources // words.shape[1] * self.size + self._posting_codes[places]
-        sums = np.bincount(cells, values.ravel()[sources] * self._posting_values[places], len(words) * self.size)
-        return sums.astype(np.float32).reshape(len(words), self.size)
+        rows, columns = values.nonzero()
+        starts, places = gather(self._posting_starts, self._rows[words[rows, columns]])
+        sizes = starts[1:] - starts[:-1]
+        cells = (rows * self.size).repeat(sizes) + self._posting_codes.take(places)
+        sums = np.zeros(len(words) * self.size, np.float32)
+        np.add.at(sums, cells, values[rows, columns].repeat(sizes) * self._posting_values.take(places))
+        return sums.reshape(len(words), self.size)
 
     def overlaps(self, words: Array, values: Array) -> Array:
         """The same for rows of weights on one list of words."""
         return self._overlaps(np.broadcast_to(words, values.shape), values)
 
     def _place(self, likeness: Array) -> tuple[Array, Array]:
-        shares = _nearest(likeness, _NEIGHBOURS)
-        return unit(shares @ self._anchors), shares.sum(1) / _NEIGHBOURS
+        neighbours, shares = _nearest(likeness, _NEIGHBOURS)
+        return unit(_weighted_sums(shares, self._anchors.take(neighbours, 0))), shares.sum(1) / _NEIGHBOURS
 
 
 def _weighted_sums(shares: Array, vectors: Array) -> Array:
@@ -197,19 +200,45 @@ def _likeness(meaning: Array, sampled: Array, overlaps: Array) -> Array:
     likeness -= overlaps
     likeness *= _MEANING_SHARE
     likeness += overlaps
-    likeness *= likeness < _SAME
+    likeness[likeness >= _SAME] = 0
     return likeness
 
 
-def _nearest(likeness: Array, count: int) -> Array:
-    """Zeros for all but each row's highest values. Ties at the edge are all left out, so that order plays no part."""
-    edges = np.partition(likeness, -count - 1)[:, -count - 1, None].clip(0)
-    return snap(likeness * (likeness > edges), 2.0**9)
+def _nearest(likeness: Array, count: int) -> tuple[Array, Array]:
+    """The columns and values of each row's highest, among zeros.
+
+    Ties at the edge are all left out, so that order plays no part.
+    """
+    rows, size = likeness.shape
+    folds = max(size // _LEAST_FOLDED, 1)
+    maxima = likeness[:, : size - size % folds].reshape(rows, folds, size // folds).max(1)
+    floors = _edges(maxima, count)  # at most the true edges, and few values lie between
+    cells = np.flatnonzero(likeness > floors)
+    starts = cells.searchsorted(np.arange(rows + 1) * size)
+    sizes = starts[1:] - starts[:-1]
+    present = np.arange(sizes.max(initial=count + 1)) < sizes[:, None]
+    columns = np.zeros(present.shape, np.int64)
+    columns[present] = cells % size
+    values = np.zeros(present.shape, np.float32)
+    values[present] = likeness.take(cells)
+    return columns, snap(values * (values > _edges(values, count)), 2.0**9)
+
+
+def _edges(values: Array, count: int) -> Array:
+    edges: Array = np.maximum(np.partition(values, -count - 1)[:, -count - 1, None], 0)
+    return edges
 
 
 def _graph(likeness: Array) -> Array:
     """Each row sums to 1. A code that is near very many counts for less."""
-    links = _nearest(likeness, _LINKS)
-    links = np.maximum(links, links.T)
-    links = snap(links / np.sqrt(links.sum(0) + np.float32(0.1)))
-    return snap(links / np.maximum(links.sum(1, keepdims=True), np.float32(1e-6)))
+    neighbours, shares = _nearest(likeness, _LINKS)
+    linked = shares > 0
+    sources, targets = linked.nonzero()[0], neighbours[linked]
+    graph = np.zeros_like(likeness)
+    graph[sources, targets] = shares[linked]
+    graph[targets, sources] = np.maximum(graph[targets, sources], shares[linked])
+    rows, columns = np.divmod(np.flatnonzero(graph > 0), len(graph))
+    links = snap(graph[rows, columns] / np.sqrt(graph.sum(0) + np.float32(0.1))[columns])
+    totals = np.bincount(rows, links, len(graph)).astype(np.float32)
+    graph[rows, columns] = snap(links / np.maximum(totals, np.float32(1e-6))[rows])
+    return graph
