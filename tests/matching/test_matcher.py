@@ -17,7 +17,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import likewire
-from likewire.matching import engine
+from likewire.matching import engine, reasons
 from likewire.matching import interest as bounds
 from likewire.matching.compiled import kernels, search
 from likewire.matching.interest import Interest
@@ -25,7 +25,8 @@ from likewire.matching.matcher import Matcher, Reason, warm_up
 from likewire.model.generalisations import Generalisations
 from likewire.model.ragged import starts_of
 from likewire.model.resolved import ADDED, NO_TOPIC, Resolved
-from support import pks, toy
+from likewire.model.stream import STRENGTH_SCALE
+from support import general, pks, toy
 
 
 @pytest.fixture(params=["plain", "compiled"])
@@ -84,13 +85,36 @@ def plain_reason(model, interest, resolved, row):
     )
 
 
-def check(matcher, profiles, resolved):
+def general_reason(learned, interest, resolved, row):
+    vocabulary = learned.model.vocabulary
+    words = resolved.take([row]).words
+    vectors = learned.keyword_vectors(words).astype(int)
+    nearness = dict(zip(words.tolist(), (vectors @ interest.vector[: vectors.shape[1]]).tolist(), strict=True))
+    weights = dict(zip(interest.words.tolist(), interest.word_weights.tolist(), strict=True))
+    worth = {word: weights.get(word, 0) + near // STRENGTH_SCALE for word, near in nearness.items()}
+    least = reasons._NEAR_SHARE * max(nearness.values())
+    counting = [word for word in worth if weights.get(word, 0) > 0 or (nearness[word] >= least and worth[word] > 0)]
+    spellings = {word: vocabulary.readable[word] for word in counting if word < vocabulary.listed}
+    spellings |= interest.spellings
+    shown = [spellings.get(word) for word in sorted(counting, key=lambda word: (-worth[word], word))]
+    topic = resolved.topics[row, 0]
+    return Reason(interest.name, [learned.topic_names[topic]] if topic > 0 else [], list(filter(None, shown)), [])
+
+
+def reason(profile, place, resolved, row):
+    interest = profile.interests[place]
+    if profile.model.trained:
+        return plain_reason(profile.model, interest, resolved, row)
+    spellings = {word: spelling for one in profile.interests for word, spelling in one.spellings.items()}
+    return general_reason(profile.stream, replace(interest, spellings=spellings), resolved, row)
+
+
+def check(matcher, profiles, resolved, explained=20):
     matches, expected = matcher.select(resolved), brute_force(profiles, resolved)
     assert listed(matches) == expected
-    step = len(expected) // 20 + 1
+    step = len(expected) // explained + 1
     assert matcher.reasons(resolved, matches.take(slice(None, None, step))) == [
-        plain_reason(matcher.model, profiles[column].interests[place], resolved, row)
-        for row, column, place, *_ in expected[::step]
+        reason(profiles[column], place, resolved, row) for row, column, place, *_ in expected[::step]
     ]
     return matches
 
@@ -132,28 +156,125 @@ def test_any_order_of_adding_and_removing_equals_brute_force(either_engine, meth
     assert bool(len(matches)) == bool(profiles)
 
 
+UNLISTED = "zorblax"
+PRUNED, UNPRUNED = 600, 60  # texts of a stream
+
+
+@cache
+def general_stream(size):
+    return general.model().stream(general.codes(general.texts(size)))
+
+
+@cache
+def general_codes():
+    """Enough for several groups, with hashed words, rare listed ones, and codes that lie near no topic."""
+    texts = list(general.texts(520, first=5000).values())
+    texts += [f"{UNLISTED} quuxle{number} {text}" for number, text in enumerate(texts[:24])]
+    rare = " ".join(general.model().vocabulary.readable[100_000:100_003])
+    return general.model().encode_many([*texts, f"{rare} {texts[0]}", UNLISTED, general.VOLCANO, general.RATES, ""])
+
+
+@cache
+def general_profiles(size):
+    model, learned = general.model(), general_stream(size)
+    examples = [toy.texts(topic, 3) for topic in toy.TOPICS]
+    rare = " ".join(model.vocabulary.readable[100_000:100_003])
+    return [
+        *(model.profile(texts, stream=learned, strictness="many") for texts in examples),
+        model.profile([*examples[0], *examples[2], *examples[4]], stream=learned),
+        model.profile([f"{UNLISTED} {rare} {text}" for text in examples[0]], stream=learned, strictness="many"),
+        model.profile(examples[4], stream=learned, unlike=examples[5], keywords=[UNLISTED], disabled=["yeast"]),
+        model.profile([general.ERUPTION], stream=learned, strictness="many"),
+    ]
+
+
+@pytest.mark.parametrize("size", [0, UNPRUNED, PRUNED])
+def test_the_general_method_equals_brute_force(either_engine, size):
+    profiles, codes = general_profiles(size), general_codes()
+    interests = [interest for profile in profiles for interest in profile.interests]
+    assert any(interest.gated for interest in interests) == (size == PRUNED)
+    assert max(len(profile.interests) for profile in profiles) > 1
+    assert any(((one.words > 0xFFFF) & (one.words < general.model().vocabulary.listed)).any() for one in interests)
+
+    matcher, resolved = Matcher(profiles), general_stream(size).resolve(codes)
+    matches = check(matcher, dict(enumerate(profiles)), resolved)
+    assert len(matches) > 100
+    assert matches.interests.max() > 0
+    rows, columns = matcher.match(codes)
+    assert (rows.tolist(), columns.tolist()) == (matches.rows.tolist(), matches.columns.tolist())
+
+    last = resolved.take(slice(-30, None))
+    told = matcher.reasons(last, check(matcher, dict(enumerate(profiles)), last, explained=1000))
+    assert any(UNLISTED in one.keywords for one in told)
+
+
+@settings(max_examples=8)
+@given(seed=st.integers(0), sizes=st.lists(st.integers(1, 4), min_size=1, max_size=5))
+def test_any_weights_under_a_stream_equal_brute_force(either_engine, seed, sizes):
+    rng, learned = np.random.default_rng(seed), general_stream(PRUNED)
+    resolved = learned.resolve(general_codes()).take(slice(rng.choice([0, 480]), None))
+    held = np.unique(resolved.words)
+
+    def interest():
+        one = random_interest(rng, learned.model, learned)
+        words = np.unique(rng.choice(held, len(one.words)))
+        return replace(one, words=words, word_weights=one.word_weights[: len(words)])
+
+    base = general_profiles(PRUNED)[0]
+    profiles = [replace(base, interests=tuple(interest() for _ in range(size))) for size in sizes]
+    check(Matcher(profiles), dict(enumerate(profiles)), resolved)
+
+
+@pytest.mark.parametrize("method", ["general", "weighted", "pks"])
+def test_marks_equal_brute_force_and_settle_their_codes(either_engine, method):
+    if method == "general":
+        unmarked, codes = general_profiles(PRUNED), general_codes()
+    else:
+        subjects = [*((topic,) for topic in toy.TOPICS[:3]), tuple(toy.TOPICS[3:])]
+        unmarked, codes = [built(method, one, "many", None, None, False) for one in subjects], stream(method)
+    codes = list(dict.fromkeys(code for code in codes if code != b"\0"))
+    profiles, verdicts = {}, {}
+    for column, profile in enumerate(unmarked):
+        matched = profile.matches(codes)
+        right, wrong = (np.flatnonzero(rows)[:2].tolist() for rows in (~matched, matched))
+        profiles[column] = profile.marked([codes[row] for row in right], [codes[row] for row in wrong])
+        verdicts |= {(row, column): row in right for row in right + wrong}
+    matcher = Matcher(profiles.values())
+    matcher.remove(0)
+    matcher.add(unmarked[0])
+    profiles[0] = unmarked[0]
+
+    matches = check(matcher, profiles, matcher.stream.resolve(codes))
+    pairs = list(zip(matches.rows.tolist(), matches.columns.tolist(), strict=True))
+    assert set(verdicts.values()) == {True, False}
+    assert all((pair in pairs) == (right if pair[1] else not right) for pair, right in verdicts.items())
+    assert list(zip(*(side.tolist() for side in matcher.match(codes)), strict=True)) == pairs
+
+
 def some(rng, size, most):
     return np.sort(rng.choice(size, rng.integers(min(size, most) + 1), replace=False))
 
 
-def random_interest(rng, model):
+def random_interest(rng, model, learned=None):
     """Tiny weights make ties and points just at a threshold; the largest would show an overflow."""
+    learned = learned or model.stream()
+    all_topics = len(learned.topic_names)
     tiny = rng.random() < 0.5
 
     def weights(count, most):
         return rng.integers(-1, 2, count) if tiny else rng.integers(-2 * most, 2 * most, count).clip(-most, most)
 
-    words, topics = some(rng, len(model.vocabulary), 100), some(rng, len(model.topics), bounds.MOST_TOPICS)
+    words, topics = some(rng, len(model.vocabulary), 100), some(rng, all_topics, bounds.MOST_TOPICS)
     thresholds = rng.integers(-1, 4, rng.integers(model.levels) + 1) * (1 if tiny else 50_000)
     return Interest(
         words=words.astype(np.uint16),
         word_weights=weights(len(words), bounds.MOST_WORD_WEIGHT).astype(np.int16),
         thresholds=tuple(np.where(rng.random(len(thresholds)) < 0.03, -bounds.MOST_THRESHOLD, thresholds).tolist()),
-        allowed=some(rng, len(model.topics), 4).astype(np.int16),
+        allowed=some(rng, all_topics, 4).astype(np.int16),
         gated=bool(rng.random() < 0.7),
         exclusion=int(rng.integers(4)),
         extend=bool(rng.random() < 0.5),
-        vector=weights(model.codec.dimensions, bounds.MOST_VECTOR_WEIGHT).astype(np.int8),
+        vector=weights(learned.dimensions, bounds.MOST_VECTOR_WEIGHT).astype(np.int8),
         topics=topics.astype(np.int16),
         topic_weights=weights(len(topics), bounds.MOST_TOPIC_WEIGHT).astype(np.int16),
         other_topics_weight=int(weights(1, bounds.MOST_TOPIC_WEIGHT)[0]),
@@ -239,6 +360,11 @@ import sys, likewire
 model = likewire.Model.starter(version=1)
 text = "The telescope found a comet in orbit round a distant star, beyond the planets of the solar system."
 likewire.Matcher([model.profile([text])]).match([model.encode(text)] * 1000)
+model = likewire.Model.starter()
+codes = model.encode_many([text] * 2000)
+matcher = likewire.Matcher([model.profile([text], stream=model.stream(codes))])
+resolved = matcher.stream.resolve(codes[:1000])
+assert matcher.reasons(resolved, matcher.select(resolved))
 assert "numba" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -9,9 +9,10 @@ from likewire.matching import engine, records
 from likewire.matching.matches import Matches
 from likewire.matching.roster import Roster
 from likewire.matching.scoring import look_up
-from likewire.model.ragged import Array, distinct, gather, owners, starts_of
+from likewire.model.ragged import Array, gather, owners, starts_of
 from likewire.model.resolved import ADDED, NO_TOPIC, Resolved
 from likewire.model.stream import STRENGTH_SCALE, Stream
+from likewire.model.vocabulary import Vocabulary
 
 _PLAIN_SECONDS_A_MATCH = 30e-6
 _NEAR_SHARE = 0.35  # a word that is only near the interest is named if it has this share of the nearest one's nearness
@@ -36,7 +37,7 @@ class Grounds(NamedTuple):
 
 class Weighed(NamedTuple):
     weights: Array  # that each match's interest gives each of its words
-    nearness: Array  # the product of each word's vector with the interest's
+    nearness: Array  # the product of each word's vector with the interest's, if words have vectors
     extends: Array  # whether each match's interest counts added words
 
 
@@ -45,36 +46,45 @@ def find_grounds(stream: Stream, roster: Roster, resolved: Resolved, matches: Ma
     names = [roster.names[column][place] for column, place in _pairs(matches)]
     starts, places = gather(resolved.starts, matches.rows)
     words, added, match = resolved.words[places], resolved.marks[places] >= ADDED, owners(starts)
-    known, known_rows = distinct(words)
+    vocabulary = stream.model.vocabulary
+    relates_words = not stream.model.trained
+    known = vector_rows = np.zeros(0, np.int64)
+    if relates_words:
+        known, vector_rows = np.unique(words, return_inverse=True)
     vectors = stream.keyword_vectors(known)
-    weights, nearness, extends = _weigh(stream, roster, matches, starts, words, vectors, known_rows)
+    weights, nearness, extends = _weigh(stream, roster, matches, starts, words, vectors, vector_rows)
     shown = (weights > 0) & (extends[match] | ~added)
-    if vectors.shape[1]:
+    if relates_words:
         nearest = np.maximum.reduceat(np.append(nearness, 0), starts[:-1])
         weights = weights + nearness // STRENGTH_SCALE
         shown = shown | (nearness >= _NEAR_SHARE * nearest[match]) & (weights > 0)
 
-    vocabulary = stream.model.vocabulary
-    spellings = [vocabulary.readable[word] for word in known.tolist()]
-    if roster.spellings or vectors.shape[1]:
-        shown &= _respell(roster, matches.columns[match], words, words < vocabulary.listed, spellings, known_rows)
     lightness = (1 << _WEIGHT_BITS - 1) - weights
-    keys = ((2 * match + added) << _WEIGHT_BITS | lightness) << _WORD_BITS | words
-    order = np.flatnonzero(shown)[np.argsort(keys[shown])]
-    runs = np.bincount((2 * match + added)[shown], minlength=2 * len(matches))
-    return Grounds(names, spellings, known_rows[order], starts_of(runs))
+    keys = np.sort((((2 * match + added) << _WEIGHT_BITS | lightness) << _WORD_BITS | words).compress(shown))
+    runs = keys >> _WEIGHT_BITS + _WORD_BITS
+    words = keys & (1 << _WORD_BITS) - 1
+    spellings = vocabulary.readable
+    if relates_words:
+        spellings, words = _spelled(vocabulary, roster, matches.columns, runs >> 1, words)
+        runs, words = runs[words >= 0], words[words >= 0]
+    return Grounds(names, spellings, words, starts_of(np.bincount(runs, minlength=2 * len(matches))))
 
 
-def _respell(roster: Roster, columns: Array, words: Array, listed: Array, spellings: list[str], rows: Array) -> Array:
-    """Whether each word can be shown. One that its profile spells is added to `spellings`, and `rows` point to it."""
-    own = (roster.spellings.get(column, ()) for column in distinct(columns)[0].tolist())
-    readable = listed.copy()
-    for at in np.flatnonzero(np.isin(words, [word for some in own for word in some])).tolist():
-        if (spelling := roster.spellings.get(int(columns[at]), {}).get(int(words[at]))) is not None:
-            readable[at] = bool(spelling)
-            rows[at] = len(spellings)
+def _spelled(
+    vocabulary: Vocabulary, roster: Roster, columns: Array, match: Array, words: Array
+) -> tuple[list[str], Array]:
+    """Spellings, and each word's place in them as its match's profile spells it, or -1 if it cannot be shown."""
+    known, places = np.unique(words, return_inverse=True)
+    spellings = list(map(vocabulary.readable.__getitem__, known.tolist()))
+    hashed = words >= vocabulary.listed
+    places[hashed] = -1
+    respelling = np.fromiter(map(roster.respelling.__contains__, columns.tolist()), bool, len(columns))
+    asked = np.flatnonzero(hashed | respelling[match])
+    for at, column, word in zip(asked.tolist(), columns[match[asked]].tolist(), words[asked].tolist(), strict=True):
+        if (spelling := roster.spellings.get(column, {}).get(word)) is not None:
+            places[at] = len(spellings) if spelling else -1
             spellings.append(spelling)
-    return readable
+    return spellings, places
 
 
 def as_reasons(grounds: Grounds, topics: list[list[str]]) -> list[Reason]:
@@ -94,13 +104,15 @@ def _weigh(
         from likewire.matching.compiled import search
 
         return Weighed(*search.keyword_weights(roster, matches, starts, words, vectors, vector_rows))
-    weights, nearness, extends = [], [], []
+    weights, extends = [], []
+    nearness = np.empty(len(vector_rows), np.int64)
     for (column, place), (start, end) in zip(_pairs(matches), pairwise(starts.tolist()), strict=True):
         interest = records.unpack(roster.records[column], stream.dimensions)[place]
         weights.append(look_up(interest.words, interest.word_weights, words[start:end]))
-        nearness.append(vectors[vector_rows[start:end]] @ interest.vector[: vectors.shape[1]].astype(np.int64))
+        if len(vectors):
+            nearness[start:end] = vectors[vector_rows[start:end]] @ interest.vector[: vectors.shape[1]].astype(int)
         extends.append(interest.extend)
-    return Weighed(np.concatenate(weights), np.concatenate(nearness), np.array(extends))
+    return Weighed(np.concatenate(weights), nearness, np.array(extends))
 
 
 def topic_names(stream: Stream, resolved: Resolved, rows: Array) -> list[list[str]]:

@@ -24,6 +24,7 @@ class Roster:
         self.addresses, self.gates = np.zeros(1, np.uintp), np.zeros((2, 1), np.uint64)
         self.extending: set[int] = set()  # the columns for which added words count
         self.spellings: dict[int, dict[int, str]] = {}  # by column, where its interests have any
+        self.respelling: set[int] = set()  # the columns whose spellings include a listed word's
         self.settled: dict[int, dict[int, bool]] = {}  # by a marked code's key, and then by column
         self._settled_keys: dict[int, list[int]] = {}
         self._free: list[int] = []
@@ -42,6 +43,8 @@ class Roster:
                 self.extending.add(column)
             if interest.spellings:
                 self.spellings.setdefault(column, {}).update(interest.spellings)
+                if min(interest.spellings) < profile.model.vocabulary.listed:
+                    self.respelling.add(column)
         for key, right in profile.settled.items():
             self.settled.setdefault(key, {})[column] = right
             self._settled_keys.setdefault(column, []).append(key)
@@ -54,6 +57,7 @@ class Roster:
         del self.records[column], self.names[column]
         self.extending.discard(column)
         self.spellings.pop(column, None)
+        self.respelling.discard(column)
         for key in self._settled_keys.pop(column, ()):
             del self.settled[key][column]
             if not self.settled[key]:

@@ -280,6 +280,7 @@ def weigh_keywords(addresses, columns, interests, starts, words, vectors, vector
                 half = size >> 1
                 low, size = low + half * (cells[low + half] & KEY_MASK <= words[at]), size - half
             weights[at] = cells[low] >> KEY_BITS if size and cells[low] & KEY_MASK == words[at] else 0
+        for at in range(starts[match], starts[match + 1] if len(vectors) else 0):
             own = lanes.array_at(record + np.uintp(4 * header.vector), vectors.shape[1], np.int8)
             vector, product = vectors[vector_rows[at]], np.int32(0)
             for dimension in range(len(own)):

@@ -50,7 +50,7 @@ def select(stream: Stream, roster: Roster, resolved: Resolved, scored: bool) -> 
 def keyword_weights(
     roster: Roster, matches: Matches, starts: Array, words: Array, vectors: Array, vector_rows: Array
 ) -> tuple[Array, Array, Array]:
-    weighed = np.empty(len(words), np.int64), np.empty(len(words), np.int64), np.empty(len(matches), bool)
+    weighed = np.empty(len(words), np.int64), np.empty(len(vector_rows), np.int64), np.empty(len(matches), bool)
     columns, interests = matches.columns.astype(np.int64), matches.interests.astype(np.int64)
     wanted = starts, words.astype(np.int32), vectors, vector_rows
     if not kernels.weigh_keywords(roster.addresses, columns, interests, *wanted, *weighed):
