@@ -64,6 +64,17 @@ class Visitor:
         self.button("Add text").click()
         expect(box).to_have_value("")
 
+    def type_phrase(self, phrase):
+        box = self.page.get_by_role("textbox", name="Word or phrase")
+        box.fill(phrase)
+        box.press("Enter")
+        expect(box).to_have_value("")
+
+    def mark(self, title, label, pressed=True):
+        button = self.notifications.filter(has_text=title).get_by_role("button", name=label)
+        button.click()
+        expect(button).to_have_attribute("aria-pressed", str(pressed).lower())
+
     def subscribe(self):
         self.button("Subscribe").click()
         self.await_state("Live")

@@ -1,8 +1,10 @@
-"""The web page in headless Chromium, against a real server."""
+"""The web page in headless Chromium, against a real server with a trained model."""
 
 import base64
+import json
 import re
 from contextlib import closing
+from hashlib import sha256
 
 import pytest
 from playwright.sync_api import expect
@@ -138,7 +140,8 @@ def test_keywords_and_strictness_change_the_preview_and_are_kept(visit, space):
     expect(visitor.notifications).to_have_count(count)
     stored = only_subscription(space)
     assert (stored["name"], stored["profile"]["strictness"]) == ("Boats", "strict")
-    assert f"'{word}'" not in str(stored)
+    assert stored["profile"]["disabled"] == [word]
+    assert f"'{word}'" not in str(stored["profile"]["interests"])
 
     page.reload()
     visitor.go("Change")
@@ -151,33 +154,77 @@ def test_keywords_and_strictness_change_the_preview_and_are_kept(visit, space):
 
 def test_a_keyword_alone_makes_a_subscription(visit, space):
     visitor = visit(space.url).sign_in(space.token)
-    visitor.page.get_by_label("Keyword to add").fill("Regatta")
-    visitor.button("Add keyword").click()
+    visitor.type_phrase("Regatta")
     visitor.subscribe()
     assert only_subscription(space)["profile"]["keywords"] == ["regatta"]
 
 
-def test_marks_change_a_subscription_that_was_made_elsewhere_and_can_be_undone(visit, space, boats):
+def test_marks_reach_a_subscription_that_was_made_elsewhere_and_can_be_undone(visit, space, boats):
     model = toy.model()
     space.as_("aaron", "subscriber").subscribe(model.profile(toy.texts("home/baking", 3)), name="Not mine")
     mine = space.subscribe(model.profile(list(EXAMPLES.values())))
     space.as_("zed", "subscriber").subscribe(model.profile(toy.texts("home/baking", 3)), name="Not mine")
-    space.publish({"good": boats[0], "bad": boats[1]})
+    space.publish({"good": boats[0]}, title="Good")
+    space.publish({"bad": boats[1]}, title="Bad")
     reader = visit(space.url).sign_in(space.token)
     expect(reader.notifications).to_have_count(2)
     expect(reader.page.get_by_text("Not mine")).to_have_count(0)
+    before = space.call("GET", f"/v1/subscriptions/{mine}", 200)["profile"]
 
-    def mark(place, name, pressed):
-        (button := reader.notifications.nth(place).get_by_role("button", name=name)).click()
-        expect(button).to_have_attribute("aria-pressed", pressed)
-        return space.call("GET", f"/v1/subscriptions/{mine}", 200)["profile"]
-
-    good, bad = (model.example_of_code(model.encode(text)) for text in boats[:2])
-    assert mark(0, "Not this", "true")["unlike"] == [bad]
-    profile = mark(1, "More like this", "true")
-    assert (good in sampled(profile), len(sampled(profile)), profile["unlike"]) == (True, len(EXAMPLES) + 1, [bad])
+    reader.mark("Bad", "More like this")
+    reader.mark("Bad", "Not this")
+    reader.mark("Good", "More like this")
+    assert space.documents(mine) == ["good"]
     reader.page.reload()
-    assert mark(0, "Not this", "false")["unlike"] == []
+    reader.mark("Bad", "Not this", pressed=False)
+    reader.mark("Good", "More like this", pressed=False)
+    assert space.call("GET", f"/v1/subscriptions/{mine}", 200)["profile"] == before
+
+
+def test_a_recipe_that_the_released_page_stored_opens_whole(visit, space):
+    """Its profile has format 1, which lacks the words switched off. Its marks were examples."""
+    model, texts = toy.model(), list(EXAMPLES.values())
+    unlike = model.example_of_code(model.encode(toy.text("home/baking")))
+    subscription = space.subscribe(model.profile(texts, unlike=[unlike], disabled=["keel"]))
+    shown = space.call("GET", f"/v1/subscriptions/{subscription}", 200)
+    shown["profile"] = {name: value for name, value in shown["profile"].items() if name not in ("disabled", "marks")}
+    shown["profile"]["format"] = 1
+
+    def entry(example):
+        return {"title": ", ".join(list(example["keywords"])[:4]), "example": example}
+
+    options = {"strictness": "balanced", "keywords": [], "disabled": []}
+    options |= {name: shown["profile"][name] for name in ("levels", "extend")}
+    sample = {
+        "texts": list(map(entry, sampled(shown["profile"]))),
+        "unlike": list(map(entry, shown["profile"]["unlike"])),
+    }
+    recipe = options | {
+        "texts": [{"title": title, "example": model.example(text)} for title, text in EXAMPLES.items()],
+        "unlike": [{"title": "Bread", "example": unlike, "of": "a notification"}],
+        "disabled": ["keel"],
+    }
+    fingerprint = sha256(json.dumps(sample | options, separators=(",", ":")).encode()).hexdigest()
+
+    visitor = visit(space.url).sign_in(space.token)
+    visitor.page.route(f"**/v1/subscriptions/{subscription}", lambda route: route.fulfill(json=shown))
+    visitor.page.evaluate(
+        "([me, key, value]) => import('./static/page/store.js').then(({Store}) => new Store(me).put(key, value))",
+        [
+            space.call("GET", "/v1/whoami", 200),
+            f"recipe/{subscription}",
+            {"recipe": recipe, "fingerprint": fingerprint},
+        ],
+    )
+    visitor.go("Change")
+    rows = visitor.page.get_by_role("list", name="Examples").get_by_role("listitem")
+    expect(rows).to_contain_text([*EXAMPLES, "Not: Bread"])
+    expect(visitor.page.get_by_role("button", name="keel", exact=True, pressed=False)).to_be_visible()
+    visitor.page.unroute_all()
+    visitor.button("Save").click()
+    visitor.await_state("Live")
+    saved = only_subscription(space)["profile"]
+    assert (saved["disabled"], len(saved["unlike"]), len(sampled(saved))) == (["keel"], 1, len(EXAMPLES))
 
 
 def test_publishing_keeps_out_chosen_words_shows_a_new_models_codes_first_and_can_be_withdrawn(visit, space, boats):

@@ -113,7 +113,7 @@ function askForToken(error) {
       h("h1", "Hear when a document like yours appears"),
       h(
         "p",
-        "Show likewire a few examples, and it tells you when someone publishes a similar one. " +
+        "Show likewire a few examples, or name a subject, and it tells you when someone publishes on it. " +
           "Documents are read in this browser, and their text stays here.",
       ),
       h(

@@ -1,12 +1,14 @@
-// Making or changing a subscription: examples, keywords, and strictness with a preview.
+// Making or changing a subscription: examples, keywords, marks, and strictness with a preview.
 
 import { NAME_CHARACTERS, SENT_EXAMPLES } from "../encoder/limits.js";
 import { action, check, counted, failure, field, fill, h, number, sentence } from "./dom.js";
 import { intake } from "./intake.js";
 import { Keywords } from "./keywords.js";
+import { Marks, marksCard } from "./marks.js";
 import { heading, reason } from "./notification.js";
 import { deleteSubscription, nameOf, newRecipe, openRecipe, requestOf, saveRecipe } from "./recipes.js";
 import { pause } from "./session.js";
+import { Feed } from "./stream.js";
 
 const SETTLE_SECONDS = 0.15;
 const PREVIEWED = 5;
@@ -26,16 +28,17 @@ class Editor {
   #name = h("input", { maxlength: NAME_CHARACTERS.most });
   #building = new AbortController();
 
-  constructor(session, signal, { subscription, recipe, whole }) {
-    Object.assign(this, { session, signal, subscription, recipe, whole });
+  constructor(session, signal, { subscription, recipe, whole, marks, seen }) {
+    Object.assign(this, { session, signal, subscription, recipe, whole, marks, seen });
     this.#keywords = new Keywords(session, recipe, (change) => this.#refresh(change));
     this.#name.value = subscription?.name ?? "";
     session.addEventListener("model", () => this.#refresh(), { signal });
+    marks?.addEventListener("change", () => this.#refresh());
     signal.addEventListener("abort", () => this.#building.abort());
   }
 
   render() {
-    const { session, signal, subscription } = this;
+    const { session, signal, subscription, marks, seen } = this;
     const take = (found, model) => this.#add(found, model);
     this.saveButton = action(".primary", subscription ? "Save" : "Subscribe", () => this.#save(), { type: "submit" });
     this.backfill = h("input", { type: "checkbox", checked: true });
@@ -51,15 +54,20 @@ class Editor {
         ),
       h(
         "div.columns",
-        step(
-          "1. Add examples",
-          h(
-            "p.hint",
-            "About five documents for each subject work well. Their text stays in this browser. " +
-              "The server is sent each one’s keywords, with counts.",
+        h(
+          "div.stack",
+          step(
+            "1. Name a subject, or add examples",
+            this.#keywords.form,
+            h(
+              "p.hint",
+              "Examples say more than a phrase, and about five for each subject work well. " +
+                "Their text stays in this browser. The server is sent each one’s keywords, with counts.",
+            ),
+            intake(session, signal, { take, changed: () => this.#refresh(), command: "subscribe" }),
+            this.#documents,
           ),
-          intake(session, signal, { take, changed: () => this.#refresh(), command: "subscribe" }),
-          this.#documents,
+          marks !== undefined && marksCard(marks, seen),
         ),
         h(
           "div.stack",
@@ -186,7 +194,8 @@ class Editor {
       this.#keywords.interests = interests;
       this.#name.placeholder = nameOf({ interests });
       this.#keywords.show();
-      this.#showPreview(await session.call("POST", "previews", { json: { profile }, signal }));
+      const marked = { ...profile, marks: this.marks?.list ?? [] };
+      this.#showPreview(await session.call("POST", "previews", { json: { profile: marked }, signal }));
     } catch (error) {
       if (!signal.aborted) fill(this.#preview, failure(error));
     }
@@ -195,10 +204,10 @@ class Editor {
 
   /** An example means something to any model, but one made from its text by the active model means more. */
   async #followModel() {
-    const fromText = this.recipe.texts.filter(({ text }) => text);
-    if (!fromText.length) return;
     const model = await this.session.model();
-    const outdated = fromText.filter((entry) => entry.model !== model.id);
+    // Only a trained model takes these, and the profile may have been made under one.
+    if (!model.trained) Object.assign(this.recipe, { levels: null, extend: null });
+    const outdated = this.recipe.texts.filter((entry) => entry.text && entry.model !== model.id);
     for (const entry of outdated) Object.assign(entry, { example: model.example(entry.text), model: model.id });
     if (outdated.length) this.#showDocuments();
   }
@@ -222,7 +231,12 @@ class Editor {
 }
 
 export async function editorView(session, signal, id) {
-  if (id) return new Editor(session, signal, await openRecipe(session, id)).render();
+  if (id) {
+    const feed = new Feed(session, id);
+    const [opened] = await Promise.all([openRecipe(session, id), feed.restore()]);
+    const marks = new Marks(session, id, opened.subscription.profile);
+    return new Editor(session, signal, { ...opened, marks, seen: feed.entries }).render();
+  }
   if (!session.drafts.has("recipe")) session.drafts.set("recipe", newRecipe());
   return new Editor(session, signal, { recipe: session.drafts.get("recipe"), whole: true }).render();
 }

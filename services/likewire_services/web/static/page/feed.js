@@ -1,9 +1,10 @@
 // The list of subscriptions, and the live feed of one.
 
-import { action, counted, failure, fill, h, toast } from "./dom.js";
+import { counted, failure, fill, h } from "./dom.js";
 import { editorView } from "./editor.js";
+import { markButtons, Marks, showMark } from "./marks.js";
 import { byline, heading, reason, titleOf } from "./notification.js";
-import { nameOf, openRecipe, ownSubscriptions, saveRecipe } from "./recipes.js";
+import { nameOf, ownSubscriptions } from "./recipes.js";
 import { Feed } from "./stream.js";
 
 const PAGE = 50;
@@ -12,75 +13,21 @@ const GAPS = {
   expired: "Some documents expired here before you read them. Any matches among them are missing.",
   restored: "The server no longer knew your place, so the feed began again here.",
 };
-const MARKS = {
-  texts: { label: "More like this", done: "You will hear of more like this." },
-  unlike: { label: "Not this", done: "You will hear of fewer like this." },
-};
-
-/** "More like this" and "Not this". Each change builds on the one before, so they take turns. */
-class Marks {
-  #turn = Promise.resolve();
-  #lists = new Map(); // by notification: the list of the recipe that holds it
-
-  constructor(session, id, recipe) {
-    Object.assign(this, { session, id });
-    this.#note(recipe);
-  }
-
-  listOf(item) {
-    return this.#lists.get(item.id);
-  }
-
-  toggle(item, list) {
-    const change = () => this.#change(item, this.listOf(item) === list ? null : list);
-    return (this.#turn = this.#turn.then(change, change));
-  }
-
-  async #change(item, list) {
-    const { recipe, whole } = await openRecipe(this.session, this.id);
-    const warning =
-      "This subscription was made elsewhere, from more documents than the server keeps. " +
-      "Build it again from its sample?";
-    if (!whole && !confirm(warning)) return;
-    for (const name of Object.keys(MARKS)) recipe[name] = recipe[name].filter((entry) => entry.of !== item.id);
-    if (list) {
-      const code = Uint8Array.from(atob(item.code), (character) => character.charCodeAt(0));
-      const example = (await this.session.model(item.model)).exampleOfCode(code);
-      recipe[list].push({ title: titleOf(item), example, of: item.id });
-    }
-    await saveRecipe(this.session, this.id, recipe);
-    this.#note(recipe);
-    toast(list ? MARKS[list].done : "Undone.");
-  }
-
-  #note(recipe) {
-    this.#lists = new Map(Object.keys(MARKS).flatMap((list) => (recipe?.[list] ?? []).map(({ of }) => [of, list])));
-  }
-}
 
 function card(item, marks, arrived) {
-  const buttons = Object.entries(MARKS).map(([list, { label }]) =>
-    action(".small", label, () => marks.toggle(item, list).then(showMarks), { value: list }),
-  );
-  const element = h(
+  return h(
     `li.card.notification${arrived ? ".arrived" : ""}`,
     h("header", heading("h2", item), byline(item)),
     item.preview && h("blockquote", { dir: "auto" }, item.preview),
     reason(item),
-    h("div.row.marks", buttons),
+    markButtons(marks, item),
   );
-  function showMarks() {
-    for (const button of buttons) button.setAttribute("aria-pressed", marks.listOf(item) === button.value);
-    element.classList.toggle("unwanted", marks.listOf(item) === "unlike");
-  }
-  showMarks();
-  return element;
 }
 
 function nothingYet(session) {
   return h(
     "div.card.empty.stack",
-    h("h2", "Nothing like your examples yet"),
+    h("h2", "No match yet"),
     h("p", "Matches appear here as they are published. Those that come while you are away will wait for you."),
     session.may("publisher") &&
       h(
@@ -96,8 +43,8 @@ function nothingYet(session) {
 
 async function liveFeed(session, signal, subscription) {
   const feed = new Feed(session, subscription.id);
-  const [kept] = await Promise.all([session.store.get(`recipe/${feed.id}`), feed.restore()]);
-  const marks = new Marks(session, feed.id, kept?.recipe);
+  const marks = new Marks(session, feed.id);
+  await Promise.all([marks.load(), feed.restore()]);
   const cards = new WeakMap();
   const state = h("span.state", { role: "status" }, "Connecting…");
   const news = h("p.unseen", { role: "status" });
@@ -117,6 +64,7 @@ async function liveFeed(session, signal, subscription) {
       .map((entry) => {
         if (!cards.has(entry))
           cards.set(entry, entry.gap ? h("li.notice", GAPS[entry.gap]) : card(entry, marks, arrived.includes(entry)));
+        if (!entry.gap) showMark(cards.get(entry), marks.rightOf(entry.id));
         return cards.get(entry);
       });
     for (const child of [...list.children]) if (!wanted.includes(child)) child.remove();
@@ -149,6 +97,9 @@ async function liveFeed(session, signal, subscription) {
     showEntries();
   });
   document.addEventListener("visibilitychange", () => countUnseen(0), { signal });
+  // Another device may have marked meanwhile. If the server is away, the feed's state says so.
+  document.addEventListener("visibilitychange", () => document.hidden || marks.load().catch(() => {}), { signal });
+  marks.addEventListener("change", () => showEntries());
   showEntries();
   feed.follow(signal, report).catch((error) => {
     state.textContent = "Stopped";

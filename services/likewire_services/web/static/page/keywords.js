@@ -1,5 +1,6 @@
-// A profile's interests, with a switch for each keyword, and a way to add one.
+// A profile's interests, with a switch for each keyword, and a form to add a word or phrase.
 
+import { tokens } from "../encoder/index.js";
 import { action, counted, fill, h, keywordSwitch, toast } from "./dom.js";
 
 const FIRST_KEYWORDS = 14;
@@ -14,11 +15,11 @@ const group = (title, ...content) => h("div.stack.tight", h("h3", title), h("div
 
 export class Keywords {
   interests = [];
-  #groups = h("div.stack");
+  element = h("div.stack");
   #expanded = new Set();
   #input = h("input", {
-    placeholder: "A keyword of your own",
-    "aria-label": "Keyword to add",
+    placeholder: "A word or phrase, such as solar power",
+    "aria-label": "Word or phrase",
     maxlength: LONGEST_KEYWORD,
     required: true,
   });
@@ -26,8 +27,8 @@ export class Keywords {
   /** `change(fields)` is called with the recipe's fields that the user changes. */
   constructor(session, recipe, change) {
     Object.assign(this, { session, recipe, change });
-    const add = action("", "Add", () => this.#add(), { type: "submit", "aria-label": "Add keyword" });
-    this.element = h("div.stack", this.#groups, h("form.row.unbroken", this.#input, add));
+    const add = action("", "Add", () => this.#add(), { type: "submit", "aria-label": "Add word or phrase" });
+    this.form = h("form.row.unbroken", this.#input, add);
   }
 
   show() {
@@ -35,10 +36,15 @@ export class Keywords {
     const own = (word) =>
       keywordSwitch(word, true, () => this.change({ keywords: toggled(keywords, word) }), `own/${word}`);
     const off = disabled.filter((word) => !this.interests.some((interest) => interest.keywords.includes(word)));
+    // What was typed has a group of its own.
+    const typed = new Set(keywords.flatMap(tokens));
+    const found = this.interests
+      .map((interest) => ({ ...interest, keywords: interest.keywords.filter((word) => !typed.has(word)) }))
+      .filter((interest) => interest.size || interest.keywords.length);
     fill(
-      this.#groups,
+      this.element,
       h("p.hint", this.interests.length ? HINTS.some : HINTS.none),
-      this.interests.map((interest, place) => this.#interest(interest, place)),
+      found.map((interest, place) => this.#interest(interest, place)),
       keywords.length > 0 && group("Added by you", keywords.map(own)),
       off.length > 0 && group("Switched off", this.#switches(off)),
     );
@@ -72,7 +78,7 @@ export class Keywords {
   async #add() {
     const word = this.#input.value.trim().toLowerCase();
     const model = await this.session.model();
-    if (!Object.keys(model.example(word).keywords).length) return toast(`The model does not know “${word}”.`);
+    if (!Object.keys(model.example(word).keywords).length) return toast(`The model has no keyword for “${word}”.`);
     const { keywords, disabled } = this.recipe;
     this.#input.value = "";
     this.change({ keywords: [...new Set([...keywords, word])], disabled: disabled.filter((each) => each !== word) });

@@ -2,6 +2,7 @@
 
 import { chips, h, lastNames, topicName } from "./dom.js";
 
+const NAMING_KEYWORDS = 3;
 const WHEN = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 
 /** The URL if it is an absolute http or https one, else null. */
@@ -14,8 +15,10 @@ export function webUrl(text) {
   }
 }
 
-export function titleOf({ title, topics }) {
-  return title?.trim() || (topics.length ? `A document on ${lastNames(topics.slice(0, 1))}` : "An untitled document");
+/** A stream's topic is named by other documents' words, so the document's own say more. */
+export function titleOf({ title, topics, keywords, stream }) {
+  const subject = stream ? keywords.slice(0, NAMING_KEYWORDS).join(", ") : lastNames(topics.slice(0, 1));
+  return title?.trim() || (subject ? `A document on ${subject}` : "An untitled document");
 }
 
 export function heading(tag, item) {
@@ -39,20 +42,20 @@ export function byline(item) {
   );
 }
 
-export function reason({ interest, keywords, added, topics }) {
+export function reason({ interest, keywords, added, topics, stream }) {
   const about = topics.length > 0 && [
-    " · about ",
+    stream ? " · in the topic " : " · about ",
     h("bdi", { title: topics.map(topicName).join("\n") }, lastNames(topics)),
   ];
-  const shared = keywords.filter((word) => !added.includes(word));
+  const own = keywords.filter((word) => !added.includes(word));
   return h(
     "div.stack.tight",
     h("p.hint", "Matches ", h("b", h("bdi", interest)), about),
-    shared.length + added.length > 0 &&
+    own.length + added.length > 0 &&
       h(
         "p.chips",
-        h("span.unseen", "Shared keywords: "),
-        chips(shared),
+        h("span.unseen", "Keywords that counted: "),
+        chips(own),
         added.length > 0 && [h("span.hint", "implies"), added.map((word) => h("bdi.chip.plain", word))],
       ),
   );

@@ -15,6 +15,13 @@ const TITLE_CHARACTERS = TITLE_BYTES.most / 4;
 /** The same text gets the same id, so it notifies once. Without the token, the id confirms no guess at the text. */
 const idOf = (session, text) => sha256(utf8(`${session.token}\n${sha256(utf8(text))}`)).slice(0, ID_CHARACTERS);
 
+const encoded = (model, text, denied) => ({
+  code: model.encode(text, denied),
+  spellings: model.spellings(text, denied),
+  model: model.id,
+  outdated: false,
+});
+
 class Publisher {
   #cards = h("ul.stack", { "aria-label": "Ready to publish" });
   #published = h("ul.documents.divided", { "aria-label": "Published" });
@@ -24,7 +31,7 @@ class Publisher {
 
   /**
    * `draft` is {documents, denied, titles, recoded}, where `recoded` says that a new model has replaced codes.
-   * A document is {id, title, url, text, code, model, outdated}.
+   * A document is {id, title, url, text, code, spellings, model, outdated}.
    */
   constructor(session, signal, draft) {
     Object.assign(this, { session, signal, draft });
@@ -58,8 +65,8 @@ class Publisher {
             h("h2", "2. See what will be sent"),
             h(
               "p.hint",
-              "Anyone in this space can read a code’s topics and keywords. " +
-                "Press a keyword to keep it out; another then takes its place.",
+              "Anyone in this space can read from a code what is shown here. " +
+                "Press a keyword to keep it out in all its forms; another then takes its place.",
             ),
             this.#cards,
             check("Send titles too", titles),
@@ -80,9 +87,9 @@ class Publisher {
         code: "needs_command",
       });
     }
-    const code = model.encode(text, denied);
-    if (code.length === 1) throw new Error(`it has none of the model’s keywords, which are in “${model.language}”`);
-    documents.push({ id, title: shortened(title, TITLE_CHARACTERS), url: "", text, code, model: model.id });
+    const one = { id, title: shortened(title, TITLE_CHARACTERS), url: "", text, ...encoded(model, text, denied) };
+    if (one.code.length === 1) throw new Error(`it has none of the model’s keywords, which are in “${model.language}”`);
+    documents.push(one);
   }
 
   #switch(word) {
@@ -97,7 +104,7 @@ class Publisher {
     const model = await this.session.model();
     for (const each of this.draft.documents.filter((one) => one.outdated || one.model !== model.id)) {
       if (each.model !== model.id) this.draft.recoded = true;
-      Object.assign(each, { code: model.encode(each.text, this.draft.denied), model: model.id, outdated: false });
+      Object.assign(each, encoded(model, each.text, this.draft.denied));
     }
     return model;
   }
@@ -123,6 +130,9 @@ class Publisher {
 
   #card(one, model) {
     const { topics, keywords } = model.explain(one.code);
+    const switches = (words) => words.map((word) => keywordSwitch(word, true, () => this.#switch(word)));
+    const listed = keywords.filter((word) => !one.spellings.has(word));
+    const hashed = keywords.flatMap((word) => one.spellings.get(word) ?? []);
     const input = (name, attributes) =>
       h("input", {
         value: one[name],
@@ -147,10 +157,11 @@ class Publisher {
       ),
       h("p.hint", `${counted(one.code.length, "byte")}: `, h("code", hex(one.code))),
       topics.length > 0 && h("p.hint", `About ${lastNames(topics)}`),
-      h(
-        "div.chips",
-        keywords.map((word) => keywordSwitch(word, true, () => this.#switch(word))),
-      ),
+      h("div.chips", switches(listed)),
+      hashed.length > 0 && [
+        h("p.hint", "Sent hashed, since the model does not list them. Anyone who guesses one can check the guess."),
+        h("div.chips.hashed", { role: "group", "aria-label": "Sent hashed" }, switches(hashed)),
+      ],
       this.draft.titles && field("Title", input("title", { maxlength: TITLE_CHARACTERS })),
       field(
         "Link, if it is on the web",

@@ -1,6 +1,6 @@
-// A recipe is what a subscription is built from: examples to match and to avoid, and the subscriber's choices.
-// The server keeps only a sample of the examples and never the words that were switched off, so the browser keeps the
-// whole. An entry is {title, example}, with `of` if it came from marking a notification, and `text` until it is saved.
+// A recipe is what a subscription is built from: examples to match and to avoid, and the subscriber's choices. The
+// server's profile holds it. The browser that added the examples also keeps them, since the server has only a sample
+// and no titles. An entry is {title, example}, with `text` until it is saved.
 
 import { hex, utf8 } from "../encoder/bytes.js";
 import { SENT_EXAMPLES } from "../encoder/limits.js";
@@ -41,19 +41,22 @@ function recipeOf({ interests, unlike, strictness, keywords, disabled = [], leve
 
 const fingerprint = (profile) => sha256(utf8(JSON.stringify(recipeOf(profile))));
 
-/** The browser's own recipe, or the server's sample if it was changed elsewhere. `whole`: no example is lost. */
+/** With this browser's examples, unless the profile was changed elsewhere. `whole`: no example is lost. */
 export async function openRecipe(session, id) {
   const subscription = await session.call("GET", `subscriptions/${id}`);
   const { profile } = subscription;
   const kept = await session.store.get(`recipe/${id}`);
-  if (kept?.fingerprint === fingerprint(profile)) return { subscription, recipe: kept.recipe, whole: true };
+  // A profile of format 1 lacks the words that were switched off, and the browser stored them.
   const recipe = { ...recipeOf(profile), disabled: profile.disabled ?? kept?.recipe.disabled ?? [] };
+  if (kept?.fingerprint === fingerprint(profile)) {
+    return { subscription, recipe: { ...recipe, texts: kept.recipe.texts, unlike: kept.recipe.unlike }, whole: true };
+  }
   const size = profile.interests.reduce((total, interest) => total + interest.size, 0);
   return { subscription, recipe, whole: size <= requestOf(recipe).texts.length };
 }
 
 /** Changes the subscription `id`, or without one makes a new one. */
-export async function saveRecipe(session, id, recipe, fields = {}) {
+export async function saveRecipe(session, id, recipe, fields) {
   const json = { ...requestOf(recipe), ...fields };
   // A retry makes no second subscription, but a draft that was changed meanwhile is not taken for a retry.
   const headers = { "Idempotency-Key": sha256(utf8(JSON.stringify([recipe.draft, json]))) };
@@ -61,8 +64,8 @@ export async function saveRecipe(session, id, recipe, fields = {}) {
     ? session.call("PUT", `subscriptions/${id}`, { json })
     : session.call("POST", "subscriptions", { json, headers }));
   const { profile } = await session.call("GET", `subscriptions/${saved.id}`);
-  const textless = { ...recipe, texts: recipe.texts.map(({ title, example, of }) => ({ title, example, of })) };
-  await session.store.put(`recipe/${saved.id}`, { recipe: textless, fingerprint: fingerprint(profile) });
+  const examples = { texts: recipe.texts.map(({ title, example }) => ({ title, example })), unlike: recipe.unlike };
+  await session.store.put(`recipe/${saved.id}`, { recipe: examples, fingerprint: fingerprint(profile) });
   return saved;
 }
 

@@ -36,7 +36,7 @@ export async function every(seconds, signal, work) {
 
 /** Sends the events `model` when another one becomes active, and `revoked` when the token stops working. */
 export class Session extends EventTarget {
-  #models = new Map();
+  #model = null;
   #active = null;
   #ended = new AbortController();
   /** Unfinished work, which outlives a change of view but not a reload. */
@@ -76,7 +76,7 @@ export class Session extends EventTarget {
       throw signal?.aborted ? error : new Refused(503, { detail: "the server cannot be reached" });
     });
     this.#ended.signal.throwIfAborted();
-    // A model's file may come from the browser's cache, with the header of long ago.
+    // A model's parts may come from the browser's cache, with the header of long ago.
     if (!path.startsWith("models/")) this.#noteActive(answer.headers.get("Likewire-Model"));
     if (answer.ok) return answer;
     if (answer.status === 401) this.dispatchEvent(new Event("revoked"));
@@ -102,27 +102,25 @@ export class Session extends EventTarget {
     return answer.status === 204 ? null : answer.json();
   }
 
-  /** The active model, or the one with this id. Each is fetched once. */
-  async model(id = this.#active) {
-    if (!id)
+  /** The active model. It is fetched once. */
+  async model() {
+    if (!this.#active)
       throw new Refused(409, {
         code: "no_active_model",
         detail: "this space has no model yet: its operator must push one",
       });
-    if (!this.#models.has(id)) {
-      const loading = this.request("GET", `models/${id}`).then(async (file) =>
-        Model.fromBytes(await file.arrayBuffer()),
-      );
-      this.#models.set(id, loading);
-      loading.catch(() => this.#models.delete(id));
-    }
-    return this.#models.get(id);
+    const get = async (path) => (await this.request("GET", path)).arrayBuffer();
+    const loading = (this.#model ??= Model.download(get, this.#active));
+    return loading.catch((error) => {
+      if (this.#model === loading) this.#model = null;
+      throw error;
+    });
   }
 
   #noteActive(id) {
     if (!id || id === this.#active) return;
     this.#active = id;
-    this.#models.clear();
+    this.#model = null;
     this.dispatchEvent(new Event("model"));
   }
 }

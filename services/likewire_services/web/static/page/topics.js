@@ -1,9 +1,9 @@
-// The active model's topics, their health, and their keyword lists.
+// The space's topics with their shares and keywords: the stream's, or a trained model's own with their health.
 
 import { chips, counted, failure, fill, h, table, topicName } from "./dom.js";
 import { every } from "./session.js";
 
-const HEALTH_SECONDS = 60;
+const REFRESH_SECONDS = 60;
 const KEYWORDS_AT_ONCE = 60;
 const HEALTH = {
   healthy: "The model fits what is published.",
@@ -13,6 +13,39 @@ const HEALTH = {
 
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
+// Each of these two gives {version, summary, topics}. A topic is {name, share, keywords(), note?, rising?}.
+
+async function streamTopics(session, signal) {
+  const stream = await session.call("GET", "streams/current", { signal, headers: { Accept: "application/json" } });
+  const found = stream.topics.some(({ keywords }) => keywords.length);
+  const summary = found
+    ? `The server found these topics in a sample of ${counted(stream.codes, "recent code")}, and renews them as more come.`
+    : "The server finds topics in the codes that are published. There are too few so far.";
+  const topic = ({ name, share, keywords }) => ({ name, share, keywords: () => keywords });
+  return { version: stream.id, summary: h("p.hint", summary), topics: found ? stream.topics.map(topic) : [] };
+}
+
+async function trainedTopics(session, signal, model) {
+  const report = await session.call("GET", "topics/health", { signal }).catch((error) => error);
+  const health = new Map(report.topics?.map((each) => [each.topic, each]));
+  const topic = (label) => {
+    const { share = 0, volume = "steady", advice, merge_with: partner, rising } = health.get(label) ?? {};
+    const notes = [volume !== "steady" && volume, advice && (partner ? `${advice} with ${topicName(partner)}` : advice)];
+    const note = notes.filter(Boolean).join(", ");
+    return { name: topicName(label), share, note, rising, keywords: () => model.keywords(label) };
+  };
+  const summary =
+    report instanceof Error
+      ? failure(report)
+      : h(
+          report.status === "drifting" ? "p.notice" : "p.hint",
+          HEALTH[report.status],
+          report.codes > 0 && ` Shares are of the last ${counted(report.codes, "document")}.`,
+          report.rising.length > 0 && ` Rising: ${report.rising.join(", ")}.`,
+        );
+  return { version: model.id, summary, topics: model.topics.map(topic) };
+}
+
 export function topicCards(session, signal) {
   const summary = h("div.stack.tight");
   const filter = h("input", {
@@ -21,56 +54,39 @@ export function topicCards(session, signal) {
     "aria-label": "Find a topic",
     oninput: showTopics,
   });
-  const topics = h("div.documents");
+  const list = h("div.documents");
   const keywords = h("div.stack");
-  let model, chosen;
-  let health = new Map();
-
-  function ranked() {
-    return model.topics.toSorted((a, b) => (health.get(b)?.share ?? 0) - (health.get(a)?.share ?? 0));
-  }
+  let topics = [];
+  let version, chosen;
 
   function showTopics() {
-    if (!model) return;
+    const noted = topics.some(({ note }) => note !== undefined);
     const row = (topic) => {
-      const { share = 0, volume = "steady", advice, merge_with: partner } = health.get(topic) ?? {};
       const onclick = () => {
         chosen = topic;
         showTopics();
         showKeywords();
         keywords.scrollIntoView({ block: "nearest" });
       };
-      const note = [
-        volume !== "steady" && volume,
-        advice && (partner ? `${advice} with ${topicName(partner)}` : advice),
-      ];
-      return [
-        h(
-          "button.topic",
-          { type: "button", "aria-pressed": topic === chosen, "data-key": topic, onclick },
-          topicName(topic),
-        ),
-        percent(share),
-        note.filter(Boolean).join(", "),
-      ];
+      const attributes = { type: "button", "aria-pressed": topic === chosen, "data-key": topic.name, onclick };
+      return [h("button.topic", attributes, topic.name), percent(topic.share), ...(noted ? [topic.note] : [])];
     };
-    const found = ranked().filter((topic) =>
-      topicName(topic).toLowerCase().includes(filter.value.trim().toLowerCase()),
-    );
-    fill(topics, table(["Topic", "Share", "Note"], found.map(row)));
+    const found = topics.filter(({ name }) => name.toLowerCase().includes(filter.value.trim().toLowerCase()));
+    filter.hidden = !topics.length;
+    fill(list, topics.length > 0 && table(["Topic", "Share", ...(noted ? ["Note"] : [])], found.map(row)));
   }
 
   function showKeywords(count = KEYWORDS_AT_ONCE) {
-    const words = model.keywords(chosen);
-    const rising = health.get(chosen)?.rising ?? [];
-    fill(
+    if (!chosen) return fill(keywords, h("p.hint", "A topic’s keywords appear here."));
+    const words = chosen.keywords();
+    return fill(
       keywords,
       h(
         "p.hint",
-        h("b", topicName(chosen)),
-        ` has ${counted(words.length, "keyword")}. Those most its own come first.`,
+        h("b", chosen.name),
+        words.length ? ` has ${counted(words.length, "keyword")}. Those most its own come first.` : " has no keywords.",
       ),
-      rising.length > 0 && h("p", `Rising lately: ${rising.join(", ")}`),
+      chosen.rising?.length > 0 && h("p", `Rising lately: ${chosen.rising.join(", ")}`),
       h(
         "div.chips",
         chips(words.slice(0, count)),
@@ -86,14 +102,10 @@ export function topicCards(session, signal) {
 
   async function refresh() {
     try {
-      const [active, report] = await Promise.all([
-        session.model(),
-        session.call("GET", "topics/health", { signal }).catch((error) => error),
-      ]);
-      const changed = model?.id !== active.id;
-      model = active;
-      health = new Map(report.topics?.map((each) => [each.topic, each]));
-      if (!model.topics.includes(chosen)) [chosen] = ranked();
+      const model = await session.model();
+      const found = await (model.trained ? trainedTopics(session, signal, model) : streamTopics(session, signal));
+      topics = found.topics.toSorted((a, b) => b.share - a.share);
+      chosen = topics.find(({ name }) => name === chosen?.name) ?? topics[0];
       fill(
         summary,
         h(
@@ -101,29 +113,24 @@ export function topicCards(session, signal) {
           "Model ",
           h("code", model.id.slice(0, 12)),
           `: ${model.method}, ${model.language}, `,
-          `${counted(model.topics.length, "topic")}, ${model.budget} bytes a code.`,
+          model.trained && `${counted(model.topics.length, "topic")}, `,
+          `${model.budget} bytes a code.`,
         ),
-        report instanceof Error
-          ? failure(report)
-          : h(
-              report.status === "drifting" ? "p.notice" : "p.hint",
-              HEALTH[report.status],
-              report.codes > 0 && ` Shares are of the last ${counted(report.codes, "document")}.`,
-              report.rising.length > 0 && ` Rising: ${report.rising.join(", ")}.`,
-            ),
+        found.summary,
       );
       showTopics();
-      if (changed) showKeywords();
+      if (version !== found.version) showKeywords();
+      version = found.version;
     } catch (error) {
       fill(summary, failure(error));
     }
   }
 
   session.addEventListener("model", refresh, { signal });
-  every(HEALTH_SECONDS, signal, refresh);
+  every(REFRESH_SECONDS, signal, refresh);
   return h(
     "div.columns.level",
-    h("section.card.stack", h("h2", "Topics"), summary, filter, topics),
+    h("section.card.stack", h("h2", "Topics"), summary, filter, list),
     h("section.card.stack", h("h2", "Keyword list"), keywords),
   );
 }
