@@ -19,7 +19,7 @@ async function streamTopics(session, signal) {
   const stream = await session.call("GET", "streams/current", { signal, headers: { Accept: "application/json" } });
   const found = stream.topics.some(({ keywords }) => keywords.length);
   const summary = found
-    ? `The server found these topics in a sample of ${counted(stream.codes, "recent code")}, and renews them as more come.`
+    ? `The server found these topics in ${counted(stream.codes, "recent code")}, and renews them as more come.`
     : "The server finds topics in the codes that are published. There are too few so far.";
   const topic = ({ name, share, keywords }) => ({ name, share, keywords: () => keywords });
   return { version: stream.id, summary: h("p.hint", summary), topics: found ? stream.topics.map(topic) : [] };
