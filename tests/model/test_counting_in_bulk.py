@@ -47,7 +47,7 @@ def small_vocabulary():
 def counted(vocabulary, texts, deny, in_bulk):
     """Unknown tokens are numbered in no set order, so only their counts are compared."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(bags, "_BULK_CHARACTERS", 0)
+        patch.setattr(bags, "BULK_CHARACTERS", 0)
         patch.setattr(bags, "mostly_ascii", in_bulk)
         found = bags.count_words(vocabulary, texts, vocabulary.denied(deny))
     pairs = np.column_stack([np.minimum(found.words, len(vocabulary)), found.counts])

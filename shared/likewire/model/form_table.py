@@ -92,4 +92,5 @@ def _strings(octets: Array, firsts: Array, ends: Array) -> list[str]:
     sizes = ends - firsts + 1
     starts = starts_of(sizes)
     places = np.repeat(firsts - starts[:-1], sizes) + np.arange(starts[-1])
-    return octets.take(places).tobytes().decode().split(" ")[:-1]
+    pieces: bytes = octets.take(places).tobytes()
+    return pieces.decode().split(" ")[:-1]

@@ -122,7 +122,7 @@ class GeneralStream:
             if len(self._placed) > _MOST_REMEMBERED:
                 self._placed.clear()
             placements = np.column_stack([topics.astype(np.int8), _bytes(views.place)]).view(_PLACEMENT).ravel()
-            for row, placement in zip(new, placements.tolist(), strict=True):
+            for row, placement in zip(new, cast(list[bytes], placements.tolist()), strict=True):
                 found[row] = placement
             self._placed.update({keys[row]: found[row] for row in new[:_MOST_REMEMBERED]})
         return found
