@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import likewire
 from likewire import InputError, Model, Profile, limits
-from likewire.matching import grouping
 from likewire.matching.naming import distinct_names
+from likewire.methods.weighted import grouping
 from likewire.model.generalisations import Generalisations
 from likewire.model.resolved import ADDED
 from support import toy

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +13,22 @@ from tools.starter import simulation
 from tools.starter.adam import Adam
 from tools.starter.simulation import Subscriber
 
-HIDDEN, DECAY = 24, 2e-3
+
+class Training(NamedTuple):
+    hidden: int
+    noise: float  # added to the standardised traits, so that a corpus cannot be told by them
+    decay: float
+    steps: int
+    rate: float
+
+
+MIX = Training(hidden=12, noise=0.7, decay=3e-3, steps=1500, rate=0.006)
+THRESHOLD = Training(hidden=32, noise=0.08, decay=4e-4, steps=6000, rate=0.01)
 WANTED, NEAR, FAR = 24, 56, 32  # the codes of each kind that stand for a subscriber's, in fitting the mix
 LIKELIHOOD = 0.03  # beside average precision. It makes scores log-odds
-FALSE_ALERT = 1.1  # what one costs, beside 1 for a right alert
-SOME_ALERT = 0.1  # what getting any right alert is worth, beside 1 for getting all
+BETA = 0.45  # of the F-measure that thresholds are fitted to. Below 1, precision counts for more than recall
+FALSE_ALERTS = 0.33  # what it costs besides to get as many false alerts as there are wanted codes
+SOME_ALERT = 0.12  # what it is worth besides to get any right alert
 THRESHOLDS = np.arange(-1, 40, 0.25)
 _BATCH = 256
 
@@ -69,7 +81,7 @@ def _fit_mix(subscribers: list[Subscriber]) -> Network:
         by_score += LIKELIHOOD * errors / (WANTED * counts[:, :1])
         return (values[rows] @ by_score[..., None])[..., 0]
 
-    return _trained(np.array([one.clues.traits for one in subscribers]), start, slopes, steps=1500, rate=0.006)
+    return _trained(np.array([one.clues.traits for one in subscribers]), start, slopes, MIX)
 
 
 def _stand_ins(subscriber: Subscriber, mix: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -85,7 +97,7 @@ def _stand_ins(subscriber: Subscriber, mix: np.ndarray, rng: np.random.Generator
 
 
 def _fit_threshold(subscribers: list[Subscriber], mix: Network) -> Network:
-    """To each subscriber's right alerts less the false ones, as a share of the codes that they want."""
+    """To what each subscriber's alerts are worth."""
     inputs, gains = [], []
     for one in subscribers:
         shares = mix(one.clues.traits)
@@ -94,35 +106,39 @@ def _fit_threshold(subscribers: list[Subscriber], mix: Network) -> Network:
         right, wrong = (
             len(some) - np.sort(some).searchsorted(THRESHOLDS) for some in (scores[one.wanted], scores[~one.wanted])
         )
-        worth = (right - FALSE_ALERT * wrong) / (one.wanted.sum() + 0.005 * len(scores))
-        gains.append(np.diff(np.maximum(worth, -4) + SOME_ALERT * (1 - np.exp(-2 * right))))
+        wanted = one.wanted.sum() + 0.005 * len(scores)  # so that an absent interest has something to lose
+        measure = (1 + BETA**2) * right / (BETA**2 * wanted + right + wrong)
+        worth = measure - FALSE_ALERTS * np.minimum(wrong / wanted, 4) + SOME_ALERT * (1 - np.exp(-2 * right))
+        gains.append(np.diff(worth))
     steps, edges = np.array(gains, np.float32), (THRESHOLDS[1:] - 0.125).astype(np.float32)
 
     def slopes(rows: np.ndarray, thresholds: np.ndarray, done: float) -> np.ndarray:
-        width = 1.0 - 0.75 * done  # the edge is blurred at first, so that every threshold finds its way
+        width = 1.5 - 1.2 * done  # the edge is blurred at first, so that every threshold finds its way
         passed = _sigmoid((thresholds.astype(np.float32) - edges) / width)
         return (steps[rows] * passed * (1 - passed)).sum(1, keepdims=True) / width
 
-    return _trained(np.array(inputs), np.array([6.0]), slopes, steps=6000, rate=0.01)
+    return _trained(np.array(inputs), np.array([8.0]), slopes, THRESHOLD)
 
 
-def _trained(inputs: np.ndarray, start: np.ndarray, slopes: Slopes, steps: int, rate: float) -> Network:
+def _trained(inputs: np.ndarray, start: np.ndarray, slopes: Slopes, training: Training) -> Network:
     """A network that gives `start` at first. It is fitted on standardised inputs, which its weights then take in."""
     rng = np.random.default_rng(0)
+    width, steps = training.hidden, training.steps
     means, spreads = inputs.mean(0), inputs.std(0) + 0.02
     inputs = np.column_stack([(inputs - means) / spreads, np.ones(len(inputs))])
     size = inputs.shape[1]
-    layers = [rng.normal(0, size**-0.5, (size, HIDDEN)), np.zeros((HIDDEN, len(start))), np.zeros((size, len(start)))]
+    noise = np.append(np.full(size - 1, training.noise), 0)
+    layers = [rng.normal(0, size**-0.5, (size, width)), np.zeros((width, len(start))), np.zeros((size, len(start)))]
     hidden, output, direct = layers
     optimiser = Adam(layers)
     for step in range(steps):
         rows = rng.choice(len(inputs), _BATCH, replace=False)
-        batch = inputs[rows]
+        batch = inputs[rows] + noise * rng.standard_normal((_BATCH, size))
         active = np.maximum(batch @ hidden, 0)
         by_output = slopes(rows, active @ output + batch @ direct + start, step / steps) / _BATCH
         by_layer = [batch.T @ (by_output @ output.T * (active > 0)), active.T @ by_output, batch.T @ by_output]
-        decayed = [slope - DECAY * layer for slope, layer in zip(by_layer, layers, strict=True)]
-        optimiser.climb(decayed, rate * (1 - step / steps))
+        decayed = [slope - training.decay * layer for slope, layer in zip(by_layer, layers, strict=True)]
+        optimiser.climb(decayed, training.rate * (1 - step / steps))
     direct[-1] += start
     for layer in (hidden, direct):
         layer[:-1] /= spreads[:, None]

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from sklearn.cluster import KMeans
 
 from likewire.methods.general.clues import Clues, gather_clues
 from likewire.methods.general.stream import GeneralStream
@@ -27,7 +29,9 @@ STREAMS_EACH, SUBSCRIBERS, ARRIVING = 48, 40, 1000
 _MOST_DOCUMENTS, _FEWEST_IN_TOPIC = 5000, 15
 _SAMPLE_SIZES = [0, 0, 4, 20, 100, 100, 100, 300, 800, 2000, 2000, 2000]
 _EXAMPLE_COUNTS = [0, 1, 1, 1, 2, 3, 5, 5, 5, 5, 10, 24]  # with none, the subscriber types the topic's name
-_FOREIGN_SUBSCRIBERS, _NEW_TOPICS = 0.08, 0.08
+_FOREIGN_SUBSCRIBERS, _NEW_TOPICS = 0.08, 0.05
+_BROADER, _NARROWER = 0.2, 0.15
+_MADE_UP = "|"  # in the label of a topic that has no name to type
 
 
 class Corpus(NamedTuple):
@@ -35,6 +39,7 @@ class Corpus(NamedTuple):
     codes: np.ndarray
     examples: list[Example]
     labels: np.ndarray
+    meanings: np.ndarray
 
 
 class Subscriber(NamedTuple):
@@ -51,7 +56,8 @@ def load(model: Model, folder: Path, name: str) -> Corpus:
     texts = [document.text for document in documents]
     examples = [read_example(one, model.vocabulary) for one in model.codec.examples(texts, model.vocabulary.denied([]))]
     labels = np.array([f"{name}:{document.label}" for document in documents])
-    return Corpus(name, np.array(model.encode_many(texts), object), examples, labels)
+    meanings = model.stream().learn().sample.meaning(Bags.of_examples(examples))
+    return Corpus(name, np.array(model.encode_many(texts), object), examples, labels, meanings)
 
 
 def subscribers(model: Model, corpora: list[Corpus]) -> Iterator[Subscriber]:
@@ -65,8 +71,7 @@ def subscribers(model: Model, corpora: list[Corpus]) -> Iterator[Subscriber]:
 def _of_one_stream(
     model: Model, own: Corpus, others: list[Corpus], size: int, rng: np.random.Generator
 ) -> Iterator[Subscriber]:
-    if rng.random() < 0.25:  # the subscribers want whole branches
-        own = own._replace(labels=np.array([label.partition("/")[0] for label in own.labels]))
+    own = own._replace(labels=_relabelled(own, rng))
     # A server's first documents are what its owner tries it with, and so are of all kinds.
     elsewhere = rng.choice([0.6, 0.9] if size < 100 else [0, 0, 0, 0, 0.5, 0.95])
     beside = others[: rng.integers(1, 5)]
@@ -78,28 +83,55 @@ def _of_one_stream(
     topics = _large_topics(own.labels[odds > 0])
     sample = sample[~np.isin(labels[sample], topics[rng.random(len(topics)) < _NEW_TOPICS])]
 
-    stream = GeneralStream(model, codes[sample].tolist())
-    resolved = stream.resolve(codes[arriving].tolist())
-    features = stream.features(resolved)
-    vectors, rows = features.vectors.T.astype(np.float32), owners(resolved.starts)
+    arrivals = Arrivals(GeneralStream(model, codes[sample].tolist()), codes[arriving].tolist())
     for _ in range(SUBSCRIBERS):
         source = others[-1] if rng.random() < _FOREIGN_SUBSCRIBERS else own
         topic = rng.choice(topics if source is own else _large_topics(source.labels))
         members = np.flatnonzero(source.labels == topic)
         unsampled = np.setdiff1d(members, sample) if source is own else members
-        chosen = rng.permutation(unsampled if len(unsampled) >= 10 else members)[: rng.choice(_EXAMPLE_COUNTS)]
+        count = rng.choice(_EXAMPLE_COUNTS) or int(_MADE_UP in topic)
+        chosen = rng.permutation(unsampled if len(unsampled) >= 10 else members)[:count]
         examples = [source.examples[place] for place in chosen] or [_typed(model, topic)]
-        if not (examples := [example for example in examples if example.counts]):
-            continue
-        clues = gather_clues(stream.learn(), Bags.of_examples(examples))
-        places = clues.words.searchsorted(resolved.words).clip(max=len(clues.words) - 1)
-        points = clues.word_weights[:, places] * (clues.words[places] == resolved.words) * features.strengths
-        values = np.vstack([clues.vectors @ vectors, *(np.bincount(rows, row, len(arriving)) for row in points)])
-        values = (values / STRENGTH_SCALE - clues.means[:, None]) / clues.spreads[:, None]
-        fresh = ~np.isin(arriving, chosen) | (source is not own)
+        if examples := [example for example in examples if example.counts]:
+            fresh = ~np.isin(arriving, chosen) | (source is not own)
+            yield arrivals.subscriber(own.name, examples, labels[arriving] == topic, fresh)
+
+
+class Arrivals:
+    def __init__(self, stream: GeneralStream, codes: list[bytes]) -> None:
+        self._reference = stream.learn()
+        self._resolved = stream.resolve(codes)
+        self._strengths, vectors = stream.features(self._resolved)
+        self._vectors = vectors.T.astype(np.float32)
+
+    def subscriber(self, corpus: str, examples: list[Example], wanted: np.ndarray, counted: np.ndarray) -> Subscriber:
+        clues, words = gather_clues(self._reference, Bags.of_examples(examples)), self._resolved.words
+        places = clues.words.searchsorted(words).clip(max=len(clues.words) - 1)
+        points = clues.word_weights[:, places] * (clues.words[places] == words) * self._strengths
+        by_words = [np.bincount(owners(self._resolved.starts), row, len(wanted)) for row in points]
+        values = np.vstack([clues.vectors @ self._vectors, *by_words]) / STRENGTH_SCALE
+        values = ((values - clues.means[:, None]) / clues.spreads[:, None]).astype(np.float16)
         kept = clues._replace(vectors=None, word_weights=None, examples=None, sampled=clues.sampled.astype(np.float16))
-        wanted = labels[arriving[fresh]] == topic
-        yield Subscriber(own.name, kept, stream.learn().ranks, values[:, fresh].astype(np.float16), wanted)
+        return Subscriber(corpus, kept, self._reference.ranks, values[:, counted], wanted[counted])
+
+
+def _relabelled(corpus: Corpus, rng: np.random.Generator) -> np.ndarray:
+    """Often broader or narrower than the corpus's own, so that a kind of text does not tell how broad an interest is."""
+    topics, places = np.unique(corpus.labels, return_inverse=True)
+    choice = rng.random()
+    if choice < _BROADER and len(topics) > 10:
+        if all("/" in topic for topic in topics[: len(topics) // 2]):
+            return np.array([label.partition("/")[0] for label in corpus.labels])
+        centres = np.array([corpus.meanings[places == place].mean(0) for place in range(len(topics))])
+        groups = fcluster(linkage(centres, "complete", "cosine"), max(len(topics) // rng.integers(3, 7), 4), "maxclust")
+        return np.char.add(f"{corpus.name}:{_MADE_UP}", groups[places].astype(str))
+    if choice > 1 - _NARROWER and len(topics) < 30:
+        parts = np.zeros(len(places), int)
+        for place in range(len(topics)):
+            if count := min(np.count_nonzero(places == place) // 40, 60 // len(topics)):
+                parts[places == place] = KMeans(count, random_state=0).fit_predict(corpus.meanings[places == place])
+        return np.char.add(np.char.add(corpus.labels, _MADE_UP), parts.astype(str))
+    return corpus.labels
 
 
 def _topic_odds(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -13,32 +13,36 @@ from likewire.matching.interest import MOST_TOPICS, Interest, rounded
 from likewire.matching.scoring import judge_all
 from likewire.model.ragged import Array, owners
 from likewire.model.resolved import ADDED, NO_TOPIC, Resolved
-from likewire.model.stream import Features
+from likewire.model.stream import Features, Stream
 
 # Prior variances of a mark's effect in log-odds: on codes with its vector, with its words, and on all codes.
-BY_VECTOR, BY_WORDS, EVERYWHERE = 5.0, 5.0, 0.5
+BY_VECTOR, BY_WORDS, EVERYWHERE = 32.0, 24.0, 1.0
+LOG_ODDS = {"general": 1.0, "weighted": 1.5, "pks": 1.5}  # that a unit of each method's score stands for
+EDGE = {"many": -2.0, "balanced": -0.6, "strict": 1.0}  # the log-odds that marks steer a score of 0 towards
 MOST_LEARNED = 200  # the newest marks of each interest
-UNLIKE_EVIDENCE = 4  # an example of what is not wanted counts as so many wrong marks
 _STEPS = 12
 
 
 def corrected(
-    interests: Sequence[Interest], marked: Resolved, features: Features, right: Array | None
+    interests: Sequence[Interest], stream: Stream, marked: Resolved, right: Array | None, strictness: str
 ) -> list[Interest]:
     """Each mark teaches the interest that it is most like. With no `right`, the codes are unlike examples."""
+    features, scale = stream.features(marked), LOG_ODDS[stream.model.method]
     ungated = [replace(interest, gated=False, exclusion=0, offset=0.0) for interest in interests]
     verdicts = judge_all(ungated, marked, features)
     result = list(interests)
     known = (marked.topics != NO_TOPIC).any(1)
     for place in np.unique(verdicts.interests[known]).tolist():
         rows = np.flatnonzero(known & (verdicts.interests == place))[-MOST_LEARNED:]
-        lesson = marked.take(rows), features.take(marked, rows), verdicts.scores[rows]
-        result[place] = _corrected(interests[place], *lesson, None if right is None else right[rows])
+        # Scores are whole points, so the edge between a match and none lies half a point below the threshold.
+        expected = scale * (verdicts.scores[rows] + interests[place].unit / 2) + EDGE[strictness]
+        lesson = marked.take(rows), features.take(marked, rows), expected, None if right is None else right[rows]
+        result[place] = _corrected(interests[place], *lesson, scale)
     return result
 
 
 def _corrected(
-    interest: Interest, marked: Resolved, features: Features, expected: Array, right: Array | None
+    interest: Interest, marked: Resolved, features: Features, expected: Array, right: Array | None, scale: float
 ) -> Interest:
     words, columns = np.unique(marked.words, return_inverse=True)
     wording = np.zeros((len(marked), len(words)))
@@ -48,14 +52,8 @@ def _corrected(
     by_vector = BY_VECTOR * len(marked) / max((vectors**2).sum(), 1)
     everywhere = 0 if right is None else EVERYWHERE
     kernel = by_words * (wording @ wording.T) + by_vector * (vectors @ vectors.T) + everywhere
-
-    # Scores are whole points, so the edge between a match and none lies half a point below the threshold.
-    expected = expected + interest.unit / 2
-    if right is None:
-        right = np.zeros(len(marked), bool)
-        pulls = _pulls(kernel, expected, right, UNLIKE_EVIDENCE)
-    else:
-        pulls = _pulls(kernel, expected, right, 1)
+    right = np.zeros(len(marked), bool) if right is None else right
+    pulls = _pulls(kernel, expected, right) / scale
 
     weights = dict(zip(interest.words.tolist(), (interest.word_weights * interest.unit).tolist(), strict=True))
     for word, change in zip(words.tolist(), (by_words * pulls @ wording).tolist(), strict=True):
@@ -69,14 +67,14 @@ def _corrected(
     )
 
 
-def _pulls(kernel: Array, expected: Array, right: Array, evidence: int) -> Array:
+def _pulls(kernel: Array, expected: Array, right: Array) -> Array:
     """Damped Newton steps. The result is rounded, which takes out what linear algebra libraries differ by."""
     pulls = np.zeros(len(right))
     for _ in range(_STEPS):
         shifts = kernel @ pulls
         chances = (1 + np.tanh((expected + shifts) / 2)) / 2
-        curvature = evidence * (chances * (1 - chances) + 0.02)
-        aim = np.linalg.solve(kernel + np.diag(1 / curvature), shifts + evidence * (right - chances) / curvature)
+        curvature = chances * (1 - chances) + 0.02
+        aim = np.linalg.solve(kernel + np.diag(1 / curvature), shifts + (right - chances) / curvature)
         pulls += 0.7 * (aim - pulls)
     snapped: Array = np.rint(pulls * 1024) / 1024
     return snapped

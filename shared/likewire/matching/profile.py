@@ -59,12 +59,13 @@ class Profile:
         return matched
 
     def marked(self, right: Iterable[bytes] = (), wrong: Iterable[bytes] = ()) -> "Profile":
-        """A profile that has learned from these codes too. The right ones always match it, and the wrong ones never."""
+        """A profile that has learned from these codes too. The right ones always match it, and the wrong ones never.
+
+        A code that is given as both is wrong.
+        """
         right, wrong = list(right), list(wrong)
         limits.MARKS.check(len(right) + len(wrong))
         self.model.check_codes([*right, *wrong])
-        if not set(map(bytes, right)).isdisjoint(map(bytes, wrong)):
-            raise InputError("a code cannot be marked both right and wrong at once")
         new = [
             Mark.of(self.model, code, verdict) for codes, verdict in ((right, True), (wrong, False)) for code in codes
         ]
@@ -85,7 +86,8 @@ class Profile:
         verdicts = verdicts_by_code(self.model, kept)
         verdicts.pop(EMPTY_CODE, None)  # it stands for every text with nothing to encode
         resolved = self.stream.resolve(list(verdicts))
-        taught = corrected(interests, resolved, self.stream.features(resolved), np.array(list(verdicts.values()), bool))
+        right = np.array(list(verdicts.values()), bool)
+        taught = corrected(interests, self.stream, resolved, right, self.options.strictness)
         settled = dict(zip(code_keys(resolved).tolist(), verdicts.values(), strict=True))
         return replace(self, interests=tuple(taught), marks=kept, before_marks=interests, settled=settled)
 

@@ -16,6 +16,8 @@ from likewire.model.ragged import Array
 
 FILE = Path(__file__).with_name("calibration.json")
 WEIGHT_GRID = 2**10  # weights are whole multiples of its inverse, so that every sum is exact
+_LEFT_OUT_SHARES = np.array([0, 0.25, 0.5, 0.75, 1])
+_LEFT_OUT_TRAITS = 1 + 2 * len(_LEFT_OUT_SHARES)
 
 
 class Network(NamedTuple):
@@ -45,6 +47,17 @@ def calibration() -> Calibration:
 
 def threshold_traits(clues: Clues, shares: Array, ranks: Array) -> Array:
     """`shares` are those of the clues, and `ranks` the places in the sample's rising scores that describe them."""
-    own = np.sort(shares @ clues.own)
-    scores = np.append(np.sort(shares @ clues.sampled)[ranks], own[[0, len(own) // 2]])
-    return np.concatenate([clues.traits, snap(np.sign(scores) * np.sqrt(np.abs(scores)) / 2, 256)])
+    sampled, own, left_out = (np.sort(shares @ values) for values in (clues.sampled, clues.own, clues.left_out))
+    scores = np.append(sampled[ranks], own[len(own) // 2])
+    # Where left-out examples rank in the sample tells how broad the interest is.
+    spread = np.zeros(_LEFT_OUT_TRAITS)
+    if len(left_out):
+        chosen = left_out[np.rint(_LEFT_OUT_SHARES * (len(left_out) - 1)).astype(int)]
+        above = (len(sampled) - sampled.searchsorted(chosen) + 0.5) / len(sampled)
+        spread = np.concatenate([[1], _compressed(chosen), np.log(above) / 3])
+    return np.concatenate([clues.traits, snap(np.concatenate([_compressed(scores), spread]), 256)])
+
+
+def _compressed(scores: Array) -> Array:
+    compressed: Array = np.sign(scores) * np.sqrt(np.abs(scores)) / 2
+    return compressed

@@ -19,7 +19,7 @@ VECTOR_CLUES, WORD_CLUES = 8, 2
 _FIRST_MIX = np.array([2, 3, 3, 0, 0, 0, 0, 0, 2, 0]) / 8  # finds the sampled codes that the last two clues come from
 _LEAST_SPREAD = np.array([0.002] * VECTOR_CLUES + [0.006] * WORD_CLUES)
 _FEEDBACK_SHARE, _LEAST_FEEDBACK = 1 / 64, 4
-_TYPED_WORDS = 3
+TYPED_WORDS = 3
 
 
 class Clues(NamedTuple):
@@ -32,6 +32,7 @@ class Clues(NamedTuple):
     spreads: Array
     sampled: Array  # each sampled code's value less the mean, in spreads
     own: Array  # the same for each example
+    left_out: Array  # and as the other examples alone would score it. With one example there are no columns
     traits: Array
     examples: Views
 
@@ -72,7 +73,7 @@ def gather_clues(reference: Reference, bags: Bags) -> Clues:
         1 / count,
         math.log(count) / 2,
         math.log(sizes.sum() / count) / 2,
-        np.count_nonzero(sizes <= _TYPED_WORDS) / count,
+        np.count_nonzero(sizes <= TYPED_WORDS) / count,
         np.count_nonzero(word_weights[1]) / len(words) * 4,
         *_agreements(views.meaning, 4),
         *_agreements(views.place, 2),
@@ -100,9 +101,23 @@ def gather_clues(reference: Reference, bags: Bags) -> Clues:
         spreads,
         standard(values),
         standard(own),
+        standard(_left_out(reference, views, wording, own) if count > 1 else own[:, :0]),
         snap(np.array(traits), 256),
         views,
     )
+
+
+def _left_out(reference: Reference, views: Views, wording: Array, own: Array) -> Array:
+    """Each example's clues, less what it adds to them itself. Those from the sample are left as they are."""
+    count = len(wording)
+    meaning, place, leading = views.meaning, views.place, snap(views.meaning @ reference.sample.axes)
+    pairs = [(meaning, meaning), (leading, place), (place, place), (leading, leading), (leading, place)]
+    pairs.append((snap(place * reference.evening**2), place))
+    selves = np.array([np.einsum("ed,ed->e", left, right) for left, right in pairs])
+    others = snap((wording.sum(0) - wording) / (count - 1))
+    shared = snap(others * (np.count_nonzero(wording, 0) - 2).clip(0) / max(count - 2, 1))
+    by_words = np.einsum("ew,cew->ce", wording.astype(np.float64), np.stack([others, shared]))
+    return np.vstack([(count * own[:6] - selves) / (count - 1), own[6:VECTOR_CLUES], by_words])
 
 
 def _spreads(values: Array) -> tuple[Array, Array]:

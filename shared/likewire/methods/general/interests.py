@@ -6,36 +6,41 @@ import numpy as np
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire.matching import grouping
 from likewire.matching.building import Built, Request
 from likewire.matching.correction import corrected
 from likewire.matching.interest import MOST_SHOWN, Interest, rounded
-from likewire.methods.general import layout
+from likewire.methods.general import grouping, layout
 from likewire.methods.general.calibration import calibration, threshold_traits
-from likewire.methods.general.clues import VECTOR_CLUES, Clues, gather_clues
+from likewire.methods.general.clues import TYPED_WORDS, VECTOR_CLUES, Clues, gather_clues
 from likewire.methods.general.codec import EXAMPLE_KEYWORDS, OTHER_TOPIC
 from likewire.methods.general.exact import snap
 from likewire.methods.general.reference import Reference
 from likewire.methods.general.stream import GeneralStream
-from likewire.methods.general.views import Bags
+from likewire.methods.general.views import Bags, Sample
 from likewire.model.bags import EMPHASIS
 from likewire.model.examples import Example
 from likewire.model.model import Model
 from likewire.model.ragged import Array
 from likewire.model.stream import STRENGTH_SCALE
 
-STRICTNESS = {"many": -0.9, "balanced": 0.0, "strict": 1.0}  # added to the threshold, in log-odds
-MOST_WORDS = 256
+STRICTNESS = {"many": -1.5, "balanced": 0.0, "strict": 1.9}  # added to the threshold
+CAUTION, YOUNG_CAUTION = (
+    0.25,
+    0.75,
+)  # added for many examples, whose alerts should be the surest; more on a young stream
+# Taken off on a new server, where few sampled codes show what goes with the examples; more for a typed phrase.
+NEW_SLACK, TYPED_SLACK = 1.0, 1.5
+MOST_WORDS = 192
 SLIGHT = 0.1  # a word that adds less to a score is not worth the matcher's time
 USUAL_STRENGTH = 0.27  # of one keyword in a full code
 ADDED_KEYWORD = 2.0  # what a keyword that the subscriber added is worth in such a code
 NEAR_KEYWORD = 0.2  # an added keyword that is less like every interest than this is one of its own
-OWN_SHARE = 0.6  # the threshold is at most this share of what its examples score
+OWN_SHARE = 0.85  # the threshold is at most this share of what its examples score
 SHOWN_KEYWORDS = 30
-GROUPING = grouping.Bounds(alike=(0.22, 0.3), kindred=(0.42, 0.6), apart=0.08, apart_by_vector=0.08)
 FEWEST_PRUNED = 400  # with fewer sampled codes, topics are too coarse to prune by
-GATE_SLACK = 0.5  # a topic is allowed if one of its sampled codes scores within this of the threshold
-NEAREST_TOPICS = 4
+# An interest allows the topics of the sampled codes that it matches, and those nearest to its examples: more of them if
+# it matches so few that they do not show where its codes would fall.
+NEAREST_TOPICS, NEAREST_IF_RARE, RARE_MATCHES = 2, 8, 3
 
 
 def build_interests(model: Model, request: Request) -> list[Built]:
@@ -59,7 +64,7 @@ def build_interests(model: Model, request: Request) -> list[Built]:
         built.append(Built(_interest(stream, own[:EXAMPLE_KEYWORDS], own, request, insist=True), ()))
     if request.unlike:
         unlike = stream.resolve(_codes(model, request.unlike))
-        interests = corrected([one.interest for one in built], unlike, stream.features(unlike), None)
+        interests = corrected([one.interest for one in built], stream, unlike, None, "strict")
         built = [Built(interest, one.members) for interest, one in zip(interests, built, strict=True)]
     return built
 
@@ -92,12 +97,7 @@ def _general_meaning(model: Model, examples: list[Example]) -> Array:
 def _grouped(model: Model, examples: list[Example], most: int) -> list[list[int]]:
     if len(examples) < 2 or most < 1:
         return [[0]] if examples and most > 0 else []
-    meaning = _general_meaning(model, examples)
-    # One odd example among several is more often a stray than a subject of its own.
-    telling = np.full(len(examples), len(examples) <= 3)
-    if 6 <= len(examples) <= grouping.MOST_LINKED:
-        telling = np.sort(meaning @ meaning.T)[:, -2] >= GROUPING.alike[1]
-    return grouping.group(meaning, meaning, telling, GROUPING, most)
+    return grouping.group(_general_meaning(model, examples), most)
 
 
 def _owners(model: Model, groups: list[list[Example]], typed: list[Example]) -> list[int | None]:
@@ -121,7 +121,7 @@ def _interest(
     shares = fitted.mix(clues.traits)
     threshold = float(fitted.threshold(threshold_traits(clues, shares, reference.ranks))[0])
     threshold = min(threshold, OWN_SHARE * float(np.median(shares @ clues.own)))
-    threshold += STRICTNESS[request.options.strictness]
+    threshold += STRICTNESS[request.options.strictness] + _caution(reference.sample, examples)
 
     factors = snap(shares / clues.spreads, 256)
     weights = dict(zip(clues.words.tolist(), (factors[VECTOR_CLUES:] @ clues.word_weights).tolist(), strict=True))
@@ -148,15 +148,24 @@ def _interest(
     )
 
 
+def _caution(sample: Sample, examples: list[Example]) -> float:
+    typed = sum(len(example.counts) <= TYPED_WORDS for example in examples) / len(examples)
+    caution = (CAUTION + YOUNG_CAUTION * (1 - sample.maturity)) * (1 - 1 / len(examples))
+    real = sample.real / sample.size
+    return caution * real - (NEW_SLACK + TYPED_SLACK * typed) * (1 - real)
+
+
 def _allowed(reference: Reference, clues: Clues, margins: Array) -> Array:
     topics, examples = reference.topics, clues.examples
     allowed = np.zeros(topics.count, bool)
     allowed[OTHER_TOPIC] = True
-    allowed[topics.of_sample[margins[: reference.sample.real] >= -GATE_SLACK]] = True
+    matched = topics.of_sample[margins[: reference.sample.real] >= 0]
+    allowed[matched] = True
+    nearest = NEAREST_IF_RARE if len(matched) < RARE_MATCHES else NEAREST_TOPICS
     if len(topics.centres):
         likeness = examples.place @ topics.centres.T
         allowed[likeness.argmax(1) + 1] = True
-        allowed[np.argsort(-likeness.sum(0, dtype=np.float64), kind="stable")[:NEAREST_TOPICS] + 1] = True
+        allowed[np.argsort(-likeness.sum(0, dtype=np.float64), kind="stable")[:nearest] + 1] = True
     return np.flatnonzero(allowed).astype(np.int16)
 
 

@@ -17,7 +17,7 @@ from likewire.model.vocabulary import Vocabulary
 OTHER_NAME = "other"
 MOST_TOPICS = 63  # with topic 0, one for each bit of the matcher's gates
 _FEWEST_CODES = 6  # for each topic, on average
-_STRAY_SHARE = 1 / 32
+_STRAY_SHARE = 1 / 64
 _SMALLEST = 3
 _STEPS = 10
 _SHOWN_KEYWORDS = 12

@@ -83,7 +83,7 @@ class Sample:
         self.bags = bags = Bags.of_codes(np.vstack([words, codec.background[: max(BACKGROUND_CODES - len(words), 0)]]))
         self.size = len(bags.words)
         self._index_words()
-        trust = float(np.clip((self.real - _SMALL) / (_LARGE - _SMALL), 0, 1)) ** 0.5
+        self.maturity = trust = float(np.sqrt(np.clip((self.real - _SMALL) / (_LARGE - _SMALL), 0, 1)))
 
         sums = np.vstack([self._summed(block) for block in bags.blocks()])
         overlaps = self._overlaps(bags.words, self._wording)

@@ -1,20 +1,88 @@
-"""How alike examples are under the `weighted` method, for grouping them."""
+"""Which examples belong to one interest."""
 
 import numpy as np
 
 from likewire import limits
-from likewire.matching import grouping
 from likewire.methods.weighted.background import unit
 from likewire.methods.weighted.study import Study
 from likewire.model.ragged import Array
 
-BOUNDS = grouping.Bounds(alike=(0.4, 0.6), kindred=(0.5, 0.85), apart=0.12, apart_by_vector=0.08)
-SURE, LONG = 0.93, 150  # an example is telling if the model is this sure of its topic, or has this many of its words
+# Each of the next two is for few examples, then for many: a large folder can tell finer subjects apart.
+FEW, MANY = 25, 300
+ALIKE = (0.4, 0.6)  # groups whose examples are on average more alike than this are one interest
+KINDRED = (0.5, 0.85)  # and so are groups that are this nearly as like each other as each is like itself
+# A group this small is usually an odd example of another interest. It stays apart only if it is unlike all others, and
+# the model is sure of its topic or has many of its words to go by.
+SMALL, SURE, LONG = 2, 0.93, 150
+APART, APART_BY_VECTOR = 0.12, 0.08
+MOST_LINKED = 2000  # linking takes quadratic time, so further examples just join their nearest group
 
 
 def group(examples: Study, prior: Array, most: int = limits.INTERESTS.most) -> list[list[int]]:
+    """The places of each interest's examples, the largest interest first."""
     topics = unit(np.sqrt(examples.chances) - np.sqrt(prior))
     vectors = unit(examples.vectors)
     points = np.hstack([vectors, topics]).astype(np.float32) * np.float32(0.5**0.5)
+    linked = np.unique(np.linspace(0, len(points) - 1, min(len(points), MOST_LINKED)).astype(int))
     telling = (examples.chances.max(1) * examples.likeness >= SURE) | (np.diff(examples.words.indptr) >= LONG)
-    return grouping.group(points, vectors, telling, BOUNDS, most)
+    joined = _join(points[linked], vectors[linked], _link(points[linked]), telling[linked], most)
+    groups = [linked[members].tolist() for members in joined]
+    if len(rest := np.setdiff1d(np.arange(len(points)), linked)):
+        centres = unit(np.array([points[members].mean(0) for members in groups]))
+        for place, nearest in zip(rest.tolist(), (points[rest] @ centres.T).argmax(1).tolist(), strict=True):
+            groups[nearest].append(place)
+    return sorted((sorted(members) for members in groups), key=lambda members: (-len(members), members[0]))
+
+
+def _for_count(bounds: tuple[float, float], examples: int) -> float:
+    return float(np.interp(np.log(examples), np.log([FEW, MANY]), bounds))
+
+
+def _link(points: Array) -> list[list[int]]:
+    """Average linkage, down to ALIKE."""
+    from scipy.cluster.hierarchy import linkage
+
+    groups = {place: [place] for place in range(len(points))}
+    if len(points) > 1:
+        alike = _for_count(ALIKE, len(points))
+        distances = (1 - points @ points.T)[np.triu_indices(len(points), 1)].clip(0)
+        for step, (left, right, distance, _) in enumerate(linkage(distances, "average").tolist()):
+            if distance < 1 - alike:
+                groups[len(points) + step] = groups.pop(int(left)) + groups.pop(int(right))
+    return list(groups.values())
+
+
+def _join(points: Array, vectors: Array, groups: list[list[int]], telling: Array, most: int) -> list[list[int]]:
+    """Join groups, the closest pair first, while there are small or kindred ones, or too many."""
+    centres = [np.array([view[members].mean(0) for members in groups]) for view in (points, vectors)]
+    sizes, views = np.array([len(members) for members in groups]), np.array([view @ view.T for view in centres])
+    trusted = np.array([telling[members].any() for members in groups])
+    while len(live := np.flatnonzero(sizes)) > 1:
+        if (pair := _next_pair(views, sizes, live, trusted, most)) is None:
+            break
+        host, joiner = pair
+        shares = sizes[[host, joiner]] / sizes[[host, joiner]].sum()
+        views[:, host] = shares @ views[:, [host, joiner]]
+        views[:, :, host] = views[:, :, [host, joiner]] @ shares
+        groups[host] += groups[joiner]
+        sizes[host], sizes[joiner], trusted[host] = len(groups[host]), 0, trusted[[host, joiner]].any()
+    return [members for members, size in zip(groups, sizes, strict=True) if size]
+
+
+def _next_pair(views: Array, sizes: Array, live: Array, trusted: Array, most: int) -> tuple[int, int] | None:
+    """`views` hold the mean likeness between the examples of each two groups: in all, and by vector alone."""
+    (among, by_vector), sizes = (view[np.ix_(live, live)] for view in views), sizes[live]
+    within = (among.diagonal() * sizes - 1) / np.maximum(sizes - 1, 1)  # less each example's likeness to itself
+    np.fill_diagonal(among, -np.inf)
+    np.fill_diagonal(by_vector, -np.inf)
+    small, closeness = sizes <= SMALL, among.max(1)
+    apart = trusted[live] & (closeness < APART) & (by_vector.max(1) < APART_BY_VECTOR)
+    merits = np.where(small & ~apart, closeness, -np.inf)
+    if merits.max() == -np.inf:
+        roots = np.where(small, 1, np.sqrt(within.clip(0.05)))
+        among = among / roots / roots[:, None]
+        merits = among.max(1)
+        if merits.max() < _for_count(KINDRED, sizes.sum()) and len(live) <= most:
+            return None
+    joiner = merits.argmax()
+    return live[among[joiner].argmax()], live[joiner]
