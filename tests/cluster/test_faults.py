@@ -17,10 +17,10 @@ from likewire_services.runtime.kafka.creation import topic_name
 from likewire_services.runtime.kafka.log_settings import topic_settings
 from likewire_services.runtime.kafka.logs import open_kafka
 from likewire_services.runtime.settings import SERVICES
-from support import toy
+from support import general, toy
 from support.backends import admin, read
 from support.servers import Caller
-from support.traffic import patiently, steady
+from support.traffic import patiently, publishers, steady
 from support.waits import eventually, until
 
 pytestmark = pytest.mark.server
@@ -131,6 +131,37 @@ def test_a_selection_replicas_disk_wiped(server, space):
         server.kill("cascade-selection-1")
         shutil.rmtree(server.plan.programs["cascade-selection-1"].folder)
         server.start("cascade-selection-1")
+
+
+def test_streams_outlast_their_writer_a_replay_and_a_rebuilt_archive(server):
+    space = patiently(lambda: server.new_space(general.model()))
+    subscription, senders = general.subscribe(space, toy.texts("sport/sailing", 5)), publishers(space)
+    batches = iter(range(0, 4000, 40))
+
+    def publish():
+        for sender in senders:
+            sender.publish(general.texts(40, next(batches)))
+
+    repositories = ["keyword-repository-1", "keyword-repository-2"]
+    publish()
+    patiently(lambda: space.feed(subscription))
+    server.kill(repositories[0])
+    publish()
+    publish()
+    assert sum(map(len, patiently(lambda: general.batches(space)))) == 360
+
+    server.start(*repositories, "document-extension-2", "cascade-selection-2")
+    before = patiently(lambda: general.stream_of(space)).id
+    publish()
+    server.crash("document-extension-1")
+    until(lambda: publish() or patiently(lambda: general.stream_of(space)).id != before, pause=3)
+    feed = patiently(lambda: space.feed(subscription))
+    assert general.told(feed) == general.matched_by_the_library(space, subscription)
+
+    server.kill("cascade-selection-1", "cascade-selection-2")
+    shutil.rmtree(server.plan.programs["cascade-selection-1"].folder)
+    server.start("cascade-selection-1")
+    assert patiently(lambda: space.feed(subscription)) == feed != []
 
 
 async def compact(settings, specs):

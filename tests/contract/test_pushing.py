@@ -55,6 +55,19 @@ def space(pusher, receiver):
     unsubscribe_all(operator)
 
 
+def test_marks_decide_what_is_pushed(space, receiver, sailing, boats):
+    made, bread = pushing(space, sailing, receiver.target()), toy.text("home/baking")
+    breads = space.subscribe(toy.model().profile([bread], strictness="many"))
+    space.publish({"boat": boats[0], "bread": bread})
+    [pushed], [loaf] = receiver.taken(1), space.feed(breads)
+    delivery(space, made, lambda shown: shown["delivered"] == 1)
+    for notification, right in ((pushed["data"], False), (loaf, True)):
+        space.call("PUT", f"/v1/subscriptions/{made['id']}/marks/{notification['id']}", 204, json={"right": right})
+    space.publish({"that boat again": boats[0], "that bread again": bread})
+    until(lambda: "that bread again" in receiver.documents(2))
+    assert "that boat again" not in receiver.documents(2)
+
+
 def test_a_webhook_gets_each_notification_as_a_signed_cloud_event(space, receiver, sailing, boats):
     made = pushing(space, sailing, receiver.target())
     space.publish({"one": boats[0], "bread": toy.text("home/baking"), "two": boats[1]})

@@ -2,14 +2,21 @@
 
 import likewire
 from support import general, toy
-from support.general import ERUPTION, RATES, VOLCANO, batches, codes, matched_by_the_library, stream_of, texts, told
+from support.general import (
+    ERUPTION,
+    RATES,
+    VOLCANO,
+    batches,
+    codes,
+    matched_by_the_library,
+    stream_of,
+    subscribe,
+    texts,
+    told,
+)
 from support.servers import notifications
 
 JSON = {"Accept": "application/json"}
-
-
-def subscribe(caller, examples, **fields):
-    return caller.call("POST", "/v1/subscriptions", 201, json={"texts": examples, **fields})["id"]
 
 
 def test_a_new_space_has_the_empty_stream_and_alerts_from_its_first_document(general_space):
@@ -34,8 +41,7 @@ def test_streams_double_until_full_and_every_reader_gets_the_librarys_matches(ge
         expected = matched_by_the_library(space, subscription)
         assert len({stream for _, stream, _ in expected}) > 2
         assert told(notifications(events, len(expected))) == expected
-    distinct = [len(codes(texts(count))) for count in (30, 30, 65, 665, 665, 1765)]
-    assert sizes == [*distinct, 2000, 2000]
+    assert sizes == [30, 30, 65, 665, 665, 1765, 2000, 2000]
     assert told(space.feed(subscription, limit=70)) == expected
 
     profile = space.call(

@@ -8,6 +8,7 @@ import msgpack
 from likewire.messages.backup import read_backup
 from likewire.messages.control import Checkpoint, DeadLetter, ModelEntry, ModelPiece, Subscription, Token
 from likewire.messages.records import Staged, Submission
+from likewire.messages.streams import Renewal, StreamEntry
 from likewire.messages.transfers import Relayed
 from likewire.model.resolved import Resolved
 from likewire_services.mqtt.bindings import Bindings
@@ -27,6 +28,8 @@ KINDS = {
     "subscriptions": Subscription,
     "models": ModelEntry,
     "model-pieces": ModelPiece,
+    "streams": StreamEntry,
+    "renewals": Renewal,
     "deliveries": Checkpoint,
     "dead-letters": DeadLetter,
     "replicas": Replica,

@@ -69,8 +69,8 @@ def test_an_error_never_repeats_the_text():
 
 
 def test_a_record_of_a_later_format_is_refused():
-    with pytest.raises(InputError, match=r"format 2.*upgrade"):
-        Staged.from_bytes(pack({"v": 2, "origin": 0, "at": 0}))
+    with pytest.raises(InputError, match=r"format 3.*upgrade"):
+        Staged.from_bytes(pack({"v": 3, "origin": 0, "at": 0}))
 
 
 def test_a_small_body_cannot_announce_a_huge_array():

@@ -1,6 +1,5 @@
 """The starter on the toy corpus, and the streams of a server."""
 
-import base64
 import random
 from functools import cache
 
@@ -21,35 +20,41 @@ def model():
 
 
 @cache
+def _pool():
+    rng, found = random.Random(0), []
+    for topic in toy.TOPICS * 800:
+        words = rng.sample(toy.OWN_WORDS[topic].split(), 7) + rng.sample(" ".join(toy.OWN_WORDS.values()).split(), 2)
+        found.append(" ".join(words))
+    return list(dict(zip(model().encode_many(found), found, strict=True)).values())
+
+
 def texts(count, first=0):
-    """On the toy topics in turn, each with a code of its own."""
-    found = {}
-    for seed in range(first, first + count):
-        rng = random.Random(seed)
-        words = rng.sample(toy.OWN_WORDS[toy.TOPICS[seed % len(toy.TOPICS)]].split(), 7)
-        words += rng.sample(" ".join(toy.OWN_WORDS.values()).split(), 2)
-        found[f"d{seed}"] = " ".join(words)
-    return found
+    """By id. They are on the toy topics, and each has a code of its own."""
+    return {f"d{number}": _pool()[number] for number in range(first, first + count)}
 
 
 def codes(documents):
     return set(model().encode_many(list(documents.values())))
 
 
-def code_of(notification):
-    return base64.b64decode(notification["code"])
+def subscribe(caller, examples, **fields):
+    return caller.call("POST", "/v1/subscriptions", 201, json={"texts": examples, **fields})["id"]
+
+
+def _fetched(caller, path, params=None):
+    answer = caller.http.get(path, params=params)
+    assert answer.status_code == 200, answer.text
+    return answer.content
 
 
 def stream_of(caller, name="current"):
-    answer = caller.http.get(f"/v1/streams/{name}")
-    assert answer.status_code == 200, answer.text
-    return GeneralStream.from_bytes(answer.content, caller.model or model())
+    return GeneralStream.from_bytes(_fetched(caller, f"/v1/streams/{name}"), caller.model or model())
 
 
 def batches(caller):
     """Every live batch of the space."""
     found, params = [], {}
-    while (page := CodePage.from_bytes(caller.http.get("/v1/codes", params=params).content)).batches:
+    while (page := CodePage.from_bytes(_fetched(caller, "/v1/codes", params))).batches:
         found += page.batches
         params = {"after": page.cursor}
     return found

@@ -18,8 +18,10 @@ _SIZE = limits.STREAM_CODES.most
 _MOST_BATCHES = 500_000  # listed, which is quick
 _MOST_OPENED = 20_000
 _MOST_CODES = 200_000
-_PUBLISHER_CODES = 10 * _SIZE  # looked at for each publisher, to find its quieter sources
-_OPENED_BETWEEN_PAUSES = 20
+# Once the sample can be filled, each publisher is read until it has its part of either. That finds its quieter sources.
+_SHARED_CODES = 10 * _SIZE
+_SHARED_BATCHES = 3 * _SIZE
+_LISTED_BETWEEN_PAUSES = 500
 
 
 def _in_turns(queues: Iterable[Iterator[bytes]]) -> Iterator[bytes]:
@@ -74,19 +76,20 @@ async def sample(archive: Archive, space: str, model: str, arriving: list[Submis
     for batch in reversed(arriving):
         candidates.add(batch, range(len(batch)), arriving=True)
     opened: Counter[str] = Counter()
+    room = _MOST_OPENED
     newest = None
     for count, (at, number, publisher) in enumerate(islice(archive.stamped(space, model), _MOST_BATCHES), 1):
         newest = newest or at
         is_full = len(candidates.codes) >= _SIZE
-        if (is_full and at < newest - period_ms) or len(candidates.codes) >= _MOST_CODES:
+        if (is_full and at < newest - period_ms) or len(candidates.codes) >= _MOST_CODES or not room:
             break
-        has_enough = candidates.counts[publisher] >= _PUBLISHER_CODES or opened[publisher] >= _MOST_OPENED // 4
-        if not (is_full and has_enough):
+        used = max(candidates.counts[publisher] / _SHARED_CODES, opened[publisher] / _SHARED_BATCHES)
+        is_wanted = not is_full or used * len(opened) < 1
+        if is_wanted:
             if stretch := archive.open_if_kept(number):
                 candidates.add(stretch.submission, stretch.items.tolist())
             opened[publisher] += 1
-            if opened.total() >= _MOST_OPENED:
-                break
-        if count % _OPENED_BETWEEN_PAUSES == 0:
+            room -= 1
+        if is_wanted or count % _LISTED_BETWEEN_PAUSES == 0:
             await asyncio.sleep(0)
     return candidates.sample()

@@ -21,8 +21,9 @@ from likewire_services.runtime.service import Context
 log = structlog.get_logger()
 
 _WAIT_SECONDS = 4
-_SILENCE_SECONDS = 30  # a writer that has not answered is not asked again for this long
+_SILENCE_SECONDS = 30  # a writer that has not answered is not waited for, or asked the same again, for this long
 _ARRIVING_SECONDS = 60  # by then a batch is taken to be in the archive
+_TRUSTED_SECONDS = 10  # well within the time for which a stream is kept after the next has taken over
 _MOST_ARRIVING = 2 * limits.STREAM_CODES.most
 _UNSAMPLED = dict.fromkeys(("titles", "urls", "previews", "digests"))
 
@@ -31,7 +32,7 @@ _UNSAMPLED = dict.fromkeys(("titles", "urls", "previews", "digests"))
 class _Growth:
     """Of a space's codes under one model, since its newest stream was made."""
 
-    stream: str | None
+    since: tuple[str, int] | None  # that stream, and the last renewal that was answered
     count: int = 0
     seen: set[bytes] = field(default_factory=set)  # only while the sample is not full
     asked_at: float = float("-inf")
@@ -58,6 +59,7 @@ class Stamper:
         self._renewals = context.logs[RENEWALS]
         self._growths: dict[tuple[str, str], _Growth] = {}
         self._arriving: dict[str, _Arriving] = {}
+        self._unanswered_at = float("-inf")
 
     def note_withdrawals(self, submission: Submission) -> None:
         if arriving := self._arriving.get(submission.space):
@@ -66,7 +68,7 @@ class Stamper:
     async def stream_for(self, submission: Submission, model: Model) -> GeneralStream:
         """It is in the log by now, so every replica of cascade selection can find it."""
         space, table = submission.space, self._streams.table
-        if time.monotonic() > table.confirmed_at + _ARRIVING_SECONDS:
+        if time.monotonic() > table.confirmed_at + _TRUSTED_SECONDS:
             await table.confirm()
         head = self._streams.head(space, model.id)
         before = head.count if head else 0
@@ -83,13 +85,13 @@ class Stamper:
             renewal = Renewal(space=space, model=model.id, count=before + growth.count, arriving=arriving)
             offset = await self._renewals.append(renewal.to_bytes())
             growth.asked_at = time.monotonic()
-            if is_young:
+            if is_young and time.monotonic() > self._unanswered_at + _SILENCE_SECONDS:
                 await self._wait_for_answer(renewal, offset)
         return await self._streams.current(space, model)
 
     def _growth(self, space: str, model: str, head: StreamEntry | None) -> _Growth:
-        newest = head and f"{head.upcoming or head.id}/{head.answered}"
-        if (space, model) not in self._growths or self._growths[space, model].stream != newest:
+        newest = (head.upcoming or head.id, head.answered) if head else None
+        if (space, model) not in self._growths or self._growths[space, model].since != newest:
             self._growths[space, model] = _Growth(newest)
         return self._growths[space, model]
 
@@ -107,6 +109,7 @@ class Stamper:
             return head is not None and (head.answered >= offset or head.count >= limits.STREAM_CODES.most)
 
         if not await self._streams.table.changes.until(is_answered, _WAIT_SECONDS):
+            self._unanswered_at = time.monotonic()
             log.warning("no new stream came in time, so batches keep the one before", model=renewal.model)
 
     async def tend(self) -> None:

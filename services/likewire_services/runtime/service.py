@@ -100,4 +100,4 @@ class Context:
 
     @cached_property
     def streams(self) -> Streams:
-        return Streams(self.table(log.STREAMS, StreamEntry, on_disk=True), self.models, self.settings.cached_streams)
+        return Streams(self.table(log.STREAMS, StreamEntry, on_disk=True), self.models)

@@ -50,8 +50,6 @@ class Settings(BaseSettings):
     """How long a document stays in the feeds."""
     stream_renewal_seconds: float = Field(86_400, gt=0)
     """How often a space's stream is made anew from its recent codes. A shorter retention takes its place."""
-    cached_streams: int = Field(32, ge=4)
-    """Full streams that a process keeps ready, at about 10 MB each. Keep it above twice the number of busy spaces."""
     rate_limit: float = Field(1000, ge=0)
     """Requests a second for each token on each replica, with bursts of ten seconds' worth. 0 is no limit."""
     patience_seconds: float = Field(10, gt=0)

@@ -1,6 +1,11 @@
-"""Streams, for the services that use them. A space reaches only its own, and the empty one, which is never stored."""
+"""Streams, for the services that use them. A space reaches only its own, and the empty one, which is never stored.
+
+A full stream takes some 10 MB, and most of a second to learn. A process keeps those that it used last, and the current
+ones of the spaces that are busy, however many those are.
+"""
 
 import asyncio
+import time
 from collections import OrderedDict
 from collections.abc import Callable
 from typing import cast
@@ -13,6 +18,8 @@ from likewire.model.model import Model
 from likewire_services.runtime.models import CURRENT, Models
 from likewire_services.runtime.table import Table
 
+_BUSY_SECONDS = 600
+_MOST_WEIGHT = 16 * limits.STREAM_CODES.most
 _LEAST_WEIGHT = 200  # a stream with no codes takes about as much memory as this many do
 
 
@@ -29,12 +36,12 @@ def _weight(stream: GeneralStream) -> int:
 
 
 class Streams:
-    def __init__(self, table: Table[StreamEntry], models: Models, most_cached: int) -> None:
+    def __init__(self, table: Table[StreamEntry], models: Models) -> None:
         self.table = table
         self.on_eviction: list[Callable[[str], None]] = []  # each is told the stream's id
         self._models = models
-        self._most_weight = most_cached * limits.STREAM_CODES.most
         self._cached: OrderedDict[str, GeneralStream] = OrderedDict()
+        self._busy: OrderedDict[tuple[str, bool], tuple[GeneralStream, float]] = OrderedDict()
         self._in_use: WeakValueDictionary[str, GeneralStream] = WeakValueDictionary()
 
     def head(self, space: str, model: str) -> StreamEntry | None:
@@ -62,14 +69,24 @@ class Streams:
         if stream.id not in self._cached:
             await asyncio.to_thread(lambda: stream.topic_names)
         self._cache(stream)
+        self._note_use(self.head(space, model_id), stream)
         return stream
+
+    def _note_use(self, head: StreamEntry | None, stream: GeneralStream) -> None:
+        now = time.monotonic()
+        if head and stream.id in (head.id, head.upcoming):
+            key = head.key, stream.id == head.id
+            self._busy[key] = stream, now
+            self._busy.move_to_end(key)
+        while self._busy and next(iter(self._busy.values()))[1] < now - _BUSY_SECONDS:
+            self._busy.popitem(last=False)
 
     def _cache(self, stream: GeneralStream) -> None:
         if stream.id in self._cached:
             self._cached.move_to_end(stream.id)
             return
         self._cached[stream.id] = stream
-        while sum(map(_weight, self._cached.values())) > self._most_weight:
+        while sum(map(_weight, self._cached.values())) > _MOST_WEIGHT:
             evicted, _ = self._cached.popitem(last=False)
             for watcher in self.on_eviction:
                 watcher(evicted)

@@ -1,0 +1,142 @@
+"""Streams through time, restarts and faults. These have servers of their own."""
+
+import asyncio
+import shutil
+from contextlib import asynccontextmanager
+
+import likewire
+from likewire.messages.batch import Item
+from likewire.messages.records import Submission
+from likewire.messages.selection import Select
+from likewire_services.cascade_selection.profiles import Profiles
+from likewire_services.document_extension import stamping
+from likewire_services.keyword_repository.stream_writer import StreamWriter
+from likewire_services.runtime import log, wiring
+from likewire_services.runtime.settings import Settings
+from support import general, toy
+from support.general import ERUPTION, RATES, VOLCANO, batches, codes, stream_of, subscribe, texts, told
+from support.servers import Caller, embedded
+from support.waits import eventually, until
+
+TOKEN = "t" * 32
+SAILING = toy.texts("sport/sailing", 5)
+
+
+@asynccontextmanager
+async def serving(folder, **settings):
+    """A new install in the test's own loop. Call it from a thread."""
+    settings = Settings(data=folder, port=0, operator_token=TOKEN, **settings)
+    async with wiring.embedded(settings, partitions=3) as process, process.running() as url:
+        await process.ready()
+        yield process.context, Caller(url, TOKEN, general.model())
+
+
+def test_a_new_install_has_the_starter_and_gives_the_same_feed_after_a_crash_and_from_its_logs_alone(tmp_path):
+    with embedded(tmp_path) as server:
+        server.model = general.model()
+        assert [each["id"] for each in server.call("GET", "/v1/models", 200)["items"]] == [server.model.id]
+        subscription = subscribe(server, SAILING, strictness="many")
+        for count in (20, 40, 80):
+            server.publish(texts(count, count))
+        server.kill()
+        server.start()
+        feed = server.feed(subscription)
+        assert told(feed) == general.matched_by_the_library(server, subscription) != []
+        assert sum(map(len, batches(server))) == 140
+        server.stop()
+        for name in ("archive", "copies"):
+            shutil.rmtree(server.data / name)
+        server.start()
+        assert server.feed(subscription) == feed
+
+
+def test_a_data_folder_with_the_first_starter_keeps_it(tmp_path):
+    old = likewire.Model.starter(version=1)
+    with embedded(tmp_path, old) as server:
+        subscription = subscribe(server, [VOLCANO])
+        server.publish({"etna": ERUPTION})
+        feed = server.feed(subscription)
+        server.stop()
+        del server.settings["model"]
+        server.start()
+        assert [each["id"] for each in server.call("GET", "/v1/models", 200)["items"]] == [old.id]
+        assert server.feed(subscription) == feed != []
+
+
+def test_a_stream_follows_the_live_codes_and_goes_with_the_last_batch_that_names_it(tmp_path):
+    with embedded(tmp_path, stream_renewal_seconds=1, retention_seconds=6) as server:
+        server.model = general.model()
+        server.publish(texts(8))
+        first = batches(server)[0].stream
+        server.withdraw("d0")
+        until(lambda: set(stream_of(server).codes) == codes(texts(7, 1)))
+        unnamed = stream_of(server).id
+        server.withdraw("d1")
+        until(lambda: server.http.get(f"/v1/streams/{unnamed}").status_code == 404)
+        until(lambda: server.http.get(f"/v1/streams/{first}").status_code == 404)
+        assert batches(server) == []
+        until(lambda: stream_of(server).id == server.model.stream().id)
+
+
+async def test_listeners_are_bound_to_a_renewed_stream_before_it_takes_over(tmp_path, monkeypatch):
+    bound, bind = [], Profiles.bind
+
+    async def noting(self, id_, space, basis):
+        profile = await bind(self, id_, space, basis)
+        bound.append((basis.stream, context.streams.head(space, basis.model).upcoming))
+        return profile
+
+    monkeypatch.setattr(Profiles, "bind", noting)
+    async with serving(tmp_path, stream_renewal_seconds=600) as (context, server):
+        subscription = await asyncio.to_thread(subscribe, server, SAILING)
+        await context.selection.select(Select(group="g", subscriptions=[subscription], after=(0, 0, 0), limit=1))
+        for first in range(0, 4000, 1000):
+            await asyncio.to_thread(server.publish, texts(1000, first))
+        stamps = [batch.stream for batch in await asyncio.to_thread(batches, server)]
+        assert stamps[1] == stamps[2] == stamps[3]
+        upcoming = await eventually(lambda: context.streams.head("default", server.model.id).upcoming)
+        await eventually(lambda: (upcoming, upcoming) in bound, seconds=30)
+        assert codes(texts(500, 3500)) <= set((await asyncio.to_thread(stream_of, server, upcoming)).codes)
+
+
+async def test_with_no_writer_a_batch_waits_once_and_is_matched_under_the_stream_that_there_is(tmp_path, monkeypatch):
+    back, run = asyncio.Event(), StreamWriter.run
+
+    async def late(self):
+        await back.wait()
+        await run(self)
+
+    monkeypatch.setattr(StreamWriter, "run", late)
+    monkeypatch.setattr(stamping, "_WAIT_SECONDS", 0.2)
+    async with serving(tmp_path) as (context, server):
+        subscription = await asyncio.to_thread(subscribe, server, [VOLCANO])
+        for documents in ({"rates": RATES}, {"etna": ERUPTION}):
+            await asyncio.to_thread(server.publish, documents)
+        [notification] = await asyncio.to_thread(server.feed, subscription)
+        assert notification["stream"] == server.model.stream().id
+        assert await context.logs[log.RENEWALS].ends() == [1]
+        back.set()
+        await eventually(lambda: context.streams.head("default", server.model.id))
+        assert len((await asyncio.to_thread(stream_of, server)).codes) == 2
+
+
+async def test_a_batch_whose_stream_is_gone_is_still_matched(tmp_path):
+    async with serving(tmp_path) as (context, server):
+        subscription = await asyncio.to_thread(subscribe, server, [VOLCANO])
+        await asyncio.to_thread(server.publish, {"etna": ERUPTION, "rates": RATES})
+        [before] = await asyncio.to_thread(server.feed, subscription)
+        await context.streams.table.delete(f"default/{before['stream']}")
+        feed = await asyncio.to_thread(server.feed, subscription)
+        assert [(each["document"], each["stream"]) for each in feed] == [("etna", server.model.stream().id)]
+        assert told(feed) == await asyncio.to_thread(general.matched_by_the_library, server, subscription)
+
+
+async def test_a_direct_writers_malformed_code_is_set_aside_and_reaches_no_stream(tmp_path):
+    async with serving(tmp_path) as (context, server):
+        items = [Item("bad", b"\xff" * 20)]
+        bad = Submission.of(items, server.model.id, kind="codes", space="default", publisher="operator")
+        await context.logs[log.SUBMISSIONS].append(bad.to_bytes(), key=bad.key)
+        await asyncio.to_thread(server.publish, texts(3))
+        [batch] = await asyncio.to_thread(batches, server)
+        assert set((await asyncio.to_thread(stream_of, server, batch.stream)).codes) == codes(texts(3))
+        assert context.dead_letters.count() == 1
