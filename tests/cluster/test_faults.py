@@ -161,7 +161,7 @@ def test_streams_outlast_their_writer_a_replay_and_a_rebuilt_archive(server):
     server.kill("cascade-selection-1", "cascade-selection-2")
     shutil.rmtree(server.plan.programs["cascade-selection-1"].folder)
     server.start("cascade-selection-1")
-    assert patiently(lambda: space.feed(subscription)) == feed != []
+    assert general.without_cursors(patiently(lambda: space.feed(subscription))) == general.without_cursors(feed) != []
 
 
 async def compact(settings, specs):

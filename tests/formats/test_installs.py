@@ -17,6 +17,7 @@ from likewire_services.runtime.kafka.connection import connection_options, wait_
 from likewire_services.runtime.kafka.writing import Writer
 from likewire_services.runtime.waiting import persistently
 from support.cluster import cluster
+from support.general import batches, stream_of
 from support.receivers import receiving, redirect
 from support.samples import DEVICE, FOR_EVER, SECRETS_KEY, Device, move_paths
 from support.servers import Caller, embedded
@@ -51,11 +52,25 @@ def assert_same_access(server, sample):
     holder(server, sample, "revoked").call("GET", "/v1/subscriptions", 401)
 
 
+def assert_same_streams_and_marks(server, sample):
+    if (expected := sample.expected["install"].get("general")) is None:
+        return  # the generation is from before the general method
+    space, subscription = Caller(server.url, expected["token"], sample.model("general")), expected["subscription"]
+    assert [batch.stream for batch in batches(space)] == expected["streams"]
+    assert [stream_of(space, name).id for name in expected["streams"]] == expected["streams"]
+    [notification] = space.feed(subscription)
+    for field in ("id", "revision", "code", "model", "stream"):
+        assert notification[field] == expected["notification"][field]
+    space.publish({f"{name} again": text for name, text in expected["texts"].items()})
+    assert space.documents(subscription) == ["right", "right again"]
+
+
 def assert_goes_on_where_it_stopped(server, sample):
     expected = sample.expected["install"]
     subscriptions, texts, stored = expected["subscriptions"], expected["texts"], expected["feeds"]["ann"]
     ann, pier, club = (holder(server, sample, name) for name in ("ann", "pier", "club"))
     assert_same_access(server, sample)
+    assert_same_streams_and_marks(server, sample)
 
     *old, pending = ann.feed(subscriptions["ann"])
     assert_same_notifications(old, stored)

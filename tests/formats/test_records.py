@@ -7,7 +7,7 @@ import msgpack
 
 from likewire.messages.backup import read_backup
 from likewire.messages.control import Checkpoint, DeadLetter, ModelEntry, ModelPiece, Subscription, Token
-from likewire.messages.records import Staged, Submission
+from likewire.messages.records import STAMPED_FORMAT, Staged, Submission
 from likewire.messages.streams import Renewal, StreamEntry
 from likewire.messages.transfers import Relayed
 from likewire.model.resolved import Resolved
@@ -40,7 +40,8 @@ KINDS = {
 def test_the_newest_generation_has_a_record_of_every_log_in_its_present_version():
     records = [record for record in Sample(max(generations())).records() if record.value]
     found = {(record.log, msgpack.unpackb(record.value)["v"]) for record in records}
-    assert found == {(spec.name, KINDS[spec.name].model_fields["v"].default) for spec in (INSTALL, *ALL_LOGS)}
+    present = {(spec.name, KINDS[spec.name].model_fields["v"].default) for spec in (INSTALL, *ALL_LOGS)}
+    assert found == {*present, ("extended", STAMPED_FORMAT)}
 
 
 def test_every_record_opens_with_all_its_fields_and_under_the_same_key(sample):
@@ -54,7 +55,7 @@ def test_every_record_opens_with_all_its_fields_and_under_the_same_key(sample):
 def test_extended_records_hold_what_their_codes_mean(sample):
     models = {model.id: model for model in map(sample.model, ("weighted", "pks"))}
     records = [Staged.from_bytes(record.value) for record in sample.records() if record.log == "extended"]
-    with_codes = [staged for staged in records if staged.submission and staged.submission.codes]
+    with_codes = [staged for staged in records if staged.submission and staged.submission.codes and not staged.stream]
     assert {staged.submission.model for staged in with_codes} == set(models)
     for staged in with_codes:
         model = models[staged.submission.model]

@@ -47,7 +47,7 @@ def test_a_new_install_has_the_starter_and_gives_the_same_feed_after_a_crash_and
         for name in ("archive", "copies"):
             shutil.rmtree(server.data / name)
         server.start()
-        assert server.feed(subscription) == feed
+        assert general.without_cursors(server.feed(subscription)) == general.without_cursors(feed)
 
 
 def test_a_data_folder_with_the_first_starter_keeps_it(tmp_path):

@@ -75,5 +75,10 @@ def matched_by_the_library(caller, subscription):
     return found
 
 
+def without_cursors(notifications):
+    """The last of a page has the page's cursor, and where a page ends depends on time."""
+    return [each | {"cursor": None} for each in notifications]
+
+
 def told(notifications):
     return [(each["document"], each["stream"], each["score"]) for each in notifications]

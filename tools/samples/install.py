@@ -24,7 +24,7 @@ from support import toy
 from support.receivers import delivery, pushing, receiving
 from support.samples import FOR_EVER, SECRETS_KEY
 from support.servers import Caller, Embedded
-from tools.samples import clients
+from tools.samples import clients, general
 
 # Kafka holds the same keys and values as SQLite. The stages erase what they have read, so a trigger keeps a copy.
 _TAP = """
@@ -140,6 +140,7 @@ def write(folder: Path, scratch: Path) -> dict:
     try:
         server.start()
         expected = {"install": _populate(server, pks), **clients.write(server, folder, scratch)}
+        expected["install"]["general"] = general.populate(server, Model.load(folder / "general.model"))
         (folder / "likewire.backup").write_bytes(server.http.get("/v1/backup").raise_for_status().content)
         [expected["install"]["dead_letter"]] = server.call("GET", "/v1/dead-letters", 200)["items"]
     finally:

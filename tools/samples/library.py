@@ -15,6 +15,7 @@ from likewire.messages.cursor import Cursor
 from likewire.methods.pks.training.counts import add_up, count_selected, count_words
 from likewire.methods.pks.training.train import train_from_counts
 from support import encyclopedia, pks, toy
+from tools.samples import general
 
 # They take the tokeniser through case, accents, punctuation, digits and a script without spaces.
 AWKWARD_TEXTS = [
@@ -33,6 +34,7 @@ def models() -> dict[str, likewire.Model]:
         "weighted": toy.model(),
         "weighted-child": likewire.train(texts, renamed, budget=11, parent=toy.model()),
         "pks": pks.layered_model(),
+        "general": general.small_model(),
     }
 
 
@@ -134,6 +136,7 @@ def write(folder: Path, scratch: Path) -> dict:
         "models": {name: write_model(folder, name, model) for name, model in made.items()},
         "provenance": {"trained_on": toy.corpus()[0][::40], "never_seen": toy.texts("home/garden", 8)},
         "profiles": {name: write_profile(folder, name, made[name]) for name in ("weighted", "pks")},
+        "general": general.write_files(folder, made["general"]),
         "batch": write_batch(folder, made["weighted"]),
         "cursor": describe_cursor(),
         "counts": write_counts(folder / "counts"),

@@ -5,6 +5,7 @@ import math
 import re
 import time
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -228,6 +229,9 @@ class Selector:
 
     async def sample(self, request: selection.Sample) -> selection.Sampled:
         await self._wait_until_loaded(request.wait)
+        if request.barrier is not None:
+            with suppress(Unavailable):
+                await self._reach(request.barrier, request.wait)
         period_ms = 1000 * self._context.settings.stream_renewal_seconds
         codes = await sample(self._archive, request.space, request.model, request.arriving, period_ms)
         return selection.Sampled(codes=codes)

@@ -98,7 +98,11 @@ class StreamWriter:
         await self._table.put(head.model_copy(update={**changes, "changed_at": now_ms()}))
 
     async def _make(self, head: StreamEntry, arriving: Sequence[Submission] = ()) -> GeneralStream:
-        request = Sample(space=head.space, model=head.model, arriving=list(arriving), wait=_WAIT_SECONDS)
+        # An arriving batch waits for this stream, so the archive cannot reach it.
+        barrier = None if arriving else at_offsets(await self._context.submitted())
+        request = Sample(
+            space=head.space, model=head.model, arriving=list(arriving), barrier=barrier, wait=_WAIT_SECONDS
+        )
         codes = (await self._context.selection.sample(request)).codes
         stream = GeneralStream(await self._models.get(head.space, head.model), codes)
         entry = StreamEntry(name=stream.id, id=stream.id, space=head.space, model=head.model, data=stream.to_bytes())

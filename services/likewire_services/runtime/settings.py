@@ -55,7 +55,7 @@ class Settings(BaseSettings):
     patience_seconds: float = Field(10, gt=0)
     """How long a feed waits for the archive, and a replica trusts tokens it cannot confirm, before answering 503."""
     heartbeat_seconds: float = Field(15, gt=0)
-    """How often an idle stream is sent its cursor. Keep it below any proxy's read timeout."""
+    """How often an idle event stream is sent its cursor. Keep it below any proxy's read timeout."""
     stall_seconds: float = Field(120, gt=0)
     """Liveness fails after this long with work waiting and none done."""
     dead_letter_flood: int = Field(100, gt=0)

@@ -87,6 +87,8 @@ class Sample(Inquiry):
     model: str
     arriving: list[Submission]
     """Batches that count as newer than all that is archived, oldest first."""
+    barrier: Positions | None = None
+    """What the archive should have reached. One that is further behind than `wait` answers all the same."""
 
 
 class Sampled(Message):
