@@ -7,6 +7,7 @@ import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 
 from likewire import limits
@@ -245,6 +246,10 @@ class Selector:
         if not _NOTIFICATION_ID.fullmatch(request.notification):
             return selection.Found()
         await self._wait_until_loaded(request.wait)
-        await self._reach(request.barrier, request.wait)
-        found = self._archive.code_of(request.space, bytes.fromhex(request.notification))
+        code_of = partial(self._archive.code_of, request.space, bytes.fromhex(request.notification))
+        with suppress(Unavailable):  # a backlog must not keep anyone from marking what has been delivered
+            await self._reach(request.barrier, min(request.wait, 1))
+        if (found := code_of()) is None:
+            await self._reach(request.barrier, request.wait)
+            found = code_of()
         return selection.Found(model=found[0], code=found[1]) if found else selection.Found()

@@ -42,8 +42,10 @@ class Shelf:
         return "active" if active and active.id == entry.id else "retired" if entry.retired else "live"
 
     async def push(self, space: str, data: bytes) -> ModelEntry:
+        return await self._store(space, await for_request(Model.from_bytes, data))
+
+    async def _store(self, space: str, model: Model) -> ModelEntry:
         """The entry is written last, so that no one sees half a model. A space's first model becomes active."""
-        model = await for_request(Model.from_bytes, data)
         entry = await self.catalogue.current(f"{space}/{model.id}")
         if entry is None:
             data = await for_request(model.to_bytes)
@@ -88,9 +90,9 @@ class Shelf:
         """Activate the configured model only when that setting changes, so that a restart undoes no activation."""
         last = await self.catalogue.current(f"{DEFAULT_SPACE}/{_CONFIGURED}")
         if configured is not None and (last is None or last.id != configured.id):
-            entry = await self.push(DEFAULT_SPACE, configured.to_bytes())
+            entry = await self._store(DEFAULT_SPACE, configured)
             await self.activate(DEFAULT_SPACE, entry.id)
             await self.catalogue.put(entry.model_copy(update={"name": _CONFIGURED}))
         elif self.catalogue.get(f"{DEFAULT_SPACE}/{CURRENT}") is None:
-            await self.push(DEFAULT_SPACE, Model.starter().to_bytes())
+            await self._store(DEFAULT_SPACE, Model.starter())
         self.stocked = True
