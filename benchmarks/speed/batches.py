@@ -35,7 +35,7 @@ def rows(workload: Workload, scale: float) -> Iterator[Row]:
 def _calls(workload: Workload, scale: float) -> Iterator[Row]:
     warm_up()
     stream, codes = workload.stream, workload.codes[:BATCH]
-    resolved = stream.resolve(workload.codes)
+    resolved = Resolved.unpack(stream.resolve(workload.codes).pack())  # as a service gets them
     batch = resolved.take(slice(BATCH))
 
     def resolve() -> None:

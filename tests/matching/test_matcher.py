@@ -203,6 +203,8 @@ def test_the_general_method_equals_brute_force(either_engine, size):
     rows, columns = matcher.match(codes)
     assert (rows.tolist(), columns.tolist()) == (matches.rows.tolist(), matches.columns.tolist())
 
+    assert listed(matcher.select(Resolved.unpack(resolved.pack()))) == listed(matches)
+
     last = resolved.take(slice(-30, None))
     told = matcher.reasons(last, check(matcher, dict(enumerate(profiles)), last, explained=1000))
     assert any(UNLISTED in one.keywords for one in told)

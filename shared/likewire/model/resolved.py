@@ -38,6 +38,7 @@ class Resolved:
     words: Array  # uint16, or uint32 under the general method
     marks: Array  # uint8, one for each word
     places: Array | None = None  # int8, rows by dimensions: where a stream puts each code
+    meanings: Array | None = None  # int8, found on the way there. Never packed or joined: it can find them again
 
     def __len__(self) -> int:
         return len(self.topics)
@@ -55,8 +56,8 @@ class Resolved:
         return self._part(chosen, starts, span)
 
     def _part(self, rows: Array | slice, starts: Array, span: Array | slice) -> "Resolved":
-        places = None if self.places is None else self.places[rows]
-        return Resolved(self.topics[rows], self.confidences[rows], starts, self.words[span], self.marks[span], places)
+        placed = (None if vectors is None else vectors[rows] for vectors in (self.places, self.meanings))
+        return Resolved(self.topics[rows], self.confidences[rows], starts, self.words[span], self.marks[span], *placed)
 
     @staticmethod
     def empty(columns: int = 1) -> "Resolved":

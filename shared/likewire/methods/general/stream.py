@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from hashlib import blake2b, sha256
+from itertools import chain
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 MAGIC = b"LWSTREAM"
 VERSION = 1
 _HEAD_BYTES = len(MAGIC) + 2 + 16
-_PLACEMENT = np.dtype((np.void, 1 + PLACE_DIMENSIONS))
+_PLACEMENT = np.dtype([("topic", "i1"), ("place", "i1", PLACE_DIMENSIONS), ("meaning", "i1", DIMENSIONS)])
 _MOST_REMEMBERED = 20_000
 
 
@@ -106,33 +107,42 @@ class GeneralStream:
 
     def resolve(self, codes: Sequence[bytes], extend: bool = True) -> Resolved:
         resolved = self.model.resolve(codes)
-        rows = np.frombuffer(b"".join(self._placements(codes, resolved)), np.int8).reshape(-1, 1 + PLACE_DIMENSIONS)
-        topics = np.where(resolved.topics == OTHER_TOPIC, rows[:, :1], resolved.topics)
+        placements = np.frombuffer(b"".join(self._placements(codes, resolved)), _PLACEMENT)
+        topics = np.where(resolved.topics == OTHER_TOPIC, placements["topic"][:, None], resolved.topics)
         confidences = (FULL_CONFIDENCE * (topics > OTHER_TOPIC)).astype(np.uint8)
-        return replace(resolved, topics=topics, confidences=confidences, places=rows[:, 1:])
+        places, meanings = placements["place"], placements["meaning"]
+        return replace(resolved, topics=topics, confidences=confidences, places=places, meanings=meanings)
 
     def _placements(self, codes: Sequence[bytes], resolved: Resolved) -> list[bytes]:
-        """Each code's topic and place. They are remembered, as one batch is often put to many profiles in turn."""
+        """They are remembered, as one batch is often put to many profiles in turn."""
         keys = list(map(bytes, codes))
         found = [self._placed.get(key, b"") for key in keys]
         if new := [row for row, known in enumerate(found) if not known]:
-            learned, unknown = self.learn(), resolved.take(new)
-            views = learned.sample.view(Bags.of_rows(unknown.starts, unknown.words))
-            topics = learned.topics.assign(views.place, views.closeness)
+            unknown = resolved.take(new)
+            blocks = Bags.of_rows(unknown.starts, unknown.words).blocks()
             if len(self._placed) > _MOST_REMEMBERED:
                 self._placed.clear()
-            placements = np.column_stack([topics.astype(np.int8), _bytes(views.place)]).view(_PLACEMENT).ravel()
-            for row, placement in zip(new, cast(list[bytes], placements.tolist()), strict=True):
+            for row, placement in zip(new, chain.from_iterable(map(self._place, blocks)), strict=True):
                 found[row] = placement
             self._placed.update({keys[row]: found[row] for row in new[:_MOST_REMEMBERED]})
         return found
+
+    def _place(self, bags: Bags) -> list[bytes]:
+        learned = self.learn()
+        views = learned.sample.view(bags)
+        placements = np.empty(len(bags.words), _PLACEMENT)
+        placements["topic"] = learned.topics.assign(views.place, views.closeness)
+        placements["place"] = _bytes(views.place)
+        placements["meaning"] = _bytes(views.meaning)
+        return cast(list[bytes], placements.view(f"V{_PLACEMENT.itemsize}").tolist())
 
     def features(self, resolved: Resolved) -> Features:
         if resolved.places is None:
             raise InputError("the codes were not resolved by a stream", code="wrong_stream")
         sample, bags = self.learn().sample, Bags.of_rows(resolved.starts, resolved.words)
         strengths = _bytes(sample.wording(bags)[bags.stress > 0]).view(np.uint8)
-        return Features(strengths, np.hstack([self._meaning(bags), resolved.places]))
+        meanings = self._meaning(bags) if resolved.meanings is None else resolved.meanings
+        return Features(strengths, np.hstack([meanings, resolved.places]))
 
     def keyword_vectors(self, words: Array) -> Array:
         return self._meaning(Bags.of_codes(words[:, None].astype(np.int64)))

@@ -7,6 +7,7 @@
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -44,24 +45,26 @@ class Bags(NamedTuple):
 
     @staticmethod
     def of_rows(starts: Array, words: Array) -> "Bags":
-        return Bags.of_codes(_padded(starts, words, np.diff(starts).max(initial=1), -1))
+        return Bags.of_codes(_padded(starts, words.astype(np.int64), -1))
 
     @staticmethod
     def of_examples(examples: Sequence[Example]) -> "Bags":
         starts = starts_of([len(example.counts) for example in examples])
-        pairs = np.array([pair for example in examples for pair in example.counts.items()])
-        width = int(np.diff(starts).max())
-        stress = np.rint(4 * np.sqrt(_padded(starts, pairs[:, 1], width, 0)))
-        return Bags(_padded(starts, pairs[:, 0], width, 0), stress.astype(np.float32))
+        words = np.fromiter(chain.from_iterable(example.counts for example in examples), np.int64)
+        counts = np.fromiter(chain.from_iterable(example.counts.values() for example in examples), np.int64)
+        stress = np.rint(4 * np.sqrt(_padded(starts, counts, 0)))
+        return Bags(_padded(starts, words, 0), stress.astype(np.float32))
 
     def blocks(self) -> list["Bags"]:
         cuts = range(0, max(len(self.words), 1), _ROWS_AT_ONCE)
         return [Bags(self.words[cut : cut + _ROWS_AT_ONCE], self.stress[cut : cut + _ROWS_AT_ONCE]) for cut in cuts]
 
 
-def _padded(starts: Array, values: Array, width: int, filler: int) -> Array:
-    rows = np.full((len(starts) - 1, width), filler)
-    rows[np.arange(width) < np.diff(starts)[:, None]] = values
+def _padded(starts: Array, values: Array, filler: int, least_width: int = 1) -> Array:
+    sizes = starts[1:] - starts[:-1]
+    present = np.arange(sizes.max(initial=least_width)) < sizes[:, None]
+    rows = np.full(present.shape, filler, values.dtype)
+    rows[present] = values
     return rows
 
 
@@ -163,9 +166,8 @@ class Sample:
         return np.vstack([self.centred(self.uncentred(block)) for block in bags.blocks()])
 
     def view(self, bags: Bags) -> Views:
-        return Views(*map(np.concatenate, zip(*map(self._view_block, bags.blocks()), strict=True)))
-
-    def _view_block(self, bags: Bags) -> Views:
+        if len(bags.words) > _ROWS_AT_ONCE:
+            return Views(*map(np.concatenate, zip(*map(self.view, bags.blocks()), strict=True)))
         wording = self.wording(bags)
         meaning = self.centred(self.uncentred(bags))
         likeness = _likeness(meaning, self._meanings, self._overlaps(bags.words, wording))
@@ -215,12 +217,8 @@ def _nearest(likeness: Array, count: int) -> tuple[Array, Array]:
     floors = _edges(maxima, count)  # at most the true edges, and few values lie between
     cells = np.flatnonzero(likeness > floors)
     starts = cells.searchsorted(np.arange(rows + 1) * size)
-    sizes = starts[1:] - starts[:-1]
-    present = np.arange(sizes.max(initial=count + 1)) < sizes[:, None]
-    columns = np.zeros(present.shape, np.int64)
-    columns[present] = cells % size
-    values = np.zeros(present.shape, np.float32)
-    values[present] = likeness.take(cells)
+    columns = _padded(starts, cells % size, 0, count + 1)
+    values = _padded(starts, likeness.take(cells), 0, count + 1)
     return columns, snap(values * (values > _edges(values, count)), 2.0**9)
 
 
