@@ -179,13 +179,23 @@ def general_profiles(size):
     model, learned = general.model(), general_stream(size)
     examples = [toy.texts(topic, 3) for topic in toy.TOPICS]
     rare = " ".join(model.vocabulary.readable[100_000:100_003])
-    return [
-        *(model.profile(texts, stream=learned, strictness="many") for texts in examples),
-        model.profile([*examples[0], *examples[2], *examples[4]], stream=learned),
-        model.profile([f"{UNLISTED} {rare} {text}" for text in examples[0]], stream=learned, strictness="many"),
+    profiles = [
+        *(model.profile(texts, stream=learned) for texts in examples),
+        model.profile([f"{UNLISTED} {rare} {text}" for text in examples[0]], stream=learned),
         model.profile(examples[4], stream=learned, unlike=examples[5], keywords=[UNLISTED], disabled=["yeast"]),
-        model.profile([general.ERUPTION], stream=learned, strictness="many"),
+        model.profile([general.ERUPTION], stream=learned),
     ]
+    profiles.append(replace(profiles[0], interests=sum((one.interests for one in profiles[:6:2]), ())))
+    return list(map(generous, profiles))
+
+
+def generous(profile):
+    """Each interest's threshold is reached by a quarter of the codes, whatever the calibration."""
+    interests = []
+    for one in profile.interests:
+        scores = replace(profile, interests=(replace(one, gated=False),)).scores(general_codes())
+        interests.append(replace(one, thresholds=(one.thresholds[0] + round(np.quantile(scores, 0.75) / one.unit),)))
+    return replace(profile, interests=tuple(interests))
 
 
 @pytest.mark.parametrize("size", [0, UNPRUNED, PRUNED])

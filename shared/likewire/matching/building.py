@@ -96,7 +96,7 @@ def rebind(
             examples += known
     request = _request(stream, examples, _read(model, unlike[-MOST_UNLIKE:], denied), options, denied)
     interests = [interest for interest, _ in _build(model, request._replace(groups=groups or None))]
-    names = distinct_names([interest.keywords for interest in interests])
+    names = distinct_names([interest.keywords for interest in interests]) if len(interests) > len(kept) else []
     described: list[dict[str, Any]] = [*kept, *({"name": name} for name in names[len(kept) :])]
     renamed = tuple(replace(interest, **fields) for interest, fields in zip(interests, described, strict=False))
     return Profile(model, renamed, options, tuple(unlike), stream)

@@ -55,13 +55,15 @@ def _corrected(
     right = np.zeros(len(marked), bool) if right is None else right
     pulls = _pulls(kernel, expected, right) / scale
 
-    weights = dict(zip(interest.words.tolist(), (interest.word_weights * interest.unit).tolist(), strict=True))
-    for word, change in zip(words.tolist(), (by_words * pulls @ wording).tolist(), strict=True):
-        weights[word] = weights.get(word, 0) + change
+    every = np.union1d(interest.words, words)
+    weights = np.zeros(len(every))
+    weights[every.searchsorted(interest.words)] = interest.word_weights * interest.unit
+    weights[every.searchsorted(words)] += by_words * pulls @ wording
     allowed = list(dict.fromkeys([*interest.allowed.tolist(), *marked.topics[right, 0].tolist()]))[:MOST_TOPICS]
     return rounded(
         replace(interest, allowed=np.array(sorted(set(allowed) - {NO_TOPIC}), np.int16)),
-        words=weights,
+        words=every,
+        word_weights=weights,
         vector=interest.vector * interest.unit + by_vector * pulls @ vectors,
         thresholds=[(points - 0.5) * interest.unit - everywhere * pulls.sum() for points in interest.thresholds],
     )

@@ -101,10 +101,17 @@ class Interest:
         )
 
 
-def rounded(base: Interest, words: Mapping[int, float], vector: Array, thresholds: Sequence[float]) -> Interest:
-    """`base` with these weights, which are in units of score. Its topics keep their worth."""
-    strongest = sorted(sorted(words, key=lambda word: (-abs(words[word]), word))[:MOST_WORDS])
-    word_weights = np.array([words[word] for word in strongest])
+def strongest(weights: Array, most: int) -> Array:
+    """The rising places of the weights that are furthest from 0. The earlier wins a tie."""
+    if len(weights) <= most:
+        return np.arange(len(weights))
+    return np.sort(np.argsort(-np.abs(weights), kind="stable")[:most])
+
+
+def rounded(base: Interest, words: Array, word_weights: Array, vector: Array, thresholds: Sequence[float]) -> Interest:
+    """`base` with these weights, which are in units of score. The words rise. Its topics keep their worth."""
+    kept = strongest(word_weights, MOST_WORDS)
+    word_weights = word_weights[kept]
     topic_weights = np.append(base.topic_weights, base.other_topics_weight) * base.unit
     unit = max(
         float(np.abs(word_weights).max(initial=0)) / MOST_WORD_WEIGHT,
@@ -116,7 +123,7 @@ def rounded(base: Interest, words: Mapping[int, float], vector: Array, threshold
     word_weights = np.where(word_weights > 0, np.maximum(word_weights, unit), word_weights)  # so that reasons name it
     return replace(
         base,
-        words=np.array(strongest, np.uint32),
+        words=words[kept].astype(np.uint32),
         word_weights=np.rint(word_weights / unit).astype(np.int16),
         vector=np.rint(vector / unit).astype(np.int8),
         topic_weights=topic_weights[:-1],

@@ -71,10 +71,10 @@ def read_example(data: object, vocabulary: Vocabulary, denied: Denied = NOTHING)
     for keyword, count in checked["keywords"].items():
         for word, spelling in vocabulary.spelled(keyword):
             if word not in denied.words and not (denied.tokens and vocabulary.denies(denied, spelling)):
-                counts[word] = min(counts.get(word, 0) + count, MOST_COUNT)
+                counts[word] = min(counts[word] + count, MOST_COUNT) if word in counts else count
                 if word >= vocabulary.listed:
                     spellings.setdefault(word, spelling)
-    kept = dict(list(counts.items())[:MOST_KEYWORDS])
+    kept = counts if len(counts) <= MOST_KEYWORDS else dict(list(counts.items())[:MOST_KEYWORDS])
     return Example(kept, tuple(checked.get("topics", ())), checked.get("share"), spellings)
 
 

@@ -39,7 +39,8 @@ class Clues(NamedTuple):
 
 def gather_clues(reference: Reference, bags: Bags) -> Clues:
     sample, count = reference.sample, len(bags.words)
-    views = sample.view(bags)
+    uncentred = sample.uncentred(bags)
+    views = sample.view(bags, uncentred)
     present = bags.stress > 0
     words, columns = np.unique(bags.words[present], return_inverse=True)
     wording = np.zeros((count, len(words)), np.float32)
@@ -54,14 +55,17 @@ def gather_clues(reference: Reference, bags: Bags) -> Clues:
     vectors[[1, 2, 5], DIMENSIONS:] = leading, place, snap(place * reference.evening**2)
 
     values = np.zeros((VECTOR_CLUES + WORD_CLUES, sample.size))
-    values[:6] = vectors[:6] @ reference.vectors
+    for clue in (0, 3, 4):  # one at a time, which is faster for so few
+        values[clue] = sample.views.meaning @ vectors[clue, :DIMENSIONS]
+    values[[1, 2, 5]] = vectors[[1, 2, 5], DIMENSIONS:] @ sample.views.place.T
     values[VECTOR_CLUES:] = sample.overlaps(words, word_weights.astype(np.float32))
     first = snap(_FIRST_MIX / _spreads(snap(values))[1], 64) @ values
     ranked = np.sort(first)
     nearest = np.flatnonzero(first > ranked[-1 - max(int(_FEEDBACK_SHARE * sample.size), _LEAST_FEEDBACK)])
     vectors[6, :DIMENSIONS] = exact.mean(sample.views.meaning[nearest])
     vectors[7, DIMENSIONS:] = exact.mean(sample.views.place[nearest])
-    values[6:VECTOR_CLUES] = vectors[6:] @ reference.vectors
+    values[6] = sample.views.meaning @ vectors[6, :DIMENSIONS]
+    values[7] = sample.views.place @ vectors[7, DIMENSIONS:]
 
     values = snap(values)
     means, spreads = _spreads(values)
@@ -80,7 +84,7 @@ def gather_clues(reference: Reference, bags: Bags) -> Clues:
         *_agreements(wording, 8),
         5 * float(snap(views.closeness).sum()) / count,
         5 * float(views.closeness.min()),
-        4 * float(exact.mean(sample.uncentred(bags)) @ sample.centre),
+        4 * float(exact.mean(uncentred) @ sample.centre),
         2 * float(exact.lengths(leading) / (exact.lengths(meaning) + 0.01)),
         3 * float(exact.lengths(vectors[6])),
         float(exact.lengths(vectors[7])),

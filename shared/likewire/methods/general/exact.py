@@ -14,14 +14,15 @@ _AXIS_STEPS = 6
 
 
 def snap(values: Array, grid: float = GRID) -> Array:
-    snapped: Array = np.rint(values * grid) / grid
+    """The grid is a power of two."""
+    snapped: Array = np.rint(values * grid) * (1 / grid)
     return snapped
 
 
 def lengths(rows: Array) -> Array:
     """Of rows that lie on a grid with at most 24 bits in use."""
     wide = rows.astype(np.float64, copy=False)
-    found: Array = np.sqrt(np.einsum("...d,...d->...", wide, wide))
+    found: Array = np.sqrt(np.vecdot(wide, wide))
     return found
 
 
@@ -30,7 +31,7 @@ def unit(rows: Array) -> Array:
     scales = (GRID / np.maximum(lengths(rows), 1e-9)).astype(np.float32)
     scaled = rows.astype(np.float32, copy=False) * scales[..., None]
     np.rint(scaled, out=scaled)
-    scaled /= np.float32(GRID)
+    scaled *= 1 / GRID
     return scaled
 
 

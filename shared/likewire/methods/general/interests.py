@@ -1,5 +1,6 @@
 """The `general` method's interests. Each is made anew from its examples for every stream."""
 
+from statistics import median
 from typing import cast
 
 import numpy as np
@@ -8,7 +9,7 @@ from likewire import limits
 from likewire.errors import InputError
 from likewire.matching.building import Built, Request
 from likewire.matching.correction import corrected
-from likewire.matching.interest import MOST_SHOWN, Interest, rounded
+from likewire.matching.interest import MOST_SHOWN, Interest, rounded, strongest
 from likewire.methods.general import grouping, layout
 from likewire.methods.general.calibration import calibration, threshold_traits
 from likewire.methods.general.clues import TYPED_WORDS, VECTOR_CLUES, Clues, gather_clues
@@ -71,9 +72,9 @@ def build_interests(model: Model, request: Request) -> list[Built]:
 
 def _shortened(model: Model, example: Example) -> Example:
     """The most telling words first. An example that another method made has more than this one uses."""
-    appeal = cast(GeneralStream, model.stream()).codec.vocabulary.appeal
     if len(example.counts) <= EXAMPLE_KEYWORDS:
         return example
+    appeal = cast(GeneralStream, model.stream()).codec.vocabulary.appeal
     ranked = sorted(example.counts.items(), key=lambda pair: (-pair[1] * int(appeal[pair[0]]), pair[0]))
     return example._replace(counts=dict(ranked[:EXAMPLE_KEYWORDS]))
 
@@ -120,15 +121,13 @@ def _interest(
     clues = gather_clues(reference, bags)
     shares = fitted.mix(clues.traits)
     threshold = float(fitted.threshold(threshold_traits(clues, shares, reference.ranks))[0])
-    threshold = min(threshold, OWN_SHARE * float(np.median(shares @ clues.own)))
+    threshold = min(threshold, OWN_SHARE * median((shares @ clues.own).tolist()))
     threshold += STRICTNESS[request.options.strictness] + _caution(reference.sample, examples)
 
     factors = snap(shares / clues.spreads, 256)
-    weights = dict(zip(clues.words.tolist(), (factors[VECTOR_CLUES:] @ clues.word_weights).tolist(), strict=True))
-    for example in added:
-        worth = max(ADDED_KEYWORD, threshold * insist) / len(example.counts) / USUAL_STRENGTH
-        weights |= {word: max(weights.get(word, 0), 0) + worth for word in example.counts}
-    strongest = sorted(weights.items(), key=lambda pair: (-abs(pair[1]), pair[0]))[: MOST_WORDS + len(added)]
+    words, weights = _with_added(clues.words, factors[VECTOR_CLUES:] @ clues.word_weights, added, threshold * insist)
+    kept = strongest(weights, MOST_WORDS + len(added))
+    kept = kept[np.abs(weights[kept]) * USUAL_STRENGTH >= SLIGHT]
     spellings = {word: spelling for example in (*examples, *added) for word, spelling in example.spellings.items()}
 
     blank = Interest(
@@ -142,10 +141,24 @@ def _interest(
     )
     return rounded(
         blank,
-        words={word: weight / STRENGTH_SCALE for word, weight in strongest if abs(weight) * USUAL_STRENGTH >= SLIGHT},
+        words=words[kept],
+        word_weights=weights[kept] / STRENGTH_SCALE,
         vector=factors[:VECTOR_CLUES] @ clues.vectors / STRENGTH_SCALE,
         thresholds=[threshold + float(factors @ snap(clues.means))],
     )
+
+
+def _with_added(words: Array, weights: Array, added: list[Example], least_worth: float) -> tuple[Array, Array]:
+    """The rising words and their weights, once the added keywords have their worth."""
+    if not added:
+        return words, weights
+    every = np.union1d(words, [word for example in added for word in example.counts])
+    raised = np.zeros(len(every))
+    raised[every.searchsorted(words)] = weights
+    for example in added:
+        own = every.searchsorted(list(example.counts))
+        raised[own] = raised[own].clip(0) + max(ADDED_KEYWORD, least_worth) / len(example.counts) / USUAL_STRENGTH
+    return every, raised
 
 
 def _caution(sample: Sample, examples: list[Example]) -> float:

@@ -16,7 +16,6 @@ class Reference:
         self.sample = sample
         self.topics = topics
         views = sample.views
-        self.vectors = np.ascontiguousarray(np.hstack([views.meaning, views.place]).T)
         self.ranks = -1 - (_RANK_SHARES * sample.size).astype(int)  # in rising scores, those that describe them all
 
         spreads = exact.lengths((views.place - exact.mean(views.place)).T) + 0.05 * math.sqrt(sample.size)

@@ -129,7 +129,7 @@ class GeneralStream:
 
     def _place(self, bags: Bags) -> list[bytes]:
         learned = self.learn()
-        views = learned.sample.view(bags)
+        views = learned.sample.view(bags, learned.sample.uncentred(bags))
         placements = np.empty(len(bags.words), _PLACEMENT)
         placements["topic"] = learned.topics.assign(views.place, views.closeness)
         placements["place"] = _bytes(views.place)

@@ -155,6 +155,8 @@ class Sample:
         return unit(np.rint(bags.stress * self.rarity_of(bags.words) * np.sqrt(self._codec.weights[bags.words])))
 
     def uncentred(self, bags: Bags) -> Array:
+        if len(bags.words) > _ROWS_AT_ONCE:
+            return np.vstack(list(map(self.uncentred, bags.blocks())))
         pulls = _weighted_sums(self._shares(bags), self._pulls.take(self._rows.take(bags.words), 0))
         return unit(self._summed(bags) + self._spread(pulls))
 
@@ -163,13 +165,15 @@ class Sample:
         return unit((uncentred - self.centre * uncentred.any(1, keepdims=True)) @ self.transform)
 
     def meaning(self, bags: Bags) -> Array:
-        return np.vstack([self.centred(self.uncentred(block)) for block in bags.blocks()])
+        return self.centred(self.uncentred(bags))
 
-    def view(self, bags: Bags) -> Views:
-        if len(bags.words) > _ROWS_AT_ONCE:
-            return Views(*map(np.concatenate, zip(*map(self.view, bags.blocks()), strict=True)))
+    def view(self, bags: Bags, uncentred: Array) -> Views:
+        """`uncentred` is that of the bags."""
+        if len(uncentred) > _ROWS_AT_ONCE:
+            rows = np.split(uncentred, range(_ROWS_AT_ONCE, len(uncentred), _ROWS_AT_ONCE))
+            return Views(*map(np.concatenate, zip(*map(self.view, bags.blocks(), rows), strict=True)))
         wording = self.wording(bags)
-        meaning = self.centred(self.uncentred(bags))
+        meaning = self.centred(uncentred)
         likeness = _likeness(meaning, self._meanings, self._overlaps(bags.words, wording))
         return Views(wording, meaning, *self._place(likeness))
 
@@ -185,7 +189,7 @@ class Sample:
 
     def overlaps(self, words: Array, values: Array) -> Array:
         """The same for rows of weights on one list of words."""
-        return self._overlaps(np.broadcast_to(words, values.shape), values)
+        return self._overlaps(words[None].repeat(len(values), 0), values)
 
     def _place(self, likeness: Array) -> tuple[Array, Array]:
         neighbours, shares = _nearest(likeness, _NEIGHBOURS)
