@@ -19,9 +19,10 @@ from hypothesis import strategies as st
 import likewire
 from likewire.matching import engine, reasons
 from likewire.matching import interest as bounds
-from likewire.matching.compiled import kernels, search
+from likewire.matching.compiled import kernels, likeness, search
 from likewire.matching.interest import Interest
 from likewire.matching.matcher import Matcher, Reason, warm_up
+from likewire.methods.general.views import Bags
 from likewire.model.generalisations import Generalisations
 from likewire.model.ragged import starts_of
 from likewire.model.resolved import ADDED, NO_TOPIC, Resolved
@@ -168,7 +169,7 @@ def general_stream(size):
 @cache
 def general_codes():
     """Enough for several groups, with hashed words, rare listed ones, and codes that lie near no topic."""
-    texts = list(general.texts(520, first=5000).values())
+    texts = list(general.texts(520, first=1000).values())
     texts += [f"{UNLISTED} quuxle{number} {text}" for number, text in enumerate(texts[:24])]
     rare = " ".join(general.model().vocabulary.readable[100_000:100_003])
     return general.model().encode_many([*texts, f"{rare} {texts[0]}", UNLISTED, general.VOLCANO, general.RATES, ""])
@@ -218,6 +219,23 @@ def test_the_general_method_equals_brute_force(either_engine, size):
     last = resolved.take(slice(-30, None))
     told = matcher.reasons(last, check(matcher, dict(enumerate(profiles)), last, explained=1000))
     assert any(UNLISTED in one.keywords for one in told)
+
+
+@pytest.mark.parametrize("size", [0, UNPRUNED, PRUNED])
+def test_both_engines_place_codes_alike(compiled, monkeypatch, size):
+    learned = general_stream(size)
+    sample = learned.learn().sample
+    monkeypatch.setattr(sample, "_place", lambda values: (values, values))
+    for codes in ([*learned.codes[:9], *general_codes()], general_codes()[:1]):
+        resolved = learned.model.resolve(codes)
+        bags = Bags.of_rows(resolved.starts, resolved.words)
+        found = []
+        for choice in (False, True):
+            monkeypatch.setattr(engine, "use_compiled", lambda plain_seconds, choice=choice: choice)
+            found.append(sample.view(bags, sample.uncentred(bags)).place)
+        assert found[0].any()
+        assert np.array_equal(*found)
+    assert len(likeness.compare.signatures) == 1
 
 
 @settings(max_examples=8)
@@ -351,9 +369,10 @@ def test_more_words_than_a_group_can_number_equal_brute_force(compiled):
 
 def test_the_kernels_for_other_processors_equal_brute_force(tmp_path):
     """This processor may have instructions that others lack, so the portable forms would never run."""
-    test = f"{__file__}::{test_many_groups_and_tiles_equal_brute_force.__name__}"
+    chosen = test_many_groups_and_tiles_equal_brute_force, test_both_engines_place_codes_alike
+    tests = [f"{__file__}::{test.__name__}" for test in chosen]
     portable = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
-    subprocess.run([sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", test], env=portable, check=True)
+    subprocess.run([sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests], env=portable, check=True)
 
 
 def test_nothing_is_compiled_after_warming_up(compiled):

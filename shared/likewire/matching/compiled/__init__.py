@@ -1,1 +1,1 @@
-"""The matcher's compiled search. Only this package imports numba, and only `likewire.matching.engine` imports it."""
+"""The matcher's compiled search. Only this package imports numba, and `likewire.matching.engine` says when."""

@@ -113,6 +113,18 @@ def add_two_rows(_, weights, start, other_start, factors, sums):
 
 
 @intrinsic
+def add_pairs(_, table, row, factors, sums):
+    """The sums plus, in each lane, the dot product of the row's two 16-bit numbers with the halves of `factors`."""
+
+    def build(context, builder, signature, arguments):
+        weights = builder.load(_row(context, builder, signature, arguments), align=4)
+        pairs = (builder.bitcast(cells, _PAIRS) for cells in (weights, _spread(builder, arguments[2])))
+        return builder.add(arguments[3], _dot_pairs(builder, *pairs))
+
+    return SUMS(table, types.intp, types.int32, SUMS), build
+
+
+@intrinsic
 def add_fours(_, table, row, factors, sums):
     """The sums plus, in each lane, the dot product of the row's four signed bytes with four unsigned ones."""
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from likewire.matching.compiled import kernels
+from likewire.matching.compiled import kernels, likeness
 from likewire.matching.compiled.lanes import LANES
 from likewire.matching.compiled.tables import MOST_KEYWORDS, VECTOR_SHIFT, Found, Group, Tile
 from likewire.matching.matches import KINDS, Matches
@@ -60,6 +60,7 @@ def keyword_weights(
 
 def compile_kernels() -> None:
     """Run every kernel once, on nothing."""
+    likeness.compile_kernel()
     nothing, roster, matches = Resolved.empty(), Roster(), Matches.empty()
     group, tile = _prepare(nothing, Features(nothing.marks, np.zeros((0, 0), np.int8)), True, 0, 0)
     found, rows = Found.blank(0, 0, scored=True), np.zeros(0, np.int64)

@@ -77,13 +77,13 @@ class Tile(NamedTuple):
     @staticmethod
     def blank(weights: int, fours: int, model_topics: int) -> "Tile":
         return Tile(
-            weights=_lanes(weights // LANES, np.int16).ravel(),
-            vectors=_lanes(fours, np.int32),
-            biases=_lanes(1, np.int32),
-            products=_lanes(CODES_AT_ONCE, np.int32),
-            thresholds=_lanes(MOST_LEVELS, np.int32),
-            exclusions=_lanes(1, np.int32),
-            points=_lanes(MOST_LEVELS, np.int32),
+            weights=aligned_rows(weights // LANES, np.int16).ravel(),
+            vectors=aligned_rows(fours, np.int32),
+            biases=aligned_rows(1, np.int32),
+            products=aligned_rows(CODES_AT_ONCE, np.int32),
+            thresholds=aligned_rows(MOST_LEVELS, np.int32),
+            exclusions=aligned_rows(1, np.int32),
+            points=aligned_rows(MOST_LEVELS, np.int32),
             allowed=np.empty(model_topics + 1, np.int64),
             reaching=np.empty(MOST_LEVELS, np.int64),
         )
@@ -116,7 +116,7 @@ class Found(NamedTuple):
         return Found._make(table[:size].copy() for table, size in zip(self, sizes, strict=True))
 
 
-def _lanes(rows: int, kind: DTypeLike) -> Array:
+def aligned_rows(rows: int, kind: DTypeLike) -> Array:
     """Starts on a cache line, or every load would straddle two."""
     size = math.prod((rows, LANES, np.dtype(kind).itemsize))
     room = np.empty(size + _CACHE_LINE, np.uint8)

@@ -7,17 +7,22 @@
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from likewire.matching import engine
 from likewire.methods.general import exact
 from likewire.methods.general.codec import BACKGROUND_CODES, DIMENSIONS, Codec
 from likewire.methods.general.exact import snap, unit
 from likewire.methods.general.layout import NUMBERS
 from likewire.model.examples import Example
 from likewire.model.ragged import Array, gather, starts_of
+
+if TYPE_CHECKING:
+    from likewire.matching.compiled.likeness import Likeness
 
 PLACE_DIMENSIONS = 32
 _LINKS, _NEIGHBOURS = 15, 25  # of a sampled code in the graph, and of any code for its place
@@ -174,8 +179,18 @@ class Sample:
             return Views(*map(np.concatenate, zip(*map(self.view, bags.blocks(), rows), strict=True)))
         wording = self.wording(bags)
         meaning = self.centred(uncentred)
-        likeness = _likeness(meaning, self._meanings, self._overlaps(bags.words, wording))
+        if engine.use_compiled(0):  # it is not worth loading for this alone
+            likeness = self._compiled.of(meaning, self._rows[bags.words], wording)
+        else:
+            likeness = _likeness(meaning, self._meanings, self._overlaps(bags.words, wording))
         return Views(wording, meaning, *self._place(likeness))
+
+    @cached_property
+    def _compiled(self) -> "Likeness":
+        from likewire.matching.compiled.likeness import Likeness
+
+        postings = self._posting_starts, self._posting_codes, self._posting_values
+        return Likeness(self._meanings, postings, exact.GRID, float(_MEANING_SHARE), _SAME)
 
     def _overlaps(self, words: Array, values: Array) -> Array:
         """The product of each row of weighted words with each sampled code's wording."""
