@@ -135,7 +135,8 @@ def test_a_selection_replicas_disk_wiped(server, space):
 
 def test_streams_outlast_their_writer_a_replay_and_a_rebuilt_archive(server):
     space = patiently(lambda: server.new_space(general.model()))
-    subscription, senders = general.subscribe(space, toy.texts("sport/sailing", 5)), publishers(space)
+    subscription = space.subscribe(general.sailing())
+    senders = publishers(space)
     batches = iter(range(0, 4000, 40))
 
     def publish():

@@ -12,14 +12,14 @@ BREAD = toy.text("home/baking", 7)
 
 
 class Marking:
-    """A subscription to sailing, with one notification and one document that it does not match."""
+    """A subscription to sailing, with some notifications and one document that it does not match."""
 
     def __init__(self, space):
         self.space = space
         self.examples = toy.texts("sport/sailing", 5)
         self.id = space.subscribe(space.model.profile(self.examples, strictness="many"))
         self.path = f"/v1/subscriptions/{self.id}"
-        self.boats = {f"boat-{number}": text for number, text in enumerate(toy.texts("sport/sailing", 6, first=2000))}
+        self.boats = {f"boat-{number}": text for number, text in enumerate(self.examples)}
         space.publish({**self.boats, "bread": BREAD})
         self.first = space.feed(self.id)
         self.boat = self.first[0]

@@ -1,7 +1,7 @@
 """The general method on a server: streams, and the matches that are made under them."""
 
 import likewire
-from support import general, toy
+from support import general
 from support.general import (
     ERUPTION,
     RATES,
@@ -26,13 +26,15 @@ def test_a_new_space_has_the_empty_stream_and_alerts_from_its_first_document(gen
     items = [{"id": "etna", "text": ERUPTION}, {"id": "rates", "text": RATES}]
     space.call("POST", "/v1/documents", 202, json={"items": items})
     [notification] = space.feed(subscription)
+    profile = space.call("POST", "/v1/profiles", 200, json={"texts": [VOLCANO]})["profile"]
+    assert told(space.call("POST", "/v1/previews", 200, json={"profile": profile})["items"]) == told([notification])
     assert notification["document"] == "etna" and "volcano" in notification["keywords"]
     assert set(stream_of(space, notification["stream"]).codes) == codes({"a": ERUPTION, "b": RATES})
 
 
 def test_streams_double_until_full_and_every_reader_gets_the_librarys_matches(general_space):
     space, sent, sizes = general_space, {}, []
-    subscription = subscribe(space, toy.texts("sport/sailing", 5), strictness="many")
+    subscription = space.subscribe(general.sailing())
     with space.events(subscription) as events:
         for count in (30, 10, 25, 600, 100, 1000, 1000, 100):
             space.publish(batch := texts(count, len(sent)))
@@ -44,10 +46,7 @@ def test_streams_double_until_full_and_every_reader_gets_the_librarys_matches(ge
     assert sizes == [30, 30, 65, 665, 665, 1765, 2000, 2000]
     assert told(space.feed(subscription, limit=70)) == expected
 
-    profile = space.call(
-        "POST", "/v1/profiles", 200, json={"texts": toy.texts("sport/sailing", 5), "strictness": "many"}
-    )
-    preview = space.call("POST", "/v1/previews", 200, json={"profile": profile["profile"]})
+    preview = space.call("POST", "/v1/previews", 200, json={"profile": general.sailing().to_dict()})
     assert told(preview["items"]) == expected[::-1][:50]
 
     stream, described = stream_of(space), space.call("GET", "/v1/streams/current", 200, headers=JSON)

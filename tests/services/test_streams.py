@@ -13,13 +13,12 @@ from likewire_services.document_extension import stamping
 from likewire_services.keyword_repository.stream_writer import StreamWriter
 from likewire_services.runtime import log, wiring
 from likewire_services.runtime.settings import Settings
-from support import general, toy
+from support import general
 from support.general import ERUPTION, RATES, VOLCANO, batches, codes, stream_of, subscribe, texts, told
 from support.servers import Caller, embedded
 from support.waits import eventually, until
 
 TOKEN = "t" * 32
-SAILING = toy.texts("sport/sailing", 5)
 
 
 @asynccontextmanager
@@ -35,7 +34,7 @@ def test_a_new_install_has_the_starter_and_gives_the_same_feed_after_a_crash_and
     with embedded(tmp_path) as server:
         server.model = general.model()
         assert [each["id"] for each in server.call("GET", "/v1/models", 200)["items"]] == [server.model.id]
-        subscription = subscribe(server, SAILING, strictness="many")
+        subscription = server.subscribe(general.sailing())
         for count in (20, 40, 80):
             server.publish(texts(count, count))
         server.kill()
@@ -88,7 +87,7 @@ async def test_listeners_are_bound_to_a_renewed_stream_before_it_takes_over(tmp_
 
     monkeypatch.setattr(Profiles, "bind", noting)
     async with serving(tmp_path, stream_renewal_seconds=600) as (context, server):
-        subscription = await asyncio.to_thread(subscribe, server, SAILING)
+        subscription = await asyncio.to_thread(subscribe, server, [VOLCANO])
         await context.selection.select(Select(group="g", subscriptions=[subscription], after=(0, 0, 0), limit=1))
         for first in range(0, 4000, 1000):
             await asyncio.to_thread(server.publish, texts(1000, first))

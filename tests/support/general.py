@@ -41,6 +41,12 @@ def subscribe(caller, examples, **fields):
     return caller.call("POST", "/v1/subscriptions", 201, json={"texts": examples, **fields})["id"]
 
 
+def sailing():
+    """A profile that matches some of `texts` under any calibration, since it has them marked right."""
+    profile = model().profile(toy.texts("sport/sailing", 5), strictness="many")
+    return profile.marked(right=model().encode_many(_pool()[2:3000:30]))
+
+
 def _fetched(caller, path, params=None):
     answer = caller.http.get(path, params=params)
     assert answer.status_code == 200, answer.text
