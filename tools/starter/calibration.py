@@ -23,11 +23,12 @@ class Training(NamedTuple):
 
 
 MIX = Training(hidden=12, noise=0.7, decay=3e-3, steps=1500, rate=0.006)
-THRESHOLD = Training(hidden=32, noise=0.08, decay=4e-4, steps=6000, rate=0.01)
+THRESHOLD = Training(hidden=48, noise=0.05, decay=2e-4, steps=12_000, rate=0.01)
 WANTED, NEAR, FAR = 24, 56, 32  # the codes of each kind that stand for a subscriber's, in fitting the mix
 LIKELIHOOD = 0.03  # beside average precision. It makes scores log-odds
-BETA = 0.45  # of the F-measure that thresholds are fitted to. Below 1, precision counts for more than recall
-FALSE_ALERTS = 0.33  # what it costs besides to get as many false alerts as there are wanted codes
+BETA = 0.6  # of the F-measure that thresholds are fitted to. Below 1, precision counts for more than recall
+FALSE_ALERTS = 0.62  # what it costs besides to get as many false alerts as there are wanted codes
+FOR_ONE_EXAMPLE = 0.5  # of that cost. One example finds little, and would often find nothing
 SOME_ALERT = 0.12  # what it is worth besides to get any right alert
 THRESHOLDS = np.arange(-1, 40, 0.25)
 _BATCH = 256
@@ -39,6 +40,7 @@ Slopes = Callable[[np.ndarray, np.ndarray, float], np.ndarray]
 def calibrate(folder: Path) -> None:
     model = Model.starter()
     corpora = [simulation.load(model, folder, name) for name in simulation.CORPORA]
+    corpora += [simulation.formulaic(model, topics) for topics in (6, 24)]
     write(fit(list(simulation.subscribers(model, corpora))))
 
 
@@ -50,7 +52,7 @@ def write(fitted: Calibration) -> None:
 
 
 def fit(subscribers: list[Subscriber]) -> Calibration:
-    mix = _fit_mix([one for one in subscribers if one.wanted.sum() >= 2])
+    mix = _fit_mix([one for one in subscribers if one.wanted.sum() >= 2 and (~one.wanted).sum() >= 2 * NEAR])
     return Calibration(mix, _fit_threshold(subscribers, mix))
 
 
@@ -106,9 +108,10 @@ def _fit_threshold(subscribers: list[Subscriber], mix: Network) -> Network:
         right, wrong = (
             len(some) - np.sort(some).searchsorted(THRESHOLDS) for some in (scores[one.wanted], scores[~one.wanted])
         )
-        wanted = one.wanted.sum() + 0.005 * len(scores)  # so that an absent interest has something to lose
+        wanted = max(one.wanted.sum(), 0.5) + 0.005 * len(scores)  # so that an absent interest has something to lose
         measure = (1 + BETA**2) * right / (BETA**2 * wanted + right + wrong)
-        worth = measure - FALSE_ALERTS * np.minimum(wrong / wanted, 4) + SOME_ALERT * (1 - np.exp(-2 * right))
+        cost = FALSE_ALERTS * (FOR_ONE_EXAMPLE if one.clues.own.shape[1] == 1 else 1)
+        worth = measure - cost * np.minimum(wrong / wanted, 4) + SOME_ALERT * (1 - np.exp(-2 * right))
         gains.append(np.diff(worth))
     steps, edges = np.array(gains, np.float32), (THRESHOLDS[1:] - 0.125).astype(np.float32)
 

@@ -25,12 +25,13 @@ CORPORA = """
     20newsgroups agnews banking77 bbc debian huffpost ohsumed reuters21578 sib200-eng stackoverflow-titles
     wikipedia-schools
     """.split()  # noqa: SIM905
-STREAMS_EACH, SUBSCRIBERS, ARRIVING = 48, 40, 1000
+STREAMS_EACH, SUBSCRIBERS, ARRIVING = 56, 40, 1000
 _MOST_DOCUMENTS, _FEWEST_IN_TOPIC = 5000, 15
-_SAMPLE_SIZES = [0, 0, 4, 20, 100, 100, 100, 300, 800, 2000, 2000, 2000]
+_SAMPLE_SIZES = [0, 0, 3, 8, 20, 50, 100, 100, 100, 300, 800, 2000, 2000, 2000]
 _EXAMPLE_COUNTS = [0, 1, 1, 1, 2, 3, 5, 5, 5, 5, 10, 24]  # with none, the subscriber types the topic's name
 _FOREIGN_SUBSCRIBERS, _NEW_TOPICS = 0.08, 0.05
 _BROADER, _NARROWER = 0.2, 0.15
+_FORMULAIC_WORDS = 16_384
 _MADE_UP = "|"  # in the label of a topic that has no name to type
 
 
@@ -53,9 +54,28 @@ class Subscriber(NamedTuple):
 def load(model: Model, folder: Path, name: str) -> Corpus:
     documents = read_corpus(folder / name / "train.jsonl.gz")
     documents = [documents[place] for place in np.random.default_rng(1).permutation(len(documents))[:_MOST_DOCUMENTS]]
-    texts = [document.text for document in documents]
+    return _corpus(model, name, [document.text for document in documents], [document.label for document in documents])
+
+
+def formulaic(model: Model, topics: int) -> Corpus:
+    """Made-up texts that draw on a few words for each topic, as machines' reports and listings do."""
+    rng = np.random.default_rng(topics)
+    codec, words = model.stream().codec, np.array(model.vocabulary.readable[:_FORMULAIC_WORDS])
+    vectors = codec.vectors(np.arange(len(words)))
+    filler = rng.choice(words[:1024], 20)
+    texts, labels = [], []
+    for seed in rng.choice(len(words), topics, replace=False):
+        own = rng.choice(words[np.argsort(-vectors @ vectors[seed])[: rng.choice([50, 400])]], rng.choice([6, 12, 30]))
+        length, filling = rng.integers(5, 20), rng.integers(20)
+        for _ in range(3000 // topics):
+            texts.append(" ".join(rng.permutation([*rng.choice(own, length), *rng.choice(filler, filling)])))
+            labels.append(f"{_MADE_UP}{seed}")
+    return _corpus(model, f"formulaic-{topics}", texts, labels)
+
+
+def _corpus(model: Model, name: str, texts: list[str], own_labels: list[str]) -> Corpus:
     examples = [read_example(one, model.vocabulary) for one in model.codec.examples(texts, model.vocabulary.denied([]))]
-    labels = np.array([f"{name}:{document.label}" for document in documents])
+    labels = np.array([f"{name}:{label}" for label in own_labels])
     meanings = model.stream().learn().sample.meaning(Bags.of_examples(examples))
     return Corpus(name, np.array(model.encode_many(texts), object), examples, labels, meanings)
 
@@ -82,6 +102,10 @@ def _of_one_stream(
     sample, arriving = np.split(drawn, [min(size, len(drawn) * 2 // 3)])
     topics = _large_topics(own.labels[odds > 0])
     sample = sample[~np.isin(labels[sample], topics[rng.random(len(topics)) < _NEW_TOPICS])]
+    if 0 < size < 100 or (size == 300 and rng.random() < 0.5):
+        # On a young server, a batch is matched with the stream that includes it.
+        arriving = sample
+        topics = np.concatenate([topics, *[np.intersect1d(topics, labels[sample])] * len(topics)])
 
     arrivals = Arrivals(GeneralStream(model, codes[sample].tolist()), codes[arriving].tolist())
     for _ in range(SUBSCRIBERS):
@@ -94,7 +118,8 @@ def _of_one_stream(
         examples = [source.examples[place] for place in chosen] or [_typed(model, topic)]
         if examples := [example for example in examples if example.counts]:
             fresh = ~np.isin(arriving, chosen) | (source is not own)
-            yield arrivals.subscriber(own.name, examples, labels[arriving] == topic, fresh)
+            if fresh.any():
+                yield arrivals.subscriber(own.name, examples, labels[arriving] == topic, fresh)
 
 
 class Arrivals:
@@ -116,9 +141,11 @@ class Arrivals:
 
 
 def _relabelled(corpus: Corpus, rng: np.random.Generator) -> np.ndarray:
-    """Often broader or narrower than the corpus's own, so that a kind of text does not tell how broad an interest is."""
+    """Often broader or narrower than its own, so that a kind of text does not tell how broad an interest is."""
     topics, places = np.unique(corpus.labels, return_inverse=True)
     choice = rng.random()
+    if _MADE_UP in topics[0]:
+        return corpus.labels
     if choice < _BROADER and len(topics) > 10:
         if all("/" in topic for topic in topics[: len(topics) // 2]):
             return np.array([label.partition("/")[0] for label in corpus.labels])

@@ -21,7 +21,7 @@ from tools.starter.english import PLURALS, STOP_WORDS
 from tools.starter.sources import Definition
 
 LISTED = 120_000
-ALIKE_FORMS = 0.6  # a plural less like its singular than this, as "windows" may be, stays a word of its own
+ALIKE_FORMS = 0.65  # a plural less like its singular than this, as "windows" may be, stays a word of its own
 DEFINED, NEWLY_DEFINED, IN_CONTEXT = 0.7, 2.0, 0.7  # beside 1 for the word alone
 NEW_WORD_FREQUENCY = 2e-6
 WHITENING = 0.125
@@ -73,7 +73,8 @@ def _fold_plurals(
         usable = (one for one in singulars if len(one) >= SHORTEST_SINGULAR and one not in STOP_WORDS)
         singular = next((one for one in usable if heads.get(one) == one), None)
         # A word far commoner than its singular, as "kubernetes" is, is no plural.
-        if singular and form not in STOP_WORDS and frequencies[form] < 30 * frequencies[singular]:
+        plural = singular and not form.endswith("ss") and frequencies[form] < 6 * frequencies[singular]
+        if plural and form not in STOP_WORDS:
             heads[form] = singular if views[form] @ views[singular] >= ALIKE_FORMS else form
     totals: Counter[str] = Counter()
     for form, frequency in frequencies.items():

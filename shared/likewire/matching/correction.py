@@ -51,6 +51,10 @@ def _corrected(
     by_words = BY_WORDS * len(marked) / max((wording**2).sum(), 1)
     by_vector = BY_VECTOR * len(marked) / max((vectors**2).sum(), 1)
     everywhere = 0 if right is None else EVERYWHERE
+    if right is not None and interest.vector.any():
+        # A right mark that points away from the interest adds to it, and must take nothing from it.
+        own = interest.vector.astype(np.float64)
+        vectors -= np.rint(np.outer(np.minimum(vectors @ own, 0) * right / (own @ own), own))
     kernel = by_words * (wording @ wording.T) + by_vector * (vectors @ vectors.T) + everywhere
     right = np.zeros(len(marked), bool) if right is None else right
     pulls = _pulls(kernel, expected, right) / scale
@@ -58,13 +62,13 @@ def _corrected(
     every = np.union1d(interest.words, words)
     weights = np.zeros(len(every))
     weights[every.searchsorted(interest.words)] = interest.word_weights * interest.unit
-    weights[every.searchsorted(words)] += by_words * pulls @ wording
+    weights[every.searchsorted(words)] += by_words * (pulls @ wording)
     allowed = list(dict.fromkeys([*interest.allowed.tolist(), *marked.topics[right, 0].tolist()]))[:MOST_TOPICS]
     return rounded(
         replace(interest, allowed=np.array(sorted(set(allowed) - {NO_TOPIC}), np.int16)),
         words=every,
         word_weights=weights,
-        vector=interest.vector * interest.unit + by_vector * pulls @ vectors,
+        vector=interest.vector * interest.unit + by_vector * (pulls @ vectors),
         thresholds=[(points - 0.5) * interest.unit - everywhere * pulls.sum() for points in interest.thresholds],
     )
 

@@ -11,10 +11,11 @@ from likewire.model.ragged import Array
 MOST_LINKED = 1000  # linking takes quadratic time, so further examples just join their nearest group
 # Two groups are one interest if they are this nearly as like each other as each is like itself, by the number of
 # examples: the best split of a few is mostly chance, and a large folder can tell finer subjects apart.
-COUNTS, KINDRED = (5, 6, 15, 300), (0.2, 0.58, 0.7, 0.78)
+COUNTS, KINDRED = (4, 5, 6, 15, 300), (0.33, 0.15, 0.58, 0.7, 0.78)
 FEWEST_FOR_TRIPLES = 12  # with so many examples a group has three, and with fewer two
 # An example is an interest by itself if it is less like every other than this, while most others have a near one.
-ALONE, NEAR = 0.1, 0.35
+ALONE, NEAR = 0.05, 0.35
+ALONE_OF_THREE = 0.17  # two or three examples of different subjects have no near ones
 FINER = 0.5  # a finer split is preferred, since what it parts wrongly is joined again
 _TRIED_COUNTS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 19, 24, 31, 40, 50, 64)
 _REFINING_STEPS = 3
@@ -26,7 +27,8 @@ def group(meanings: Array, most: int) -> list[list[int]]:
     likeness = meanings[linked] @ meanings[linked].T
     np.fill_diagonal(likeness, 0)
     nearest = likeness.max(1)
-    alone = (nearest < ALONE) & meanings[linked].any(1) & (len(linked) <= 3 or np.median(nearest) >= NEAR)
+    alone = nearest < ALONE_OF_THREE if len(linked) <= 3 else (nearest < ALONE) & (np.median(nearest) >= NEAR)
+    alone &= meanings[linked].any(1)
     alone &= alone.cumsum() < most
     rest = np.flatnonzero(~alone)
     numbers = _split(meanings[linked[rest]], likeness[np.ix_(rest, rest)], most - int(alone.sum()))

@@ -25,18 +25,18 @@ from likewire.model.ragged import Array
 from likewire.model.stream import STRENGTH_SCALE
 
 STRICTNESS = {"many": -1.5, "balanced": 0.0, "strict": 1.9}  # added to the threshold
-CAUTION, YOUNG_CAUTION = (
-    0.25,
-    0.75,
-)  # added for many examples, whose alerts should be the surest; more on a young stream
+CAUTION, YOUNG_CAUTION = 0.1, 0.3  # added to the fitted threshold of several examples; more on a young stream
 # Taken off on a new server, where few sampled codes show what goes with the examples; more for a typed phrase.
-NEW_SLACK, TYPED_SLACK = 1.0, 1.5
+NEW_SLACK, TYPED_SLACK = 0.6, 1.3
 MOST_WORDS = 192
 SLIGHT = 0.1  # a word that adds less to a score is not worth the matcher's time
 USUAL_STRENGTH = 0.27  # of one keyword in a full code
 ADDED_KEYWORD = 2.0  # what a keyword that the subscriber added is worth in such a code
 NEAR_KEYWORD = 0.2  # an added keyword that is less like every interest than this is one of its own
 OWN_SHARE = 0.85  # the threshold is at most this share of what its examples score
+LEAST_THRESHOLD = (
+    1.0  # scores are 0 on average over the sample, and a code that has nothing in common scores about that
+)
 SHOWN_KEYWORDS = 30
 FEWEST_PRUNED = 400  # with fewer sampled codes, topics are too coarse to prune by
 # An interest allows the topics of the sampled codes that it matches, and those nearest to its examples: more of them if
@@ -123,6 +123,7 @@ def _interest(
     threshold = float(fitted.threshold(threshold_traits(clues, shares, reference.ranks))[0])
     threshold = min(threshold, OWN_SHARE * median((shares @ clues.own).tolist()))
     threshold += STRICTNESS[request.options.strictness] + _caution(reference.sample, examples)
+    threshold = max(threshold, LEAST_THRESHOLD)
 
     factors = snap(shares / clues.spreads, 256)
     words, weights = _with_added(clues.words, factors[VECTOR_CLUES:] @ clues.word_weights, added, threshold * insist)
@@ -164,8 +165,9 @@ def _with_added(words: Array, weights: Array, added: list[Example], least_worth:
 def _caution(sample: Sample, examples: list[Example]) -> float:
     typed = sum(len(example.counts) <= TYPED_WORDS for example in examples) / len(examples)
     caution = (CAUTION + YOUNG_CAUTION * (1 - sample.maturity)) * (1 - 1 / len(examples))
+    slack = NEW_SLACK + TYPED_SLACK * typed * (1 if sample.real else 2)
     real = sample.real / sample.size
-    return caution * real - (NEW_SLACK + TYPED_SLACK * typed) * (1 - real)
+    return caution * real - slack * (1 - real)
 
 
 def _allowed(reference: Reference, clues: Clues, margins: Array) -> Array:
