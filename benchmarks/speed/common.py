@@ -5,9 +5,11 @@ import time
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import cache
-from itertools import count, islice
+from functools import cache, partial
+from itertools import chain, count, islice
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +24,7 @@ from likewire.model.stream import Stream
 CORPUS = "20newsgroups"
 EXAMPLES = 5
 _CHUNK = 500  # profiles in a file of the cache
+Build = Callable[[int], Iterator[Any]]  # a chunk's profiles, as they are kept
 
 
 class Row(NamedTuple):
@@ -89,7 +92,7 @@ def profiles(number: int) -> Iterator[likewire.Profile]:
 
 def stored_profiles(number: int) -> Iterator[dict[str, Any]]:
     """The same, as `to_dict` gives them. Building one takes milliseconds, so they are kept between runs."""
-    return islice(kept_profiles(_stored), number)
+    return kept_profiles(_stored, number)
 
 
 def _stored(chunk: int) -> Iterator[dict[str, Any]]:
@@ -97,11 +100,19 @@ def _stored(chunk: int) -> Iterator[dict[str, Any]]:
         yield replace(profile, interests=tuple(replace(one, sample=()) for one in profile.interests)).to_dict()
 
 
-def kept_profiles(build: Callable[[int], Iterator[Any]]) -> Iterator[Any]:
-    """All that `build` gives for the chunks from 0 on, from the cache where it has them."""
+def kept_profiles(build: Build, number: int, in_parallel: bool = False) -> Iterator[Any]:
+    """So many of what `build` gives for the chunks from 0 on, from the cache where it has them."""
     recipe = _digest(msgpack.packb(list(islice(build(0), 10))))  # changes with the model and with the calibration
-    for chunk in count():
-        yield from _kept(f"{recipe}-{chunk}.profiles", lambda chunk=chunk: list(build(chunk)))
+    names = [f"{recipe}-{chunk}.profiles" for chunk in range(-(-number // _CHUNK))]
+    if in_parallel and not all(_path(name).exists() for name in names):
+        with ProcessPoolExecutor(mp_context=get_context("fork")) as pool:
+            for _ in pool.map(partial(_kept_chunk, build), range(len(names)), names):
+                pass
+    return islice(chain.from_iterable(map(partial(_kept_chunk, build), count(), names)), number)
+
+
+def _kept_chunk(build: Build, chunk: int, name: str) -> list[Any]:
+    return _kept(name, lambda: list(build(chunk)))
 
 
 def built_profiles(stream: Stream, chunk: int) -> Iterator[likewire.Profile]:
@@ -124,8 +135,12 @@ def _example(model: likewire.Model, document: int) -> dict[str, Any]:
     return model.example(corpus("test")[0][document])
 
 
+def _path(name: str) -> Path:
+    return cache_folder() / "benchmarks" / name
+
+
 def _kept(name: str, make: Callable[[], Any]) -> Any:
-    path = cache_folder() / "benchmarks" / name
+    path = _path(name)
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_name(f"{name}.{time.time_ns()}")

@@ -4,7 +4,6 @@ import pickle
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import islice
 from typing import NamedTuple
 
 import likewire
@@ -42,11 +41,11 @@ def stream_codes() -> list[bytes]:
 def _bound_profiles(number: int) -> Iterator[likewire.Profile]:
     """`to_dict` would keep the recipe alone, so their weights are kept between runs."""
     stream = starter().stream
-
-    def build(chunk: int) -> Iterator[bytes]:
-        for profile in common.built_profiles(stream, chunk):
-            interests = tuple(replace(one, sample=()) for one in profile.interests)
-            yield pickle.dumps((interests, tuple(profile.options)))
-
-    for interests, options in map(pickle.loads, islice(common.kept_profiles(build), number)):
+    for interests, options in map(pickle.loads, common.kept_profiles(_pickled, number, in_parallel=True)):
         yield likewire.Profile(stream.model, interests, Options(*options), bound_to=stream)
+
+
+def _pickled(chunk: int) -> Iterator[bytes]:
+    for profile in common.built_profiles(starter().stream, chunk):
+        interests = tuple(replace(one, sample=()) for one in profile.interests)
+        yield pickle.dumps((interests, tuple(profile.options)))

@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 import likewire
 from likewire.matching import engine, reasons
 from likewire.matching import interest as bounds
-from likewire.matching.compiled import kernels, likeness, search
+from likewire.matching.compiled import grouping, kernels, likeness, search
 from likewire.matching.interest import Interest
 from likewire.matching.matcher import Matcher, Reason, warm_up
 from likewire.methods.general.views import Bags
@@ -238,6 +238,18 @@ def test_both_engines_place_codes_alike(compiled, monkeypatch, size):
     assert len(likeness.compare.signatures) == 1
 
 
+def test_topics_that_few_profiles_share_are_scored_apart_with_the_same_matches(compiled, monkeypatch):
+    profiles = general_profiles(PRUNED)
+    matcher, resolved = Matcher(profiles), general_stream(PRUNED).resolve(general_codes())
+    usual = list(grouping.groups(resolved, matcher._roster, matcher.stream.dimensions))
+    for name in ("FEWEST_TO_ESTIMATE", "_GROUP", "_FILL"):
+        monkeypatch.setattr(grouping, name, 0)
+    finer = list(grouping.groups(resolved, matcher._roster, matcher.stream.dimensions))
+    assert len(finer) > len(usual)
+    assert sorted(np.concatenate(finer).tolist()) == list(range(len(resolved)))
+    check(matcher, dict(enumerate(profiles)), resolved)
+
+
 @settings(max_examples=8)
 @given(seed=st.integers(0), sizes=st.lists(st.integers(1, 4), min_size=1, max_size=5))
 def test_any_weights_under_a_stream_equal_brute_force(either_engine, seed, sizes):
@@ -348,8 +360,9 @@ def test_any_weights_and_rules_equal_brute_force(either_engine, method, seed, wi
 
 @pytest.mark.parametrize("method", ["weighted", "pks"])
 def test_many_groups_and_tiles_equal_brute_force(compiled, monkeypatch, method):
-    for name, value in {"FEWEST_CODES": 3, "MOST_CODES": 7, "MOST_TILES": 2}.items():
-        monkeypatch.setattr(search, name, value)
+    monkeypatch.setattr(grouping, "FEWEST_CODES", 3)
+    monkeypatch.setattr(grouping, "MOST_CODES", 7)
+    monkeypatch.setattr(search, "MOST_TILES", 2)
     rng, model = np.random.default_rng(0), widened(method)
     profiles = [random_profile(rng, model, size) for size in [*rng.integers(1, 4, 60), 64, *[1] * 70, 63, 2]]
     assert len(check(Matcher(profiles), dict(enumerate(profiles)), random_codes(rng, model, 150))) > 1000
@@ -363,7 +376,7 @@ def test_more_words_than_a_group_can_number_equal_brute_force(compiled):
     profile = replace(random_profile(rng, model, 1), interests=(interest,))
     marks, topics = np.repeat([0, ADDED], count).astype(np.uint8), np.zeros((2, 2), np.int16)
     resolved = Resolved(topics, topics.astype(np.uint8), starts_of([count] * 2), np.tile(words, 2), marks)
-    assert len(resolved.words) > search.MOST_KEYWORDS
+    assert len(resolved.words) > grouping.MOST_KEYWORDS
     assert len(check(Matcher([profile]), {0: profile}, resolved)) == 2
 
 

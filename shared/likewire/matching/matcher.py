@@ -104,14 +104,15 @@ def _select_plainly(stream: Stream, roster: Roster, resolved: Resolved) -> Match
 def _judged(
     stream: Stream, roster: Roster, resolved: Resolved, wanted: dict[int, Array], let_through: bool
 ) -> Iterator[Matches]:
-    """The matches of each column among its rows."""
+    """The matches of each column among its rows, which rise."""
     needed, places = distinct(np.concatenate([np.zeros(0, np.int64), *wanted.values()]))
     codes = resolved.take(needed)
     features = stream.features(codes)
     for (column, rows), start in zip(wanted.items(), starts_of(list(map(len, wanted.values()))), strict=False):
         own = places[start : start + len(rows)]
         interests = records.unpack(roster.records[column], stream.dimensions)
-        verdicts = judge_all(interests, codes.take(own), features.take(codes, own))
+        judged = (codes, features) if len(own) == len(codes) else (codes.take(own), features.take(codes, own))
+        verdicts = judge_all(interests, *judged)
         if let_through:
             verdicts = overruled(verdicts, np.arange(len(rows)), np.ones(len(rows), bool), interests[0].offset)
         scores, levels, best = verdicts

@@ -8,13 +8,12 @@ Nothing is indexed ahead of time but each profile's topics. It is the batch that
 4. The matches are counted as they are found, so each can be written straight to its place in the sorted result.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from likewire.matching.compiled import kernels, likeness
+from likewire.matching.compiled.grouping import groups
 from likewire.matching.compiled.lanes import LANES
-from likewire.matching.compiled.tables import MOST_KEYWORDS, VECTOR_SHIFT, Found, Group, Tile
+from likewire.matching.compiled.tables import VECTOR_SHIFT, Found, Group, Tile
 from likewire.matching.matches import KINDS, Matches
 from likewire.matching.records import in_fours
 from likewire.matching.roster import Roster
@@ -22,16 +21,13 @@ from likewire.model.ragged import Array, starts_of
 from likewire.model.resolved import Resolved
 from likewire.model.stream import Features, Stream
 
-# Filling a tile costs as much as scoring some hundreds of codes with it, so small topics share a group. A large group
-# has more words than the cache has room for.
-FEWEST_CODES, MOST_CODES = 128, 2048
 MOST_TILES = 32  # in one call of the kernel, which bounds its working memory
 
 
 def select(stream: Stream, roster: Roster, resolved: Resolved, scored: bool) -> Matches:
     """Unless `scored`, the interests, levels and scores are left empty."""
     counts, pieces = np.zeros(len(resolved), np.int64), []
-    for rows in _groups(resolved):
+    for rows in groups(resolved, roster, stream.dimensions):
         if len(columns := roster.candidates(resolved.topics[rows])):
             codes = resolved.take(rows)
             features, with_added = stream.features(codes), bool(roster.extending)
@@ -68,26 +64,6 @@ def compile_kernels() -> None:
     kernels.number_rows(nothing.starts, matches.rows)
     kernels.place(found, rows, rows, *(np.zeros(0, kind) for kind in KINDS[1:]))
     keyword_weights(roster, matches, nothing.starts, nothing.words, np.zeros((0, 0), np.int8), rows)
-
-
-def _groups(resolved: Resolved) -> Iterator[Array]:
-    first_topics, keywords = resolved.topics[:, 0], np.diff(resolved.starts)
-    if len(first_topics) < 4 * FEWEST_CODES:
-        yield from _within_limits(np.arange(len(first_topics)), keywords)
-        return
-    order, start = np.argsort(first_topics, kind="stable"), 0
-    for end in [*(np.flatnonzero(np.diff(first_topics[order])) + 1).tolist(), len(order)]:
-        if end - start >= FEWEST_CODES or end == len(order):
-            yield from _within_limits(order[start:end], keywords)
-            start = end
-
-
-def _within_limits(rows: Array, keywords: Array) -> Iterator[Array]:
-    if len(rows) == 1 or (len(rows) <= MOST_CODES and keywords[rows].sum() <= MOST_KEYWORDS):
-        yield rows
-    else:
-        for half in np.array_split(rows, 2):
-            yield from _within_limits(half, keywords)
 
 
 def _prepare(
