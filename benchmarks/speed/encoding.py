@@ -23,10 +23,12 @@ class Peer(NamedTuple):
     target: float
 
 
-def compare(work: str, model: likewire.Model, calls: list[list[str]], peers: list[Peer]) -> Iterator[Row]:
+def compare(
+    work: str, model: likewire.Model, calls: list[list[str]], peers: list[Peer], repeats: int = 3
+) -> Iterator[Row]:
     """Each side is called once for each list of texts."""
     sides = [model.encode_many, *(one.work for one in peers)]
-    seconds = cpu_seconds(*(lambda side=side: list(map(side, calls)) for side in sides))
+    seconds = cpu_seconds(*(lambda side=side: list(map(side, calls)) for side in sides), repeats=repeats)
     ours, *theirs = (sum(map(len, calls)) / spent for spent in seconds)
     for one, rate in zip(peers, theirs, strict=True):
         yield Row(work, "documents/s", ours, one.name, rate, at_least=one.target)

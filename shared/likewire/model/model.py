@@ -294,7 +294,7 @@ def checked_texts(texts: Iterable[str]) -> list[str]:
     for place, text in enumerate(listed):
         if not isinstance(text, str):
             raise InputError(f"text {place} is {type(text).__name__}, not a string")
-        limits.TEXT_CHARACTERS.check(len(text))
+    limits.TEXT_CHARACTERS.check(max(map(len, listed), default=0))
     return listed
 
 

@@ -1,7 +1,7 @@
 """A text's most telling words. This and the layout are all that a device runs, in whole numbers alone."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, compress
 from typing import NamedTuple
 
@@ -58,18 +58,19 @@ def counted_tokens(text: str) -> list[str]:
     """The text's first tokens, less those of mail and web addresses, which name people and say little."""
     size = _ENOUGH_CHARACTERS
     while True:
-        found = tokens(_without_addresses(text[:size]))
+        found = tokens(*_without_addresses([text[:size]]))
         # The cut may have changed the last tokens, by hiding the `@` that ends them.
         if size >= len(text) or len(found) > MOST_TOKENS + LOOK_BACK:
             return found[:MOST_TOKENS]
         size *= 8
 
 
-def _without_addresses(text: str) -> str:
-    web = "://" in text
-    if not web and "@" not in text:
-        return text
-    *before, last = (_ADDRESS_END if web else _MAIL_ADDRESS_END).split(text)
+def _without_addresses(texts: Iterable[str]) -> list[str]:
+    return [_addresses_cut(text) if "@" in text or "://" in text else text for text in texts]
+
+
+def _addresses_cut(text: str) -> str:
+    *before, last = (_ADDRESS_END if "://" in text else _MAIL_ADDRESS_END).split(text)
     kept = [piece[:-LOOK_BACK] + piece[-LOOK_BACK:].rstrip(_ADDRESS_CHARACTERS) for piece in before]
     return " ".join([*kept, last])
 
@@ -107,8 +108,8 @@ def _plain_keys(texts: Sequence[str], rows: Array, numbers: Numbers) -> Array:
 
 def _bulk_keys(texts: Sequence[str], numbers: Numbers) -> Array:
     """The same keys, with no string made for a listed word."""
-    fit = [len(text) <= _ENOUGH_CHARACTERS and mostly_ascii(text) for text in texts]
-    cleared = list(map(_without_addresses, compress(texts, fit)))
+    fit = [len(text) <= _ENOUGH_CHARACTERS and (text.isascii() or mostly_ascii(text)) for text in texts]
+    cleared = _without_addresses(compress(texts, fit))
     starts, places, found = numbers.vocabulary.table.number(cleared, numbers.__getitem__, by_token=True)
     words = np.empty(len(found), np.int32)
     words[places] = found

@@ -56,10 +56,11 @@ def write(candidates: Array, budget: int) -> list[bytes]:
     marked = sizes == MARKED_BYTES
     rows[marked, MARKED_BYTES - 1] |= rows[marked, _MARK_BYTE] << 6
     rows[marked, _MARK_BYTE] |= _MARK
-    data = rows.tobytes()
-    return [
-        data[start : start + size] for start, size in zip(range(0, len(data), _ROW_BYTES), sizes.tolist(), strict=True)
-    ]
+    codes: list[bytes] = rows.view(f"S{_ROW_BYTES}").ravel().tolist()  # less the zeros that they end in
+    [cut] = (rows[np.arange(len(rows)), sizes - 1] == 0).nonzero()
+    for row, size in zip(cut.tolist(), sizes[cut].tolist(), strict=True):
+        codes[row] = codes[row].ljust(size, b"\0")
+    return codes
 
 
 def read(codes: Sequence[bytes], budget: int) -> Reading:
