@@ -10,6 +10,7 @@ import numpy as np
 from likewire.methods.general.layout import NUMBERS
 from likewire.methods.general.roots import Rules
 from likewire.model.container import damaged
+from likewire.model.form_table import FormTable
 from likewire.model.ragged import Array
 from likewire.model.vocabulary import UNKNOWN, Denied, Vocabulary, denied_tokens
 from likewire.text.tokens import tokens
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 SHORTEST_SINGULAR = 3
 HASH_SIGN = "#"
 _FEWEST_HASHED = 1024
+_TABLED_PLURALS = 10_000
 
 
 class GeneralVocabulary(Vocabulary):
@@ -36,6 +38,12 @@ class GeneralVocabulary(Vocabulary):
     @cached_property
     def forms(self) -> dict[str, int]:
         return dict(zip(self._lines, range(self.listed), strict=True))
+
+    @cached_property
+    def table(self) -> FormTable:
+        """With the commonest words' plurals, which are half of the tokens that the list lacks."""
+        plurals = (f"{word}s" for word in self._lines[:_TABLED_PLURALS] if word.isalpha())
+        return FormTable(self.forms | {plural: self.find(plural) for plural in plurals})
 
     @cached_property
     def readable(self) -> list[str]:
