@@ -1,6 +1,6 @@
 """Documents' likeness to a stream's sampled codes, in 16-bit numbers. `likewire.methods.general.views` defines it."""
 # mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
-# mypy: disable-error-code="call-arg"
+# mypy: disable-error-code="call-arg, var-annotated"
 
 import numpy as np
 
@@ -24,7 +24,7 @@ class Likeness:
         self._size = len(meanings)
         self._postings = postings
         self._grid = grid
-        self._constants = np.float32([grid**-2, share, same])
+        self._constants = np.array([grid**-2, share, same], np.float32)
 
     def of(self, meanings: Array, words: Array, values: Array) -> Array:
         """`words` are places in the postings' starts, with a row for each document, and `values` are their weights."""
