@@ -26,14 +26,17 @@ def main() -> None:
     for missing in sorted(set(labels))[:: options.every]:
         kept = [(text, label) for text, label in training if label != missing]
         model = likewire.train([text for text, _ in kept], [label for _, label in kept], method=options.method)
-        codes, known = model.resolve(model.encode_many(texts)), np.array(labels) != missing
-        steady, drifted = [], []
+        codes = model.resolve(model.encode_many(texts))
+        known = np.array(labels) != missing
+        steady = []
+        drifted = []
         for seed in range(options.shuffles):
             first, second = np.array_split(np.random.default_rng(seed).permutation(len(texts)), 2)
             earlier = codes.take(first[known[first]])
             steady.append(assess(model, earlier, codes.take(second[known[second]])).signal)
             drifted.append(assess(model, earlier, codes.take(second)))
-        signals, shown = [health.signal for health in drifted], drifted[0]
+        signals = [health.signal for health in drifted]
+        shown = drifted[0]
         advised = [topic for topic in shown.topics if topic.signal >= 1]
         rising = [*shown.rising, *(word for topic in advised for word in topic.rising)]
         rows.append(

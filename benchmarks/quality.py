@@ -13,7 +13,8 @@ from benchmarks.unlabelled.measures import Table, load
 from likewire.evaluation.alerts import measure
 from likewire.evaluation.tasks import Labelled, measure_tasks
 
-NEWS, WIKI = "20newsgroups", "wikipedia-schools"
+NEWS = "20newsgroups"
+WIKI = "wikipedia-schools"
 # For a corpus and its budget, examples and language: each task's least average precision, precision and recall.
 MINIMUMS = {
     (NEWS, 20, 5, "en"): {

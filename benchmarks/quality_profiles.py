@@ -10,8 +10,10 @@ import likewire
 from benchmarks.unlabelled.measures import Table, load
 from likewire.evaluation.alerts import Trial, draw_subscribers, measurable_topics
 
-NEWS, WIKI = "20newsgroups", "wikipedia-schools"
-FOLDER_ARTICLES, FOLDER_SUBJECTS = 800, 30
+NEWS = "20newsgroups"
+WIKI = "wikipedia-schools"
+FOLDER_ARTICLES = 800
+FOLDER_SUBJECTS = 30
 MOST_LOSS = 0.05
 WORDNET = Path("/usr/share/wordnet")
 
@@ -24,13 +26,15 @@ def folder_of(labels: np.ndarray) -> tuple[np.ndarray, list[str]]:
 
 def folder() -> Iterator[Table]:
     # The larger split is the folder and the stream, so that every subject has articles left to arrive.
-    model, (texts, labels) = likewire.train(*load(WIKI, "test")), load(WIKI, "train")
+    model = likewire.train(*load(WIKI, "test"))
+    (texts, labels) = load(WIKI, "train")
     own, subjects = folder_of(np.array(labels))
     profile = model.profile([texts[place] for place in own])
     arriving = np.delete(np.arange(len(texts)), own)
     stream = np.array(labels)[arriving]
     alerted = stream[profile.matches(model.encode_many([texts[place] for place in arriving]))]
-    served, wanted = len(set(alerted) & set(subjects)), np.isin(alerted, subjects)
+    served = len(set(alerted) & set(subjects))
+    wanted = np.isin(alerted, subjects)
     header = ["Interests", "Subjects with alerts", "Alerts on its subjects", "Share of the stream", "Recall", "Met"]
     row = [len(profile.interests), served, wanted.mean(), np.isin(stream, subjects).mean()]
     row += [wanted.sum() / np.isin(stream, subjects).sum(), served == FOLDER_SUBJECTS and wanted.mean() >= 0.75]
@@ -40,19 +44,23 @@ def folder() -> Iterator[Table]:
 
 def rebinding() -> Iterator[Table]:
     """The old model has one half of the training documents, and the new one the other."""
-    (texts, labels), test = load(NEWS, "train"), load(NEWS, "test")
+    (texts, labels) = load(NEWS, "train")
+    test = load(NEWS, "test")
     sports = [label for label in set(labels) if "rec.sport" in label]
-    apart, joined = labels, ["rec/sport" if label in sports else label for label in labels]
+    apart = labels
+    joined = ["rec/sport" if label in sports else label for label in labels]
     renamed = [label[::-1] for label in labels]
 
     def trial(half, names):
         return Trial(likewire.train(texts[half::2], names[half::2]), *test)
 
-    subscribers, rows = draw_subscribers(test[1]), []
+    subscribers = draw_subscribers(test[1])
+    rows = []
     old_apart = trial(0, apart)
     changes = {"split": (trial(0, joined), apart), "merged": (old_apart, joined), "renamed": (old_apart, renamed)}
     for change, (old, names) in changes.items():
-        before, after = old.run(subscribers).mean[:3], trial(1, names).run(subscribers, made_with=old.model).mean[:3]
+        before = old.run(subscribers).mean[:3]
+        after = trial(1, names).run(subscribers, made_with=old.model).mean[:3]
         pairs = list(zip(before, after, strict=True))
         cells = [f"{first:.3f} to {second:.3f}" for first, second in pairs]
         rows.append([change, *cells, all(first - second <= MOST_LOSS for first, second in pairs)])
@@ -63,7 +71,8 @@ def rebinding() -> Iterator[Table]:
 def options() -> Iterator[Table]:
     """Each option of a profile, for subscribers to the subjects that the model has no topic for."""
     for corpus in (NEWS, WIKI):
-        (texts, labels), test = load(corpus, "train"), load(corpus, "test")
+        (texts, labels) = load(corpus, "train")
+        test = load(corpus, "test")
         withheld = measurable_topics(test[1])[2::4]
         known = list(zip(*(row for row in zip(texts, labels, strict=True) if row[1] not in withheld), strict=True))
         unlabelled = [text for text, label in zip(texts, labels, strict=True) if label in withheld]

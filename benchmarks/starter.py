@@ -15,7 +15,10 @@ from likewire.evaluation.alerts import average_precision, draw_subscribers, meas
 from tools.starter.simulation import CORPORA
 
 MEASURED = [name for name in CORPORA if name != "wikipedia-schools"]  # the starter's table is made from that one
-DOCUMENTS, YOUNG, SUBSCRIBERS, MARKS = 2000, 100, 100, 20
+DOCUMENTS = 2000
+YOUNG = 100
+SUBSCRIBERS = 100
+MARKS = 20
 # The least average precision, precision and recall.
 FLOORS = {"five": (0.64, 0.75, 0.35), "one": (0.48, 0.62, 0.2), "young": (0.59, 0.75, 0.22), "marked": (0.7, 0.8, 0.5)}
 MOST_ABSENT = 2
@@ -42,18 +45,21 @@ def draws(labels: np.ndarray, examples: int) -> list[np.ndarray]:
 def figures(model: likewire.Model, own: Split, task: str, strictness: str) -> list[float]:
     """Mean average precision, the share of all alerts that are right, mean recall, and the share with no alert."""
     stream = model.stream(model.encode_many(own.past[: YOUNG if task == "young" else None]))
-    codes, outcomes = model.encode_many(own.texts), []
+    codes = model.encode_many(own.texts)
+    outcomes = []
     resolved = stream.resolve(codes)
     for given in draws(own.labels, 1 if task == "one" else 5):
         profile = model.profile([own.texts[place] for place in given], stream=stream, strictness=strictness)
-        wanted, counted = own.labels == own.labels[given[0]], np.delete(np.arange(len(codes)), given)
+        wanted = own.labels == own.labels[given[0]]
+        counted = np.delete(np.arange(len(codes)), given)
         scores = profile.judge(resolved).scores
         if task == "marked":
             seen, counted = np.array_split(counted, 2)
             best = seen[np.argsort(-scores[seen], kind="stable")[:MARKS]]
             marks = ([codes[place] for place in best[wanted[best] == verdict]] for verdict in (True, False))
             scores = profile.marked(*marks).judge(resolved).scores
-        wanted, scores = wanted[counted], scores[counted]
+        wanted = wanted[counted]
+        scores = scores[counted]
         if wanted.any():
             alerts = scores >= 0
             outcomes.append((average_precision(wanted, scores), (alerts & wanted).sum(), alerts.sum(), wanted.sum()))
@@ -76,7 +82,8 @@ def main() -> None:
     parser.add_argument("--strictness", default="balanced")
     parser.add_argument("--tuning", action="store_true", help="read no test split: choose between ideas with this")
     options = parser.parse_args()
-    model, met = likewire.Model.starter(budget=options.budget), True
+    model = likewire.Model.starter(budget=options.budget)
+    met = True
     splits = {corpus: split(corpus, options.tuning) for corpus in MEASURED}
     for task in options.tasks:
         if task == "absent":

@@ -8,7 +8,9 @@ import tempfile
 from pathlib import Path
 
 SIZES = (20_000, 80_000, 240_000)  # articles
-LINKS, CATEGORIES = 15, 3  # an article
+# An article.
+LINKS = 15
+CATEGORIES = 3
 
 
 def write_dump(path: Path, articles: int) -> None:
@@ -30,7 +32,8 @@ def main() -> None:
     print("| Articles | Dump, MB | Index, MB | CPU seconds | Peak memory, MB |\n| --- | --- | --- | --- | --- |")
     for articles in SIZES:
         with tempfile.TemporaryDirectory() as folder:
-            dump, index = Path(folder, "dump.xml"), Path(folder, "index")
+            dump = Path(folder, "dump.xml")
+            index = Path(folder, "index")
             write_dump(dump, articles)
             command = [sys.executable, "-m", "likewire_services", "wikipedia", "build", dump, "-o", index]
             with subprocess.Popen(command, stdout=subprocess.DEVNULL) as build:

@@ -113,7 +113,8 @@ class Language:
 
     def trials(self) -> Iterator[tuple[str, list[str]]]:
         """Texts, each with its deny-list."""
-        hills, towns = self.own["land/hills"], self.own["land/towns"]
+        hills = self.own["land/hills"]
+        towns = self.own["land/towns"]
         yield f"{hills[4].title()} {hills[5]}, {hills[4]} {self.quiet['land/hills'][1]} stranger", []
         yield from (("", []), ("no word is known", []), (hills[2], []), (f"{hills[3]} " * 300 + towns[1], []))
         yield " ".join(f"{word}{'y' * (place % 8)}" for place, word in enumerate(hills[:16])), []
@@ -207,7 +208,8 @@ def batch_rows() -> Iterator[dict[str, Any]]:
 
 def files() -> dict[Path, str]:
     language = Language()
-    corpus, trials = language.corpus(), list(language.trials())
+    corpus = language.corpus()
+    trials = list(language.trials())
     codes: list[dict[str, Any]] = []
     for name, (method, budget) in MODELS.items():
         path = FOLDER / f"{name}.model"

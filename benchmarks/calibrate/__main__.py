@@ -60,9 +60,11 @@ def figures(fitted: Calibration, subscribers: list[Subscriber]) -> Table:
     runs: dict[tuple[str, int], list[list[float]]] = {}
     for one in subscribers:
         if one.examples in (1, 5):
-            shares, threshold = fitted.shares(one.traits), fitted.threshold_of(one.traits, one.crowd, one.own, one.kin)
+            shares = fitted.shares(one.traits)
+            threshold = fitted.threshold_of(one.traits, one.crowd, one.own, one.kin)
             scores = one.stream @ shares
-            hits, foreign = one.wanted[scores >= threshold], one.foreign @ shares >= threshold
+            hits = one.wanted[scores >= threshold]
+            foreign = one.foreign @ shares >= threshold
             alerts = [hits.sum() / max(len(hits), 1), hits.sum() / one.wanted.sum()]
             run = [average_precision(one.wanted, scores), *alerts, 10_000 * foreign.sum() / max(len(foreign), 1)]
             runs.setdefault((one.scenario, one.examples), []).append(run)

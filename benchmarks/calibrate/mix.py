@@ -8,7 +8,9 @@ from scipy.special import expit
 
 from benchmarks.calibrate.threshold import standardiser
 
-WANTED, UNWANTED = 20, 140  # codes kept of each subscriber's stream
+# Codes kept of each subscriber's stream.
+WANTED = 20
+UNWANTED = 140
 SHRINKAGE = 6e-5  # without it the weights would grow for ever, since only the order of the scores counts
 
 
@@ -22,7 +24,8 @@ class Ranking(NamedTuple):
 
 def sample_ranking(clues, wanted, traits, rough_scores, rng) -> Ranking:
     """Unwanted codes are drawn the more densely the better they roughly score, since those are the ones that matter."""
-    hits, misses = np.flatnonzero(wanted), np.flatnonzero(~wanted)
+    hits = np.flatnonzero(wanted)
+    misses = np.flatnonzero(~wanted)
     misses = misses[np.argsort(-rough_scores[misses])]
     edges = (np.geomspace(20, len(misses) + 20, UNWANTED + 1) - 20 + 0.5).astype(int)
     sizes = np.diff(edges)
@@ -42,7 +45,8 @@ def fit_mix(rankings: list[Ranking], importance: np.ndarray, start: np.ndarray, 
 
     def loss(flat):
         mixes = (traits @ flat.reshape(start.shape).T).astype(np.float32)
-        precisions, slopes = np.empty(len(mixes)), np.empty(mixes.shape)
+        precisions = np.empty(len(mixes))
+        slopes = np.empty(mixes.shape)
         for first in range(0, len(mixes), 32):
             some = slice(first, first + 32)
             precisions[some], by_score = _smooth_precision((clues[some] @ mixes[some, :, None])[:, :, 0], counts[some])
@@ -59,7 +63,8 @@ def _smooth_precision(scores, counts):
     """Average precision with "scores above" softened to a sigmoid, and its slope by each score."""
     above = expit(scores[:, None, :] - scores[:, :WANTED, None])
     counted = above * counts[:, None, :]
-    hits, everything = counted[:, :, :WANTED].sum(2, keepdims=True), counted.sum(2, keepdims=True)
+    hits = counted[:, :, :WANTED].sum(2, keepdims=True)
+    everything = counted.sum(2, keepdims=True)
     pulls = counted * (1 - above) / everything
     pulls[:, :, :WANTED] *= 1 - hits / everything
     pulls[:, :, WANTED:] *= -hits / everything

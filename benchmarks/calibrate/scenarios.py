@@ -19,7 +19,10 @@ TRAINING_SHARE = 0.62
 FEWEST_DOCUMENTS = 10  # in the stream, for a topic to have subscribers
 FOREIGN_DOCUMENTS = 1500
 SMALL_BUDGET = 11  # half as many keywords, so that topics have to say more
-NEWS, WIKI, MEDICAL, TRADE = "20newsgroups", "wikipedia-schools", "ohsumed", "reuters21578"
+NEWS = "20newsgroups"
+WIKI = "wikipedia-schools"
+MEDICAL = "ohsumed"
+TRADE = "reuters21578"
 FEW_GROUPS = "four newsgroups"
 LANGUAGES = {"sib200-zho": "zh", "sib200-deu": "de"}
 DRAWS = {WIKI: 3, "sib200-zho": 3}  # these are halved in several ways, since one half of so few documents is noisy
@@ -47,7 +50,8 @@ def halves(corpus: str, draw: int = 0) -> tuple[Labelled, Labelled]:
     by_label = defaultdict(list)
     for row in rows:
         by_label[row["label"]].append(row["text"])
-    earlier, later = Labelled([], []), Labelled([], [])
+    earlier = Labelled([], [])
+    later = Labelled([], [])
     for label, texts in by_label.items():
         cut = round(TRAINING_SHARE * len(texts))
         for half, some in ((earlier, texts[:cut]), (later, texts[cut:])):
@@ -81,7 +85,8 @@ def scenarios(kept: Path | None) -> Iterator[Scenario]:
     others = {NEWS: TRADE, WIKI: None, MEDICAL: NEWS, TRADE: MEDICAL, "sib200-zho": None, "sib200-deu": None}
     for corpus, other in others.items():
         # An encyclopedia covers every subject, so no text is foreign to it.
-        stream, foreign = halves(corpus)[1], _foreign(other) if other else []
+        stream = halves(corpus)[1]
+        foreign = _foreign(other) if other else []
         topics = wanted_topics(stream)
         draws = DRAWS.get(corpus, 1)
         for name, importance in IMPORTANCE.get(corpus, {"topic": 1}).items():
@@ -98,19 +103,20 @@ def scenarios(kept: Path | None) -> Iterator[Scenario]:
 
     for parent in ("rec", "sci"):
         within = {label: label for label in halves(NEWS)[0].labels if label.startswith(parent)}.get
-        stream, foreign = (
-            relabelled(halves(NEWS)[1], within),
-            _foreign(TRADE) + (_foreign(MEDICAL) if parent == "rec" else []),
-        )
+        stream = relabelled(halves(NEWS)[1], within)
+        foreign = _foreign(TRADE) + (_foreign(MEDICAL) if parent == "rec" else [])
         yield Scenario(
             f"{FEW_GROUPS}: {parent}", trained(NEWS, parent, within), stream, wanted_topics(stream), foreign, 3
         )
 
-    stream, model = halves(NEWS)[1], trained(NEWS, "short", budget=SMALL_BUDGET)
+    stream = halves(NEWS)[1]
+    model = trained(NEWS, "short", budget=SMALL_BUDGET)
     yield Scenario(f"{NEWS} short codes", model, stream, wanted_topics(stream), _foreign(TRADE), 3)
 
     # What the starter model meets: short notes, and writing of another kind than it was trained on.
-    model, (articles, subjects), rng = trained(WIKI, "topic"), halves(WIKI)[1], np.random.default_rng(0)
+    model = trained(WIKI, "topic")
+    (articles, subjects) = halves(WIKI)[1]
+    rng = np.random.default_rng(0)
     notes = Labelled([_excerpt(article, rng) for article in articles], subjects)
     yield Scenario(f"{WIKI} excerpts", model, notes, wanted_topics(notes), [], 0.4)
     yield Scenario(f"{WIKI} on {NEWS}", model, halves(NEWS)[1], wanted_topics(halves(NEWS)[1]), [], 1.3)
@@ -126,6 +132,7 @@ def _foreign(corpus: str) -> list[str]:
 
 
 def _excerpt(text: str, rng: np.random.Generator) -> str:
-    words, length = text.split(), rng.integers(50, 200)
+    words = text.split()
+    length = rng.integers(50, 200)
     start = rng.integers(max(1, min(len(words) - length, 200)))
     return " ".join(words[start : start + length])

@@ -32,7 +32,9 @@ class Subscriber(NamedTuple):
 
 
 def simulate(scenario: Scenario, rng: np.random.Generator) -> Iterator[Subscriber]:
-    model, texts, labels = scenario.model, scenario.stream.texts, np.array(scenario.stream.labels)
+    model = scenario.model
+    texts = scenario.stream.texts
+    labels = np.array(scenario.stream.labels)
     stream, foreign = (Codes.of(model, model.resolve(model.encode_many(some))) for some in (texts, scenario.foreign))
     for topic in scenario.topics:
         drawn = rng.permutation(np.flatnonzero(labels == topic))[:MOST_DRAWN_FROM]
@@ -41,7 +43,8 @@ def simulate(scenario: Scenario, rng: np.random.Generator) -> Iterator[Subscribe
             count = min(rng.choice(EXAMPLES), len(drawn) // 2)
             chosen = rng.choice(len(drawn), count, replace=False)
             examples = pool.take(chosen)
-            evidence, arriving = gather_evidence(model, examples), np.delete(np.arange(len(texts)), drawn[chosen])
+            evidence = gather_evidence(model, examples)
+            arriving = np.delete(np.arange(len(texts)), drawn[chosen])
             clues = [evidence.clues(codes) for codes in (stream, foreign, examples.codes)]
             about = (scenario.name, scenario.importance, count, labels[arriving] == topic)
             yield Subscriber(*about, clues[0][arriving], *clues[1:], evidence.crowd, evidence.traits, evidence.kin)

@@ -8,7 +8,8 @@ from scipy.special import expit
 
 # A subscriber's content is precision times recall to this power, less a cost for each false alert in 10,000 documents.
 RECALL_POWER = {"many": 1.0, "balanced": 0.2, "strict": 0.04}
-FALSE_COST, FOREIGN_COST = 2e-4, 8e-4
+FALSE_COST = 2e-4
+FOREIGN_COST = 8e-4
 GRID = np.linspace(-24, 40, 257)
 SOFTNESS = 0.25
 SHRINKAGE = 2e-4
@@ -40,7 +41,8 @@ class Outcome(NamedTuple):
 def fit_threshold(outcomes: list[Outcome], importance: np.ndarray) -> tuple[np.ndarray, dict[str, float]]:
     """A weight for each landmark, the first of which is always 1, and what each strictness adds."""
     precision, recall, cost, landmarks = map(np.array, zip(*outcomes, strict=True))
-    shares, subscribers = importance / importance.sum(), np.arange(len(outcomes))
+    shares = importance / importance.sum()
+    subscribers = np.arange(len(outcomes))
     standard = standardiser(landmarks)
     points = landmarks @ standard
     content = {name: precision * recall**power - cost for name, power in RECALL_POWER.items()}
@@ -49,7 +51,8 @@ def fit_threshold(outcomes: list[Outcome], importance: np.ndarray) -> tuple[np.n
         """The mean of the curves at these thresholds, and its slope by each."""
         places = np.interp(thresholds, GRID, np.arange(len(GRID))).clip(0, len(GRID) - 1.001)
         below = places.astype(int)
-        low, high = curves[subscribers, below], curves[subscribers, below + 1]
+        low = curves[subscribers, below]
+        high = curves[subscribers, below + 1]
         return shares @ (low + (high - low) * (places - below)), shares * (high - low) / (GRID[1] - GRID[0])
 
     def loss(weights, curves):

@@ -31,7 +31,8 @@ def _wanted_and_excluded(level, topic, base):
 
 def _train_for_one(corpus, topic, base):
     """Algorithm 5.5: a level is trained on the documents that this subscriber's earlier levels leave."""
-    levels, left = [corpus.lists], np.ones(len(corpus.train_topics), bool)
+    levels = [corpus.lists]
+    left = np.ones(len(corpus.train_topics), bool)
     while len(levels) < len(LEVELS):
         left &= ~overlaps(corpus.bags.presence, _wanted_and_excluded(levels[-1], topic, base)).any(axis=1)
         levels.append(_select(corpus, left))
@@ -40,7 +41,8 @@ def _train_for_one(corpus, topic, base):
 
 def _train_for_all(corpus):
     """As likewire trains levels, but with no stop where precision collapses."""
-    levels, left = [corpus.lists], np.ones(len(corpus.train_topics), bool)
+    levels = [corpus.lists]
+    left = np.ones(len(corpus.train_topics), bool)
     while len(levels) < len(LEVELS):
         left &= identify(corpus.bags.presence, levels[-1]) < 0
         levels.append(_select(corpus, left))
@@ -50,8 +52,11 @@ def _train_for_all(corpus):
 def _search(corpus, levels, topic, base, examples, threshold):
     """Algorithm 5.6 on whole texts, with an exclusion threshold of 1: precision, recall and F after each level."""
     arriving = np.delete(np.arange(len(corpus.topics)), examples)
-    presence, wanted = corpus.presence[arriving], corpus.topics[arriving] == topic
-    selected, searching, so_far = np.zeros(len(arriving), bool), np.ones(len(arriving), bool), np.zeros(0, int)
+    presence = corpus.presence[arriving]
+    wanted = corpus.topics[arriving] == topic
+    selected = np.zeros(len(arriving), bool)
+    searching = np.ones(len(arriving), bool)
+    so_far = np.zeros(0, int)
     for level in levels:
         own, excluded = _wanted_and_excluded(level, topic, base)
         so_far = np.union1d(so_far, own)
@@ -62,10 +67,12 @@ def _search(corpus, levels, topic, base, examples, threshold):
 
 
 def figure_5_8():
-    news, runs = study("20newsgroups"), []
+    news = study("20newsgroups")
+    runs = []
     shared = _train_for_all(news)
     for subscriber in draw_subscribers(news.labels, examples=EXAMPLES, count=SUBSCRIBERS):
-        topic, examples = news.topics[subscriber.examples[0]], subscriber.examples
+        topic = news.topics[subscriber.examples[0]]
+        examples = subscriber.examples
         base = np.flatnonzero(frequencies(news.presence[examples]))
         cascades = (_train_for_one(news, topic, base), shared)
         runs.append([[list(_search(news, c, topic, base, examples, least)) for c in cascades] for least in THRESHOLDS])

@@ -43,7 +43,8 @@ def table_4_2():
 def figure_4_9():
     news = study("20newsgroups")
     models = {"None": news.model.revised({PART: b""}), "Co-occurrence": news.model}
-    vocabulary, general = news.model.vocabulary, news.model.generalisations.general.tolist()
+    vocabulary = news.model.vocabulary
+    general = news.model.generalisations.general.tolist()
     keywords = {*news.model.codec.places, *general}
     forms = {form: word for form, word in vocabulary.forms.items() if word in keywords}
     for distance in (0, 1, 2):

@@ -48,11 +48,13 @@ HIGH_FLOOR = 100
 
 
 def table_3_1():
-    news, rows = study("20newsgroups"), []
+    news = study("20newsgroups")
+    rows = []
     selected = overlaps(news.presence, [one.words for one in news.lists]) > 0
     for topic, (label, one) in enumerate(zip(news.names, news.lists, strict=True)):
         name = label.partition("/")[2]
-        training, test = (one.precision, one.recall, one.f), quality(selected[:, topic], news.topics == topic)
+        training = (one.precision, one.recall, one.f)
+        test = quality(selected[:, topic], news.topics == topic)
         percents = [together(np.multiply(figures, 100), 0) for figures in (training, test)]
         length, mp, *published = TABLE_3_1[name]
         rows.append((name, one.floor, len(one.words), length, one.mp, mp, *percents, together(published, 0)))
@@ -71,7 +73,8 @@ def table_3_1():
 
 
 def table_3_2():
-    news, rows = study("20newsgroups"), []
+    news = study("20newsgroups")
+    rows = []
     frequent = Selector(news.bags.presence, HIGH_FLOOR)
     high = [frequent.select(news.train_topics == topic, CAPACITY) for topic in range(len(news.names))]
     for floor, lists in (("From the budget", news.lists), (f"{HIGH_FLOOR} or more", high)):
@@ -95,8 +98,10 @@ def _subset_errors(corpus, lists):
 def table_3_5():
     rows = []
     for name in CORPORA:
-        corpus, (length, best, *published) = study(name), TABLE_3_5[name]
-        ranked, lists = _by_mutual_information(corpus), [one.words for one in corpus.lists]
+        corpus = study(name)
+        (length, best, *published) = TABLE_3_5[name]
+        ranked = _by_mutual_information(corpus)
+        lists = [one.words for one in corpus.lists]
         ours = {
             "Mutual information, naive Bayes": _bayes(
                 corpus, [r[: len(w)] for r, w in zip(ranked, lists, strict=True)]
@@ -116,10 +121,13 @@ def table_3_5():
 
 def _by_mutual_information(corpus):
     """For each topic, the words in order of their information about being in it."""
-    total, overall, ranked = len(corpus.train_topics), corpus.selector.frequencies, []
+    total = len(corpus.train_topics)
+    overall = corpus.selector.frequencies
+    ranked = []
     for topic in range(len(corpus.names)):
         target = corpus.train_topics == topic
-        inside, size = frequencies(corpus.bags.presence[target]), target.sum()
+        inside = frequencies(corpus.bags.presence[target])
+        size = target.sum()
         cells = np.array([inside, size - inside, overall - inside, total - size - overall + inside])
         margins = np.array([overall, total - overall])
         ranked.append(np.argsort(xlogy(margins, margins).sum(0) - xlogy(cells, cells).sum(0), kind="stable"))
@@ -128,7 +136,9 @@ def _by_mutual_information(corpus):
 
 def _bayes(corpus, lists):
     """Each topic against the rest, by a classifier that sees only that topic's list."""
-    training, test, figures = corpus.bags.presence.tocsc(), corpus.presence.tocsc(), []
+    training = corpus.bags.presence.tocsc()
+    test = corpus.presence.tocsc()
+    figures = []
     for topic in np.unique(corpus.topics):
         selected = np.zeros(len(corpus.topics), bool)
         if len(words := lists[topic]):
@@ -138,8 +148,12 @@ def _bayes(corpus, lists):
 
 
 def figure_3_14():
-    news, rng, rows = study("20newsgroups"), np.random.default_rng(0), []
-    presence, topics, floor = news.bags.presence, news.train_topics, usual_floor(news.train_topics)
+    news = study("20newsgroups")
+    rng = np.random.default_rng(0)
+    rows = []
+    presence = news.bags.presence
+    topics = news.train_topics
+    floor = usual_floor(news.train_topics)
     pairwise = pairwise_mp(presence, topics, len(news.names), floor)
     for count in range(2, 11):
         groups = [rng.permutation(len(news.names))[: count + 1] for _ in range(DRAWS)]

@@ -71,7 +71,9 @@ study = cache(Study)
 
 
 def quality(selected, wanted) -> list[float]:
-    hits, given, true = np.sum(selected & wanted), np.sum(selected), np.sum(wanted)
+    hits = np.sum(selected & wanted)
+    given = np.sum(selected)
+    true = np.sum(wanted)
     return [float(hits / max(given, 1)), float(hits / max(true, 1)), float(2 * hits / max(given + true, 1))]
 
 

@@ -51,7 +51,8 @@ def table_5_1():
 
 
 def table_5_6():
-    corpus, rows = study("reuters21578"), []
+    corpus = study("reuters21578")
+    rows = []
     count = len(corpus.names)
     for order, (name, figures, triggered) in TABLE_5_6.items():
         sets = find_topic_sets(corpus.selector, corpus.train_topics, count, CAPACITY, order)

@@ -11,7 +11,8 @@ import uvloop
 from benchmarks.speed import common, load
 from benchmarks.speed.common import Row, scaled
 
-DOCUMENTS, BATCH = 10_000_000, 1000
+DOCUMENTS = 10_000_000
+BATCH = 1000
 _ROUND = 100  # batches published before waiting for the archive
 
 
@@ -38,7 +39,10 @@ async def _fill(url: str, server: psutil.Process, documents: int) -> tuple[float
     """Peak memory in MB; seconds to catch up over the last tenth; and the slowest live delivery meanwhile, in ms."""
     behind, live = common.stored_profiles(2)
     codes, counts = load.by_matches([live])
-    streams, memory, delays, rounds = load.Streams(), 0.0, [], max(10, documents // (BATCH * _ROUND))
+    streams = load.Streams()
+    memory = 0.0
+    delays = []
+    rounds = max(10, documents // (BATCH * _ROUND))
     async with load.api(url) as client:
         for turn in range(rounds):
             if turn == rounds - rounds // 10:
@@ -50,7 +54,8 @@ async def _fill(url: str, server: psutil.Process, documents: int) -> tuple[float
             await client.archived(probe)
             memory = max(memory, _own_memory(server))
         await streams.open(url, await client.subscribe([live]))
-        start, catching_up = time.perf_counter(), asyncio.create_task(client.archived(late))
+        start = time.perf_counter()
+        catching_up = asyncio.create_task(client.archived(late))
         while not catching_up.done():
             delays.append(await load.deliver(client, streams, [client.batch([codes[counts.argmax()]])], 1))
         seconds = time.perf_counter() - start
@@ -64,7 +69,8 @@ def run(scale: float) -> Iterator[Row]:
         with load.scratch() as folder:
             with load.embedded(folder) as (url, server):
                 memory, seconds, slowest = uvloop.run(_fill(url, server, documents))
-            archive, whole = _size(folder / "data" / "archive"), _size(folder / "data")
+            archive = _size(folder / "data" / "archive")
+            whole = _size(folder / "data")
             with load.embedded(folder, retention_seconds=1):
                 left = _settled_size(folder / "data" / "archive")
         note = (

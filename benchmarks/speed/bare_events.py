@@ -31,7 +31,8 @@ async def events() -> StreamingResponse:
 async def send(size: int, events: int, writes: int) -> None:
     """So many events of that size in so many writes, going round the streams."""
     event = b"id: 0\ndata: {%b}\n\n" % (b" " * (size - 16))
-    fewer, more = event * (events // writes), event * (events // writes + 1)
+    fewer = event * (events // writes)
+    more = event * (events // writes + 1)
     for number in range(writes):
         queues[number % len(queues)].put_nowait(more if number < events % writes else fewer)
         if number % len(queues) == 0:

@@ -18,7 +18,8 @@ def run(scale: float) -> Iterator[Row]:
     yield from rows(workloads.trained(), scale)
     yield _extension()
 
-    model, matcher = common.model(), likewire.Matcher(common.profiles(scaled(1000, scale)))
+    model = common.model()
+    matcher = likewire.Matcher(common.profiles(scaled(1000, scale)))
     stored = model.profile(common.corpus("test")[0][: common.EXAMPLES]).to_dict()
     yield _each(
         "`Profile.from_dict`, `add` and `remove`, with 5 examples",
@@ -34,7 +35,8 @@ def rows(workload: Workload, scale: float) -> Iterator[Row]:
 
 def _calls(workload: Workload, scale: float) -> Iterator[Row]:
     warm_up()
-    stream, codes = workload.stream, workload.codes[:BATCH]
+    stream = workload.stream
+    codes = workload.codes[:BATCH]
     resolved = Resolved.unpack(stream.resolve(workload.codes).pack())  # as a service gets them
     batch = resolved.take(slice(BATCH))
 

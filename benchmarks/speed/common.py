@@ -116,7 +116,8 @@ def _kept_chunk(build: Build, chunk: int, name: str) -> list[Any]:
 
 
 def built_profiles(stream: Stream, chunk: int) -> Iterator[likewire.Profile]:
-    rng, groups = np.random.default_rng(chunk), _documents_by_label()
+    rng = np.random.default_rng(chunk)
+    groups = _documents_by_label()
     for place in range(_CHUNK):
         chosen = rng.choice(groups[place % len(groups)], EXAMPLES, replace=False)
         yield stream.model.profile([_example(stream.model, document) for document in chosen.tolist()], stream=stream)

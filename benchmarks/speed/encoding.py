@@ -35,7 +35,8 @@ def compare(
 
 
 def run(scale: float) -> Iterator[Row]:
-    model, texts = common.model(), common.corpus("test")[0]
+    model = common.model()
+    texts = common.corpus("test")[0]
     classifier = Peer(peer.NAME, peer.classifier().fit(*common.corpus("train")).predict, target=2)
     for count in (scaled(len(texts), scale), scaled(len(texts), scale / 10)):
         yield from compare(f"Encode {count:,} documents", model, [texts[:count]], [classifier])

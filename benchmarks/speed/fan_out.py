@@ -9,16 +9,21 @@ import uvloop
 from benchmarks.speed import common, load
 from benchmarks.speed.common import Row, scaled
 
-STREAMS, BATCH = 10_000, 100
+STREAMS = 10_000
+BATCH = 100
 
 
 async def _ours(url: str, count: int, number: int) -> tuple[float, dict[str, int]]:
-    profiles, streams, runs = list(common.stored_profiles(count)), load.Streams(), []
+    profiles = list(common.stored_profiles(count))
+    streams = load.Streams()
+    runs = []
     pool = load.by_matches(profiles)
     async with load.api(url) as client:
         await streams.open(url, await client.subscribe(profiles))
         for _ in range(3):
-            (bodies, events), writes, size = load.batches(client, pool, BATCH, number), streams.writes, streams.size
+            (bodies, events) = load.batches(client, pool, BATCH, number)
+            writes = streams.writes
+            size = streams.size
             rate = events / await load.deliver(client, streams, bodies, events)
             shape = {"size": (streams.size - size) // events, "events": events, "writes": streams.writes - writes}
             runs.append((rate, shape))
@@ -27,11 +32,13 @@ async def _ours(url: str, count: int, number: int) -> tuple[float, dict[str, int
 
 
 async def _theirs(url: str, count: int, shape: dict[str, int]) -> float:
-    streams, rates = load.Streams(), []
+    streams = load.Streams()
+    rates = []
     await streams.open(url, map(str, range(count)))
     async with load.api(url) as client:
         for _ in range(3):
-            start, goal = time.perf_counter(), streams.events + shape["events"]
+            start = time.perf_counter()
+            goal = streams.events + shape["events"]
             await client.call("POST", "/send", params=shape)
             await load.until(lambda goal=goal: streams.events >= goal)
             rates.append(shape["events"] / (time.perf_counter() - start))
@@ -40,7 +47,8 @@ async def _theirs(url: str, count: int, shape: dict[str, int]) -> float:
 
 
 def run(scale: float) -> Iterator[Row]:
-    count, number = scaled(STREAMS, scale), 20
+    count = scaled(STREAMS, scale)
+    number = 20
     with load.scratch() as folder:
         with load.embedded(folder) as (url, _):
             ours, shape = uvloop.run(_ours(url, count, number))

@@ -14,7 +14,9 @@ from benchmarks.speed.common import Row, scaled
 from likewire_services.cluster.launcher import Cluster
 from likewire_services.runtime.settings import Settings
 
-STREAMS, RATE, BATCH = 1000, 1000, 10
+STREAMS = 1000
+RATE = 1000
+BATCH = 10
 _WARM_UP = 0.2  # the share of a run that is left out
 
 
@@ -33,7 +35,8 @@ def _delays(due: list[float], arrivals: list[tuple[int, float]]) -> np.ndarray:
 
 
 async def _ours(plan: Cluster, number: int) -> np.ndarray:
-    profiles, arrivals = list(common.stored_profiles(STREAMS)), []
+    profiles = list(common.stored_profiles(STREAMS))
+    arrivals = []
     codes, counts = load.by_matches(profiles, 1)
     streams = load.Streams(
         lambda data: arrivals.extend((int(turn), time.perf_counter()) for turn in re.findall(rb'ment":"(\d+)-', data))
@@ -53,7 +56,8 @@ async def _ours(plan: Cluster, number: int) -> np.ndarray:
 
 
 async def _theirs(kafka: Settings, number: int) -> np.ndarray:
-    topics, arrivals = await relay.new_topics(kafka, 3), []
+    topics = await relay.new_topics(kafka, 3)
+    arrivals = []
     async with AsyncExitStack() as stack, asyncio.timeout(load.PATIENCE), asyncio.TaskGroup() as hops:
         sinks = [await stack.enter_async_context(relay.producer(kafka)) for _ in topics]
         sources = [await stack.enter_async_context(relay.consumer(kafka, topic)) for topic in topics]
@@ -73,7 +77,8 @@ async def _theirs(kafka: Settings, number: int) -> np.ndarray:
 def run(scale: float) -> Iterator[Row]:
     number = scaled(3000, scale, least=300)
     with load.cluster() as plan:
-        theirs, ours = uvloop.run(_theirs(plan.settings, number)), uvloop.run(_ours(plan, number))
+        theirs = uvloop.run(_theirs(plan.settings, number))
+        ours = uvloop.run(_ours(plan, number))
     note = f"{RATE:,} documents/s in batches of {BATCH}, {STREAMS:,} streams through the gateway, a match a document"
     peer = "three-hop aiokafka relay"
     yield Row("Publish to notification, median", "ms", np.median(ours), peer, np.median(theirs), note=note)

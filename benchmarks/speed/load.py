@@ -78,7 +78,8 @@ def cluster(**more: object) -> Iterator[Cluster]:
 
 async def each(work: Callable[[Any], Awaitable[T]], values: Iterable[Any], at_once: int) -> list[T]:
     """The results, in no particular order."""
-    remaining, results = iter(values), []
+    remaining = iter(values)
+    results = []
 
     async def worker() -> None:
         for value in remaining:
@@ -96,7 +97,8 @@ async def until(condition: Callable[[], object]) -> None:
 
 class Api:
     def __init__(self, session: aiohttp.ClientSession) -> None:
-        self._session, self._numbers = session, np.random.default_rng()
+        self._session = session
+        self._numbers = np.random.default_rng()
 
     async def call(self, method: str, path: str, **options: Any) -> Any:
         """A feed answers 503 while the archive is behind."""
@@ -142,10 +144,12 @@ class Streams:
 
     def __init__(self, listener: Callable[[bytes], None] | None = None) -> None:
         self.events = self.writes = self.size = 0
-        self.listener, self.transports = listener, []
+        self.listener = listener
+        self.transports = []
 
     async def open(self, url: str, subscriptions: Iterable[str]) -> None:
-        address, loop = URL(url), asyncio.get_running_loop()
+        address = URL(url)
+        loop = asyncio.get_running_loop()
 
         async def one(subscription: str) -> None:
             transport, stream = await loop.create_connection(lambda: _Stream(self), address.host, address.port)
@@ -163,10 +167,13 @@ class Streams:
 
 class _Stream(asyncio.Protocol):
     def __init__(self, streams: Streams) -> None:
-        self._streams, self._tail, self.live = streams, b"", asyncio.Event()
+        self._streams = streams
+        self._tail = b""
+        self.live = asyncio.Event()
 
     def data_received(self, data: bytes) -> None:
-        streams, seen = self._streams, self._tail + data
+        streams = self._streams
+        seen = self._tail + data
         self._tail = seen[-3:]
         writes = seen.count(b"}\n\n\r")  # each write is a chunk of HTTP
         if events := seen.count(b"}\n\ni") + writes:
@@ -200,7 +207,8 @@ def batches(client: Api, pool: tuple[list[bytes], np.ndarray], size: int, number
 
 async def deliver(client: Api, streams: Streams, bodies: list[bytes], expected: int, at_once: int = 8) -> float:
     """Seconds from the first request to the last notification, of which none may be missing or extra."""
-    goal, start = streams.events + expected, time.perf_counter()
+    goal = streams.events + expected
+    start = time.perf_counter()
     await each(client.publish, bodies, at_once)
     await until(lambda: streams.events >= goal)
     seconds = time.perf_counter() - start

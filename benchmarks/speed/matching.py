@@ -41,7 +41,11 @@ def rows(workload: Workload, scale: float, target: float) -> Iterator[Row]:
 
 
 def _compare(workload: Workload, size: int, target: float | None) -> Iterator[Row]:
-    codes, matcher, words, vectors, slowest_add = workload.codes, likewire.Matcher(), [], [], 0.0
+    codes = workload.codes
+    matcher = likewire.Matcher()
+    words = []
+    vectors = []
+    slowest_add = 0.0
     for profile in workload.profiles(size):
         start = time.process_time()
         matcher.add(profile)
@@ -70,7 +74,8 @@ def _compare(workload: Workload, size: int, target: float | None) -> Iterator[Ro
 
 def _measure(searches: dict[str, Search], codes: int, batch: int) -> tuple[dict[str, float], dict[str, float]]:
     """Documents a second, and matches a document."""
-    total, each = codes // batch * batch, {}
+    total = codes // batch * batch
+    each = {}
 
     def timed(name: str) -> Callable[[], None]:
         def work() -> None:
@@ -88,9 +93,11 @@ def _binary_scan(workload: Workload, interests: list[np.ndarray], wanted: int) -
     stream = workload.stream
     vectors = stream.features(stream.resolve(workload.codes)).vectors.astype(np.float32)
     rng = np.random.default_rng(0)
-    planes, centred = rng.standard_normal((vectors.shape[1], BITS), np.float32), vectors - vectors.mean(0)
+    planes = rng.standard_normal((vectors.shape[1], BITS), np.float32)
+    centred = vectors - vectors.mean(0)
     stored = np.array(interests, np.float32)
-    queries, index = np.packbits(centred @ planes > 0, axis=1), faiss.IndexBinaryFlat(BITS)
+    queries = np.packbits(centred @ planes > 0, axis=1)
+    index = faiss.IndexBinaryFlat(BITS)
     index.add(np.packbits(stored @ planes > 0, axis=1))
     distances = np.sort(index.range_search(queries[:SAMPLE], BITS // 2)[1])
     radius = int(distances[min(wanted, len(distances) - 1)])
@@ -100,7 +107,8 @@ def _binary_scan(workload: Workload, interests: list[np.ndarray], wanted: int) -
 def _sparse_product(workload: Workload, interests: list[tuple[np.ndarray, np.ndarray]], wanted: int) -> Search:
     """Keywords times word weights, with no topics and no vectors. Blocks of codes keep the product small."""
     stream = workload.stream
-    resolved, words = stream.resolve(workload.codes), len(stream.model.vocabulary)
+    resolved = stream.resolve(workload.codes)
+    words = len(stream.model.vocabulary)
     strengths = stream.features(resolved).strengths.astype(np.float32)
     documents = csr_array((strengths, resolved.words, resolved.starts.astype(np.int32)), (len(resolved), words))
     keys, weights = zip(*interests, strict=True)

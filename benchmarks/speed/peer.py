@@ -12,7 +12,8 @@ NAME = "TfidfVectorizer with stemming, LinearSVC"
 
 def vectorizer() -> TfidfVectorizer:
     """With scikit-learn's own tokens, and PyStemmer: Snowball in C behind a cache, the quickest stemmer at hand."""
-    stems, words = Stemmer.Stemmer("english", 200_000).stemWords, re.compile(r"\b\w\w+\b").findall
+    stems = Stemmer.Stemmer("english", 200_000).stemWords
+    words = re.compile(r"\b\w\w+\b").findall
     return TfidfVectorizer(analyzer=lambda text: stems(words(text.lower())), sublinear_tf=True)
 
 

@@ -9,12 +9,15 @@ from benchmarks.speed import common, load, relay
 from benchmarks.speed.common import Row, scaled
 from likewire_services.cluster.launcher import Cluster
 
-STREAMS, IN_FLIGHT = 1000, 32
+STREAMS = 1000
+IN_FLIGHT = 32
 PEER = "one-hop aiokafka relay"
 
 
 async def _rows(plan: Cluster, scale: float) -> list[Row]:
-    profiles, streams, rows = list(common.stored_profiles(STREAMS)), load.Streams(), []
+    profiles = list(common.stored_profiles(STREAMS))
+    streams = load.Streams()
+    rows = []
     # One publisher's documents keep their order, so this one's notifications come after all the others.
     last, count = max(zip(*load.by_matches(profiles), strict=True), key=lambda pair: pair[1])
     theirs = await relay.drain_rate(plan.settings, scaled(300_000, scale))
@@ -25,10 +28,13 @@ async def _rows(plan: Cluster, scale: float) -> list[Row]:
             ("HTTP to archived and matched, batches of 1,000", 0.01, 1000, 500_000, 1),
             ("HTTP to notification, batches of 100", 1, 100, 100_000, 0.2),
         ]:
-            pool, number, rates = load.by_matches(profiles, mean), scaled(documents // size, scale), []
+            pool = load.by_matches(profiles, mean)
+            number = scaled(documents // size, scale)
+            rates = []
             for _ in range(3):
                 bodies, expected = load.batches(client, pool, size, number)
-                start, goal = time.perf_counter(), streams.events + expected + count
+                start = time.perf_counter()
+                goal = streams.events + expected + count
                 await load.each(client.publish, bodies, IN_FLIGHT)
                 await load.deliver(client, streams, [client.batch([last])], goal - streams.events)
                 rates.append(size * number / (time.perf_counter() - start))

@@ -12,12 +12,15 @@ OTHERS = 2000
 
 
 def run(scale: float) -> Iterator[Row]:
-    model, (texts, labels), training = common.model(), common.corpus("test"), common.corpus("train")[0]
+    model = common.model()
+    (texts, labels) = common.corpus("test")
+    training = common.corpus("train")[0]
     subscribers = [
         [text for text, label in zip(texts, labels, strict=True) if label == topic][:EXAMPLES] for topic in model.topics
     ]
     vectorizer = peer.vectorizer().set_params(max_features=len(model.vocabulary)).fit(training)
-    others, wanted = vectorizer.transform(training[:OTHERS]), [True] * EXAMPLES + [False] * OTHERS
+    others = vectorizer.transform(training[:OTHERS])
+    wanted = [True] * EXAMPLES + [False] * OTHERS
 
     def fit(examples: list[str]) -> None:
         LogisticRegression(class_weight="balanced").fit(vstack([vectorizer.transform(examples), others]), wanted)

@@ -13,12 +13,18 @@ from benchmarks.speed.common import Row, scaled
 from benchmarks.speed.latency import steadily
 from likewire_services.cluster.launcher import Cluster
 
-SECONDS, RATE, BATCH, STREAMS, RETENTION = 1200, 500, 100, 200, 120
+SECONDS = 1200
+RATE = 500
+BATCH = 100
+STREAMS = 200
+RETENTION = 120
 _SAMPLE_SECONDS = 5
 
 
 async def _soak(plan: Cluster, seconds: int) -> tuple[dict[str, list[float]], int]:
-    profiles, streams, memory = list(common.stored_profiles(STREAMS)), load.Streams(), defaultdict(list)
+    profiles = list(common.stored_profiles(STREAMS))
+    streams = load.Streams()
+    memory = defaultdict(list)
     codes, counts = load.by_matches(profiles)
     services = {name: psutil.Process(plan.supervisor.pid(name)) for name in plan.replicas}  # a restart is an error
     places = np.arange(seconds * RATE).reshape(-1, BATCH) % len(codes)
@@ -30,7 +36,8 @@ async def _soak(plan: Cluster, seconds: int) -> tuple[dict[str, list[float]], in
 
         publishing = asyncio.create_task(steadily(send, len(places), RATE / BATCH))
         while not publishing.done():
-            visitors, passing = await client.subscribe(profiles[:5]), load.Streams()
+            visitors = await client.subscribe(profiles[:5])
+            passing = load.Streams()
             await passing.open(plan.url, visitors)
             await asyncio.sleep(_SAMPLE_SECONDS)
             passing.close()

@@ -12,7 +12,8 @@ REBOUND = 500
 
 def run(scale: float) -> Iterator[Row]:
     workload = workloads.starter()
-    stream, model = workload.stream, workload.stream.model
+    stream = workload.stream
+    model = workload.stream.model
     codes = workloads.stream_codes()
     [seconds] = cpu_seconds(lambda: model.stream(codes).learn())
     yield Row(f"Learn a stream of {len(codes):,} codes", "ms", 1e3 * seconds)

@@ -27,8 +27,11 @@ from likewire.messages.control import Subscription
 from likewire_services.runtime import log
 from likewire_services.runtime.sqlite_log import open_sqlite
 
-STORED, LISTENING = 1_000_000, 10_000
-TURNS, BATCHES, BATCH = 15, 30, 1000
+STORED = 1_000_000
+LISTENING = 10_000
+TURNS = 15
+BATCHES = 30
+BATCH = 1000
 
 
 class _Seat(NamedTuple):
@@ -68,7 +71,9 @@ async def _store(folder: Path, count: int) -> None:
 
 async def _measure(url: str, server: psutil.Process, profiles: list[dict], seat: _Seat) -> tuple[float, float, float]:
     """Documents a CPU second; the slowest change of a listening subscription, in ms; and the server's memory in MB."""
-    streams, pool, seconds = load.Streams(), load.by_matches(profiles, 1), []
+    streams = load.Streams()
+    pool = load.by_matches(profiles, 1)
+    seconds = []
     async with load.api(url) as client:
         await streams.open(url, await client.subscribe(profiles))
         for _ in range(1 + TURNS):  # the first warms up
@@ -108,7 +113,8 @@ def _serve_and_measure(stored: int, profiles: list[dict], seat: _Seat) -> tuple[
 
 
 def run(scale: float) -> Iterator[Row]:
-    profiles, context = list(common.stored_profiles(scaled(LISTENING, scale))), multiprocessing.get_context("spawn")
+    profiles = list(common.stored_profiles(scaled(LISTENING, scale)))
+    context = multiprocessing.get_context("spawn")
     sizes = [len(profiles), scaled(STORED // 10, scale), scaled(STORED, scale)]
     with context.Manager() as manager, ProcessPoolExecutor(len(sizes), context) as loads:
         barrier = manager.Barrier(len(sizes))
@@ -119,5 +125,6 @@ def run(scale: float) -> Iterator[Row]:
             barrier.abort()
     for stored, (rate, slowest, memory) in zip(sizes[1:], results, strict=True):
         note = f"{memory:,.0f} MB against {least_memory:,.0f}; slowest of 100 changes and deletions {slowest:.0f} ms"
-        work, peer = f"{stored:,} stored subscriptions, {len(profiles):,} listening", "only the listeners stored"
+        work = f"{stored:,} stored subscriptions, {len(profiles):,} listening"
+        peer = "only the listeners stored"
         yield Row(work, "documents a CPU second", rate, peer, alone, at_least=0.8, note=note)

@@ -28,7 +28,8 @@ class Cost(NamedTuple):
 
 def run(scale: float) -> Iterator[Row]:
     texts, labels = common.corpus("train")
-    size, tenth = scaled(len(texts), scale, least=1000), scaled(len(texts), scale / 10, least=100)
+    size = scaled(len(texts), scale, least=1000)
+    tenth = scaled(len(texts), scale / 10, least=100)
     costs = {count: _cost(texts[:count], labels[:count]) for count in (size, tenth)}
     for count, cost in costs.items():
         theirs = _cost(texts[:count], labels[:count], by_peer=True).seconds
@@ -46,7 +47,9 @@ def run(scale: float) -> Iterator[Row]:
 
 
 def _dealt(labels: list[str], topics: int) -> list[str]:
-    seen, each, dealt = Counter(), topics // len(set(labels)), []
+    seen = Counter()
+    each = topics // len(set(labels))
+    dealt = []
     for label in labels:
         seen[label] += 1
         dealt.append(f"{label}/{seen[label] % each}")
@@ -62,7 +65,8 @@ def _train(texts: list[str], labels: list[str], by_peer: bool) -> Cost:
     train = peer.classifier().fit if by_peer else likewire.train
     with threadpool_limits(1):
         train(texts[:50], labels[:50])  # loads what training imports
-        memory, start = _megabytes("VmRSS"), time.process_time()
+        memory = _megabytes("VmRSS")
+        start = time.process_time()
         train(texts, labels)
         return Cost(time.process_time() - start, _megabytes("VmHWM") - memory)
 

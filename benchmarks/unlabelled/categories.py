@@ -50,11 +50,13 @@ def top_words(bags: list[list[str]], training: int) -> list[list[str]]:
 def compare(corpus: str, categoriser: Categoriser) -> tuple[list[list[object]], list[object]]:
     """A row for each representation, and one for the labels that `likewire label` gives the test documents."""
     training = documents_of(corpus, "train")
-    documents, split = training + documents_of(corpus, "test"), len(training)
+    documents = training + documents_of(corpus, "test")
+    split = len(training)
     truth = [str(document.label) for document in documents]
     rankings = rank_categories(documents, categoriser)
     full = [categoriser.index.stems.of_text(document.text) for document in documents]
-    categories, words = [[f"[{name}]" for name, _ in each[:CATEGORIES]] for each in rankings], top_words(full, split)
+    categories = [[f"[{name}]" for name, _ in each[:CATEGORIES]] for each in rankings]
+    words = top_words(full, split)
     representations = {
         "Full text": full,
         f"Top {WORDS} words": words,

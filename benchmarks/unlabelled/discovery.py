@@ -43,7 +43,8 @@ def _figures(corpus: str, language: str, topics: Sequence[str]) -> list[object]:
     def precision(own_texts: list[str], own_labels: Sequence[str | None]) -> float:
         return measure(likewire.train(own_texts, own_labels, language=language), *test).mean.average_precision
 
-    found, few = discover(texts, language), round(LABELLED * len(texts))
+    found = discover(texts, language)
+    few = round(LABELLED * len(texts))
     return [
         len(set(labels)),
         len(set(found)),
@@ -62,7 +63,8 @@ def _only(texts: list[str], labels: list[str], topics: Sequence[str]) -> tuple[l
 
 def _by_tf_idf(texts: list[str], labels: list[str], language: str) -> float:
     """The same subscribers, comparing whole texts, as stems less stop words, with the mean of their examples."""
-    points, figures = TfidfTransformer(sublinear_tf=True).fit_transform(Collection.of(texts, language).counts), []
+    points = TfidfTransformer(sublinear_tf=True).fit_transform(Collection.of(texts, language).counts)
+    figures = []
     for subscriber in draw_subscribers(labels):
         scores = points @ np.asarray(points[subscriber.examples].mean(0)).ravel()
         wanted = np.array(labels) == subscriber.topics[0]

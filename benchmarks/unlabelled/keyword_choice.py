@@ -21,7 +21,8 @@ from likewire.model.bags import count_words
 from likewire.text.stems import stemmer
 
 CORPORA = ("20newsgroups", "wikipedia-schools")
-MOST_DOCUMENTS, SUBSCRIBERS = 6000, 100
+MOST_DOCUMENTS = 6000
+SUBSCRIBERS = 100
 
 
 def run() -> Iterator[Table]:
@@ -36,7 +37,8 @@ def run() -> Iterator[Table]:
 
 def _trials(corpus: str) -> Iterator[tuple[str, dict[str, float]]]:
     texts, labels = (column[:MOST_DOCUMENTS] for column in load(corpus, "train"))
-    cut, collection = len(texts) * 3 // 5, Collection.of(texts)
+    cut = len(texts) * 3 // 5
+    collection = Collection.of(texts)
     rankings = {
         "`pairs`": collection.table(1 / (1 + word_ranks(collection)))[cut:],
         "`words`": collection.table(np.exp(word_scores(collection)))[cut:],
@@ -44,7 +46,8 @@ def _trials(corpus: str) -> Iterator[tuple[str, dict[str, float]]]:
     topics = measurable_topics(labels[cut:], spare=5)
     subscribers = draw_subscribers(labels[cut:], topics, count=SUBSCRIBERS)
     for task, known in {"topic": labels, "narrow": [label.split("/")[0] for label in labels]}.items():
-        model, figures = likewire.train(texts[:cut], known[:cut]), {}
+        model = likewire.train(texts[:cut], known[:cut])
+        figures = {}
         for chooser, codes in _codes(model, texts[cut:], collection.stems, rankings):
             with patch.object(likewire.Model, "encode_many", return_value=codes):
                 trial = Trial(model, texts[cut:], labels[cut:])
@@ -55,7 +58,8 @@ def _trials(corpus: str) -> Iterator[tuple[str, dict[str, float]]]:
 def _codes(model, texts: list[str], stems: list[str], rankings: dict) -> Iterator[tuple[str, list[bytes]]]:
     codec = model.codec
     weighed = weigh(count_words(model.vocabulary, texts, model.vocabulary.denied(())), codec.rarity)
-    reading, rows = codec.read(weighed), owners(np.diff(weighed.starts))
+    reading = codec.read(weighed)
+    rows = owners(np.diff(weighed.starts))
     number = {stem: word for word, stem in enumerate(stems)}
     words = np.array([number.get(stem, -1) for stem in stemmer("en")(list(model.vocabulary.readable))])[weighed.words]
 

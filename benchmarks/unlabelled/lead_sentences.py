@@ -14,8 +14,10 @@ ROWS = ("Network, tf-idf features", "+ likeness to other sentences", "+ coherent
 
 
 def run() -> Iterator[Table]:
-    training, test = stories("train")[0], stories("test")[0]
-    known, unknown = sentence_features(training), sentence_features(test)
+    training = stories("train")[0]
+    test = stories("test")[0]
+    known = sentence_features(training)
+    unknown = sentence_features(test)
     rankings = {"A sentence by lot": np.zeros(len(test.sentences))}
     for groups, row in enumerate(ROWS, 1):
         features = {name: values for name, values in known.items() if name.startswith(GROUPS[:groups])}
@@ -23,7 +25,9 @@ def run() -> Iterator[Table]:
         rankings[row] = network.scores(unknown)
     rankings["As shipped (trained on Wikipedia)"] = shipped("sentences", "lead").scores(unknown)
 
-    leads, wanted, entry_at = lead_sentences(test), lead_words(test), test.entries(test.document_at, test.words)
+    leads = lead_sentences(test)
+    wanted = lead_words(test)
+    entry_at = test.entries(test.document_at, test.words)
 
     def figures(scores: np.ndarray) -> list[str]:
         chosen = best(test.document_of, scores, 1)

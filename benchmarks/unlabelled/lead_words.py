@@ -17,8 +17,10 @@ CATEGORIES = 15
 
 
 def run() -> Iterator[Table]:
-    (training, training_labels), (test, labels) = stories("train"), stories("test")
-    known, unknown = joined(word_features(training)), joined(word_features(test))
+    (training, training_labels) = stories("train")
+    (test, labels) = stories("test")
+    known = joined(word_features(training))
+    unknown = joined(word_features(test))
 
     def rankings(target: str, values: np.ndarray) -> dict[str, np.ndarray]:
         plain = Network.fit("words", {name: known[name] for name in TRADITIONAL}, values, WORD_LAYERS)
@@ -29,7 +31,9 @@ def run() -> Iterator[Table]:
             "As shipped (trained on Wikipedia)": word_scores(test, target=target),
         }
 
-    documents, wanted, sizes = rows_of(test.counts), lead_words(test), (5, 10, 20)
+    documents = rows_of(test.counts)
+    wanted = lead_words(test)
+    sizes = (5, 10, 20)
     yield Table(
         f"Thesis 1: precision / recall of the lead sentence's words, {len(test):,} Reuters test stories",
         ["Ranking", *(f"{size} words" for size in sizes)],
@@ -40,7 +44,8 @@ def run() -> Iterator[Table]:
     )
 
     largest = [label for label, _ in Counter(training_labels).most_common(CATEGORIES)]
-    members, sizes = np.flatnonzero(np.isin(labels, largest)), (3, 5, 10, 25)
+    members = np.flatnonzero(np.isin(labels, largest))
+    sizes = (3, 5, 10, 25)
 
     def quality(scores: np.ndarray, size: int) -> str:
         bags = test.readable(best_columns(test.table(scores)[members], size))

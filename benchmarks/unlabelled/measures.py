@@ -64,7 +64,8 @@ def entropy_and_purity(labels: Sequence[str], clusters: Sequence[object]) -> tup
 
 def bisect(points, k: int, seed: int) -> np.ndarray:
     """Halve the largest cluster until there are `k`, each time by the best of a few runs of spherical 2-means."""
-    rng, clusters = np.random.default_rng(seed), np.zeros(points.shape[0], int)
+    rng = np.random.default_rng(seed)
+    clusters = np.zeros(points.shape[0], int)
     for new in range(1, k):
         members = np.flatnonzero(clusters == np.bincount(clusters).argmax())
         own = points[members]

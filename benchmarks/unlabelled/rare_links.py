@@ -12,13 +12,17 @@ from likewire.extracts.collection import Collection
 from likewire.extracts.linking import follow_links
 from likewire.extracts.rare import Links, link
 
-SHARES, DRAWS = (0.05, 0.1, 0.2, 0.3, 0.5), 3
+SHARES = (0.05, 0.1, 0.2, 0.3, 0.5)
+DRAWS = 3
 
 
 def run() -> Iterator[Table]:
-    (training, training_labels), (test, labels) = load("20newsgroups", "train"), load("20newsgroups", "test")
-    collection, truth = Collection.of(training + test), np.unique(training_labels + labels, return_inverse=True)[1]
-    links, rows = link(collection), []
+    (training, training_labels) = load("20newsgroups", "train")
+    (test, labels) = load("20newsgroups", "test")
+    collection = Collection.of(training + test)
+    truth = np.unique(training_labels + labels, return_inverse=True)[1]
+    links = link(collection)
+    rows = []
     for share in SHARES:
         plain, linked, saved = np.mean([_trial(collection, links, truth, share, seed) for seed in range(DRAWS)], 0)
         rows.append([f"{share:.0%}", plain, linked, f"{100 * (linked - plain):+.1f}", f"{saved:.0%}"])
@@ -33,7 +37,8 @@ def run() -> Iterator[Table]:
 
 def _trial(collection: Collection, links: Links, truth: np.ndarray, share: float, seed: int) -> list[float]:
     """Accuracy on the unlabelled posts without and with links, and the share of all posts never classified."""
-    labelled, counts = np.random.default_rng(seed).random(len(truth)) < share, collection.counts
+    labelled = np.random.default_rng(seed).random(len(truth)) < share
+    counts = collection.counts
     plain = MultinomialNB(alpha=SMOOTHING).fit(counts[labelled], truth[labelled]).predict(counts)
 
     topics, groups = follow_links(links, np.where(labelled, truth, UNKNOWN))

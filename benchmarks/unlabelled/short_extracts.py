@@ -22,7 +22,8 @@ def run() -> Iterator[Table]:
 
 
 def _rows(corpus: str) -> Iterator[list[object]]:
-    (training, training_labels), (test, labels) = load(corpus, "train"), load(corpus, "test")
+    (training, training_labels) = load(corpus, "train")
+    (test, labels) = load(corpus, "test")
     collection = Collection.of(training + test)  # extracting reads no label
     forms = {
         "full text": np.split(collection.words, collection.word_starts[1:-1]),
@@ -31,7 +32,8 @@ def _rows(corpus: str) -> Iterator[list[object]]:
     }
     for name, extracts in forms.items():
         bags = collection.readable(extracts)
-        known, unknown = bags[: len(training)], bags[len(training) :]
+        known = bags[: len(training)]
+        unknown = bags[len(training) :]
         yield [
             corpus,
             name,

@@ -70,7 +70,8 @@ def hungarian(length: int | None) -> Task:
         with gzip.open(DATA / "corpora" / f"sib200-{language}" / f"{split}.jsonl.gz") as lines:
             return {row["id"]: row["text"] for row in map(json.loads, lines)}
 
-    queries, english = sentences("hun", "test"), sentences("eng", "test") | sentences("eng", "train")
+    queries = sentences("hun", "test")
+    english = sentences("eng", "test") | sentences("eng", "train")
     places = {name: place for place, name in enumerate(english)}
     return Task(
         f"sib200, Hungarian, first {length} words" if length else "sib200, Hungarian",
@@ -82,7 +83,8 @@ def hungarian(length: int | None) -> Task:
 
 
 def figures(task: Task, wikipedia: WikipediaIndex) -> dict[str, float]:
-    dictionary, usage = open_dictionary(task.language), Usage(task.documents)
+    dictionary = open_dictionary(task.language)
+    usage = Usage(task.documents)
     stop_words = source_language(task.language).stop_words
 
     def looked_up(word: str) -> str:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from likewire.errors import InputError
 
-KIB, MIB = 1 << 10, 1 << 20
+KIB = 1 << 10
+MIB = 1 << 20
 
 
 class Limit(NamedTuple):

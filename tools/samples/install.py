@@ -63,7 +63,8 @@ def _publish(pier: Caller) -> None:
 
 def _populate(server: Embedded, pks: Model) -> dict:
     sailing = server.model.profile(toy.texts("sport/sailing", 5))
-    pier, ann = server.as_("pier", "publisher"), server.as_("ann", "subscriber")
+    pier = server.as_("pier", "publisher")
+    ann = server.as_("ann", "subscriber")
     subscription = ann.subscribe(sailing, name="boats")
 
     with receiving() as receiver:

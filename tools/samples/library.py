@@ -104,7 +104,8 @@ def write_counts(folder: Path) -> dict:
 
 def write_wikipedia(folder: Path, scratch: Path) -> dict:
     categories = [("Sailing boat", "Sport/Sailing"), ("Keel", "Sport/Sailing"), ("Crème brûlée", "Food")]
-    links, redirects = [("Sailing boat", "Keel")], [("Yacht", "Sailing boat")]
+    links = [("Sailing boat", "Keel")]
+    redirects = [("Yacht", "Sailing boat")]
     with encyclopedia.index_of(scratch, categories, links, redirects) as index:
         names = ("Yacht", "Keel", "Crème brûlée")
         articles = {name: index.article(*index.articles_named([name]))._asdict() for name in names}
@@ -124,7 +125,8 @@ def write_networks(folder: Path) -> dict:
     texts = [_prose(topic, seed) for seed, topic in enumerate(labels)]
     train_words(texts, labels).save(folder / "words.network.json")
     train_sentences(texts).save(folder / "sentences.network.json")
-    collection, expected = Collection.of(texts[:2], "en"), {"texts": texts[:2]}
+    collection = Collection.of(texts[:2], "en")
+    expected = {"texts": texts[:2]}
     for unit, scores in (("words", word_scores), ("sentences", sentence_scores)):
         expected[unit] = scores(collection, Network.load(folder / f"{unit}.network.json", unit)).round(4).tolist()
     return expected

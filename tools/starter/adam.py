@@ -2,7 +2,8 @@
 
 import numpy as np
 
-_MOMENTUM, _MEMORY = 0.85, 0.99
+_MOMENTUM = 0.85
+_MEMORY = 0.99
 
 
 class Adam:

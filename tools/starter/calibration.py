@@ -24,7 +24,10 @@ class Training(NamedTuple):
 
 MIX = Training(hidden=12, noise=0.7, decay=3e-3, steps=1500, rate=0.006)
 THRESHOLD = Training(hidden=48, noise=0.05, decay=2e-4, steps=12_000, rate=0.01)
-WANTED, NEAR, FAR = 24, 56, 32  # the codes of each kind that stand for a subscriber's, in fitting the mix
+# The codes of each kind that stand for a subscriber's, in fitting the mix.
+WANTED = 24
+NEAR = 56
+FAR = 32
 LIKELIHOOD = 0.03  # beside average precision. It makes scores log-odds
 BETA = 0.6  # of the F-measure that thresholds are fitted to. Below 1, precision counts for more than recall
 FALSE_ALERTS = 0.62  # what it costs besides to get as many false alerts as there are wanted codes
@@ -69,7 +72,8 @@ def _fit_mix(subscribers: list[Subscriber]) -> Network:
     biases = np.full(len(subscribers), -4.0, np.float32)
 
     def slopes(rows: np.ndarray, shares: np.ndarray, _: float) -> np.ndarray:
-        scores, counts = (shares[:, None].astype(np.float32) @ values[rows])[:, 0], weights[rows]
+        scores = (shares[:, None].astype(np.float32) @ values[rows])[:, 0]
+        counts = weights[rows]
         above = _sigmoid(2 * (scores[:, None, :] - scores[:, :WANTED, None]))
         hits = 0.5 + (above[..., :WANTED] * counts[:, None, :WANTED]).sum(2, keepdims=True)
         ranks = hits + (above[..., WANTED:] * counts[:, None, WANTED:]).sum(2, keepdims=True)
@@ -88,7 +92,8 @@ def _fit_mix(subscribers: list[Subscriber]) -> Network:
 
 def _stand_ins(subscriber: Subscriber, mix: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """A few of the arriving codes, the wanted ones first, and how many each stands for."""
-    values, wanted = subscriber.values.astype(np.float32), np.flatnonzero(subscriber.wanted)
+    values = subscriber.values.astype(np.float32)
+    wanted = np.flatnonzero(subscriber.wanted)
     unwanted = np.flatnonzero(~subscriber.wanted)
     unwanted = unwanted[np.argsort(-(mix @ values)[unwanted])]
     cut = min(max(NEAR, 2 * len(wanted)), len(unwanted) // 2)
@@ -100,7 +105,8 @@ def _stand_ins(subscriber: Subscriber, mix: np.ndarray, rng: np.random.Generator
 
 def _fit_threshold(subscribers: list[Subscriber], mix: Network) -> Network:
     """To what each subscriber's alerts are worth."""
-    inputs, gains = [], []
+    inputs = []
+    gains = []
     for one in subscribers:
         shares = mix(one.clues.traits)
         inputs.append(threshold_traits(one.clues, shares, one.ranks))
@@ -113,7 +119,8 @@ def _fit_threshold(subscribers: list[Subscriber], mix: Network) -> Network:
         cost = FALSE_ALERTS * (FOR_ONE_EXAMPLE if one.clues.own.shape[1] == 1 else 1)
         worth = measure - cost * np.minimum(wrong / wanted, 4) + SOME_ALERT * (1 - np.exp(-2 * right))
         gains.append(np.diff(worth))
-    steps, edges = np.array(gains, np.float32), (THRESHOLDS[1:] - 0.125).astype(np.float32)
+    steps = np.array(gains, np.float32)
+    edges = (THRESHOLDS[1:] - 0.125).astype(np.float32)
 
     def slopes(rows: np.ndarray, thresholds: np.ndarray, done: float) -> np.ndarray:
         width = 1.5 - 1.2 * done  # the edge is blurred at first, so that every threshold finds its way
@@ -126,8 +133,10 @@ def _fit_threshold(subscribers: list[Subscriber], mix: Network) -> Network:
 def _trained(inputs: np.ndarray, start: np.ndarray, slopes: Slopes, training: Training) -> Network:
     """A network that gives `start` at first. It is fitted on standardised inputs, which its weights then take in."""
     rng = np.random.default_rng(0)
-    width, steps = training.hidden, training.steps
-    means, spreads = inputs.mean(0), inputs.std(0) + 0.02
+    width = training.hidden
+    steps = training.steps
+    means = inputs.mean(0)
+    spreads = inputs.std(0) + 0.02
     inputs = np.column_stack([(inputs - means) / spreads, np.ones(len(inputs))])
     size = inputs.shape[1]
     noise = np.append(np.full(size - 1, training.noise), 0)

@@ -9,7 +9,8 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 NAME = "Xenova/all-MiniLM-L6-v2"
-_BATCH, _MOST_PIECES = 64, 128
+_BATCH = 64
+_MOST_PIECES = 128
 
 
 def unit(rows: np.ndarray) -> np.ndarray:

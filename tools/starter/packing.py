@@ -11,8 +11,10 @@ from tools.starter.table import Table
 
 RARE = 1.5e-6  # a word this rare has three quarters of its appeal, since few other documents will have it
 APPEALS = np.rint(3 * (255 / 3) ** np.linspace(0, 1, 15))  # few, so that a small device keeps one in four bits
-USUAL_APPEAL, HASHED_APPEAL = 120, 29
-USUAL_WEIGHT, HASHED_WEIGHT = 64, 80
+USUAL_APPEAL = 120
+HASHED_APPEAL = 29
+USUAL_WEIGHT = 64
+HASHED_WEIGHT = 80
 # Words are in alphabetical order within each of these spans, so that a device can count a word's number out.
 SPAN_ENDS = (1024, 2048, 4096, 8192, 16_384, 32_768, 65_536)
 STEP = 0.40  # between a vector's values, in standard deviations. A smaller one packs worse

@@ -25,12 +25,17 @@ CORPORA = """
     20newsgroups agnews banking77 bbc debian huffpost ohsumed reuters21578 sib200-eng stackoverflow-titles
     wikipedia-schools
     """.split()  # noqa: SIM905
-STREAMS_EACH, SUBSCRIBERS, ARRIVING = 56, 40, 1000
-_MOST_DOCUMENTS, _FEWEST_IN_TOPIC = 5000, 15
+STREAMS_EACH = 56
+SUBSCRIBERS = 40
+ARRIVING = 1000
+_MOST_DOCUMENTS = 5000
+_FEWEST_IN_TOPIC = 15
 _SAMPLE_SIZES = [0, 0, 3, 8, 20, 50, 100, 100, 100, 300, 800, 2000, 2000, 2000]
 _EXAMPLE_COUNTS = [0, 1, 1, 1, 2, 3, 5, 5, 5, 5, 10, 24]  # with none, the subscriber types the topic's name
-_FOREIGN_SUBSCRIBERS, _NEW_TOPICS = 0.08, 0.05
-_BROADER, _NARROWER = 0.2, 0.15
+_FOREIGN_SUBSCRIBERS = 0.08
+_NEW_TOPICS = 0.05
+_BROADER = 0.2
+_NARROWER = 0.15
 _FORMULAIC_WORDS = 16_384
 _MADE_UP = "|"  # in the label of a topic that has no name to type
 
@@ -60,13 +65,16 @@ def load(model: Model, folder: Path, name: str) -> Corpus:
 def formulaic(model: Model, topics: int) -> Corpus:
     """Made-up texts that draw on a few words for each topic, as machines' reports and listings do."""
     rng = np.random.default_rng(topics)
-    codec, words = model.stream().codec, np.array(model.vocabulary.readable[:_FORMULAIC_WORDS])
+    codec = model.stream().codec
+    words = np.array(model.vocabulary.readable[:_FORMULAIC_WORDS])
     vectors = codec.vectors(np.arange(len(words)))
     filler = rng.choice(words[:1024], 20)
-    texts, labels = [], []
+    texts = []
+    labels = []
     for seed in rng.choice(len(words), topics, replace=False):
         own = rng.choice(words[np.argsort(-vectors @ vectors[seed])[: rng.choice([50, 400])]], rng.choice([6, 12, 30]))
-        length, filling = rng.integers(5, 20), rng.integers(20)
+        length = rng.integers(5, 20)
+        filling = rng.integers(20)
         for _ in range(3000 // topics):
             texts.append(" ".join(rng.permutation([*rng.choice(own, length), *rng.choice(filler, filling)])))
             labels.append(f"{_MADE_UP}{seed}")
@@ -130,7 +138,8 @@ class Arrivals:
         self._vectors = vectors.T.astype(np.float32)
 
     def subscriber(self, corpus: str, examples: list[Example], wanted: np.ndarray, counted: np.ndarray) -> Subscriber:
-        clues, words = gather_clues(self._reference, Bags.of_examples(examples)), self._resolved.words
+        clues = gather_clues(self._reference, Bags.of_examples(examples))
+        words = self._resolved.words
         places = clues.words.searchsorted(words).clip(max=len(clues.words) - 1)
         points = clues.word_weights[:, places] * (clues.words[places] == words) * self._strengths
         by_words = [np.bincount(owners(self._resolved.starts), row, len(wanted)) for row in points]

@@ -22,7 +22,10 @@ from tools.starter.sources import Definition
 
 LISTED = 120_000
 ALIKE_FORMS = 0.65  # a plural less like its singular than this, as "windows" may be, stays a word of its own
-DEFINED, NEWLY_DEFINED, IN_CONTEXT = 0.7, 2.0, 0.7  # beside 1 for the word alone
+# Beside 1 for the word alone.
+DEFINED = 0.7
+NEWLY_DEFINED = 2.0
+IN_CONTEXT = 0.7
 NEW_WORD_FREQUENCY = 2e-6
 WHITENING = 0.125
 
@@ -35,7 +38,8 @@ class Table(NamedTuple):
 
 
 def build(articles: list[str], wordnet: Path, cache: Path) -> Table:
-    frequencies, new = sources.frequencies(), sources.new_words()
+    frequencies = sources.frequencies()
+    new = sources.new_words()
     alone = embed(list(frequencies), cache)
     unheard = [one.words[0] for one in new if one.words[0] not in frequencies]
     alone = np.vstack([alone, embed(unheard, cache)])
@@ -110,8 +114,11 @@ def _fit_weights(
     rarity = (np.log(frequencies) - np.log(frequencies).mean()) / 8
     traits = np.column_stack([vectors, rarity, rarity**2]).astype(np.float32)
     seen = np.unique(bags.indices)
-    bags, seen_traits, seen_vectors = bags[:, seen], traits[seen], vectors[seen]
-    shared, own = np.zeros(traits.shape[1], np.float32), np.zeros(len(seen), np.float32)
+    bags = bags[:, seen]
+    seen_traits = traits[seen]
+    seen_vectors = vectors[seen]
+    shared = np.zeros(traits.shape[1], np.float32)
+    own = np.zeros(len(seen), np.float32)
     optimiser = Adam([shared, own])
     for _ in range(40):
         weights = np.exp(usual[seen] + seen_traits @ shared + own).astype(np.float32)

@@ -141,7 +141,8 @@ class Archive:
                 positions[partition] = start + STRIDE
             marks = map(with_checksum, range(len(offsets)), offsets, positions)
             self._database.executemany("INSERT OR REPLACE INTO partitions VALUES (?, ?, ?, ?)", marks)
-        self.offsets, self.positions = offsets, tuple(positions)
+        self.offsets = offsets
+        self.positions = tuple(positions)
         with self.monitor:
             self._index.settle(self._end())
 
@@ -256,7 +257,8 @@ class Archive:
         """
         stretches: list[Stretch] = []
         streams: defaultdict[str, set[str]] = defaultdict(set)
-        positions, cost = list(after), 0
+        positions = list(after)
+        cost = 0
         with self.monitor, ExitStack() as readers:
             for head in self._heads(readers, after):
                 if head.origin * STRIDE >= horizon[head.partition]:

@@ -89,7 +89,8 @@ class Index:
     def find(self, hashes: Words) -> Words:
         """Each hash's latest slot, or 0."""
         order = np.argsort(hashes)
-        wanted, found = hashes[order], np.zeros(len(hashes), np.uint64)
+        wanted = hashes[order]
+        found = np.zeros(len(hashes), np.uint64)
         for run in self._runs:
             places = run.entries[0].searchsorted(wanted, "right") - 1
             hit = np.flatnonzero(run.entries[0][places] == wanted)
@@ -105,19 +106,23 @@ class Index:
         if len(self._recent) < self._gathered:
             return
         entries = np.array([list(self._recent), list(self._recent.values())], np.uint64)
-        entries, start, replaced = entries[:, np.argsort(entries[0])], self.covered, []
+        entries = entries[:, np.argsort(entries[0])]
+        start = self.covered
+        replaced = []
         while self._runs and (size := self._runs[-1].entries.shape[1]) < 1.5 * entries.shape[1]:
             if size + entries.shape[1] > 1.25 * _LARGEST_RUN:
                 break
             if not self._runs[-1].is_intact():  # merging would give the damage a good checksum
                 raise Mismatch(f"its index file {self._runs[-1].path.name} fails its checksum")
             replaced.append(self._runs.pop())
-            entries, start = np.hstack([replaced[-1].entries, entries]), replaced[-1].start
+            entries = np.hstack([replaced[-1].entries, entries])
+            start = replaced[-1].start
         entries = entries[:, entries[1] >= self._oldest]
         self._write(start, end, entries[:, np.argsort(entries[0], kind="stable")])
         for run in replaced:
             run.delete()
-        self._recent, self.covered = {}, end
+        self._recent = {}
+        self.covered = end
 
     def _write(self, start: int, end: int, entries: Words) -> None:
         data = _HEAD + entries.astype("<u8", copy=False).tobytes()

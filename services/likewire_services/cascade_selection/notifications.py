@@ -21,9 +21,11 @@ def written(
 ) -> list[Match]:
     """`places` give the document of each resolved code, as `number of its stretch * STRIDE + item`."""
     rows, row_of_match = distinct(matches.rows)
-    documents, topics = np.empty((len(rows), 3), object), topic_names(stream, resolved, rows)
+    documents = np.empty((len(rows), 3), object)
+    topics = topic_names(stream, resolved, rows)
     for number, place in enumerate(places[rows].tolist()):
-        stretch, item = stretches[place // STRIDE], place % STRIDE
+        stretch = stretches[place // STRIDE]
+        item = place % STRIDE
         documents[number] = stretch.partition, stretch.position(item), stretch.describe(item, topics[number])
     partitions, positions, descriptions = documents[row_of_match].T.tolist()
 

@@ -35,7 +35,8 @@ _CALL_SECONDS = 0.5
 _BINDING_SECONDS = 3  # a large group is bound over several calls, each well within its caller's patience
 _GROUP_IDLE_SECONDS = 60
 _PREVIEW_SECONDS = 5
-_PREVIEWED_DOCUMENTS, _PREVIEW_MATCHES = 5000, 50
+_PREVIEWED_DOCUMENTS = 5000
+_PREVIEW_MATCHES = 50
 _NOTIFICATION_ID = re.compile(f"[0-9a-f]{{{2 * KEY_BYTES}}}")
 
 
@@ -52,8 +53,10 @@ class Selector:
     def __init__(self, context: Context, archive: Archive) -> None:
         self.growth = Changes()  # announced when the archive grows
         self.loaded = False  # until then the archive may still hold documents that have been withdrawn
-        self._context, self._archive = context, archive
-        self._subscriptions, self._models = context.subscriptions, context.models
+        self._context = context
+        self._archive = archive
+        self._subscriptions = context.subscriptions
+        self._models = context.models
         self._profiles = Profiles(context)
         self._streams = context.streams
         self._groups: dict[str, _Group] = {}
@@ -115,7 +118,8 @@ class Selector:
             return Selected(positions=request.after, more=True, lost=True)
         if request.group:
             self._groups[request.group] = group
-        group.turn, group.called_at = group.turn + 1, time.monotonic()
+        group.turn = group.turn + 1
+        group.called_at = time.monotonic()
         try:
             return await self._take_turn(group, request)
         except BaseException:
@@ -133,7 +137,9 @@ class Selector:
         return await self._match(group, request, horizon)
 
     async def _match(self, group: _Group, request: selection.Select, horizon: Positions) -> Selected:
-        audience, positions, room = group.audience, request.after, request.limit
+        audience = group.audience
+        positions = request.after
+        room = request.limit
         step = min(_STEP_DOCUMENTS, max(limits.BATCH_ITEMS.most, _STEP_PAIRS // (len(audience) or 1)))
         matches: dict[str, list[Match]] = {}
         floors: dict[str, Positions] = {}
@@ -154,7 +160,8 @@ class Selector:
             positions = positions_through(positions, scan.stretches, *heard.cut) if heard.cut else scan.positions
             more = scan.more or heard.cut is not None
             if heard.cut or not more or time.monotonic() > began + _CALL_SECONDS or (request.group and matches):
-                gone, group.gone = group.gone, []
+                gone = group.gone
+                group.gone = []
                 return Selected.model_construct(
                     positions=positions,
                     more=more,
@@ -194,11 +201,15 @@ class Selector:
         if request.newest is not None:
             after = latest(after, self._archive.before(self._archive.newest(request.space, request.newest)))
         scan = await self._scan(after, self._archive.positions, [request.space], max(request.limit, _STEP_DOCUMENTS))
-        batches, room, positions, more = [], request.limit, scan.positions, scan.more
+        batches = []
+        room = request.limit
+        positions = scan.positions
+        more = scan.more
         for number, stretch in enumerate(scan.stretches):
             batches.append(stretch.published(room))
             if len(stretch.items) >= room:
-                positions, more = positions_through(after, scan.stretches, number, int(stretch.items[room - 1])), True
+                positions = positions_through(after, scan.stretches, number, int(stretch.items[room - 1]))
+                more = True
                 break
             room -= len(stretch.items)
         floors = self._floors(after, [request.space])

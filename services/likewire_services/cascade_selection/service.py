@@ -38,8 +38,10 @@ def _check(staged: Staged) -> None:
 
 class CascadeSelection:
     def __init__(self, context: Context) -> None:
-        settings, logs = context.settings, context.logs
-        self._context, self._extended = context, logs[log.EXTENDED]
+        settings = context.settings
+        logs = context.logs
+        self._context = context
+        self._extended = logs[log.EXTENDED]
         self._archive = Archive(
             settings.data / ARCHIVE, logs.identity, self._extended.partitions, settings.retention_seconds
         )
@@ -85,11 +87,9 @@ class CascadeSelection:
 
     async def learn_origins(self) -> None:
         """Where a partition has expired whole before this replica read it, only a new record can tell its origin."""
-        starts, ends, submitted = (
-            await self._extended.starts(),
-            await self._extended.ends(),
-            await self._context.submitted(),
-        )
+        starts = await self._extended.starts()
+        ends = await self._extended.ends()
+        submitted = await self._context.submitted()
         for partition, (start, end) in enumerate(zip(starts, ends, strict=True)):
             if 0 < start == end and self._archive.positions[partition] < submitted[partition] * STRIDE:
                 await self._context.logs[log.SUBMISSIONS].append(b"", partition=partition)

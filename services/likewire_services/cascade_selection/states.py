@@ -41,7 +41,8 @@ def _fingerprints(submission: Submission, seed: bytes, contents: list[bytes]) ->
 
 def arriving_states(submission: Submission, origin: int) -> tuple[NDArray[np.uint64], NDArray[np.void]]:
     """Each item's hash and state. Of items with one identity, all but the one that wins are ignored."""
-    keys, states = keys_of(submission), np.zeros(len(submission), STATE)
+    keys = keys_of(submission)
+    states = np.zeros(len(submission), STATE)
     states["kind"] = Kind.WITHDRAWAL if submission.kind == "withdrawals" else Kind.DOCUMENT
     states["check"] = keys["check"]
     states["rank"] = origin if submission.rank is None else submission.rank
@@ -63,4 +64,6 @@ def _keep_winners(keys: NDArray[np.void], states: NDArray[np.void]) -> None:
         if (earlier := winners.setdefault(key, item)) != item:
             replaces, state = settle(State(*states[item].item()), State(*states[earlier].item()))
             winner, loser = (item, earlier) if replaces else (earlier, item)
-            winners[key], states[winner], states["kind"][loser] = winner, state, Kind.IGNORED
+            winners[key] = winner
+            states[winner] = state
+            states["kind"][loser] = Kind.IGNORED

@@ -65,8 +65,10 @@ class Stretch:
 
     def describe(self, item: int, topics: list[str]) -> bytes:
         """The members of a notification's JSON that are the same for every subscriber, with no braces."""
-        columns, submission = self._columns, self.submission
-        id_, source = columns["ids"][item], columns["sources"][item] if "sources" in columns else b""
+        columns = self._columns
+        submission = self.submission
+        id_ = columns["ids"][item]
+        source = columns["sources"][item] if "sources" in columns else b""
         [key] = document_keys(submission.space, submission.publisher, [source], [id_])
         fields = {"id": key.hex(), "document": id_, **self._common, "code": base64.b64encode(columns["codes"][item])}
         fields["topics"] = topics

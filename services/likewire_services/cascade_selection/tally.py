@@ -4,7 +4,8 @@ from collections import defaultdict
 
 from likewire.messages.selection import Traffic
 
-MINUTES, MINUTE_MS = 60, 60_000
+MINUTES = 60
+MINUTE_MS = 60_000
 
 
 class Tally:

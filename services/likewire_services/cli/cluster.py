@@ -57,7 +57,8 @@ def cluster(
     brokers: Annotated[int, typer.Option(min=1, max=5, help="Kafka brokers; fixed at the first start.")] = 1,
 ) -> None:
     """Run Kafka, Redis and the six services on this machine, behind one address."""
-    settings, counts = Settings.load(data=data, host=host, port=port, model=model), _counts(replicas or [])
+    settings = Settings.load(data=data, host=host, port=port, model=model)
+    counts = _counts(replicas or [])
     if settings.model is not None:
         from likewire_services.cli.inputs import load_model
 

@@ -49,7 +49,8 @@ def demo() -> None:
 def _server(folder: Path, token: str) -> Iterator[str]:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("LIKEWIRE_")}
     command = [sys.executable, "-P", "-m", "likewire_services", "serve", "--data", str(folder / "data"), "--port", "0"]
-    log, address = folder / "log", folder / "data" / URL_FILE
+    log = folder / "log"
+    address = folder / "data" / URL_FILE
     with log.open("wb") as output:
         server = subprocess.Popen(
             command, env=environment | {"LIKEWIRE_OPERATOR_TOKEN": token}, stdout=output, stderr=output

@@ -70,8 +70,10 @@ def evaluate(
 
 
 def _summary(trial: Trial, tasks: dict[str, Measurement]) -> dict[str, Any]:
-    model, labels = trial.model, trial.labels.tolist()
-    codes, sizes = trial.codes[: len(labels)], Counter(labels)
+    model = trial.model
+    labels = trial.labels.tolist()
+    codes = trial.codes[: len(labels)]
+    sizes = Counter(labels)
     identified = topic_figures(labels, first_topics(model, codes))
     known = [figures for topic, figures in identified.items() if topic in model.topics]
     alerts = {topic: each for task in tasks if task != "mixed" for topic, each in tasks[task].by_topic().items()}

@@ -39,14 +39,20 @@ def fetch(
     token: connection.Token = None,
 ) -> None:
     """Get a document: from the address that its publisher gave, or else from its owner's `likewire watch`."""
-    document, link, title = id, None, None
+    document = id
+    link = None
+    title = None
     if publisher is None:
         parsing.refuse(context, "--source", "without --from")
         with closing(Inbox(state_folder())) as inbox:
             if (found := inbox.find(id)) is None:
                 advice = "give the document's id and --from PUBLISHER"
                 raise InputError(f"this device has had no notification {id}: {advice}", code="not_found")
-        publisher, document, source, link, title = found.publisher, found.document, found.source, found.url, found.title
+        publisher = found.publisher
+        document = found.document
+        source = found.source
+        link = found.url
+        title = found.title
     with tempfile.TemporaryFile() as body:  # nothing appears at `output` until all has come, and has been checked
         if link:
             terminal.note(f"Getting {link}")

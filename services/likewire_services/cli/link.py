@@ -25,11 +25,14 @@ def link(
         collection = Collection.of([document.text for document in documents], language, progress)
         progress("Linking documents", 0, 0)
         links = rare.link(collection)
-        shared, groups = rare.evidence(collection, links), links.groups()
+        shared = rare.evidence(collection, links)
+        groups = links.groups()
 
     linked = (links.partners >= 0).nonzero()[0]
     for place in linked:
-        own, other, weight = documents[place].id, documents[links.partners[place]].id, float(links.weights[place])
+        own = documents[place].id
+        other = documents[links.partners[place]].id
+        weight = float(links.weights[place])
         if as_json:
             group = int(groups[place])
             terminal.say_json(

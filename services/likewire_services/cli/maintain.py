@@ -58,7 +58,8 @@ def maintain(
     if output:
         inputs.check_output(output, [*corpus, *(held_out or ()), *(also or ())])
     documents = inputs.load_corpus(corpus)
-    texts, labels = [document.text for document in documents], [document.label for document in documents]
+    texts = [document.text for document in documents]
+    labels = [document.label for document in documents]
     with connection.connect(url, token, _PATIENCE_SECONDS) as client:
         old = client.model()
         options = inputs.learning_options(levels, wordnet, wordnet_distance, also)
@@ -129,7 +130,8 @@ def _show(result: dict[str, Any], as_json: bool) -> None:
     terminal.say(f"Compared on {_BASES[result['basis']]}: {result['held_out']:,} in {result['topics_judged']} topics")
     rows = [(name.replace("_", " "), *figures.values()) for name, figures in result["figures"].items()]
     say_table(("", "Average precision", "Alert precision", "Alert recall"), rows)
-    new, objections = result["new"], "".join(f"\n  {objection}" for objection in result["objections"])
+    new = result["new"]
+    objections = "".join(f"\n  {objection}" for objection in result["objections"])
     if result["outcome"] == "activated":
         terminal.say(f"Activated {new}. To roll back: likewire model activate {result['old']}")
     elif result["outcome"] == "pushed":

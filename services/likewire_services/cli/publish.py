@@ -125,8 +125,11 @@ class _Job:
     def __init__(
         self, client: AsyncClient, publisher: Publisher, send_text: bool, dry_run: bool, as_json: bool
     ) -> None:
-        self._client, self._publisher = client, publisher
-        self._send_text, self._dry_run, self._as_json = send_text, dry_run, as_json
+        self._client = client
+        self._publisher = publisher
+        self._send_text = send_text
+        self._dry_run = dry_run
+        self._as_json = as_json
 
     async def _send(self, offers: list[Offer], resend: bool = True) -> list[Entry]:
         if self._dry_run:
@@ -149,7 +152,8 @@ class _Job:
         with terminal.showing_progress() as progress:
             for batch in batches(offers, lambda offer: len(offer.document.text) // 4):
                 entries = await self._send(batch)
-                count, unchanged = count + len(entries), unchanged + sum(entry.status == "sent" for entry in entries)
+                count = count + len(entries)
+                unchanged = unchanged + sum(entry.status == "sent" for entry in entries)
                 blank += sum(entry.code == EMPTY_CODE for entry in entries)
                 text_bytes += sum(len(offer.document.text.encode(errors="replace")) for offer in batch)
                 code_bytes += sum(len(entry.code or b"") for entry in entries)

@@ -30,12 +30,14 @@ def rank(
 ) -> None:
     """Rank files by likeness to the examples, best first, and mark those that would raise an alert."""
     model = inputs.load_model(model_file)
-    liked, unliked = inputs.load_documents(like), inputs.load_documents(unlike) if unlike else []
+    liked = inputs.load_documents(like)
+    unliked = inputs.load_documents(unlike) if unlike else []
     warn_if_foreign(model, [example.text for example in liked])
     recipe = model.profile([each.text for each in liked], unlike=[each.text for each in unliked], strictness=strictness)
 
     examples = {example.id for example in liked + unliked}
-    found, codes = [], []
+    found = []
+    codes = []
     with terminal.showing_progress() as progress:
         for document in inputs.stream_documents(paths):
             if document.id not in examples:
@@ -51,7 +53,8 @@ def rank(
     verdicts = profile.judge(stream.resolve(codes))
     rows = []
     for place in np.argsort(-verdicts.scores, kind="stable")[:top].tolist():
-        score, match = round(float(verdicts.scores[place]), 4), bool(verdicts.levels[place])
+        score = round(float(verdicts.scores[place]), 4)
+        match = bool(verdicts.levels[place])
         keywords = found[place]["keywords"]
         if as_json:
             interest = profile.interests[verdicts.interests[place]].name if match else None

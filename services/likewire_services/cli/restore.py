@@ -13,17 +13,20 @@ from likewire_services.cli.backup import summary
 from likewire_services.runtime.data_folder import read_secret
 
 app = flags.new_app()
-_REQUEST_BYTES, _REQUEST_RECORDS = 2 << 20, 500
+_REQUEST_BYTES = 2 << 20
+_REQUEST_RECORDS = 500
 
 
 def _requests(records: Iterable[tuple[str, bytes]]) -> Iterator[list[tuple[str, bytes]]]:
-    gathered, size = [], 0
+    gathered = []
+    size = 0
     for record in records:
         gathered.append(record)
         size += len(record[1])
         if size >= _REQUEST_BYTES or len(gathered) == _REQUEST_RECORDS:
             yield gathered
-            gathered, size = [], 0
+            gathered = []
+            size = 0
     yield gathered
 
 

@@ -17,7 +17,9 @@ app = flags.new_app()
 
 _FEW_DOCUMENTS = 5
 _MOST_SHOWN = 10
-_ENGLISH, _LEAST_ENGLISH = {"the", "of", "and", "to", "with"}, 0.02  # English prose has over a tenth
+# English prose has over a tenth.
+_ENGLISH = {"the", "of", "and", "to", "with"}
+_LEAST_ENGLISH = 0.02
 
 
 @app.command()
@@ -69,7 +71,8 @@ def train(
 
 def _train_on(corpus: list[Path], **options: Any) -> tuple[Model, dict[str, Any]]:
     documents = inputs.load_corpus(corpus)
-    texts, labels = [document.text for document in documents], [document.label for document in documents]
+    texts = [document.text for document in documents]
+    labels = [document.label for document in documents]
     sizes = Counter(filter(None, labels))
     _describe(len(texts), sizes)
     _warn_if_not_english(texts, options["language"])

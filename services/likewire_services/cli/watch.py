@@ -111,7 +111,8 @@ def watch(
 
 class _Printer:
     def __init__(self, client: AsyncClient, as_json: bool) -> None:
-        self._client, self._as_json = client, as_json
+        self._client = client
+        self._as_json = as_json
         self._interests: list[str] = []
 
     def note(self, text: str) -> None:
@@ -134,7 +135,8 @@ class _Printer:
 
 async def _dry_run(scope: Scope, options: Options, url: str | None, token: str | None, as_json: bool) -> None:
     with closing(State(state_path(state_folder(), scope.folder), scratch=True)) as state:
-        outbox, cache = Outbox(state, options.disclosure), ModelCache(cache_folder())
+        outbox = Outbox(state, options.disclosure)
+        cache = ModelCache(cache_folder())
         folder = Folder(scope, state, outbox, options.waits, terminal.note)
         model = await _ask_server(url, token, state, cache)
         await settled_scan(folder, model, options.waits)

@@ -23,7 +23,8 @@ from likewire_services.runtime.lost_logs import refuse_empty_brokers
 from likewire_services.runtime.settings import SERVICES, Settings
 
 _CALLED = {"cascade-selection": "selection_url", "keyword-repository": "repository_url", "notifier": "notifier_url"}
-_READY_SECONDS, _MOST_DEATHS = 300, 3
+_READY_SECONDS = 300
+_MOST_DEATHS = 3
 _SESSION_SECONDS = 6  # no network lies between a replica and its broker
 
 
@@ -66,7 +67,8 @@ class Cluster:
     def __init__(
         self, settings: Settings, supervisor: Supervisor, jars: Path, replicas: Mapping[str, int], brokers: int
     ) -> None:
-        self.supervisor, self.folder = supervisor, settings.data / "cluster"
+        self.supervisor = supervisor
+        self.folder = settings.data / "cluster"
         ports = (port for port in servers.free_ports() if port != settings.port)
         self.brokers = [Broker(number, next(ports), next(ports)) for number in range(1, brokers + 1)]
         planned = [
@@ -124,7 +126,8 @@ class Cluster:
 
     def wait_until_ready(self) -> None:
         """Wait for every replica that is meant to run. A child that keeps dying is an error, in its own words."""
-        supervisor, limit = self.supervisor, time.monotonic() + _READY_SECONDS
+        supervisor = self.supervisor
+        limit = time.monotonic() + _READY_SECONDS
         deaths = {name: supervisor.deaths(name) for name in supervisor.names()}
         waiting = {name: self.replicas[name].private_url for name in deaths if name in self.replicas}
         if "gateway-1" in waiting:
@@ -167,7 +170,8 @@ def planned(
         except OSError as error:
             raise InputError(f"cannot listen on port {settings.port}: {error.strerror}", code="busy") from None
         refuse_empty_brokers(settings.data / "cluster")
-        jars, folder = kafka_jars(tell), settings.data / "cluster"
+        jars = kafka_jars(tell)
+        folder = settings.data / "cluster"
         folder.mkdir(mode=0o700, exist_ok=True)
         with closing(Supervisor(folder / "logs", tell)) as supervisor:
             cluster = Cluster(with_secrets(settings), supervisor, jars, replicas, brokers)

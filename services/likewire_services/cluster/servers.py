@@ -132,7 +132,8 @@ def kafka(
     """Write the broker's settings, and format its storage if it is new."""
     home = folder / broker.name
     home.mkdir(parents=True, exist_ok=True)
-    identifier, properties = _cluster_id(folder, len(brokers)), {**_properties(broker, brokers), **more}
+    identifier = _cluster_id(folder, len(brokers))
+    properties = {**_properties(broker, brokers), **more}
     write_private(home / "server.properties", "\n".join(f"{name}={value}" for name, value in properties.items()))
     java = [*_JAVA, *_JAVA_LOGGING, "-cp", f"{jars}/*"]
     if not (home / "data" / "meta.properties").exists():

@@ -15,8 +15,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 _GUARD = ["/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0"]
-_WATCH_SECONDS, _STOP_SECONDS = 0.1, 60
-_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS, _SETTLED_SECONDS = 0.2, 30, 30
+_WATCH_SECONDS = 0.1
+_STOP_SECONDS = 60
+_FIRST_PAUSE_SECONDS = 0.2
+_LONGEST_PAUSE_SECONDS = 30
+_SETTLED_SECONDS = 30
 _LOG_BYTES = 16 << 20
 
 
@@ -40,9 +43,11 @@ class _Child:
 class Supervisor:
     def __init__(self, logs: Path, tell: Callable[[str], None]) -> None:
         logs.mkdir(parents=True, exist_ok=True)
-        self._logs, self._tell = logs, tell
+        self._logs = logs
+        self._tell = tell
         self._children: dict[str, _Child] = {}
-        self._lock, self._closing = threading.Lock(), threading.Event()
+        self._lock = threading.Lock()
+        self._closing = threading.Event()
         self._guard = subprocess.Popen(_GUARD, stdin=subprocess.PIPE, process_group=0)
         self._group = self._guard.pid
         self._watcher = threading.Thread(target=self._watch, daemon=True)
@@ -123,17 +128,21 @@ class Supervisor:
             self._group = self._guard.pid
 
     def _revive(self, child: _Child) -> None:
-        now, name = time.monotonic(), child.program.name
+        now = time.monotonic()
+        name = child.program.name
         if (status := child.process.poll()) is None:
             return
         if child.due_at is None:
             settled = now - child.started_at > _SETTLED_SECONDS
             child.pause = _FIRST_PAUSE_SECONDS if settled else min(2 * child.pause, _LONGEST_PAUSE_SECONDS)
-            child.deaths, child.due_at = child.deaths + 1, now + child.pause
+            child.deaths = child.deaths + 1
+            child.due_at = now + child.pause
             how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
             self._tell(f"{name} {how}; starting it again (see {self.log(name)})")
         elif now >= child.due_at:
-            child.process, child.started_at, child.due_at = self._spawn(child.program), now, None
+            child.process = self._spawn(child.program)
+            child.started_at = now
+            child.due_at = None
 
     @staticmethod
     def _trim(log: Path) -> None:

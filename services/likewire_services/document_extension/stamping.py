@@ -67,7 +67,8 @@ class Stamper:
 
     async def stream_for(self, submission: Submission, model: Model) -> GeneralStream:
         """It is in the log by now, so every replica of cascade selection can find it."""
-        space, table = submission.space, self._streams.table
+        space = submission.space
+        table = self._streams.table
         if time.monotonic() > table.confirmed_at + _TRUSTED_SECONDS:
             await table.confirm()
         head = self._streams.head(space, model.id)

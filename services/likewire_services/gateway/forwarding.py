@@ -25,7 +25,8 @@ class Forward:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        context, body = context_of(request), b""
+        context = context_of(request)
+        body = b""
         if request.method not in ("GET", "HEAD", "DELETE"):
             is_model = request.url.path == "/v1/models"
             await context.access.admit(bearer(request), "operator" if is_model else None)  # before it fills memory

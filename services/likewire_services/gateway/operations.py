@@ -26,10 +26,12 @@ async def show_status(request: Request, caller: Operator) -> dict[str, Any]:
     """Each service's replicas and lag, in records; and this space's traffic of the last hour, by the minute."""
     context = context_of(request)
     fleet: Fleet = request.app.state.fleet
-    services, traffic = [], None
+    services = []
+    traffic = None
     for name in SERVICES:
         replicas = fleet.replicas(name)
-        ready, lag = sum(each.ready for each in replicas), max((each.lag for each in replicas), default=None)
+        ready = sum(each.ready for each in replicas)
+        lag = max((each.lag for each in replicas), default=None)
         services.append({"name": name, "replicas": len(replicas), "ready": ready, "lag": lag})
     if "cascade-selection" not in fleet.unready():
         with suppress(Unavailable):
@@ -69,7 +71,8 @@ async def list_dead_letters(request: Request, caller: Operator) -> dict[str, Any
 @router.post("/dead-letters/{id}/replay", status_code=202)
 async def replay_dead_letter(request: Request, caller: Operator, id: str) -> dict[str, Any]:
     """It enters the log anew, but ranks by its first arrival: it undoes no later revision or withdrawal."""
-    context, letter = context_of(request), await _own_letter(request, caller, id)
+    context = context_of(request)
+    letter = await _own_letter(request, caller, id)
     if letter.submission is None:
         raise InputError("it was unreadable or held text, so its publisher must send it again", code="not_replayable")
     submission = Submission.from_bytes(letter.submission)

@@ -41,7 +41,9 @@ async def _read_items(request: Request) -> object:
 
 
 async def _check_codes(request: Request, submission: Submission) -> None:
-    models, space, name = context_of(request).models, submission.space, submission.model or ""
+    models = context_of(request).models
+    space = submission.space
+    name = submission.model or ""
     # A retry whose first try may have landed is let in: encoded anew, it would count as a change and notify again.
     if (await models.entry(space, name)).retired and "likewire-retry" not in request.headers:
         await models.catalogue.confirm()
@@ -76,10 +78,12 @@ async def publish_codes(request: Request, caller: Publisher) -> Response:
 @router.post("/documents", status_code=202, openapi_extra=takes(requests.Documents))
 async def publish_texts(request: Request, caller: Publisher) -> Response:
     """Publish texts for the server to encode with the active model. It deletes them once it has."""
-    body, context = requests.Documents.checked(await _read_items(request)), context_of(request)
+    body = requests.Documents.checked(await _read_items(request))
+    context = context_of(request)
     await context.catalogue.confirm()
     model = await context.models.entry(caller.space, CURRENT)
-    items, texts = [each.item() for each in body.items], [each.text for each in body.items]
+    items = [each.item() for each in body.items]
+    texts = [each.text for each in body.items]
     return await _accept(request, _submission(caller, "texts", items, model.id, texts=texts))
 
 

@@ -13,7 +13,8 @@ from likewire_services.runtime.peers import Peers
 from likewire_services.runtime.routes import context_of
 from likewire_services.runtime.sockets import REFUSED, RESTARTING, close, refuse
 
-_HANDSHAKE_SECONDS, _PING_SECONDS = 3, 30
+_HANDSHAKE_SECONDS = 3
+_PING_SECONDS = 30
 
 
 class ForwardSocket:

@@ -79,8 +79,10 @@ async def subscribe(
     request: Request, caller: Subscriber, idempotency_key: Annotated[str | None, Header()] = None
 ) -> dict[str, Any]:
     """Subscribe with a profile, or with examples. With an `Idempotency-Key`, a retry makes no second one."""
-    context, body = context_of(request), await read_body(request, NewSubscription)
-    id_, fields = _new_id(caller, idempotency_key), await _profile_fields(context, caller.space, body)
+    context = context_of(request)
+    body = await read_body(request, NewSubscription)
+    id_ = _new_id(caller, idempotency_key)
+    fields = await _profile_fields(context, caller.space, body)
     fields["profile"] = packed(fields["profile"])
     if body.since == "now":
         fields["start"] = await _now(context)

@@ -27,7 +27,8 @@ def aimed(
     """`start` counts only if it did not push before. A webhook keeps its secret for as long as it keeps its url."""
     if deliver is None:
         return subscription.model_copy(update={"deliver": None})
-    old, fields = subscription.deliver, deliver.model_dump()
+    old = subscription.deliver
+    fields = deliver.model_dump()
     if old:
         keepable = {"digest_seconds", "topic"} if deliver.to == old.to else {"digest_seconds"}
         fields |= old.model_dump(include=keepable - deliver.model_fields_set)

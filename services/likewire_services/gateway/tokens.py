@@ -41,7 +41,8 @@ async def create_token(request: Request, caller: Operator) -> dict[str, Any]:
     if not _manages(caller, space := body.space or caller.space):
         raise LikewireError("only the server's first token can make a token for another space", code="forbidden")
     secret = f"lw_{secrets.token_urlsafe(24)}"
-    digest, roles = token_hash(secret), sorted(set(body.roles))
+    digest = token_hash(secret)
+    roles = sorted(set(body.roles))
     token = Token(
         id=token_id(digest), sha256=digest, principal=body.principal, roles=roles, space=space, created_at=now_ms()
     )

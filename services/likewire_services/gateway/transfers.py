@@ -39,7 +39,8 @@ class _Open(NamedTuple):
 
 class Relay:
     def __init__(self, context: Context) -> None:
-        self._log, self._stopping = context.logs[TRANSFERS], context.stopping
+        self._log = context.logs[TRANSFERS]
+        self._stopping = context.stopping
         self._end = Coalesced(self._log.ends)
         self._position: int | None = None
         self._open: dict[tuple[str, str], dict[str, _Open]] = {}  # by space and publisher, then by ticket, in order
@@ -93,7 +94,8 @@ class Relay:
             raise LikewireError(limits.TRANSFERS.refusal(), code="rate_limited")
         asked = Asked(**wanted.model_dump(), ticket=secrets.token_urlsafe(16), requester=caller.principal)
         key = caller.space, wanted.publisher, asked.ticket
-        self._replies[key], self._waiting[requester] = None, self._waiting.get(requester, 0) + 1
+        self._replies[key] = None
+        self._waiting[requester] = self._waiting.get(requester, 0) + 1
         try:
             record = Relayed(space=caller.space, publisher=wanted.publisher, ticket=asked.ticket, asked=asked)
             await self._log.append(record.to_bytes(), partition=0)

@@ -42,7 +42,8 @@ async def _subscriptions(context: Context) -> AsyncIterator[Subscription]:
 @router.get("/backup", responses={200: {"content": {"application/octet-stream": {}}}})
 async def back_up(request: Request, caller: FirstOperator) -> StreamingResponse:
     """It holds profiles, the hashes of tokens and webhooks' encrypted secrets, and no documents."""
-    context, shelf = context_of(request), shelf_of(request)
+    context = context_of(request)
+    shelf = shelf_of(request)
     await shelf.catalogue.confirm()
     entries = sorted(shelf.catalogue.within(), key=lambda entry: entry.name != entry.id)  # models before `current`
     await shelf.pieces.confirm()
@@ -89,7 +90,8 @@ async def _adopted(context: Context, record: Keyed, old_key: str | None) -> Keye
 @router.post("/restore", openapi_extra=takes(Restoration))
 async def restore(request: Request, caller: FirstOperator) -> dict[str, Any]:
     """Write some of a backup's records, in its order. Each replaces any of the same key."""
-    context, body = context_of(request), await read_body(request, Restoration)
+    context = context_of(request)
+    body = await read_body(request, Restoration)
     records = [(name, KINDS[name].from_bytes(value)) for name, value in body.records]
     if body.check_only:
         for _, record in records:

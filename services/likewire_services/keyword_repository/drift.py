@@ -29,8 +29,11 @@ if TYPE_CHECKING:
 
 router = APIRouter(prefix="/v1", tags=["models"])
 
-WINDOW, LEAST_WINDOW, MOST_WINDOW = 5000, 200, 50_000
-_PAGE, _MOST_PAGES = 2500, 80
+WINDOW = 5000
+LEAST_WINDOW = 200
+MOST_WINDOW = 50_000
+_PAGE = 2500
+_MOST_PAGES = 80
 _PAUSE_SECONDS = 60
 _IDLE_FACTOR = 50  # rest this many times as long as a round took
 _WAIT_SECONDS = 5
@@ -38,7 +41,8 @@ _WAIT_SECONDS = 5
 
 class Drift:
     def __init__(self, context: Context, shelf: Shelf) -> None:
-        self._context, self._shelf = context, shelf
+        self._context = context
+        self._shelf = shelf
         self._firsts: dict[tuple[str, str], Positions] = {}  # by space and model: none of its codes lies before
         self._latest: dict[str, Health] = {}  # by space, for its active model
 
@@ -117,7 +121,8 @@ def _assess(model: Model, oldest: list[tuple[int, bytes]], newest: list[tuple[in
     from likewire.maintenance.drift import assess  # loads scipy, which a server need not wait for at its start
 
     middle = len(newest) - min(window, len(newest) // 2)
-    earlier, recent = newest[:middle][-window:], newest[middle:]
+    earlier = newest[:middle][-window:]
+    recent = newest[middle:]
     if recent and len(first := [each for each in oldest[:window] if each[0] < recent[0][0]]) >= len(earlier):
         earlier = first
     return assess(model, *(model.resolve([code for _, code in codes]) for codes in (earlier, recent)))

@@ -18,7 +18,8 @@ _CONFIGURED = "configured"
 
 class Shelf:
     def __init__(self, context: Context) -> None:
-        self._context, self.catalogue = context, context.catalogue
+        self._context = context
+        self.catalogue = context.catalogue
         self.pieces = context.table(log.MODEL_PIECES, ModelPiece, on_disk=True)
         self.models = Models(self.catalogue, self._load)
         self.stocked = False

@@ -30,7 +30,11 @@ _NOT_LET_IN = ("Bad user name or password", "Not authorized")
 
 class Bridge:
     def __init__(self, broker: Broker, bindings: Bindings, spool: Spool, client: AsyncClient, report: Report) -> None:
-        self._broker, self._bindings, self._spool, self._client, self._report = broker, bindings, spool, client, report
+        self._broker = broker
+        self._bindings = bindings
+        self._spool = spool
+        self._client = client
+        self._report = report
         self._spooled = asyncio.Event()
         self._has_listened = False
 

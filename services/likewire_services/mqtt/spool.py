@@ -73,7 +73,8 @@ class Spool:
 
     def take(self, packets: Iterable[Packet], bindings: Bindings) -> list[Refusal]:
         """When this returns, every packet may be acknowledged."""
-        refusals, now = [], time.time()
+        refusals = []
+        now = time.time()
         with transaction(self._database):
             for packet in packets:
                 # A retained copy comes again at every connection, and is from before the subscription or was seen live.
@@ -105,7 +106,8 @@ class Spool:
 
     def _identify(self, uplink: Uplink, now: float) -> str:
         """From the frame and its first hearing alone, so that another bridge that sees the same gives the same id."""
-        frame, heard_at = _digest(*uplink._replace(heard_at=None)), uplink.heard_at or now
+        frame = _digest(*uplink._replace(heard_at=None))
+        heard_at = uplink.heard_at or now
         query = "SELECT heard_at FROM heard WHERE frame = :frame AND abs(heard_at - :at) <= :near"
         near = self._database.execute(query, {"frame": frame, "at": heard_at, "near": SAME_FRAME_SECONDS}).fetchall()
         if near:

@@ -78,7 +78,8 @@ class _ThingsStack(_Part):
     uplink_message: _UplinkMessage
 
     def uplink(self) -> Uplink:
-        ids, message = self.end_device_ids, self.uplink_message
+        ids = self.end_device_ids
+        message = self.uplink_message
         _refuse_if_encrypted(message.app_s_key)
         # A device that was activated by hand need have no EUI.
         eui = ids.dev_eui.lower() if ids.dev_eui and ids.dev_eui.strip("0") else None

@@ -25,7 +25,9 @@ _BEATS = 5
 
 class Feeds:
     def __init__(self, context: Context) -> None:
-        self._context, self._settings, self._access = context, context.settings, context.access
+        self._context = context
+        self._settings = context.settings
+        self._access = context.access
         self.hub = Hub(context.selection, may_write=self._access.is_fresh)
         self._streaming: defaultdict[str, set[Reader]] = defaultdict(set)  # by token
         self._access.tokens.watchers.append(self._token_changed)
@@ -67,7 +69,8 @@ class Feeds:
         """A reader, and the ends of `submissions`: once it has passed those, it is up to date."""
         ends = at_offsets(await self._context.submitted())
         positions = latest(self._positions(after, ends), self._positions(subscription.start, ends))
-        cursor, from_oldest = Cursor(self._context.logs.identity, positions), not (after or subscription.start)
+        cursor = Cursor(self._context.logs.identity, positions)
+        from_oldest = not (after or subscription.start)
         return Reader(subscription.id, subscription.space, cursor, from_oldest=from_oldest), ends
 
     async def _step(self, reader: Reader, limit: int, barrier: Positions, wait: float) -> tuple[Page, Selected]:
@@ -84,12 +87,16 @@ class Feeds:
         """An empty page means up to date. After `seconds`, one that holds anything is filled no further."""
         reader, ends = await self.open(subscription, after)
         deliveries: list[Delivery] = []
-        gap, wait, deadline = False, self._settings.patience_seconds, time.monotonic() + seconds
+        gap = False
+        wait = self._settings.patience_seconds
+        deadline = time.monotonic() + seconds
         while True:
             page, selected = await self._step(reader, limit - len(deliveries), ends, wait)
             if reader.ended:
                 raise not_found("subscription")
-            deliveries, gap, wait = deliveries + page.deliveries, gap or page.gap, 0
+            deliveries = deliveries + page.deliveries
+            gap = gap or page.gap
+            wait = 0
             may_fill = selected.more and time.monotonic() < deadline
             if len(deliveries) == limit or reached(reader.positions, ends) or (deliveries and not may_fill):
                 return Page(deliveries, page.cursor, gap)
@@ -111,7 +118,8 @@ class Feeds:
             while not reader.ended:
                 if self.hub.holds(reader):
                     await reader.sleep(write)
-                    page, reader.quiet_beats = self.hub.take(reader), 0
+                    page = self.hub.take(reader)
+                    reader.quiet_beats = 0
                 else:
                     page = await self._catch_up(reader, ends)
                 # A replica that cannot learn of revocations holds back, rather than deliver to a revoked token.
@@ -146,14 +154,17 @@ class Feeds:
         """Every live code of a space, for a device that matches by itself."""
         limits.PAGE_ITEMS.check(limit)
         ends = at_offsets(await self._context.submitted())
-        positions, gap = ends if after == "now" else self._positions(after, ends), False
+        positions = ends if after == "now" else self._positions(after, ends)
+        gap = False
         deadline = time.monotonic() + wait
         request = Browse(space=space, after=positions, limit=limit, barrier=ends, wait=self._settings.patience_seconds)
         while True:
             browsed = await self._context.selection.browse(request)
             floor = browsed.floors.get(space)
-            positions, gap = latest(browsed.positions, floor or positions), gap or bool(after and floor)
-            left, up_to_date = deadline - time.monotonic(), reached(positions, ends)
+            positions = latest(browsed.positions, floor or positions)
+            gap = gap or bool(after and floor)
+            left = deadline - time.monotonic()
+            up_to_date = reached(positions, ends)
             if browsed.batches or (up_to_date and (gap or left <= 0 or self._context.stopping.is_set())):
                 cursor = str(Cursor(self._context.logs.identity, positions))
                 return CodePage(batches=browsed.batches, cursor=cursor, gap=gap)

@@ -26,7 +26,8 @@ _RETRY_SECONDS = 0.25
 
 class Hub:
     def __init__(self, selection: Selection, may_write: Callable[[], bool]) -> None:
-        self._selection, self._may_write = selection, may_write
+        self._selection = selection
+        self._may_write = may_write
         self._newcomers: set[Reader] = set()
         self._arrivals = Changes()
         self._readers: dict[str, set[Reader]] = {}  # by subscription
@@ -44,7 +45,8 @@ class Hub:
     def leave(self, reader: Reader) -> None:
         self._newcomers.discard(reader)
         self._seated.discard(reader)
-        reader.waiting, reader.floor = [], None
+        reader.waiting = []
+        reader.floor = None
         if (fellows := self._readers.get(reader.subscription)) is not None:
             fellows.discard(reader)
             if not fellows:
@@ -52,7 +54,10 @@ class Hub:
                 self._leaving.add(reader.subscription)
 
     def take(self, reader: Reader) -> Page:
-        matches, floor, reader.waiting, reader.floor = reader.waiting, reader.floor, [], None
+        matches = reader.waiting
+        floor = reader.floor
+        reader.waiting = []
+        reader.floor = None
         return reader.take(matches, self.positions if reader in self._seated else reader.positions, floor)
 
     async def run(self) -> None:
@@ -65,7 +70,9 @@ class Hub:
 
     async def _converse(self) -> None:
         """Keep one group on one replica, until that fails or no one listens."""
-        group, turn, joining = secrets.token_hex(12), 0, set(self._readers)
+        group = secrets.token_hex(12)
+        turn = 0
+        joining = set(self._readers)
         self._leaving = set()
         unseated = {reader for readers in self._readers.values() for reader in readers} - self._seated
         while self._newcomers or self._readers:
@@ -73,9 +80,11 @@ class Hub:
                 if reader.subscription not in self._readers:
                     joining.add(reader.subscription)
                 self._readers.setdefault(reader.subscription, set()).add(reader)
-            unseated, self._newcomers = unseated | self._newcomers, set()
+            unseated = unseated | self._newcomers
+            self._newcomers = set()
             places = [reader.positions for reader in unseated] + [self.positions] * bool(self._seated)
-            leaving, self._leaving = self._leaving, set()
+            leaving = self._leaving
+            self._leaving = set()
             selected = await self._selection.select(
                 Select(
                     group=group,
@@ -91,7 +100,9 @@ class Hub:
                 return
             self._seated |= {reader for reader in unseated if reader in self._readers.get(reader.subscription, ())}
             self._hand_over(selected)
-            turn, joining, unseated = turn + 1, set(), set()
+            turn = turn + 1
+            joining = set()
+            unseated = set()
             await asyncio.sleep(0)
 
     def _hand_over(self, selected: Selected) -> None:

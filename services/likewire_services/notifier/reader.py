@@ -34,7 +34,8 @@ def _spelled(identity: bytes, positions: Positions) -> tuple[bytes, bytes]:
 
 class Reader:
     def __init__(self, subscription: str, space: str, cursor: Cursor, *, from_oldest: bool) -> None:
-        self.subscription, self.space = subscription, space
+        self.subscription = subscription
+        self.space = space
         self.identity, self.positions = cursor
         self._from_oldest = from_oldest  # it asked for whatever is kept, so what expired before is no gap
         self.waiting: list[Match] = []
@@ -79,9 +80,14 @@ class Reader:
 
     def take(self, matches: Iterable[Match], through: Positions, floor: Positions | None) -> Page:
         """Move over these matches, which are all that there are up to `through`."""
-        gap, positions, identity, deliveries, held = False, list(self.positions), self.identity, [], None
+        gap = False
+        positions = list(self.positions)
+        identity = self.identity
+        deliveries = []
+        held = None
         if floor is not None:
-            gap, through = self.misses(floor) and not self._from_oldest, latest(through, floor)
+            gap = self.misses(floor) and not self._from_oldest
+            through = latest(through, floor)
             metrics.GAPS.inc(gap)
         self._from_oldest = False
         for partition, position, body in matches:
@@ -90,7 +96,8 @@ class Reader:
                     # Past a gap, so that whoever resumes from here is not told of it again.
                     own, opening = _spelled(identity, latest(tuple(positions), floor) if floor else tuple(positions))
                     deliveries.append(Delivery(own, opening + held))
-                positions[partition], held = position + 1, body
+                positions[partition] = position + 1
+                held = body
         self.positions = through if all(map(le, positions, through)) else latest(tuple(positions), through)
         own, opening = _spelled(identity, self.positions)
         if held is not None:  # the last one has the page's cursor

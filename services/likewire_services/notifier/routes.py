@@ -65,7 +65,10 @@ def _write(send: Send, page: Page) -> Awaitable[None]:
 
 class EventStream(Response):
     def __init__(self, reader: Reader, pages: Callable[[Write], AsyncGenerator[Page, None]]) -> None:
-        self._reader, self._pages, self.status_code, self.background = reader, pages, 200, None
+        self._reader = reader
+        self._pages = pages
+        self.status_code = 200
+        self.background = None
         # nginx buffers an answer unless told not to.
         self.init_headers({"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Accel-Buffering": "no"})
 
@@ -95,7 +98,8 @@ async def stream_events(
     last_event_id: Annotated[str | None, Header()] = None,
 ) -> Response:
     """Server-sent events, a notification in each `data`. `Last-Event-ID` resumes."""
-    feeds, subscription = feeds_of(request), await own_subscription(context_of(request), caller, id)
+    feeds = feeds_of(request)
+    subscription = await own_subscription(context_of(request), caller, id)
     reader, ends = await feeds.open(subscription, last_event_id or after)
     return EventStream(reader, partial(feeds.stream, reader, ends, caller))
 

@@ -65,7 +65,8 @@ async def _end_on_disconnect(socket: WebSocket, reader: Reader) -> None:
 
 
 async def _stream(socket: WebSocket, id_: str) -> None:
-    context, greeting = context_of(socket), await _greeting(socket)
+    context = context_of(socket)
+    greeting = await _greeting(socket)
     feeds: Feeds = socket.app.state.feeds
     caller = await context.access.admit(greeting.token, "subscriber")
     subscription = await own_subscription(context, caller, id_)

@@ -40,7 +40,8 @@ def may(caller: Token, role: Role) -> bool:
 class Access:
     def __init__(self, tokens: Table[Token], settings: Settings) -> None:
         assert settings.operator_token is not None
-        self.tokens, self._settings = tokens, settings
+        self.tokens = tokens
+        self._settings = settings
         self._first = token_hash(settings.operator_token.get_secret_value())
         self._paid_until: dict[str, float] = {}
         tokens.watchers.append(self._forget)

@@ -24,7 +24,10 @@ class DeadLetters:
     """A flood is counted in the log itself, so restarting a service does not let it drain a little more."""
 
     def __init__(self, table: Table[DeadLetter], service: str, source: LogSpec, flood: int) -> None:
-        self._table, self._service, self._source, self._flood = table, service, source, flood
+        self._table = table
+        self._service = service
+        self._source = source
+        self._flood = flood
         self._count = metrics.DEAD_LETTERS.labels(service)  # exposed from the start, so that the first one is a rise
 
     async def add(self, entry: Entry, error: InputError, submission: Submission | None, origin: int) -> None:

@@ -16,7 +16,8 @@ Address = IPv4Address | IPv6Address
 
 PRIVATE = "the webhook's address is not public, and the operator has not allowed it in LIKEWIRE_WEBHOOK_NETWORKS"
 _LOOPBACK = IPv4Address("127.0.0.1")
-_NAT64, _UNICAST = ip_network("64:ff9b::/96"), ip_network("2000::/3")
+_NAT64 = ip_network("64:ff9b::/96")
+_UNICAST = ip_network("2000::/3")
 _SPECIAL = ip_network("192.0.0.0/24")  # older Pythons call most of it global
 _KAFKA_NAME_CHARACTERS = 249
 

@@ -13,7 +13,9 @@ from likewire_services.runtime.service import Context, Service
 from likewire_services.runtime.settings import SERVICES
 from likewire_services.runtime.waiting import persistently
 
-_REPORT_SECONDS, _STARTING_SECONDS, _SILENCE_SECONDS = 2, 0.1, 10
+_REPORT_SECONDS = 2
+_STARTING_SECONDS = 0.1
+_SILENCE_SECONDS = 10
 
 
 class Replica(Record):
@@ -54,8 +56,12 @@ class Vitals:
     """Watches one service of this process, and reports it to a `Fleet` here or, with none, through the log."""
 
     def __init__(self, name: str, service: Service, context: Context, fleet: Fleet | None) -> None:
-        self.name, self._service, self._context, self._fleet = name, service, context, fleet
-        self._id, self._lag = secrets.token_hex(8), 0
+        self.name = name
+        self._service = service
+        self._context = context
+        self._fleet = fleet
+        self._id = secrets.token_hex(8)
+        self._lag = 0
         self._stuck_since: dict[tuple[int, int], float] = {}  # by input, and the place where it stands
 
     def is_ready(self) -> bool:
@@ -91,7 +97,8 @@ class Vitals:
         metrics.LAG.labels(self.name).set(self._lag)
 
     async def report(self) -> None:
-        ready, leaving = self.is_ready(), self._context.stopping.is_set()
+        ready = self.is_ready()
+        leaving = self._context.stopping.is_set()
         metrics.READY.labels(self.name).set(ready)
         replica = Replica(service=self.name, id=self._id, ready=ready, lag=self._lag, leaving=leaving)
         if self._fleet is not None:

@@ -43,7 +43,8 @@ class Models:
     """A space reaches a model only through its own entry in the catalogue, whatever is in memory."""
 
     def __init__(self, catalogue: Table[ModelEntry], load: Callable[[ModelEntry], Awaitable[Model]]) -> None:
-        self.catalogue, self._load = catalogue, load
+        self.catalogue = catalogue
+        self._load = load
         self._loaded: OrderedDict[str, Model] = OrderedDict()
         self._loading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 

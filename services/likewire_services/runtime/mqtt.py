@@ -155,7 +155,8 @@ class Receiver(_Connection):
         super()._on_connect(client, userdata, flags, reason_code, properties)
 
     def _on_message(self, client: Any, userdata: Any, message: MQTTMessage) -> None:
-        topic, number = "", message.mid if message.qos else None
+        topic = ""
+        number = message.mid if message.qos else None
         with suppress(UnicodeDecodeError):  # no filter binds an empty topic, so the frame is refused
             topic = message.topic
         self._packets.append(Packet(topic, bytes(message.payload), number, bool(message.dup), bool(message.retain)))
@@ -163,7 +164,9 @@ class Receiver(_Connection):
             self._arrival.set_result(None)
 
     def arrived(self) -> list[Packet]:
-        packets, self._packets, self._arrival = self._packets, [], self._loop.create_future()
+        packets = self._packets
+        self._packets = []
+        self._arrival = self._loop.create_future()
         return packets
 
     async def receive(self) -> list[Packet]:

@@ -31,7 +31,8 @@ def service_token(settings: Settings) -> str:
 
 def answering(settings: Settings, calls: dict[type[Message], Callable[[Any], Awaitable[Message]]]) -> APIRouter:
     """A route for each kind of request."""
-    router, expected = APIRouter(), service_token(settings).encode()
+    router = APIRouter()
+    expected = service_token(settings).encode()
     by_name = {kind.__name__: (kind, call) for kind, call in calls.items()}
 
     async def answer(request: Request) -> Response:
@@ -67,7 +68,8 @@ class Peers:
     def __init__(self, name: str, urls: str | None, settings: Settings, connections: int = 0) -> None:
         if not urls:
             raise InputError(f"LIKEWIRE_{name.upper()}_URL is not set", code="invalid_setting")
-        self.name, self._urls = name, [url.strip().rstrip("/") for url in urls.split(",")]
+        self.name = name
+        self._urls = [url.strip().rstrip("/") for url in urls.split(",")]
         self._headers = {"Authorization": f"Bearer {service_token(settings)}"}
         connector = aiohttp.TCPConnector(limit=connections, keepalive_timeout=30)
         self.session = aiohttp.ClientSession(
@@ -84,7 +86,8 @@ class Peers:
         self._urls.append(url)
 
     async def call(self, request: Message, answer: type[A], wait: float = 0) -> A:
-        body, reason = request.to_bytes(), ""
+        body = request.to_bytes()
+        reason = ""
         timeout = aiohttp.ClientTimeout(total=wait + _ANSWER_SECONDS, sock_connect=2)
         for url in list(self._urls):
             try:
@@ -119,7 +122,8 @@ class RemoteRepository:
 class RemoteSelection:
     def __init__(self, peers: Peers, group_peers: Peers) -> None:
         """A group has a connection of its own, so that behind a load balancer it keeps meeting the same replica."""
-        self._peers, self._group_peers = peers, group_peers
+        self._peers = peers
+        self._group_peers = group_peers
 
     async def select(self, request: selection.Select) -> selection.Selected:
         peers = self._group_peers if request.group else self._peers

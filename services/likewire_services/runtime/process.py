@@ -107,7 +107,10 @@ class Process:
 
 
 async def _until_signalled(wired: AbstractAsyncContextManager[Process], on_ready: Callable[[str | None], None]) -> None:
-    loop, main, started, stop = asyncio.get_running_loop(), asyncio.current_task(), False, asyncio.Event()
+    loop = asyncio.get_running_loop()
+    main = asyncio.current_task()
+    started = False
+    stop = asyncio.Event()
 
     def signalled() -> None:
         stop.set()

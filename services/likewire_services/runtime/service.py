@@ -51,7 +51,9 @@ class Context:
     repository: Repository
 
     def __init__(self, settings: Settings, logs: Logs, cache: Cache) -> None:
-        self.settings, self.logs, self.cache = settings, logs, cache
+        self.settings = settings
+        self.logs = logs
+        self.cache = cache
         self.tables: list[Table[Any]] = []
         self.tasks: list[Task] = []
         self.stopping = asyncio.Event()

@@ -27,7 +27,8 @@ from likewire_services.runtime.waiting import Changes, Coalesced, every, persist
 T = TypeVar("T")
 Write = Callable[[sqlite3.Connection], Any]
 
-_FETCH_BYTES, _FETCH_RECORDS = 1 << 20, 500
+_FETCH_BYTES = 1 << 20
+_FETCH_RECORDS = 500
 
 
 def _mark(database: sqlite3.Connection, name: str, partition: int, offset: int) -> None:
@@ -58,7 +59,8 @@ class _Writer:
         await self._in_thread(lambda: scrub(self._database))
 
     async def _commit_waiting(self) -> list[Any]:
-        works, self._waiting = self._waiting, []
+        works = self._waiting
+        self._waiting = []
 
         def commit() -> list[Any]:
             with transaction(self._database):
@@ -88,8 +90,10 @@ class SqliteLog:
         monitor: DamageMonitor,
         clock: ExpiryClock,
     ) -> None:
-        self.spec, self.partitions = spec, partitions if spec.partitioned else 1
-        self._reader, self._writer = reader, writer
+        self.spec = spec
+        self.partitions = partitions if spec.partitioned else 1
+        self._reader = reader
+        self._writer = writer
         self._monitor = monitor
         self._clock = clock
         self._ends = self.marks(f"end of {spec.name}")

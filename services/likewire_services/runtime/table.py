@@ -47,7 +47,9 @@ class Table(Generic[R]):
         prepare: Callable[[R], R] | None = None,
     ) -> None:
         """The copy is kept in `folder`, or in memory if there is none. It holds each record as `prepare` returns it."""
-        self.name, self._log, self._kind = spec.name, logs[spec], kind
+        self.name = spec.name
+        self._log = logs[spec]
+        self._kind = kind
         self._identity = logs.identity
         self._prepare = prepare
         self.position = 0
@@ -146,7 +148,8 @@ class Table(Generic[R]):
         """Return once the copy holds every write that was acknowledged, anywhere, before this call."""
         asked = time.monotonic()
         await self._reach((await self.end())[0])
-        self.loaded, self.confirmed_at = True, max(self.confirmed_at, asked)
+        self.loaded = True
+        self.confirmed_at = max(self.confirmed_at, asked)
         self.changes.announce()
 
     async def _reach(self, position: int) -> None:

@@ -129,7 +129,8 @@ async def clustered(settings: Settings, name: str) -> AsyncIterator[Process]:
         refuse = partial(lost_logs.refuse_new_logs, settings.data, f"{kafka} has no {settings.prefix}.* logs")
         logs = await stack.enter_async_context(open_kafka(settings, before_creating=refuse))
         lost_logs.bind_to_logs(settings.data, logs.identity, kafka)
-        context, fleet = Context(settings, logs, await stack.enter_async_context(open_redis(settings))), Fleet()
+        context = Context(settings, logs, await stack.enter_async_context(open_redis(settings)))
+        fleet = Fleet()
         if repository:
             context.repository = peers.RemoteRepository(repository)
         if selectors:

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 _SETTLING_SCANS = 4
 _SHARE_OF_TIME = 0.05  # spent on looking for changes, at most
 # A folder that never rests costs no more than this, on average, in rebuilding its profile and sending it.
-_EXAMPLES_A_SECOND, _PROFILE_BYTES_A_SECOND = 50, 10_000
+_EXAMPLES_A_SECOND = 50
+_PROFILE_BYTES_A_SECOND = 10_000
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,9 @@ class Agent:
     """Use it in a `with`. Every step can be cut short at any point, and the next `sync` goes on from the disk."""
 
     def __init__(self, client: AsyncClient, scope: Scope, states: Path, options: Options, listener: Listener) -> None:
-        self._client, self._options, self._listener = client, options, listener
+        self._client = client
+        self._options = options
+        self._listener = listener
         path = state_path(states, scope.folder)
         with ExitStack() as opened:
             opened.enter_context(only_one(path.with_suffix(".lock"), f"another agent is watching {scope.folder}"))
@@ -109,7 +112,8 @@ class Agent:
         self._opened.close()
 
     async def run(self) -> None:
-        options, work = self._options, [self._keep_syncing(), self._keep_reading()]
+        options = self._options
+        work = [self._keep_syncing(), self._keep_reading()]
         if self.folder.scope.shared and options.transfers:
             limits = options.transfers, options.speed
             work.append(Handover(self._client, self.folder, self.outbox, self._listener.note, *limits).run())
@@ -134,7 +138,8 @@ class Agent:
         except Unreachable as error:
             if (last := self._state.get("model")) is None:
                 raise
-            offline, model = error, await self._client.model(last)
+            offline = error
+            model = await self._client.model(last)
         scan = await self._scan(model)
         if offline:
             raise offline
@@ -174,7 +179,9 @@ class Agent:
             if self._options.strictness or self._options.backfill or self._options.reset:
                 raise InputError("--strictness, --backfill and --reset have no effect with a token that only publishes")
             return
-        self._profiled_with, bytes_before = model.id, self._client.traffic.sent  # the reader may undo this meanwhile
+        # The reader may undo this meanwhile.
+        self._profiled_with = model.id
+        bytes_before = self._client.traffic.sent
         try:
             kept = await self._following.kept(self._resetting)
             profile = await asyncio.to_thread(build_profile, self.folder, model, self._options, kept)
@@ -183,10 +190,8 @@ class Agent:
         except BaseException:
             self._profiled_with = None
             raise
-        examples, sent = (
-            sum(i.size for i in profile.interests) if profile else 0,
-            self._client.traffic.sent - bytes_before,
-        )
+        examples = sum(i.size for i in profile.interests) if profile else 0
+        sent = self._client.traffic.sent - bytes_before
         self._profile_due = time.monotonic() + max(examples / _EXAMPLES_A_SECOND, sent / _PROFILE_BYTES_A_SECOND)
         if profile:
             self._listener.profiled(profile)
@@ -201,7 +206,8 @@ class Agent:
             if refusal.code not in ("not_found", "foreign_cursor"):
                 raise
             self._following.doubt(cursor_too=(replaced := refusal.code == "foreign_cursor"))
-            self._profiled_with, self._profile_due = None, 0
+            self._profiled_with = None
+            self._profile_due = 0
             if replaced:
                 self._listener.notified(Gap())
                 self.outbox.address(None)
@@ -229,7 +235,8 @@ class Agent:
             except Unreachable as error:
                 if not offline:
                     self._listener.note(f"{error}; changes are queued until it is back")
-                offline, pause = True, error.retry_after
+                offline = True
+                pause = error.retry_after
             await asyncio.sleep(max(pause, self._options.interval))
 
 

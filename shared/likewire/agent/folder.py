@@ -99,7 +99,11 @@ def contents(path: Path) -> bytes:
 
 class Folder:
     def __init__(self, scope: Scope, state: State, outbox: Outbox, waits: Waits, note: Callable[[str], None]) -> None:
-        self.scope, self._db, self._outbox, self._waits, self._note = scope, state.db, outbox, waits, note
+        self.scope = scope
+        self._db = state.db
+        self._outbox = outbox
+        self._waits = waits
+        self._note = note
         rows = self._db.execute("SELECT path, stamp, basis, digest, device, modified, missing_since FROM files")
         self._known = {Path(from_blob(path)): Known(*rest) for path, *rest in rows}
         self._noted: set[str] = set()
@@ -145,7 +149,8 @@ class Folder:
         return scan
 
     def _list(self, scan: Scan) -> dict[Path, os.stat_result]:
-        present, started = {}, time.thread_time()
+        present = {}
+        started = time.thread_time()
         for root in dict.fromkeys([self.scope.folder, *self.scope.shared]):
             if not os.path.exists(root) or root.resolve() != root:  # noqa: PTH110 (Path.exists may raise)
                 self._note_once(f"{root} is not there; what it held is kept for now")
@@ -182,7 +187,9 @@ class Folder:
             rewriting = old and old.digest and time.time() - status.st_ctime < self._waits.folder
             if rewriting or error.code == "unreadable_file":
                 return
-            digest, examples, entries = "", [], []
+            digest = ""
+            examples = []
+            entries = []
         with self._db:
             self._outbox.put(entries)
             self._outbox.withdraw(str(path), keep={entry.part for entry in entries})
@@ -192,7 +199,8 @@ class Folder:
         scan.read += 1
 
     def _reduce(self, path: Path, model: "Model") -> tuple[list[dict[str, Any]], list[Entry]]:
-        documents, deny = documents_in(path), self._outbox.disclosure.deny
+        documents = documents_in(path)
+        deny = self._outbox.disclosure.deny
         examples = [model.example(d.text, deny) for d in documents if path.is_relative_to(self.scope.folder)]
         shared = documents if self.scope.shares(path) else []
         return examples, [self._outbox.prepare(str(path), document, model) for document in shared]

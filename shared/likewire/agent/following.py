@@ -53,8 +53,12 @@ class Following:
     def __init__(
         self, client: AsyncClient, state: State, inbox: Inbox, name: str, backfill: bool, private: PrivateMatcher | None
     ) -> None:
-        self._client, self._state, self._inbox, self._name = client, state, inbox, name
-        self._backfill, self._private = backfill, private
+        self._client = client
+        self._state = state
+        self._inbox = inbox
+        self._name = name
+        self._backfill = backfill
+        self._private = private
         self._rewinding = backfill and not state.get("backfilled")  # once, however often the agent is started so
         if self._rewinding:
             inbox.set_place(name, None)

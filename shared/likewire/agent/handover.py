@@ -26,7 +26,8 @@ from likewire.messages.transfers import Asked, Piece, Reply, Requests
 
 _POLL_SECONDS = 50
 _ABANDONED_SECONDS = 20
-_SMALLEST_PIECE, _FIRST_PIECE = 256, 8 * limits.KIB
+_SMALLEST_PIECE = 256
+_FIRST_PIECE = 8 * limits.KIB
 _PIECE_SECONDS = 2  # pieces grow until one takes about this long to send, so a slow link never looks like silence
 
 
@@ -46,8 +47,12 @@ class Handover:
         speed: float | None,
     ) -> None:  # fmt: skip
         """`speed` is in bytes a second, for all transfers together."""
-        self._client, self._folder, self._outbox, self._note = client, folder, outbox, note
-        self._parallel, self._speed = parallel, speed
+        self._client = client
+        self._folder = folder
+        self._outbox = outbox
+        self._note = note
+        self._parallel = parallel
+        self._speed = speed
         self._transfers: dict[tuple[str, str, str], Transfer] = {}
         self._free_at = 0.0
 
@@ -71,7 +76,8 @@ class Handover:
                 task.cancel()
 
     async def _requests(self, after: str | None) -> list[Asked]:
-        params, timeout = {"after": after, "wait": _POLL_SECONDS}, _POLL_SECONDS + TIMEOUT_SECONDS
+        params = {"after": after, "wait": _POLL_SECONDS}
+        timeout = _POLL_SECONDS + TIMEOUT_SECONDS
         answer = await self._client.request("GET", "/v1/transfers", params=params, timeout=timeout, patience=math.inf)
         return Requests.checked(answer.json()).items
 
@@ -139,5 +145,6 @@ class Handover:
             await asyncio.sleep(self._free_at - time.monotonic())
 
     async def _reply(self, asked: Asked, reply: Reply) -> None:
-        path, headers = f"/v1/transfers/{asked.ticket}", {"Content-Type": MSGPACK}
+        path = f"/v1/transfers/{asked.ticket}"
+        headers = {"Content-Type": MSGPACK}
         await self._client.request("PUT", path, content=reply.to_bytes(), headers=headers)

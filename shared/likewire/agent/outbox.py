@@ -51,7 +51,10 @@ class Outbox:
     """`send` and `address` commit. Other changes join the caller's transaction: make them inside `with state.db`."""
 
     def __init__(self, state: State, disclosure: Disclosure, source: str | None = None) -> None:
-        self._state, self._db, self.disclosure, self.source = state, state.db, disclosure, source
+        self._state = state
+        self._db = state.db
+        self.disclosure = disclosure
+        self.source = source
 
     def _select(self, condition: str, *values: object) -> list[Entry]:
         rows = self._db.execute(f"SELECT * FROM outbox WHERE {condition} ORDER BY rowid", values)
@@ -68,7 +71,8 @@ class Outbox:
 
     def prepare(self, place: str, document: Document, model: Encoder, url: str | None = None) -> Entry:
         """The entry that a document should have: the one it has, if nothing changed. `document.id` is its part."""
-        title, url = self.disclosure.title(document, model), self.disclosure.url(url, model)
+        title = self.disclosure.title(document, model)
+        url = self.disclosure.url(url, model)
         digest = fingerprint(document.text, title, url, self.disclosure.previews, self.disclosure.deny)
         old = next(iter(self._select("place = ? AND part = ?", to_blob(place), to_blob(document.id))), None)
         if old and old.digest == digest and old.status != "stale":

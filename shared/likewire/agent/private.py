@@ -29,7 +29,9 @@ class PrivateMatcher:
     def __init__(self, client: AsyncClient, state: State, pause: float = 0) -> None:
         """`state` has the marks. `pause` lets codes gather between requests, whose headers cost as much as a dozen."""
         self._state = state
-        self._client, self._pause, self._space = client, pause, ""
+        self._client = client
+        self._pause = pause
+        self._space = ""
         self.use(None)
 
     def use(self, profile: "Profile | None") -> None:
@@ -52,7 +54,8 @@ class PrivateMatcher:
 
         With `once`, it ends when it is up to date.
         """
-        backoff, wait = Backoff(0 if once else math.inf), 0
+        backoff = Backoff(0 if once else math.inf)
+        wait = 0
         while True:
             try:
                 self._space = self._space or (await self._client.whoami())["space"]
@@ -86,7 +89,8 @@ class PrivateMatcher:
         from likewire.matching.matcher import Matcher
         from likewire.matching.profile import Profile
 
-        matchers, profile = self._matchers, self._profile
+        matchers = self._matchers
+        profile = self._profile
         if (key := (stream.model.id, stream.id)) not in matchers:
             if len(matchers) >= _MOST_MATCHERS:
                 del matchers[next(iter(matchers))]
@@ -99,7 +103,8 @@ class PrivateMatcher:
     def _match(self, batch: PublishedBatch, stream: "Stream") -> list[dict[str, Any]]:
         if (matcher := self._matcher(stream)) is None:
             return []
-        codes, items = batch.column("codes"), batch.items()
+        codes = batch.column("codes")
+        items = batch.items()
         resolved = stream.resolve(codes)
         matches = matcher.select(resolved)
         keys = document_keys(self._space, batch.publisher, batch.column("sources"), batch.column("ids"))

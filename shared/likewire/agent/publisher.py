@@ -36,7 +36,9 @@ class Publisher:
         self, client: AsyncClient, state: State, disclosure: Disclosure, source: str | None = None, thin: bool = False
     ) -> None:
         """With `thin`, only those parts of the model are fetched that the texts need."""
-        self._client, self._db, self._thin = client, state.db, thin
+        self._client = client
+        self._db = state.db
+        self._thin = thin
         self._thin_encoder: Encoder | None = None
         self.deny = disclosure.deny
         self._outbox = Outbox(state, disclosure, source)
@@ -47,7 +49,8 @@ class Publisher:
             return await self._client.model()
         from likewire.client.thin import ThinModel
 
-        loop, id = asyncio.get_running_loop(), await self._client.active_model()
+        loop = asyncio.get_running_loop()
+        id = await self._client.active_model()
 
         def get(route: str) -> bytes:  # called only from the threads that encode
             return asyncio.run_coroutine_threadsafe(self._client.request("GET", route), loop).result().content

@@ -275,7 +275,8 @@ class AsyncClient:
         """Notifications, heartbeats and gaps for ever, each once, however often the connection drops."""
         backoff = Backoff(math.inf)
         while True:
-            parser, headers = EventParser(), {"Last-Event-ID": after} if after else {}
+            parser = EventParser()
+            headers = {"Last-Event-ID": after} if after else {}
             async with aclosing(self._transport.stream(_route("subscriptions", subscription, "events"), headers)) as on:
                 async for chunk in on:
                     for event in filter(None, map(interpret, parser.feed(chunk))):

@@ -45,7 +45,8 @@ class Client:
 
     def __init__(self, url: str | None = None, token: str | None = None, **options: Any) -> None:
         self.asynchronous = AsyncClient(url, token, **options)
-        self.url, self.traffic = self.asynchronous.url, self.asynchronous.traffic
+        self.url = self.asynchronous.url
+        self.traffic = self.asynchronous.traffic
         self._closing = asyncio.Event()
         self._iterating: set[AsyncGenerator[Any, None]] = set()
         self._ending: set[asyncio.Task[None]] = set()

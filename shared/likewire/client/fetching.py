@@ -20,7 +20,9 @@ async def fetch_shared(
     progress: Progress,
 ) -> str:  # fmt: skip
     wanted = {"publisher": publisher, "document": document, "source": source, "transfer": secrets.token_urlsafe(16)}
-    digest, offset, silences = hashlib.sha256(), 0, 0
+    digest = hashlib.sha256()
+    offset = 0
+    silences = 0
     first: Piece | None = None
     while first is None or offset < first.size:
         body = Wanted.checked(wanted | {"offset": offset}).model_dump(exclude_none=True)
@@ -32,7 +34,8 @@ async def fetch_shared(
                 raise
             continue
         piece = Piece.from_bytes(answer.content)
-        first, silences = first or piece, 0
+        first = first or piece
+        silences = 0
         if (piece.size, piece.sha256) != (first.size, first.sha256):
             raise Unavailable("the file changed while it was being fetched; fetch it again")
         if not piece.data:

@@ -18,7 +18,8 @@ from likewire.errors import InputError
 if TYPE_CHECKING:
     from likewire.model.model import Model
 
-_KEPT_ON_DISK, _KEPT_IN_MEMORY = 8, 4
+_KEPT_ON_DISK = 8
+_KEPT_IN_MEMORY = 4
 _PARALLEL_PARTS = 8
 _MODEL_ID = re.compile("[0-9a-f]{32}")
 SHA256 = re.compile("[0-9a-f]{64}")
@@ -43,7 +44,8 @@ class ModelCache:
     """Parts by hash and manifests by model id. A file that is damaged, missing or unwritable is only a miss."""
 
     def __init__(self, folder: Path) -> None:
-        self._manifests, self._parts = folder / "manifests", folder / "parts"
+        self._manifests = folder / "manifests"
+        self._parts = folder / "parts"
 
     def manifest(self, id: str) -> bytes | None:
         from likewire.model.container import model_id
@@ -107,7 +109,8 @@ class Models:
     """A server's models: from memory, else the package, else the disk, and only then the network."""
 
     def __init__(self, transport: Transport, cache: ModelCache) -> None:
-        self._transport, self._cache = transport, cache
+        self._transport = transport
+        self._cache = cache
         self._loaded: dict[str, Model] = {}
         self._loading = asyncio.Lock()
 

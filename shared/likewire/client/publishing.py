@@ -54,7 +54,8 @@ def batches(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
         needed = size(item)
         if batch and (len(batch) == limits.BATCH_ITEMS.most or used + needed > _ROOM):
             yield batch
-            batch, used = [], 0
+            batch = []
+            used = 0
         batch.append(item)
         used += needed
     if batch:

@@ -40,11 +40,13 @@ def _digest(document: Publication, deny: Collection[str]) -> bytes:
 class SentCodes:
     def __init__(self, most: int = REMEMBERED) -> None:
         self._sent: OrderedDict[tuple[str, str], _Sent] = OrderedDict()
-        self._most, self._lock = most, threading.Lock()
+        self._most = most
+        self._lock = threading.Lock()
 
     def plan(self, documents: Sequence[Publication], model: "Model", deny: Collection[str]) -> list[Request]:
         """The requests that publish these: first the unchanged as they were, then the rest, encoded by `model`."""
-        unchanged, changed = [], []
+        unchanged = []
+        changed = []
         digests = [_digest(document, deny) for document in documents]
         with self._lock:
             for document, digest in zip(documents, digests, strict=True):

@@ -37,7 +37,9 @@ class RemoteParts(Mapping[str, bytes]):
     """A model's parts: from memory, else the disk, else the keyword repository. Each is verified against its hash."""
 
     def __init__(self, id: str, get: Get, cache: ModelCache) -> None:
-        self._route, self._get, self._cache = f"/v1/models/{quote(id, safe='')}", get, cache
+        self._route = f"/v1/models/{quote(id, safe='')}"
+        self._get = get
+        self._cache = cache
         self.manifest = cache.manifest(id) or get(f"{self._route}/manifest")
         if model_id(self.manifest) != id:
             raise damaged(f"the server sent another manifest than that of {id}")
@@ -73,7 +75,8 @@ class ThinModel:
     """Encodes as a `Model` does. Any call may fetch parts through `get`, and raises what that raises."""
 
     def __init__(self, id: str, get: Get, folder: Path | None = None) -> None:
-        self.id, self.folder = id, folder or local.cache_folder()
+        self.id = id
+        self.folder = folder or local.cache_folder()
         self._get = get
         self.model = bundled_model(id) or Model(self.parts.manifest, self.parts)
         self.language = self.model.language
@@ -179,7 +182,8 @@ class ThinClient:
     """Publishes and compares through `client`, and keeps the parts that it fetches in `folder`."""
 
     def __init__(self, client: Client, folder: Path | None = None) -> None:
-        self._client, self._folder = client, folder
+        self._client = client
+        self._folder = folder
         self._model: ThinModel | None = None
 
     def model(self, id: str | None = None) -> ThinModel:
@@ -194,7 +198,8 @@ class ThinClient:
 
     def publish(self, documents: Iterable[Publication], *, deny: Collection[str] = ()) -> int:
         """Encode here and send the codes. Returns how many the server now has."""
-        count, model = 0, self.model()
+        count = 0
+        model = self.model()
         for batch in batches(documents, publication_bytes):
             while True:
                 try:

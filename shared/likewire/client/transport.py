@@ -20,7 +20,8 @@ TIMEOUT_SECONDS = 60.0  # of silence; a stream has a heartbeat every 15
 
 _PASSING = {408, 429, 500, 502, 503, 504}
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 15.0
+_FIRST_PAUSE = 0.1
+_LONGEST_PAUSE = 15.0
 
 OnRetry = Callable[[str, float], None]
 """Told why an attempt failed, and how many seconds pass before the next."""
@@ -41,7 +42,8 @@ class Unreachable(Unavailable):
 
     def __init__(self, message: str, *, maybe_landed: bool, retry_after: float = 0) -> None:
         super().__init__(message)
-        self.maybe_landed, self.retry_after = maybe_landed, retry_after
+        self.maybe_landed = maybe_landed
+        self.retry_after = retry_after
 
 
 @dataclass
@@ -74,7 +76,8 @@ class Backoff:
     """Pauses that double, with jitter so that a restarted server does not get all its clients back at once."""
 
     def __init__(self, patience: float, on_retry: OnRetry | None = None) -> None:
-        self._patience, self._on_retry = patience, on_retry
+        self._patience = patience
+        self._on_retry = on_retry
         self.reset()
 
     def reset(self) -> None:
@@ -100,7 +103,9 @@ class Transport:
     def __init__(
         self, url: str, token: str, patience: float, on_retry: OnRetry | None, via: httpx.AsyncBaseTransport | None
     ) -> None:
-        self.url, self.patience, self.on_retry = url, patience, on_retry
+        self.url = url
+        self.patience = patience
+        self.on_retry = on_retry
         self.traffic = Traffic()
         self.active_model: str | None = None  # as the latest answer named it
         try:
@@ -149,7 +154,8 @@ class Transport:
             try:
                 response = await self._attempt(request, stream)
             except httpx.TransportError as error:
-                reason, pause = f"no answer from {self.url} ({reason_of(error)})", 0.0
+                reason = f"no answer from {self.url} ({reason_of(error)})"
+                pause = 0.0
                 maybe_landed |= not isinstance(error, _NEVER_SENT)
             else:
                 stranger = _is_from_a_stranger(response)
@@ -157,7 +163,8 @@ class Transport:
                     return response
                 if response.status_code not in _PASSING and not stranger:
                     raise Refused(response, retried=maybe_landed)
-                reason, pause = problem(response)[0], retry_after(response.headers.get("Retry-After"))
+                reason = problem(response)[0]
+                pause = retry_after(response.headers.get("Retry-After"))
                 if stranger:
                     reason += f", but not as likewire does {response.headers.get('Location', '')}".rstrip()
                 maybe_landed |= response.status_code != 429

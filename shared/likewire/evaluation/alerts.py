@@ -87,7 +87,8 @@ def draw_subscribers(
     places: dict[str, list[int]] = {}
     for place, label in enumerate(labels):
         places.setdefault(label, []).append(place)
-    rng, subscribers = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    subscribers = []
     for first, topic in enumerate(topics):
         for _ in range(math.ceil(count / len(topics))):
             steps = 1 + rng.choice(len(topics) - 1, interests - 1, replace=False)
@@ -110,7 +111,9 @@ class Trial:
         stream: Stream | None = None,
     ) -> None:
         """With no `stream`, it is learned from these documents' codes, as a server would learn it."""
-        self.model, self.texts, self.labels = model, texts, np.array(labels)
+        self.model = model
+        self.texts = texts
+        self.labels = np.array(labels)
         self.codes = model.encode_many([*texts, *foreign])
         self.stream = stream or model.stream(self.codes)
         self._resolved = self.stream.resolve(self.codes)
@@ -142,13 +145,16 @@ class Trial:
             return None
 
     def _figures(self, subscriber: Subscriber, profile: Profile | None) -> Figures:
-        scores, alerts = np.zeros(len(self.codes)), np.zeros(len(self.codes), bool)
+        scores = np.zeros(len(self.codes))
+        alerts = np.zeros(len(self.codes), bool)
         if profile is not None:
             verdicts = profile.judge(self._resolved)
-            scores, alerts = verdicts.scores, verdicts.levels > 0
+            scores = verdicts.scores
+            alerts = verdicts.levels > 0
         foreign = alerts[len(self.texts) :]
         arriving = np.delete(np.arange(len(self.texts)), subscriber.examples)
-        scores, alerts = scores[arriving], alerts[arriving]
+        scores = scores[arriving]
+        alerts = alerts[arriving]
         by_topic = [(self.labels == topic)[arriving] for topic in subscriber.topics]
         wanted = np.any(by_topic, axis=0)
         return Figures(

@@ -32,7 +32,8 @@ def similarities(resolved: Resolved, labels: Sequence[str], levels: int = 1) -> 
 
     def shared_and_pairs(groups: Sequence[str]) -> list[int]:
         names, members = numbered(groups)
-        holders, sizes = topic_counts(presence, members, len(names)).data, np.bincount(members)
+        holders = topic_counts(presence, members, len(names)).data
+        sizes = np.bincount(members)
         return [int(holders @ (holders - 1)), int(sizes @ (sizes - 1))]
 
     nested = np.array(

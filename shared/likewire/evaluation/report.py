@@ -54,7 +54,8 @@ def _usual_examples(searches: Searches) -> int:
 
 
 def _overview(searches: Searches, labels: Sequence[str]) -> Iterator[Html]:
-    model, examples = searches.model, _usual_examples(searches)
+    model = searches.model
+    examples = _usual_examples(searches)
     topics = f"{len(model.topics):,} topics" if model.trained else "topics learned from these documents' codes"
     yield tag("h1", "likewire model report")
     yield tag(
@@ -79,7 +80,8 @@ def _examples(count: int) -> str:
 
 
 def _alerts(searches: Searches) -> Iterator[Html]:
-    model, usual = searches.model, _usual_examples(searches)
+    model = searches.model
+    usual = _usual_examples(searches)
     counts = [count for count in EXAMPLES if searches.possible(count)]
     pks = model.method == "pks"
     thresholds = KEYWORD_THRESHOLDS if pks else SCORE_THRESHOLDS
@@ -128,10 +130,12 @@ def _separability(model: Model, texts: Sequence[str], labels: Sequence[str]) -> 
     among = np.isin(topics, charted)
     floor = usual_floor(topics[among])
     presence = Bags.of(texts, model.language).common(lowest_floor(len(texts))).presence
-    selector, charts = Selector(presence, floor, floor), []
+    selector = Selector(presence, floor, floor)
+    charts = []
     for name, topic in zip(shown, charted, strict=True):
         sweep = selector.sweep(topics == topic)
-        precision, mp = np.where(sweep.selected[0], sweep.precision[0], np.nan), int(sweep.best_limits()[0])
+        precision = np.where(sweep.selected[0], sweep.precision[0], np.nan)
+        mp = int(sweep.best_limits()[0])
         series = [Series("precision", precision), Series("recall", sweep.recall[0]), Series("F", sweep.f[0])]
         charts.append(lines(name, f"least precision, % (mp {mp})", range(LIMITS), series, mp, small=True))
     yield tag("h2", "Keyword selection")
@@ -166,8 +170,10 @@ def _sizes(searches: Searches) -> Iterator[Html]:
 
 
 def _topics(searches: Searches, labels: Sequence[str]) -> Iterator[Html]:
-    model, found = searches.model, _first_topics(searches).tolist()
-    true, given = Counter(labels), Counter(found)
+    model = searches.model
+    found = _first_topics(searches).tolist()
+    true = Counter(labels)
+    given = Counter(found)
     right = Counter(label for label, topic in zip(labels, found, strict=True) if label == topic)
     rows = []
     for topic in model.topics:

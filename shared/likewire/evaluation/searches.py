@@ -20,7 +20,10 @@ class Searches:
     def __init__(
         self, model: Model, texts: Sequence[str], labels: Sequence[str], subscribers: int, upper: bool = False
     ) -> None:
-        self.model, self._texts, self._labels, self._subscribers = model, texts, labels, subscribers
+        self.model = model
+        self._texts = texts
+        self._labels = labels
+        self._subscribers = subscribers
         self.codes = model.encode_many(texts)
         self.stream = model.stream(self.codes)
         self.resolved = self.stream.resolve(self.codes)
@@ -65,7 +68,8 @@ class Searches:
                 continue
             raised = np.delete(alerts(profile), subscriber.examples, axis=1)
             wanted = np.delete(self._wanted_as == self._wanted_as[subscriber.examples[0]], subscriber.examples)
-            hits, counts = (raised & wanted).sum(axis=1), raised.sum(axis=1)
+            hits = (raised & wanted).sum(axis=1)
+            counts = raised.sum(axis=1)
             precision += hits / np.maximum(counts, 1)
             recall += hits / wanted.sum()
             alerted += counts > 0

@@ -30,7 +30,8 @@ def first_topics(model: Model, codes: Sequence[bytes]) -> list[str | None]:
 
 def topic_figures(labels: Sequence[str], given: Sequence[str | None]) -> dict[str, TopicFigures]:
     """For each label. One that is never given has a precision of 0."""
-    actual, claimed = Counter(labels), Counter(given)
+    actual = Counter(labels)
+    claimed = Counter(given)
     right = Counter(label for label, topic in zip(labels, given, strict=True) if label == topic)
     return {
         topic: TopicFigures(

@@ -40,7 +40,8 @@ def values_at(matrix: Matrix, rows: Ints, columns: Ints) -> Floats:
 
 def lookup(matrix: Matrix) -> Callable[[Ints, Ints], Floats]:
     """A reader of the matrix's stored entries by binary search; scipy's indexing often scans whole rows."""
-    ordered, width = matrix.sorted_indices(), np.int64(matrix.shape[1])
+    ordered = matrix.sorted_indices()
+    width = np.int64(matrix.shape[1])
     keys = rows_of(ordered) * width + ordered.indices
     return lambda rows, columns: ordered.data[np.searchsorted(keys, rows * width + columns)]
 
@@ -74,7 +75,8 @@ def summary(groups: Ints, values: NDArray[Any], size: int) -> list[Floats]:
     """The mean, maximum and standard deviation of each group's values, which are not negative; zeros if it has none."""
     values = values.astype(np.float64)
     members = np.bincount(groups, minlength=size).clip(1)
-    mean, most = np.bincount(groups, values, size) / members, np.zeros(size)
+    mean = np.bincount(groups, values, size) / members
+    most = np.zeros(size)
     np.maximum.at(most, groups, values)
     return [mean, most, np.sqrt(np.bincount(groups, (values - mean[groups]) ** 2, size) / members)]
 

@@ -37,13 +37,15 @@ def merged(extracts: Matrix, groups: Ints) -> Matrix:
 def likelihoods(extracts: Matrix, topics: Ints) -> Floats:
     """Each document's log-likelihood in each topic, learnt from the others whose topic is not UNKNOWN."""
     known = np.flatnonzero(topics != UNKNOWN)
-    teachers, own = extracts[known], topics[known]
+    teachers = extracts[known]
+    own = topics[known]
     mass = (teachers.T @ membership(own)).toarray()
     totals = mass.sum(0) + SMOOTHING * np.count_nonzero(extracts.getnnz(axis=0))
     lengths = np.asarray(extracts.sum(axis=1))
     scores = extracts @ np.log(mass + SMOOTHING) - lengths * np.log(totals)
 
-    rows, sizes = rows_of(teachers), lengths[known, 0]
+    rows = rows_of(teachers)
+    sizes = lengths[known, 0]
     without = (mass[teachers.indices, own[rows]] - teachers.data).clip(0) + SMOOTHING
     scores[known, own] = np.bincount(rows, teachers.data * np.log(without), len(known))
     scores[known, own] -= sizes * np.log(totals[own] - sizes)

@@ -26,7 +26,9 @@ _CLIPPED = {"ll", "ve", "don", "didn", "doesn", "isn", "wasn", "aren", "couldn",
 ENGLISH_STOPS = frozenset((ENGLISH_STOP_WORDS - _TOPICAL) | _CLIPPED)
 
 # In other languages a stop word is a short word that most documents hold, once there are enough documents to tell.
-STOP_SHARE, STOP_LETTERS, STOP_EVIDENCE = 0.6, 5, 50
+STOP_SHARE = 0.6
+STOP_LETTERS = 5
+STOP_EVIDENCE = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,10 @@ class Collection:
     @classmethod
     def of(cls, texts: Sequence[str], language: str = "en", progress: Progress = silent) -> "Collection":
         numbers: dict[str, int] = defaultdict(count().__next__)
-        found, lengths, sentences, sentence_counts = array("q"), [], [], []
+        found = array("q")
+        lengths = []
+        sentences = []
+        sentence_counts = []
         for done, text in enumerate(texts):
             if done % 200 == 0:
                 progress("Reading words", done, len(texts))
@@ -54,7 +59,9 @@ class Collection:
             sentence_counts.append(len(own))
         progress("Reading words", len(texts), len(texts))
 
-        forms_at, sentence_at, document_of = np.asarray(found), owners(lengths), owners(sentence_counts)
+        forms_at = np.asarray(found)
+        sentence_at = owners(lengths)
+        document_of = owners(sentence_counts)
         spread = counts_by(document_of[sentence_at], forms_at, (len(texts), len(numbers))).getnnz(axis=0)
         stems, names, word_of = _vocabulary(list(numbers), spread, len(texts), language)
         kept = word_of[forms_at] >= 0

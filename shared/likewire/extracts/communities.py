@@ -12,10 +12,15 @@ from likewire.extracts.arrays import Flags, Floats, Ints, Matrix, counts_by, mem
 
 # Modularity cuts up a topic that is a large share of the collection. Such parts are joined again if their lift is
 # at least LOWEST_LIFT and CLEAR_GAP times that of the next join, and no community gets most of the graph by it.
-LOWEST_LIFT, CLEAR_GAP, MOST_SHARE = 0.2, 2.0, 0.6
+LOWEST_LIFT = 0.2
+CLEAR_GAP = 2.0
+MOST_SHARE = 0.6
 # A splinter is far smaller than the usual point's community, and too many of its edges leave it.
-SPLINTER_SIZE, SPLINTER_EDGES = 0.35, 0.7
-MOVES, MOVING_SHARE = 12, 0.7  # if all points moved at once, pairs of them would swap for ever
+SPLINTER_SIZE = 0.35
+SPLINTER_EDGES = 0.7
+# If all points moved at once, pairs of them would swap for ever.
+MOVES = 12
+MOVING_SHARE = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +36,8 @@ class Joins:
         members = membership(communities)
         edges = (members.T @ graph @ members).toarray()
         stages: list[Ints] = [np.arange(len(edges))]
-        lifts, largest = [], []
+        lifts = []
+        largest = []
         while len(edges) > 1:
             degrees = edges.sum(1)
             lift = edges * degrees.sum() / np.outer(degrees, degrees)
@@ -51,7 +57,8 @@ class Joins:
 
     def at_widest_gap(self) -> int:
         """The number of joins after which lift falls most clearly, or 0 if it never does."""
-        before, after = self.lifts[:-1], self.lifts[1:]
+        before = self.lifts[:-1]
+        after = self.lifts[1:]
         gaps = np.r_[CLEAR_GAP, before / (after + 0.01) * (before >= LOWEST_LIFT) * (self.largest[1:] <= MOST_SHARE)]
         return int(gaps.argmax())
 
@@ -69,7 +76,8 @@ def neighbour_graph(points: Floats, neighbours: int) -> Matrix:
 
 def communities(graph: Matrix, seeds: Ints) -> Ints:
     """Each point's community, starting from many small ones."""
-    found, rng = renumbered(seeds), np.random.default_rng(0)
+    found = renumbered(seeds)
+    rng = np.random.default_rng(0)
     for _ in range(2):
         joins = Joins.of(graph, found)
         found = _moved(graph, joins.stages[joins.above(1)][found], rng)
@@ -78,7 +86,8 @@ def communities(graph: Matrix, seeds: Ints) -> Ints:
 
 def splinters(graph: Matrix, found: Ints) -> Flags:
     """Which communities are no topic, but a thread or a corner of one."""
-    members, sizes = membership(found), np.bincount(found)
+    members = membership(found)
+    sizes = np.bincount(found)
     edges = (members.T @ graph @ members).toarray()
     small = sizes < SPLINTER_SIZE * np.median(sizes[found])
     weak = small & (edges.diagonal() < SPLINTER_EDGES * edges.sum(1))

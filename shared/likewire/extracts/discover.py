@@ -26,7 +26,10 @@ from likewire.extracts.rare import link
 from likewire.progress import Progress, silent
 
 UNSORTED = "unsorted/unsorted"  # for a document that shares no word with the rest
-DIMENSIONS, NEIGHBOURS, SEEDS, REFINEMENTS = 100, 15, 200, 3
+DIMENSIONS = 100
+NEIGHBOURS = 15
+SEEDS = 200
+REFINEMENTS = 3
 MOST_POINTS = 20_000  # finding neighbours is quadratic, so a larger collection is sampled and the rest classified
 FEWEST_POINTS = 4
 FEWEST_MERGED = 50  # with fewer virtual documents than this, there is too little left to cluster

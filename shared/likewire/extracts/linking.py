@@ -18,8 +18,10 @@ def follow_links(links: Links, topics: Ints) -> tuple[Ints, Ints]:
 
     A known topic is never changed. Where several arrive at a document at once, the heaviest link wins.
     """
-    topics, linked = topics.copy(), np.flatnonzero(links.partners >= 0)
-    sources, ends = np.r_[linked, links.partners[linked]], np.r_[links.partners[linked], linked]
+    topics = topics.copy()
+    linked = np.flatnonzero(links.partners >= 0)
+    sources = np.r_[linked, links.partners[linked]]
+    ends = np.r_[links.partners[linked], linked]
     weights = np.tile(links.weights[linked], 2)
     while len(live := np.flatnonzero((topics[sources] != UNKNOWN) & (topics[ends] == UNKNOWN))):
         heaviest = live[ranks_within(ends[live], weights[live]) == 0]
@@ -43,8 +45,10 @@ def spread_labels(texts: Sequence[str], labels: Sequence[str | None], language: 
 
 def _with_sure_guesses(extracts: Matrix, topics: Ints, groups: Ints) -> Ints:
     """Classifies each group that no label reached as one virtual document, and keeps the surest answers."""
-    extracts, known = extracts[:, np.flatnonzero(extracts.getnnz(axis=0))], topics != UNKNOWN
-    teachers, targets = extracts[known], membership(topics[known]).toarray()
+    extracts = extracts[:, np.flatnonzero(extracts.getnnz(axis=0))]
+    known = topics != UNKNOWN
+    teachers = extracts[known]
+    targets = membership(topics[known]).toarray()
     weights = ridge(teachers, teachers.T.tocsr(), targets - targets.mean(0))
 
     waiting = renumbered(groups[~known])

@@ -16,7 +16,8 @@ def topic_labels(collection: Collection, extracts: Matrix, topics: Ints, parents
 
     A parent takes a word from each of its largest topics: its own commonest words would speak for only one of them.
     """
-    words, largest_first = _marking_words(collection, extracts, topics), np.argsort(-np.bincount(topics), kind="stable")
+    words = _marking_words(collection, extracts, topics)
+    largest_first = np.argsort(-np.bincount(topics), kind="stable")
     parent_words: list[list[str]] = [[] for _ in range(parents.max() + 1)]
     for topic in largest_first:
         taken = parent_words[parents[topic]]
@@ -27,7 +28,8 @@ def topic_labels(collection: Collection, extracts: Matrix, topics: Ints, parents
 
 def _marking_words(collection: Collection, extracts: Matrix, clusters: Ints) -> list[list[str]]:
     scores = (membership(clusters).T @ extracts.sign()).tocsr()
-    holders, sizes = scores.data, np.bincount(clusters)[rows_of(scores)]
+    holders = scores.data
+    sizes = np.bincount(clusters)[rows_of(scores)]
     # The share of the word's holders that are in the cluster, beyond the share of all documents that are.
     excess = (holders / extracts.getnnz(axis=0)[scores.indices] - sizes / len(clusters)).clip(0)
     plain = np.array([len(name) > 2 and name.isalpha() for name in collection.names])[scores.indices]

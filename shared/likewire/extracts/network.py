@@ -15,7 +15,8 @@ from likewire import limits
 from likewire.errors import InputError
 from likewire.extracts.arrays import Floats
 
-FORMAT, VERSION = "likewire-network", 1
+FORMAT = "likewire-network"
+VERSION = 1
 HELD_OUT = 0.25  # of the training rows, to stop before the network overlearns
 FEWEST_ROWS = 100
 
@@ -46,7 +47,8 @@ class Network:
         if len(targets) < FEWEST_ROWS or not targets.std():
             raise InputError(f"the corpus has too few {unit} to train a network on", code="small_corpus")
         rows = np.column_stack(list(features.values()))
-        mean, scale = rows.mean(0), np.where(rows.std(0) > 1e-6, rows.std(0), np.inf)
+        mean = rows.mean(0)
+        scale = np.where(rows.std(0) > 1e-6, rows.std(0), np.inf)
         learner = MLPRegressor(
             hidden_layer_sizes=hidden,
             alpha=0.01,

@@ -31,7 +31,9 @@ LONGEST_SENTENCE = 60  # words; a longer one, such as a table, counts as several
 
 def pair_extracts(collection: Collection, size: int = 5) -> list[Ints]:
     """At most `size` words for each document, best first."""
-    documents, words, ranks = rows_of(collection.counts), collection.counts.indices, word_ranks(collection)
+    documents = rows_of(collection.counts)
+    words = collection.counts.indices
+    ranks = word_ranks(collection)
     ranked = ranks < 2 * size
     kept = ranked & significant(words[ranked], ranks[ranked], 2 * size, len(collection.stems))[words]
     kept[kept] = ranks_within(documents[kept], -ranks[kept]) < size
@@ -45,7 +47,8 @@ def pair_extracts(collection: Collection, size: int = 5) -> list[Ints]:
 
 def is_salient(together: Floats, first: Floats, second: Floats, sentences: int) -> Flags:
     """Step 1, from the numbers of sentences that hold both words, each word, and any."""
-    expected, observed = first * second / sentences**2, together / sentences
+    expected = first * second / sentences**2
+    observed = together / sentences
     return np.asarray(abs(expected - observed) >= SURPRISE * (expected + observed) / 2)
 
 
@@ -54,9 +57,12 @@ def salient_pairs(collection: Collection) -> Floats:
     within = np.arange(len(collection.words)) - collection.sentence_starts[collection.sentence_at]
     begins = within % LONGEST_SENTENCE == 0
     held = counts_by(np.cumsum(begins) - 1, collection.words, (begins.sum(), len(collection.stems))).sign()
-    together, alone = (held.T @ held).tocsr(), held.getnnz(axis=0).astype(float)
+    together = (held.T @ held).tocsr()
+    alone = held.getnnz(axis=0).astype(float)
     together.data = is_salient(together.data, alone[rows_of(together)], alone[together.indices], held.shape[0])
-    sentences, words, formed = rows_of(held), held.indices, np.zeros(held.nnz)
+    sentences = rows_of(held)
+    words = held.indices
+    formed = np.zeros(held.nnz)
     salient_at = lookup(together)
     for left, right in near_pairs(sentences, LONGEST_SENTENCE):
         salient = salient_at(words[left], words[right])
@@ -83,8 +89,10 @@ def significant(words: Ints, ranks: Ints, ranks_kept: int, vocabulary: int) -> F
 def replaceable(documents: Ints, words: Ints, shape: tuple[int, int]) -> Flags:
     """Step 4, for each word of the vocabulary. Of two words that always come together, one stays."""
     extracts = counts_by(documents, words, shape)
-    together, alone = (extracts.T @ extracts).tocoo(), extracts.getnnz(axis=0)
-    word, other = together.row, together.col
+    together = (extracts.T @ extracts).tocoo()
+    alone = extracts.getnnz(axis=0)
+    word = together.row
+    other = together.col
     yields = (alone[other] > alone[word]) | ((alone[other] == alone[word]) & (other < word))
     found = np.zeros(shape[1], bool)
     found[word[yields & (together.data >= COMPANY * alone[word]) & (alone[word] >= FEWEST_DOCUMENTS)]] = True

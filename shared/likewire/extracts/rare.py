@@ -14,11 +14,13 @@ from likewire.extracts.arrays import Flags, Floats, Ints, Matrix, counts_by, own
 from likewire.extracts.collection import Collection
 from likewire.text.tokens import split_runs
 
-RAREST, COMMONEST = 2, 5
+RAREST = 2
+COMMONEST = 5
 # A shape is the places of a feature's words. Those with a gap are the skip-grams.
 SHAPES = {(0,): 1.0, (0, 1): 1.0, (0, 2): 0.5, (0, 1, 2): 2.0, (0, 1, 3): 1.0, (0, 2, 3): 1.0}
 # Long documents share some rare features by chance, so a link must also weigh a share of their mean length.
-LIGHTEST, LIGHTEST_SHARE = 6.0, 0.15
+LIGHTEST = 6.0
+LIGHTEST_SHARE = 0.15
 OVERLAP = 4  # tokens that say one thing, where a script is cut into overlapping character n-grams
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -46,10 +48,13 @@ def link(collection: Collection) -> Links:
     lengths = np.diff(collection.word_starts)
     lightest = np.maximum(LIGHTEST, LIGHTEST_SHARE * np.sqrt(lengths[edges.row] * lengths[edges.col]))
     keep = (edges.row != edges.col) & (edges.data >= lightest * _repetition(collection))
-    ends, others, weights = edges.row[keep], edges.col[keep], edges.data[keep]
+    ends = edges.row[keep]
+    others = edges.col[keep]
+    weights = edges.data[keep]
     best = ranks_within(ends, weights, -others) == 0
     links = Links(np.full(len(collection), -1), np.zeros(len(collection)))
-    links.partners[ends[best]], links.weights[ends[best]] = others[best], weights[best]
+    links.partners[ends[best]] = others[best]
+    links.weights[ends[best]] = weights[best]
     return links
 
 
@@ -75,15 +80,18 @@ def _repetition(collection: Collection) -> float:
 
 def _holders(collection: Collection, shape: tuple[int, ...]) -> tuple[Matrix, Ints]:
     """Rare features of one shape by the documents that hold them, and a place where each begins."""
-    sentence_at, reach = collection.sentence_at, shape[-1]
+    sentence_at = collection.sentence_at
+    reach = shape[-1]
     places = np.flatnonzero(sentence_at[: max(0, len(sentence_at) - reach)] == sentence_at[reach:])
     keys = np.zeros(len(places), np.uint64)
     for offset in shape:  # a 64-bit hash stands for the words
         keys = (keys ^ (keys >> np.uint64(29))) * _MIXER + collection.words[places + offset].astype(np.uint64)
     order = np.argsort(keys)
-    keys, places = keys[order], places[order]
+    keys = keys[order]
+    places = places[order]
     sizes = np.diff(np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])) if len(keys) else np.zeros(0, int)
-    places, sizes = places[np.repeat(sizes >= RAREST, sizes)], sizes[sizes >= RAREST]
+    places = places[np.repeat(sizes >= RAREST, sizes)]
+    sizes = sizes[sizes >= RAREST]
     held = counts_by(owners(sizes), collection.document_at[places], (len(sizes), len(collection))).sign()
     rare = (held.getnnz(axis=1) >= RAREST) & (held.getnnz(axis=1) <= COMMONEST)
     return held[rare], np.minimum.reduceat(places, starts_of(sizes)[:-1])[rare]

@@ -38,7 +38,8 @@ def coherent_groups(shares: Flags, order: Ints) -> Flags:
 
     `shares` tells which two different sentences share a word. Finding the very largest group is NP-hard.
     """
-    members, open_to = np.eye(len(shares), dtype=bool), shares.copy()
+    members = np.eye(len(shares), dtype=bool)
+    open_to = shares.copy()
     for sentence in order:
         joins = np.flatnonzero(open_to[:, sentence])
         members[joins, sentence] = True
@@ -64,25 +65,30 @@ def _reach_in_collection(collection: Collection) -> Floats:
 
 
 def _comparisons(collection: Collection, first: int, last: int) -> dict[str, Floats]:
-    starts, count = collection.sentence_starts[first : last + 1], last - first
-    sentence, sizes = collection.sentence_at[starts[0] : starts[-1]] - first, np.diff(starts)
+    starts = collection.sentence_starts[first : last + 1]
+    count = last - first
+    sentence = collection.sentence_at[starts[0] : starts[-1]] - first
+    sizes = np.diff(starts)
     words = collection.words[starts[0] : starts[-1]]
     _, column, uses = np.unique(words, return_inverse=True, return_counts=True)
     repeated = uses[column] > 1  # only these can be shared
     cells = (sentence[repeated], (np.cumsum(uses > 1) - 1)[column[repeated]])
     place = np.full((count, (uses > 1).sum()), np.inf)  # where in the sentence the word first stands, from 0 to 1
     np.minimum.at(place, cells, ((np.arange(starts[0], starts[-1]) - starts[sentence]) / sizes[sentence])[repeated])
-    held, place = np.isfinite(place).astype(float), np.nan_to_num(place, posinf=0)
+    held = np.isfinite(place).astype(float)
+    place = np.nan_to_num(place, posinf=0)
 
     common = held @ held.T * (1 - np.eye(count))
-    shares, each = common > 0, common.clip(1)
+    shares = common > 0
+    each = common.clip(1)
     squares = place**2 @ held.T
     shift = np.sqrt((squares + squares.T - 2 * place @ place.T).clip(0) / each)
     rarity = np.log(sizes)[:, None] - held * np.log((held.sum(0) - 1).clip(1)) @ held.T / each
 
     # Ties go by a sum over the sentence's words, never by its place.
     members = coherent_groups(shares, np.lexsort((np.bincount(sentence, np.sqrt(words)), -shares.sum(1))))
-    fellows, apart = members & shares, abs(np.arange(count)[:, None] - np.arange(count))
+    fellows = members & shares
+    apart = abs(np.arange(count)[:, None] - np.arange(count))
     return {
         "likeness neighbours": shares.sum(1) / count,
         "likeness shared words": held @ (held.sum(0) > 1) / sizes,

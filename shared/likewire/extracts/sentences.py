@@ -12,9 +12,12 @@ from likewire.extracts.sentence_features import sentence_features
 from likewire.text.stems import stemmer
 from likewire.text.tokens import tokens
 
-FEWEST_WORDS, MOST_CHARACTERS = 4, 500
+FEWEST_WORDS = 4
+MOST_CHARACTERS = 500
 PREVIEW_READS = 100_000  # characters from the start of the text
-_STOPS, _CLOSERS, _ELLIPSIS = tuple(".!?。！？।؟"), "\"'”’»)]」』）", "…"
+_STOPS = tuple(".!?。！？।؟")
+_CLOSERS = "\"'”’»)]」』）"
+_ELLIPSIS = "…"
 
 
 def is_prose(collection: Collection) -> Flags:

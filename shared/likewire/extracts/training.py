@@ -17,7 +17,8 @@ from likewire.extracts.sentences import is_prose
 from likewire.extracts.word_features import word_features
 from likewire.progress import Progress, silent
 
-WORD_LAYERS, SENTENCE_LAYERS = (32, 16), (24,)
+WORD_LAYERS = (32, 16)
+SENTENCE_LAYERS = (24,)
 MOST_WORD_ROWS = 200_000
 # A network also meets small collections and lone texts, so it learns from some: their size, and documents in all.
 SMALL_COLLECTIONS = {1: 1000, 20: 400}
@@ -25,7 +26,8 @@ CUT_CHARACTERS = (500, 4000)  # and short texts, so every second one is cut to a
 
 
 def train_sentences(texts: Sequence[str], language: str = "en", progress: Progress = silent) -> Network:
-    features, targets = [], []
+    features = []
+    targets = []
     for collection, _ in _collections(texts, language, progress):
         if (prose := is_prose(collection)).any():
             features.append({name: values[prose] for name, values in sentence_features(collection).items()})
@@ -39,10 +41,13 @@ def train_words(
     """Towards the `category` target if there are labels, else towards `lead`."""
     if labels is not None and len(set(labels)) < 2:
         raise InputError("the category target needs documents with at least two labels", code="small_corpus")
-    features, targets, rng = [], [], np.random.default_rng(0)
+    features = []
+    targets = []
+    rng = np.random.default_rng(0)
     for collection, documents in _collections(texts, language, progress):
         if len(documents) == len(texts):
-            whole, number = collection, {stem: word for word, stem in enumerate(collection.stems)}
+            whole = collection
+            number = {stem: word for word, stem in enumerate(collection.stems)}
             wanted = lead_words(whole).astype(float) if labels is None else category_marks(whole, labels)
             table = whole.table(wanted)
         words = np.array([number.get(stem, -1) for stem in collection.stems], np.int64)[collection.counts.indices]
@@ -61,7 +66,8 @@ def lead_sentences(collection: Collection) -> Flags:
 
 def lead_words(collection: Collection) -> Flags:
     """For each entry of `counts`, whether the document's lead sentence holds the word."""
-    leading, found = lead_sentences(collection)[collection.sentence_at], np.zeros(collection.counts.nnz, bool)
+    leading = lead_sentences(collection)[collection.sentence_at]
+    found = np.zeros(collection.counts.nnz, bool)
     found[collection.entries(collection.document_at[leading], collection.words[leading])] = True
     return found
 
@@ -69,7 +75,8 @@ def lead_words(collection: Collection) -> Flags:
 def category_marks(collection: Collection, labels: Sequence[str]) -> Floats:
     """For each entry of `counts`: the share of the category's other documents that hold the word, less the rest's."""
     _, category, sizes = np.unique(np.asarray(labels), return_inverse=True, return_counts=True)
-    own, words = category[rows_of(collection.counts)], collection.counts.indices
+    own = category[rows_of(collection.counts)]
+    words = collection.counts.indices
     inside = values_at(counts_by(own, words, (len(sizes), len(collection.stems))), own, words)
     outside = collection.spread[words] - inside
     return np.asarray((inside - 1) / (sizes[own] - 1).clip(1) - outside / (len(collection) - sizes[own]).clip(1))

@@ -48,14 +48,16 @@ def word_features(collection: Collection) -> Iterator[dict[str, Floats]]:
         """Entries by entries: how often the two words pair up in their document. And each entry's word."""
         places = slice(word_starts[first], word_starts[last])
         start, end = collection.counts.indptr[[first, last]]
-        entries, pairs = entry_at[places] - start, sp.csr_matrix((end - start, end - start), dtype=np.float32)
+        entries = entry_at[places] - start
+        pairs = sp.csr_matrix((end - start, end - start), dtype=np.float32)
         for left, right in near_pairs(collection.sentence_at[places], REACH):
             differ = entries[left] != entries[right]
             pairs += counts_by(entries[left[differ]], entries[right[differ]], pairs.shape)
         return (pairs + pairs.T).tocsr(), collection.counts.indices[start:end]
 
     square = (len(collection.stems),) * 2
-    occurrences, holders = sp.csr_matrix(square, dtype=np.float32), sp.csr_matrix(square, dtype=np.float32)
+    occurrences = sp.csr_matrix(square, dtype=np.float32)
+    holders = sp.csr_matrix(square, dtype=np.float32)
     for batch in batches:
         pairs, words = local_pairs(*batch)
         cells = (words[rows_of(pairs)], words[pairs.indices])
@@ -71,7 +73,9 @@ def word_features(collection: Collection) -> Iterator[dict[str, Floats]]:
 
 def _single_features(collection: Collection, first: int, last: int) -> dict[str, Floats]:
     counts = collection.counts[first:last]
-    documents, words, tf = owners(np.diff(counts.indptr)), counts.indices, counts.data.astype(float)
+    documents = owners(np.diff(counts.indptr))
+    words = counts.indices
+    tf = counts.data.astype(float)
     idf = collection.idf[words] / np.log(2 * len(collection) + 2)  # the same range for a collection of any size
     frequency = collection.frequency[words]
     return {
@@ -93,8 +97,11 @@ def _single_features(collection: Collection, first: int, last: int) -> dict[str,
 def _pair_features(
     collection: Collection, pairs: Matrix, words: Ints, overall: _GlobalPairs, single: dict[str, Floats]
 ) -> dict[str, Floats]:
-    own, other, tf = rows_of(pairs), pairs.indices, np.exp(single["tf"])
-    frequency, spread = collection.frequency[words], collection.spread[words]
+    own = rows_of(pairs)
+    other = pairs.indices
+    tf = np.exp(single["tf"])
+    frequency = collection.frequency[words]
+    spread = collection.spread[words]
     everywhere = overall.occurrences(words[own], words[other])
     local = (pairs.data / np.sqrt(tf[own] * tf[other])).clip(max=1)
     common = (everywhere / np.sqrt(frequency[own] * frequency[other])).clip(max=1)
@@ -112,7 +119,8 @@ def _pair_features(
         for statistic, values in zip(("mean", "max", "std"), summary(own, measure, len(words)), strict=True)
     }
 
-    partners, all_partners = np.diff(pairs.indptr), overall.partners[words]
+    partners = np.diff(pairs.indptr)
+    all_partners = overall.partners[words]
     here = pairs.data / np.bincount(own, pairs.data, len(words))[own]
     usually = everywhere / overall.totals[words[own]]
     return features | {

@@ -9,7 +9,9 @@ from scipy.special import softmax
 from likewire.model.ragged import Array
 from likewire.progress import Progress
 
-PENALTY, STEPS, FOLDS = 0.5, 12, 5
+PENALTY = 0.5
+STEPS = 12
+FOLDS = 5
 MOST_HELD_OUT = 6000
 CAUTION = 0.85  # real streams are less like the training documents than those are like each other
 _COLUMNS = 64  # targets solved together, which bounds memory
@@ -43,7 +45,9 @@ def fit_classifier(
         rest = np.setdiff1d(rows, fold)
         weights = _fit(documents[rest], topics[rest], count)
         held.append(documents[fold] @ np.column_stack([weights, likeness_of_words(weights)]))
-    fitted, held_out, scores = _fit(documents, topics, count), np.concatenate(folds), np.concatenate(held)
+    fitted = _fit(documents, topics, count)
+    held_out = np.concatenate(folds)
+    scores = np.concatenate(held)
     progress("Learning topics", len(folds) + 1, len(folds) + 1)
     sharpness = CAUTION * _best_sharpness(scores[:, :-1], topics[held_out])
     return Classifier(fitted, sharpness, held_out, scores[:, :-1], scores[:, -1])
@@ -51,7 +55,8 @@ def fit_classifier(
 
 def _fit(documents: csr_array, topics: Array, count: int) -> Array:
     shares = (np.bincount(topics, minlength=count) / len(topics)).astype(np.float32)
-    transposed, blocks = documents.T.tocsr(), []
+    transposed = documents.T.tocsr()
+    blocks = []
     for start in range(0, count, _COLUMNS):
         columns = np.arange(start, min(start + _COLUMNS, count))
         blocks.append(ridge(documents, transposed, (topics[:, None] == columns) - shares[columns]))
@@ -60,7 +65,9 @@ def _fit(documents: csr_array, topics: Array, count: int) -> Array:
 
 def ridge(documents: csr_array, transposed: csr_array, targets: Array) -> Array:
     """Penalised least squares with no intercept: conjugate gradients on the dual, all targets at once."""
-    dual, residual, direction = np.zeros_like(targets), targets.copy(), targets.copy()
+    dual = np.zeros_like(targets)
+    residual = targets.copy()
+    direction = targets.copy()
     error = np.einsum("dt,dt->t", residual, residual)
     for _ in range(STEPS):
         image = documents @ (transposed @ direction) + np.float32(PENALTY) * direction

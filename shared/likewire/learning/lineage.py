@@ -26,7 +26,8 @@ def successors(parent: Model, texts: Sequence[str], labels: Sequence[str]) -> di
         if topic >= 0:
             votes[parent.topics[topic]][label] += confidence
             trust[label] += confidence
-    found, remaining = {}, set(labels)
+    found = {}
+    remaining = set(labels)
     for topic, own in votes.items():
         # A few stray documents of other topics do not make those the heirs of a dropped one.
         heirs = [new for new, vote in own.most_common() if vote and vote >= LEAST_SHARE * max(own.total(), trust[new])]

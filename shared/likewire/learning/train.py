@@ -41,7 +41,8 @@ def train(
     _check_options(budget, language, method, levels)
     if wordnet is not None and not isinstance(wordnet, WordNet):
         wordnet = WordNet(wordnet)  # a wrong folder is refused now, not after the work
-    all_texts, also = checked_texts(texts), checked_texts(also)
+    all_texts = checked_texts(texts)
+    also = checked_texts(also)
     if also and method != "weighted":
         raise InputError("only the weighted method learns from unlabelled text")
     given = [None] * len(all_texts) if labels is None else [None if label is None else str(label) for label in labels]

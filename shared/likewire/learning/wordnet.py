@@ -46,7 +46,8 @@ class WordNet:
         for synset, special in members.items():
             if not special:
                 continue
-            reached, newest = {synset}, {synset}
+            reached = {synset}
+            newest = {synset}
             for _ in range(self.distance):
                 if not (newest := {above for below in newest for above in hypernyms.get(below, ())} - reached):
                     break

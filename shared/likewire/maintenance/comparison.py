@@ -60,7 +60,8 @@ def compare(
 
     topics = measurable_topics(documents.labels, EXAMPLES, SPARE)
     drawn = draw_subscribers(documents.labels, topics, examples=EXAMPLES, count=subscribers)
-    before, after = trial_of(old), trial_of(new)
+    before = trial_of(old)
+    after = trial_of(new)
 
     def measured(step: str, trial: Trial, made_with: Model | None = None) -> Figures:
         return trial.run(drawn, made_with=made_with, progress=lambda _, done, total: progress(step, done, total)).mean

@@ -7,7 +7,9 @@ from typing import Any
 from likewire.model.model import Model
 
 _SETTINGS = ("method", "language", "budget", "levels")
-_LEADING, _NAMED = 100, 5  # keywords of a topic that are compared, and changes among them that are named
+# Keywords of a topic that are compared, and changes among them that are named.
+_LEADING = 100
+_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,8 @@ def heirs(old: Model, new: Model) -> dict[str, list[str]]:
         recorded = {topic: [was for was, became in old.successors.items() if topic in became] for topic in old.topics}
     else:
         recorded = {}
-    known, remaining = set(old.topics), set(new.topics)
+    known = set(old.topics)
+    remaining = set(new.topics)
     # Two topics that both remain, and that the old model tended to confuse, have not split or merged.
     return {
         topic: [topic, *(heir for heir in recorded.get(topic, ()) if heir not in known)]
@@ -105,5 +108,6 @@ def diff(old: Model, new: Model) -> Diff:
 
 
 def _keyword_change(before: list[str], topic: str, after: list[str]) -> KeywordChange:
-    gained, lost = [word for word in after if word not in before], [word for word in before if word not in after]
+    gained = [word for word in after if word not in before]
+    lost = [word for word in before if word not in after]
     return KeywordChange(topic, round(1 - len(lost) / max(len(before), 1), 2), gained[:_NAMED], lost[:_NAMED])

@@ -28,7 +28,9 @@ _UNSURE_RISE = 0.03
 _VOLUME_FACTOR = 1.5
 _SHIFT = 0.05
 _CONFIDENCE_FALL = 0.01 * FULL_CONFIDENCE
-_SURGE_FACTOR, _SURGE_SHARE = 2.0, 0.005  # of a keyword's expected use, and of all recent codes
+# Of a keyword's expected use, and of all recent codes.
+_SURGE_FACTOR = 2.0
+_SURGE_SHARE = 0.005
 _MOST_NAMED = 10
 _CLOSE_SHARE = 0.25  # of two topics' codes that can't choose between them, for a merge
 _LEAST_FOR_MERGE = 30
@@ -91,7 +93,8 @@ def assess(model: Model, earlier: Resolved, recent: Resolved) -> Health:
     if not model.trained:
         message = "topic health needs a trained model: this one's topics follow its codes, so they cannot drift"
         raise InputError(message, code="needs_trained_model")
-    before, now = _Window.of(model, earlier), _Window.of(model, recent)
+    before = _Window.of(model, earlier)
+    now = _Window.of(model, recent)
     enough = min(len(earlier), len(recent)) >= LEAST_CODES
     doubt = float(_deviations(FALSE_ALARMS / (len(model.topics) + 1))) if enough else math.inf
     partners = _merge_partners(model, recent)
@@ -99,7 +102,8 @@ def assess(model: Model, earlier: Resolved, recent: Resolved) -> Health:
         _topic_health(model, topic, before, now, doubt, partners.get(topic)) for topic in range(len(model.topics))
     ]
 
-    unsure, earlier_unsure = _share(now.unsure), _share(before.unsure)
+    unsure = _share(now.unsure)
+    earlier_unsure = _share(before.unsure)
     shift = keyword_shift(before.keywords[before.unsure], now.keywords[now.unsure])
     rise = min(_surprise(before.unsure, now.unsure) / doubt, (unsure - earlier_unsure) / _UNSURE_RISE)
     surges, surge_surprise = _surges(before, now) if enough else (np.zeros(1), 0.0)
@@ -127,8 +131,11 @@ def assess(model: Model, earlier: Resolved, recent: Resolved) -> Health:
 def _topic_health(
     model: Model, topic: int, before: _Window, now: _Window, doubt: float, partner: int | None
 ) -> TopicHealth:
-    was, holds = before.topics == topic, now.topics == topic
-    share, earlier_share, surprise = _share(holds), _share(was), _surprise(was, holds)
+    was = before.topics == topic
+    holds = now.topics == topic
+    share = _share(holds)
+    earlier_share = _share(was)
+    surprise = _surprise(was, holds)
     changed = abs(surprise) >= doubt and max(share, earlier_share) >= _VOLUME_FACTOR * min(share, earlier_share)
     shift = keyword_shift(before.keywords[was], now.keywords[holds])
     signal = round(_shift_signal(shift, doubt), 2)
@@ -172,7 +179,9 @@ def _surges(before: _Window, now: _Window) -> tuple[Array, float]:
     total = recent + before.keywords.sum(0).astype(np.int64)
     expected = recent_share[before.topics] @ before.keywords + recent_share[now.topics] @ now.keywords
     words = np.flatnonzero((recent > expected + 1) & (expected < total))
-    recent, total, expected = recent[words], total[words], expected[words]
+    recent = recent[words]
+    total = total[words]
+    expected = expected[words]
     chance = special.betainc(recent, total - recent + 1, expected / total)  # of a binomial count at least so high
     beyond_chance = _deviations(chance) / _deviations(FALSE_ALARMS / max(len(words), 1))
     usual = (total - recent + 0.5) * expected / (total - expected)
@@ -211,7 +220,8 @@ def _merge_partners(model: Model, codes: Resolved) -> dict[int, int]:
     """For each topic, the one that its codes can't tell it from. Only weighted codes name a runner-up."""
     if model.method != "weighted" or not len(codes):
         return {}
-    (first, second), (best, next_best) = codes.topics.T.astype(int), codes.confidences.T.astype(int)
+    (first, second) = codes.topics.T.astype(int)
+    (best, next_best) = codes.confidences.T.astype(int)
     placed = best > 0
     close = placed & (2 * next_best >= best) & (best + next_best >= _SURE)
     sizes = np.bincount(first[placed], minlength=len(model.topics))

@@ -10,13 +10,18 @@ import numpy as np
 
 from likewire.model.ragged import Array
 
-EXAMPLES, SPARE = 5, 3  # a topic is judged if that many are held out together
-_SHARE, _MOST, _AMPLE = 0.2, 200, 15
+# A topic is judged if that many are held out together.
+EXAMPLES = 5
+SPARE = 3
+_SHARE = 0.2
+_MOST = 200
+_AMPLE = 15
 
 
 def hold_out(hashes: Array, labels: Sequence[str | None], eligible: Array) -> Array:
     """Up to a fifth of each topic. Half of the eligible documents are left to learn from, unless they are few."""
-    sizes, candidates = Counter(labels), dict[str, list[int]]()
+    sizes = Counter(labels)
+    candidates = dict[str, list[int]]()
     for place in np.flatnonzero(eligible).tolist():
         if label := labels[place]:
             candidates.setdefault(label, []).append(int(hashes[place]))

@@ -7,9 +7,11 @@ from scipy import sparse
 
 from likewire.model.ragged import Array
 
-_LEAST_CODES, _MOST_CODES = 15, 2000
+_LEAST_CODES = 15
+_MOST_CODES = 2000
 _SHUFFLES = 100
-_RISING_WORDS, _LEAST_USES = 8, 3
+_RISING_WORDS = 8
+_LEAST_USES = 3
 
 
 class Shift(NamedTuple):
@@ -21,8 +23,10 @@ class Shift(NamedTuple):
 def keyword_shift(earlier: sparse.csr_array, recent: sparse.csr_array) -> Shift:
     """Rows are codes, columns words. Whole codes are shuffled, since a code's keywords do not come independently."""
     rng = np.random.default_rng(0)
-    earlier, recent = _sample(earlier, rng), _sample(recent, rng)
-    old, new = earlier.shape[0], recent.shape[0]
+    earlier = _sample(earlier, rng)
+    recent = _sample(recent, rng)
+    old = earlier.shape[0]
+    new = recent.shape[0]
     if min(old, new) < _LEAST_CODES:
         return Shift(0.0, 0.0, [])
     both = sparse.vstack([earlier, recent], format="csr")

@@ -14,7 +14,8 @@ import numpy as np
 from likewire.model.model import Model
 from likewire.model.ragged import Array
 
-PART, VERSION = "provenance", 1
+PART = "provenance"
+VERSION = 1
 _HEADER_BYTES = 17
 _BITS_PER_TEXT = 3.5  # 1 - exp(-1 / 3.5) of the bits are set
 

@@ -16,12 +16,14 @@ if TYPE_CHECKING:
     from likewire.extracts.arrays import Matrix
 
 _LEAST_PER_PART = 5
-_DIMENSIONS_PER_PART, _REFINEMENTS = 5, 10
+_DIMENSIONS_PER_PART = 5
+_REFINEMENTS = 10
 
 
 def rename(documents: Sequence[Document], old: str, new: str) -> list[Document]:
     """Topics under `old` move with it."""
-    old, new = _existing(documents, old), _name(new)
+    old = _existing(documents, old)
+    new = _name(new)
     if any(_is_under(each.label, new) and not _is_under(each.label, old) for each in documents):
         raise InputError(f"there is a topic {new!r} already: to join the two, merge them", code="topic_exists")
     return [
@@ -31,7 +33,8 @@ def rename(documents: Sequence[Document], old: str, new: str) -> list[Document]:
 
 
 def merge(documents: Sequence[Document], topics: Sequence[str], into: str) -> list[Document]:
-    topics, into = [_existing(documents, topic) for topic in topics], _name(into)
+    topics = [_existing(documents, topic) for topic in topics]
+    into = _name(into)
     joined = {each.label for each in documents if any(_is_under(each.label, topic) for topic in topics)}
     if len(joined | ({into} & {each.label for each in documents})) < 2:
         raise InputError("merging takes two topics or more; for one, rename it")

@@ -76,7 +76,8 @@ def renew(
         message = "the corpus has no labels to compare two models by: give it some with `likewire discover`"
         raise InputError(message, code="no_labels")
     order = np.lexsort((np.array([label or "" for label in labels]), provenance.text_hashes(texts))).tolist()
-    texts, labels = [texts[place] for place in order], [labels[place] for place in order]
+    texts = [texts[place] for place in order]
+    labels = [labels[place] for place in order]
     hashes = provenance.text_hashes(texts)
     method = old.method if old.trained else "weighted"
 
@@ -85,7 +86,8 @@ def renew(
             progress(f"{purpose}: {step.lower()}", done, total)
 
         places = np.flatnonzero(rows).tolist()
-        chosen, given = [texts[place] for place in places], [names[place] for place in places]
+        chosen = [texts[place] for place in places]
+        given = [names[place] for place in places]
         model = train(chosen, given, old.budget, old.language, method, parent=parent, progress=report, **options)
         return provenance.stamped(model, chosen, given)
 
@@ -94,7 +96,8 @@ def renew(
         basis, held = _choose(old, hashes, labels)
         held_out = _labelled(texts, labels, held)
     else:
-        basis, held_out = "given", _unseen_by(old, held_out)
+        basis = "given"
+        held_out = _unseen_by(old, held_out)
         held = np.isin(hashes, provenance.text_hashes(held_out.texts))
 
     if basis == "stand-in":
@@ -104,7 +107,8 @@ def renew(
         entrant = trained(~held, labels, rival, "Stand-in for the new model")
         model = trained(np.ones(len(texts), bool), labels, old, "New model")
     else:
-        rival, entrant = old, (model := trained(~held, labels, old, "New model"))
+        rival = old
+        entrant = (model := trained(~held, labels, old, "New model"))
     comparison = compare(rival, entrant, held_out, subscribers, progress, texts)
     return Renewal(provenance.credited_to(model, _fingerprint(hashes, labels, options)), basis, comparison)
 

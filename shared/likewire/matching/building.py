@@ -21,7 +21,8 @@ from likewire.model.model import Model, checked_texts
 from likewire.model.stream import Stream
 from likewire.model.vocabulary import Denied
 
-MOST_SAMPLED, MOST_UNLIKE = 32, 48
+MOST_SAMPLED = 32
+MOST_UNLIKE = 48
 _SAMPLE_BYTES = limits.PROFILE_BYTES.most // 2  # the weights of the most interests fit in the other half
 
 Stored = Mapping[str, Any]
@@ -50,19 +51,22 @@ class Built(NamedTuple):
 def build_profile(
     stream: Stream, texts: Iterable[str | Stored], unlike: Iterable[str | Stored], options: Options, deny: Iterable[str]
 ) -> Profile:
-    model, vocabulary = stream.model, stream.model.vocabulary
+    model = stream.model
+    vocabulary = stream.model.vocabulary
     if not model.trained and ((options.levels or 1) > 1 or options.extend):
         message = "`levels` and `extend` need a trained model: this one has one level, and relates words itself"
         raise InputError(message, code="needs_trained_model")
     if unknown := [keyword for keyword in options.keywords if not vocabulary.words_of(keyword)]:
         raise InputError(f"the model does not know the keyword {unknown[0]!r}", code="no_known_words")
     secret = checked_texts(deny)
-    denied, unrecorded = vocabulary.denied([*options.disabled, *secret]), vocabulary.denied(secret)
+    denied = vocabulary.denied([*options.disabled, *secret])
+    unrecorded = vocabulary.denied(secret)
     options = options._replace(
         keywords=tuple(word for word in dict.fromkeys(options.keywords) if not vocabulary.denies(denied, word)),
         disabled=tuple(word for word in dict.fromkeys(options.disabled) if not vocabulary.denies(unrecorded, word)),
     )
-    examples, against = _read(model, texts, denied), _read(model, unlike, denied)[-MOST_UNLIKE:]
+    examples = _read(model, texts, denied)
+    against = _read(model, unlike, denied)[-MOST_UNLIKE:]
     request = _request(
         stream, examples, against, options, denied if model.trained else vocabulary.denied(options.disabled)
     )
@@ -88,7 +92,8 @@ def rebind(
     model = stream.model
     denied = model.vocabulary.denied(options.disabled)
     examples: list[Example] = []
-    groups, kept = [], []
+    groups = []
+    kept = []
     for name, size, sample in stored:
         if known := _read(model, sample if model.trained else sample[:MOST_SAMPLED], denied):
             groups.append(list(range(len(examples), len(examples) + len(known))))

@@ -16,7 +16,9 @@ from likewire.model.resolved import ADDED, NO_TOPIC, Resolved
 from likewire.model.stream import Features, Stream
 
 # Prior variances of a mark's effect in log-odds: on codes with its vector, with its words, and on all codes.
-BY_VECTOR, BY_WORDS, EVERYWHERE = 32.0, 24.0, 1.0
+BY_VECTOR = 32.0
+BY_WORDS = 24.0
+EVERYWHERE = 1.0
 LOG_ODDS = {"general": 1.0, "weighted": 1.5, "pks": 1.5}  # that a unit of each method's score stands for
 EDGE = {"many": -2.0, "balanced": -0.6, "strict": 1.0}  # the log-odds that marks steer a score of 0 towards
 MOST_LEARNED = 200  # the newest marks of each interest
@@ -27,7 +29,8 @@ def corrected(
     interests: Sequence[Interest], stream: Stream, marked: Resolved, right: Array | None, strictness: str
 ) -> list[Interest]:
     """Each mark teaches the interest that it is most like. With no `right`, the codes are unlike examples."""
-    features, scale = stream.features(marked), LOG_ODDS[stream.model.method]
+    features = stream.features(marked)
+    scale = LOG_ODDS[stream.model.method]
     ungated = [replace(interest, gated=False, exclusion=0, offset=0.0) for interest in interests]
     verdicts = judge_all(ungated, marked, features)
     result = list(interests)

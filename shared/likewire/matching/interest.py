@@ -28,8 +28,11 @@ from likewire.model.ragged import Array
 if TYPE_CHECKING:
     from likewire.model.model import Model
 
-MOST_WORDS, MOST_TOPICS = 768, 128
-MOST_WORD_WEIGHT, MOST_TOPIC_WEIGHT, MOST_VECTOR_WEIGHT = 2047, 16_383, 127
+MOST_WORDS = 768
+MOST_TOPICS = 128
+MOST_WORD_WEIGHT = 2047
+MOST_TOPIC_WEIGHT = 16_383
+MOST_VECTOR_WEIGHT = 127
 MOST_THRESHOLD = 1 << 30
 MOST_SHOWN = 50
 
@@ -70,7 +73,8 @@ class Interest:
     @staticmethod
     def from_dict(data: Mapping[str, Any], model: "Model") -> "Interest":
         """An interest that was made with this same model. Nothing in `data` is trusted."""
-        last_word, last_topic = len(model.vocabulary) - 1, len(model.topics) - 1
+        last_word = len(model.vocabulary) - 1
+        last_topic = len(model.topics) - 1
         words = _rising(data, "words", last_word, MOST_WORDS).astype(np.uint16)
         topics = _rising(data, "topics", last_topic, MOST_TOPICS).astype(np.int16)
         thresholds = _numbers(data, "thresholds", -MOST_THRESHOLD, MOST_THRESHOLD, range(1, model.levels + 1))

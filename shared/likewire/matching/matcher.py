@@ -20,7 +20,8 @@ from likewire.model.stream import Stream
 
 __all__ = ["Matcher", "Matches", "Reason", "warm_up"]
 
-_PLAIN_SECONDS_A_PROFILE, _PLAIN_SECONDS_A_PAIR = 400e-6, 0.3e-6
+_PLAIN_SECONDS_A_PROFILE = 400e-6
+_PLAIN_SECONDS_A_PAIR = 0.3e-6
 
 
 class Matcher:
@@ -149,7 +150,9 @@ def _sorted(pieces: list[Matches]) -> Matches:
 
 def _check_fit(resolved: Resolved, stream: Stream) -> None:
     """Compiled code checks no bounds, and resolved codes do not say which model they belong to."""
-    model, topics, words = stream.model, resolved.topics, resolved.words
+    model = stream.model
+    topics = resolved.topics
+    words = resolved.words
     known_topics = topics.shape[1] >= model.levels and NO_TOPIC <= topics.min() <= topics.max() < len(
         stream.topic_names
     )

@@ -47,7 +47,8 @@ class Profile:
         if not self.settled:
             return verdicts
         marked = {row: self.settled[key] for row, key in enumerate(code_keys(resolved).tolist()) if key in self.settled}
-        rows, right = np.array(list(marked), int), np.array(list(marked.values()), bool)
+        rows = np.array(list(marked), int)
+        right = np.array(list(marked.values()), bool)
         return overruled(verdicts, rows, right, self.interests[0].offset)
 
     def scores(self, codes: Sequence[bytes]) -> Array:
@@ -63,7 +64,8 @@ class Profile:
 
         A code that is given as both is wrong.
         """
-        right, wrong = list(right), list(wrong)
+        right = list(right)
+        wrong = list(wrong)
         limits.MARKS.check(len(right) + len(wrong))
         self.model.check_codes([*right, *wrong])
         new = [
@@ -80,7 +82,8 @@ class Profile:
 
     def with_marks(self, marks: Iterable[Mark]) -> "Profile":
         """With these marks and no others."""
-        interests, kept = self.before_marks or self.interests, merged(marks)
+        interests = self.before_marks or self.interests
+        kept = merged(marks)
         if not kept:
             return replace(self, interests=interests, marks=(), before_marks=(), settled={})
         verdicts = verdicts_by_code(self.model, kept)
@@ -114,7 +117,8 @@ class Profile:
         if version > VERSION:
             message = f"the profile has format {version}, and this likewire reads up to {VERSION}: upgrade likewire"
             raise InputError(message, code="newer_format")
-        stored, language = data.get("interests"), data.get("language")
+        stored = data.get("interests")
+        language = data.get("language")
         if not isinstance(stored, list) or not stored or not all(isinstance(one, Mapping) for one in stored):
             raise malformed("interests")
         limits.INTERESTS.check(len(stored))
@@ -123,7 +127,8 @@ class Profile:
         if not isinstance(language, str) or not isinstance(data.get("model"), str):
             raise malformed("model or language")
         options = Options.checked(*({"disabled": (), **data}.get(name) for name in Options._fields))
-        unlike, marks = checked_sample(data, "unlike"), stored_marks(data)
+        unlike = checked_sample(data, "unlike")
+        marks = stored_marks(data)
         if data["model"] == model.id and model.trained:
             interests = tuple(Interest.from_dict(one, model) for one in stored)
             return Profile(model, interests, options, unlike).with_marks(marks)

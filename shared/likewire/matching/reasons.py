@@ -16,7 +16,8 @@ from likewire.model.vocabulary import Vocabulary
 
 _PLAIN_SECONDS_A_MATCH = 30e-6
 _NEAR_SHARE = 0.35  # a word that is only near the interest is named if it has this share of the nearest one's nearness
-_WORD_BITS, _WEIGHT_BITS = 17, 18
+_WORD_BITS = 17
+_WEIGHT_BITS = 18
 
 
 class Reason(NamedTuple):
@@ -45,7 +46,9 @@ def find_grounds(stream: Stream, roster: Roster, resolved: Resolved, matches: Ma
     # First, as it fails for a column that is no longer in use, whose record must not be read.
     names = [roster.names[column][place] for column, place in _pairs(matches)]
     starts, places = gather(resolved.starts, matches.rows)
-    words, added, match = resolved.words[places], resolved.marks[places] >= ADDED, owners(starts)
+    words = resolved.words[places]
+    added = resolved.marks[places] >= ADDED
+    match = owners(starts)
     vocabulary = stream.model.vocabulary
     relates_words = not stream.model.trained
     known = vector_rows = np.zeros(0, np.int64)
@@ -66,7 +69,8 @@ def find_grounds(stream: Stream, roster: Roster, resolved: Resolved, matches: Ma
     spellings = vocabulary.readable
     if relates_words:
         spellings, words = _spelled(vocabulary, roster, matches.columns, runs >> 1, words)
-        runs, words = runs[words >= 0], words[words >= 0]
+        runs = runs[words >= 0]
+        words = words[words >= 0]
     return Grounds(names, spellings, words, starts_of(np.bincount(runs, minlength=2 * len(matches))))
 
 
@@ -104,7 +108,8 @@ def _weigh(
         from likewire.matching.compiled import search
 
         return Weighed(*search.keyword_weights(roster, matches, starts, words, vectors, vector_rows))
-    weights, extends = [], []
+    weights = []
+    extends = []
     nearness = np.empty(len(vector_rows), np.int64)
     for (column, place), (start, end) in zip(_pairs(matches), pairwise(starts.tolist()), strict=True):
         interest = records.unpack(roster.records[column], stream.dimensions)[place]

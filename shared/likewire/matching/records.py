@@ -35,7 +35,9 @@ def pack(profile: Profile) -> bytes:
     limits.INTERESTS.check(count := len(profile.interests))
     if not count:
         raise malformed("interests")
-    headers, cells, end = [], [], count * HEADER.itemsize // 4
+    headers = []
+    cells = []
+    end = count * HEADER.itemsize // 4
     for one in profile.interests:
         _check_fit(one, profile)
         bounds = [end]
@@ -57,7 +59,8 @@ def pack(profile: Profile) -> bytes:
 
 def unpack(record: bytes, dimensions: int) -> list[Interest]:
     """The interests, without their names, keywords and samples, and with the last word still repeated."""
-    cells, interests = np.frombuffer(record, np.int32), []
+    cells = np.frombuffer(record, np.int32)
+    interests = []
     for header in np.frombuffer(record, HEADER, cells[0]).tolist():
         start, vector, topics, words, end = header[1:6]
         levels, gated, exclusion, extend, other, _, thresholds, unit, offset = header[6:]
@@ -96,7 +99,8 @@ def _weighted(keys: Array, weights: Array) -> Array:
 
 def _check_fit(interest: Interest, profile: Profile) -> None:
     """Compiled code trusts a record, and anyone can put an interest into a profile of another model."""
-    model, stream = profile.model, profile.stream
+    model = profile.model
+    stream = profile.stream
     topics = len(stream.topic_names)
     for name, size in (("words", len(model.vocabulary)), ("topics", topics), ("allowed", topics)):
         if getattr(interest, name).astype(np.uint32).max(initial=0) >= max(size, 1):

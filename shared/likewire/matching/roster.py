@@ -21,7 +21,8 @@ class Roster:
     def __init__(self) -> None:
         self.records: dict[int, bytes] = {}
         self.names: dict[int, tuple[str, ...]] = {}
-        self.addresses, self.gates = np.zeros(1, np.uintp), np.zeros((2, 1), np.uint64)
+        self.addresses = np.zeros(1, np.uintp)
+        self.gates = np.zeros((2, 1), np.uint64)
         self.extending: set[int] = set()  # the columns for which added words count
         self.spellings: dict[int, dict[int, str]] = {}  # by column, where its interests have any
         self.respelling: set[int] = set()  # the columns whose spellings include a listed word's
@@ -34,7 +35,8 @@ class Roster:
         column = self._free.pop() if self._free else len(self.records)
         if column == len(self.addresses):
             self.addresses, self.gates = (np.hstack([old, np.zeros_like(old)]) for old in (self.addresses, self.gates))
-        self.records[column], self.names[column] = record, tuple(interest.name for interest in profile.interests)
+        self.records[column] = record
+        self.names[column] = tuple(interest.name for interest in profile.interests)
         self.addresses[column] = _address(record)
         for interest in profile.interests:
             bits = _all_bits(interest.allowed) if interest.gated else np.uint64(_EVERY_TOPIC)

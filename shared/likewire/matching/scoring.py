@@ -36,12 +36,15 @@ def judge(interest: Interest, resolved: Resolved, features: Features) -> tuple[A
     """Each code's score and level. Exactly the matching codes score the interest's `offset` or more."""
     topic_weights = look_up(interest.topics, interest.topic_weights, resolved.topics, interest.other_topics_weight)
     base = (topic_weights * resolved.confidences).sum(1) + _products(features.vectors, interest.vector)
-    present, word_levels = resolved.marks < ADDED, (resolved.marks & LEVEL_BITS) + 1
+    present = resolved.marks < ADDED
+    word_levels = (resolved.marks & LEVEL_BITS) + 1
     word_points = look_up(interest.words, interest.word_weights, resolved.words) * features.strengths
     word_points *= present | interest.extend
 
     known = (resolved.topics != NO_TOPIC).any(1)
-    scores, levels, searching = np.full(len(resolved), NOTHING_KNOWN), np.zeros(len(resolved), np.int64), known.copy()
+    scores = np.full(len(resolved), NOTHING_KNOWN)
+    levels = np.zeros(len(resolved), np.int64)
+    searching = known.copy()
     for level, threshold in enumerate(interest.thresholds, 1):
         margins = (base + row_sums(resolved.starts, word_points * (word_levels <= level)) - threshold) * interest.unit
         allowed = np.isin(resolved.topics[:, level - 1], interest.allowed)
@@ -63,7 +66,9 @@ def judge_all(interests: Sequence[Interest], resolved: Resolved, features: Featu
     for place, interest in enumerate(interests):
         scores, levels = judge(interest, resolved, features)
         better = np.where((levels > 0) == (best.levels > 0), scores > best.scores, levels > 0)
-        best.scores[better], best.levels[better], best.interests[better] = scores[better], levels[better], place
+        best.scores[better] = scores[better]
+        best.levels[better] = levels[better]
+        best.interests[better] = place
     return best
 
 
@@ -75,7 +80,8 @@ def _products(vectors: Array, vector: Array) -> Array:
 
 def overruled(verdicts: Verdicts, rows: Array, right: Array, offset: float) -> Verdicts:
     """With those rows matching or not as their marks say. `offset` is the least score of a match."""
-    scores, levels = verdicts.scores.copy(), verdicts.levels.copy()
+    scores = verdicts.scores.copy()
+    levels = verdicts.levels.copy()
     scores[rows] = np.where(right, np.maximum(scores[rows], offset), np.minimum(scores[rows], offset - 1))
     levels[rows] = np.maximum(levels[rows], 1) * right
     return Verdicts(scores, levels, verdicts.interests)

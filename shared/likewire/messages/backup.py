@@ -54,10 +54,12 @@ class BackupWriter:
 
 def read_backup(file: BinaryIO) -> Iterator[tuple[str, bytes]]:
     """Each record with its log's name. Damage may show only at the end, so read it through before acting on it."""
-    damaged, running = InputError("the backup is cut short or damaged", code="damaged_backup"), sha256()
+    damaged = InputError("the backup is cut short or damaged", code="damaged_backup")
+    running = sha256()
 
     def frame() -> tuple[list[object], bytes]:
-        size, before = int.from_bytes(file.read(4), "little"), running.digest()
+        size = int.from_bytes(file.read(4), "little")
+        before = running.digest()
         running.update(packed := file.read(min(size, limits.BODY_BYTES.most)))
         try:
             value = unpack(packed)

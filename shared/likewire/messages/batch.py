@@ -84,7 +84,8 @@ class Batch(Message):
 
     def items(self) -> list[Item]:
         ids, sources, titles, urls, previews = ([v.decode() for v in self.column(name)] for name in STRING_COLUMNS)
-        codes, versions = self.column("codes"), self.versions or [None] * len(self)
+        codes = self.column("codes")
+        versions = self.versions or [None] * len(self)
         return [
             Item(ids[i], codes[i] or None, sources[i] or None, versions[i], titles[i] or None, urls[i] or None,
                  previews[i] or None)

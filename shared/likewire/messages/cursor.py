@@ -56,9 +56,12 @@ class Cursor(NamedTuple):
             data = base64.urlsafe_b64decode(text[:_LONGEST] + "==")
         except ValueError:
             raise malformed from None
-        positions, position, shift = [], 0, 0
+        positions = []
+        position = 0
+        shift = 0
         for byte in data[1 + IDENTITY_BYTES :]:
-            position, shift = position | (byte & 0x7F) << shift, shift + 7
+            position = position | (byte & 0x7F) << shift
+            shift = shift + 7
             if byte < 0x80:
                 positions.append(position)
                 position = shift = 0

@@ -8,7 +8,8 @@ KEY_BYTES = 12
 
 def document_keys(space: str, publisher: str, sources: Sequence[bytes], ids: Sequence[bytes]) -> list[bytes]:
     """A document's key, in hex, is its notifications' id. Names hold no slash, and no UTF-8 holds 0xFF."""
-    owner, keys = blake2b(f"{space}/{publisher}/".encode(), digest_size=KEY_BYTES).copy, []
+    owner = blake2b(f"{space}/{publisher}/".encode(), digest_size=KEY_BYTES).copy
+    keys = []
     for source, id_ in zip(sources, ids, strict=True):
         key = owner()
         key.update(source + b"\xff" + id_)

@@ -24,9 +24,12 @@ _MOST_FAULTS = 10_000  # putting one into words takes a kilobyte, and a body can
 def _explained(error: ValidationError) -> InputError:
     if error.error_count() > _MOST_FAULTS:
         return InputError(f"there are {error.error_count():,} faults, too many to name", code="invalid_body")
-    faults, items = [], {}
+    faults = []
+    items = {}
     for fault in error.errors(include_url=False):
-        place, reason, given = fault["loc"], fault["msg"].removeprefix("Value error, "), fault["input"]
+        place = fault["loc"]
+        reason = fault["msg"].removeprefix("Value error, ")
+        given = fault["input"]
         if fault["type"] == "literal_error" and place[-1:] == ("v",) and type(given) is int and given > 1:
             return InputError(f"a record has format {given}, which is new: upgrade likewire", code="newer_format")
         if fault.get("ctx", {}).get("pattern") == _NAME:

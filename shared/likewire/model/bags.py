@@ -13,9 +13,12 @@ from likewire.model.vocabulary import NOTHING, UNKNOWN, Denied, Vocabulary
 from likewire.text.tokens import runs, split_runs
 
 EMPHASIS = (4, 2, 1)  # what a token counts in the title, the opening, and the rest
-TITLE_RUNS, OPENING_RUNS = 16, 40
+TITLE_RUNS = 16
+OPENING_RUNS = 40
 MOST_COUNT = 255
-_BATCH_TEXTS, _BATCH_CHARACTERS = 128, 400_000  # small enough for the arrays of one batch to stay in cache
+# Small enough for the arrays of one batch to stay in cache.
+_BATCH_TEXTS = 128
+_BATCH_CHARACTERS = 400_000
 BULK_CHARACTERS = 100_000  # fewer are not worth the milliseconds that making the table of forms takes
 
 
@@ -51,7 +54,8 @@ def _keys(texts: Sequence[str], rows: Array, numbers: Mapping[str, int], number_
     found: list[str] = []
     sizes = []
     for text in map(texts.__getitem__, rows.tolist()):
-        text_runs, plain = runs(text), text.isascii()
+        text_runs = runs(text)
+        plain = text.isascii()
         for start, end in pairwise((0, TITLE_RUNS, OPENING_RUNS, len(text_runs))):
             section = text_runs[start:end] if plain else split_runs(text_runs[start:end])
             found += section

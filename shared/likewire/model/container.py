@@ -100,7 +100,8 @@ def unpack(data: bytes) -> tuple[bytes, dict[str, bytes]]:
     if not stream.eof or stream.unused_data:
         raise damaged("there is more after its end" if stream.eof else "it is cut short")
     place = 4 + int.from_bytes(body[:4], "little")
-    manifest, parts = body[4:place], {}
+    manifest = body[4:place]
+    parts = {}
     for part in read_manifest(manifest)["parts"]:
         parts[part["name"]] = body[place : place + part["size"]]
         place += part["size"]

@@ -53,7 +53,8 @@ def check_example(data: object) -> Mapping[str, Any]:
     counts = keywords.values()
     if not set(map(type, counts)) <= {int} or (counts and not 1 <= min(counts) <= max(counts) <= MOST_COUNT):
         raise _malformed(f"has a count that is no whole number from 1 to {MOST_COUNT}")
-    topics, share = data.get("topics", []), data.get("share", 100)
+    topics = data.get("topics", [])
+    share = data.get("share", 100)
     if not isinstance(topics, list) or len(topics) > MOST_LEVELS:
         raise _malformed(f"has `topics` that are no list of up to {MOST_LEVELS} names")
     if not all(map(is_name, topics)):

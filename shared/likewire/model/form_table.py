@@ -48,7 +48,8 @@ class FormTable:
         sizes = [len(text) if text.isascii() else len(_utf8(text)) for text in texts]
         octets = np.frombuffer(_utf8(" ".join(["", *texts, " " * _KEY_BYTES])).translate(ASCII_SPACING), np.uint8)
         edges = np.flatnonzero(np.diff(octets != ord(" "))) + 1
-        firsts, ends = edges[::2], edges[1::2]
+        firsts = edges[::2]
+        ends = edges[1::2]
         plain = (ends - firsts >= SHORTEST) & (ends - firsts <= LONGEST)
         others = np.unique(ends.searchsorted(np.flatnonzero(octets > 127), "right"))
         other_runs = list(map(tokens if by_token else runs, _strings(octets, firsts[others], ends[others])))

@@ -18,7 +18,8 @@ class Generalisations:
         pairs = np.frombuffer(part, "<u2", len(part) // 4 * 2).reshape(-1, 2).astype(np.int64)
         if len(part) % 4 or pairs.max(initial=-1) >= words or (np.diff(pairs[:, 0]) < 0).any():
             raise damaged("its generalisations are malformed")
-        self.starts, self.general = np.searchsorted(pairs[:, 0], np.arange(words + 1)), pairs[:, 1]
+        self.starts = np.searchsorted(pairs[:, 0], np.arange(words + 1))
+        self.general = pairs[:, 1]
 
     @staticmethod
     def write(keywords: ArrayLike, general: ArrayLike) -> bytes:
@@ -35,7 +36,8 @@ class Generalisations:
             return resolved
         present = np.flatnonzero(resolved.marks < ADDED)
         spans, places = gather(self.starts, resolved.words[present])
-        sources, rows = present[owners(spans)], owners(resolved.starts)
+        sources = present[owners(spans)]
+        rows = owners(resolved.starts)
         rows = np.concatenate([rows, rows[sources]])
         words = np.concatenate([resolved.words, self.general[places]])
         marks = np.concatenate([resolved.marks, resolved.marks[sources] | ADDED])

@@ -45,7 +45,8 @@ class Model:
         """Trusts `parts`, and reads each only when it is needed. `assemble` is the way in for untrusted ones."""
         fields = container.read_manifest(manifest)
         _check_fields(fields)
-        self.manifest, self.parts = manifest, parts
+        self.manifest = manifest
+        self.parts = parts
         self.id = container.model_id(manifest)
         self.method: str = fields["method"]
         self.trained = self.method != "general"  # else it has no topics of its own, and learns from streams
@@ -229,10 +230,12 @@ class Model:
     def explain(self, code: bytes, stream: Stream | None = None) -> Explanation:
         """Under the general method, only a stream gives a code a topic, and a hashed word reads `#` and a number."""
         if stream is None:
-            resolved, names = self.resolve([code]), cast(Sequence[str], self.topics)
+            resolved = self.resolve([code])
+            names = cast(Sequence[str], self.topics)
         else:
             stream = self.own_stream(stream)
-            resolved, names = stream.resolve([code], extend=False), stream.topic_names
+            resolved = stream.resolve([code], extend=False)
+            names = stream.topic_names
         topics = resolved.topics[0][(resolved.topics[0] >= 0) & (resolved.confidences[0] > 0)]
         words = resolved.words if self.method == "pks" else resolved.words[::-1]  # the rarest first
         return Explanation(

@@ -26,7 +26,8 @@ VERSION = 2
 NO_TOPIC = -1
 FULL_CONFIDENCE = 15
 MOST_LEVELS = 4
-LEVEL_BITS, ADDED = 0x7F, 0x80
+LEVEL_BITS = 0x7F
+ADDED = 0x80
 _HEADER = struct.Struct("<BB?BI")
 
 
@@ -61,7 +62,8 @@ class Resolved:
 
     @staticmethod
     def empty(columns: int = 1) -> "Resolved":
-        topics, marks = np.zeros((0, columns), np.int16), np.zeros(0, np.uint8)
+        topics = np.zeros((0, columns), np.int16)
+        marks = np.zeros(0, np.uint8)
         return Resolved(topics, topics.astype(np.uint8), np.zeros(1, np.int64), np.zeros(0, np.uint16), marks)
 
     @staticmethod

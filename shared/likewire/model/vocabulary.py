@@ -14,7 +14,8 @@ from likewire.model.form_table import FormTable
 from likewire.text.tokens import tokens
 
 MOST_WORDS = 65_535  # a word's number is stored in 16 bits
-LONGEST_ENDING, SHORTEST_STEM = 5, 4
+LONGEST_ENDING = 5
+SHORTEST_STEM = 4
 UNKNOWN = -1
 
 
@@ -62,11 +63,13 @@ class Vocabulary:
 
     def find(self, token: str) -> int:
         """The token's word, or UNKNOWN. A form that training never saw is tried with ever more of its ending cut."""
-        forms, cuts = self.forms, LONGEST_ENDING
+        forms = self.forms
+        cuts = LONGEST_ENDING
         while token not in forms:
             if not cuts or len(token) <= SHORTEST_STEM:
                 return UNKNOWN
-            token, cuts = token[:-1], cuts - 1
+            token = token[:-1]
+            cuts = cuts - 1
         return forms[token]
 
     def knows(self, token: str) -> bool:

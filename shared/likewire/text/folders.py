@@ -72,7 +72,8 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
 
 def read_bytes(stream: IO[bytes], limit: limits.Limit) -> bytes:
     limit.check(os.fstat(stream.fileno()).st_size)
-    pieces, size = [], 0
+    pieces = []
+    size = 0
     while piece := stream.read(limits.MIB):
         size += len(piece)
         limit.check(size)

@@ -34,7 +34,8 @@ def html_text(html: str) -> str:
 
 def html_content(html: str) -> Content:
     page = _parse(html)
-    title, heading = page.css_first("head > title"), page.css_first("h1")
+    title = page.css_first("head > title")
+    heading = page.css_first("h1")
     text = _visible_text(page.body)
     name = tidy(title.text()) if title else ""
     if name and not text.startswith(name):
@@ -47,7 +48,8 @@ def _check_depth(html: str) -> None:
     unclosed: Counter[str] = Counter()
     depth = 0
     for tag in _TAG.finditer(html):
-        closing, name = tag[1], tag[2].lower()
+        closing = tag[1]
+        name = tag[2].lower()
         if name not in _NOT_NESTED and not (closing and not unclosed[name]):
             step = -1 if closing else 1
             unclosed[name] += step

@@ -15,7 +15,8 @@ characters make up words is a fixed table of code points, since the letter class
 import re
 from functools import cache
 
-SHORTEST, LONGEST = 2, 40
+SHORTEST = 2
+LONGEST = 40
 
 # Blocks that still gain case pairs or decompositions, and all beyond the first plane but maths letters and ideographs.
 UNSETTLED = (
@@ -79,7 +80,9 @@ def split_runs(found: list[str]) -> list[str]:
     """Step 5: the tokens of some runs."""
     if not found or max(found) < _FIRST_GRAM:
         return found
-    syllabic, unspaced, result = _pattern(f"[{SYLLABIC}]").match, _pattern(f"[{UNSPACED}]").match, []
+    syllabic = _pattern(f"[{SYLLABIC}]").match
+    unspaced = _pattern(f"[{UNSPACED}]").match
+    result = []
     for run in found:
         sizes = (1, 2) if syllabic(run) else (2, 3) if unspaced(run) else (len(run),)
         result += [run[start : start + n] for start in range(len(run)) for n in sizes if start + n <= len(run)]

@@ -47,7 +47,9 @@ class Slot:
 
 class Finder:
     def __init__(self, language: Language, dictionary: Dictionary, usage: Usage) -> None:
-        self.language, self.dictionary, self.usage = language, dictionary, usage
+        self.language = language
+        self.dictionary = dictionary
+        self.usage = usage
         self._headwords = lru_cache(maxsize=50_000)(self._find_headwords)
         self._word_slots = lru_cache(maxsize=10_000)(self._find_word_slots)
 
@@ -140,7 +142,8 @@ class Finder:
         best: dict[int, tuple[float, list[str]]] = {0: (0, [])}  # by where the next part starts
         for start in range(len(word)):
             for end in range(start + SHORTEST_PART, len(word) + 1) if start in best else ():
-                part, last = word[start:end], end == len(word)
+                part = word[start:end]
+                last = end == len(word)
                 if part == word or not (cost := self._part_cost(part, last)):
                     continue
                 split = (best[start][0] + cost, [*best[start][1], part])

@@ -46,7 +46,8 @@ class _Dictzip:
         return zlib.decompressobj(-15).decompress(self._packed[self._starts[number] : self._starts[number + 1]])
 
     def __getitem__(self, span: slice) -> bytes:
-        first, last = span.start // self._chunk_bytes, (span.stop - 1) // self._chunk_bytes
+        first = span.start // self._chunk_bytes
+        last = (span.stop - 1) // self._chunk_bytes
         skipped = first * self._chunk_bytes
         return b"".join(map(self._chunk, range(first, last + 1)))[span.start - skipped : span.stop - skipped]
 

@@ -57,7 +57,8 @@ class Translator:
         if wikipedia and primary_language(wikipedia.language) != "en":
             raise InputError(f"{wikipedia.path} is not an index of the English Wikipedia", code="wrong_language")
         self._finder = Finder(source_language(language), dictionary, usage)
-        self._usage, self._wikipedia = usage, wikipedia
+        self._usage = usage
+        self._wikipedia = wikipedia
 
     def steps(self, query: str) -> Iterator[tuple[str, list[Slot]]]:
         """The name of each step, and the slots after it."""

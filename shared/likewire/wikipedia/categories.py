@@ -61,7 +61,10 @@ class Categoriser:
         present = np.bincount(title)[title]
         title_score = np.bincount(title, weight)[title] / namesakes * present / length
         kept = (present >= length - 1) & ~np.isin(article, list(self.index.articles_named(own_names)))
-        article, category, word, title_score = article[kept], category[kept], word[kept], title_score[kept]
+        article = article[kept]
+        category = category[kept]
+        word = word[kept]
+        title_score = title_score[kept]
 
         members, member = np.unique(_pairs(category, article), return_inverse=True)
         article_score = np.zeros(len(members))

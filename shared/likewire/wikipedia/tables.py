@@ -17,7 +17,9 @@ from likewire.errors import InputError
 from likewire.wikipedia.facts import Fact, Kind, unpacked
 from likewire.wikipedia.names import page_title
 
-_HEAD_BYTES, _HEAD_LINES, _HEADER_ROWS = 1 << 20, 200, 8
+_HEAD_BYTES = 1 << 20
+_HEAD_LINES = 200
+_HEADER_ROWS = 8
 _HEADING = "(?:(?:link|page|article|vital|wikipedia)[ _-]?)?(?:{})(?:[ _-]?(?:title|name))?"
 _TITLE = "article|title|page|name"
 _COLUMNS = {

@@ -58,7 +58,8 @@ def pause_after(failures: int, longest: float, asked: float = 0) -> float:
 
 def checkpoint_of(checkpoints: Table[Checkpoint], subscription: Subscription) -> Checkpoint | None:
     """Changing a target forgives its failures, so that a corrected address is tried at once."""
-    found, target = checkpoints.get(subscription.id), subscription.deliver
+    found = checkpoints.get(subscription.id)
+    target = subscription.deliver
     if found is None or target is None or found.target != target.id:
         return None
     if found.changed_at != target.changed_at:
@@ -76,8 +77,11 @@ class Courier:
 
     def __init__(self, depot: Depot, subscription: Subscription) -> None:
         assert subscription.deliver is not None
-        self._depot, self._context, self._settings = depot, depot.context, depot.context.settings
-        self._subscription, self._target = subscription, subscription.deliver
+        self._depot = depot
+        self._context = depot.context
+        self._settings = depot.context.settings
+        self._subscription = subscription
+        self._target = subscription.deliver
         self._saved_at = time.monotonic()
 
     async def run(self) -> None:
@@ -111,11 +115,13 @@ class Courier:
         return first
 
     async def _save(self, **changes: Any) -> None:
-        self._at, self._saved_at = self._at.model_copy(update=changes), time.monotonic()
+        self._at = self._at.model_copy(update=changes)
+        self._saved_at = time.monotonic()
         await persistently(partial(self._depot.checkpoints.put, self._at))
 
     async def _note(self, failure: Undelivered) -> None:
-        failures, now = self._at.failures + 1, now_ms()
+        failures = self._at.failures + 1
+        now = now_ms()
         pause = pause_after(failures, self._settings.push_retry_seconds, failure.retry_after)
         metrics.PUSH_FAILURES.labels(self._target.to).inc()
         log.warning("not delivered", subscription=self._subscription.id, failures=failures, reason=str(failure))
@@ -161,7 +167,8 @@ class Courier:
                 await self._save(**_RECOVERED, cursor=page.cursor)
 
     async def _push_each(self, *, until_one_comes: bool = False) -> None:
-        feeds, id_ = self._depot.feeds, self._subscription.id
+        feeds = self._depot.feeds
+        id_ = self._subscription.id
         async with aclosing(feeds.stream(*await feeds.open(self._subscription, self._at.cursor))) as pages:
             async for page in pages:
                 await self._report_gap(page)

@@ -20,7 +20,8 @@ from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.waiting import Changes, every
 
 log = structlog.get_logger()
-_SWEEP_SECONDS, _RESTART_SECONDS = 3600, 30
+_SWEEP_SECONDS = 3600
+_RESTART_SECONDS = 30
 
 
 class _Running(NamedTuple):
@@ -43,7 +44,8 @@ def _outlets(settings: Settings) -> dict[str, Outlet]:
 
 class Dispatcher:
     def __init__(self, context: Context, feeds: Feeds) -> None:
-        self._context, self._subscriptions = context, context.subscriptions
+        self._context = context
+        self._subscriptions = context.subscriptions
         checkpoints = context.table(DELIVERIES, Checkpoint, on_disk=True)
         self.depot = Depot(context, feeds, checkpoints, Principals(context.access), _outlets(context.settings))
         self._is_mine: Callable[[str], bool] = lambda id_: False
@@ -100,7 +102,8 @@ class Dispatcher:
 
     async def _sweep(self) -> None:
         """Forget the checkpoints of subscriptions that are gone, or no longer push."""
-        checkpoints, subscriptions = self.depot.checkpoints, self._subscriptions
+        checkpoints = self.depot.checkpoints
+        subscriptions = self._subscriptions
         for checkpoint in checkpoints.within():
             if self._is_mine(id_ := checkpoint.key) and not subscriptions.is_flagged(id_):
                 await subscriptions.confirm()

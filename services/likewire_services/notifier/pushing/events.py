@@ -30,7 +30,8 @@ def _event(subscription: str, kind: str, identity: object, data: bytes, **attrib
 
 def notification(subscription: str, delivery: Delivery) -> Event:
     fields = json.loads(delivery.notification)
-    identity, attributes = (fields["id"], fields["revision"]), {"subject": fields["id"], "time": fields["published_at"]}
+    identity = (fields["id"], fields["revision"])
+    attributes = {"subject": fields["id"], "time": fields["published_at"]}
     return _event(subscription, "notification", identity, delivery.notification, **attributes)
 
 

@@ -34,7 +34,8 @@ class KafkaOutlet:
 
     def __init__(self, settings: Settings) -> None:
         logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # we report an outage once, not each connection's
-        self._settings, options = settings, connection_options(settings)
+        self._settings = settings
+        options = connection_options(settings)
         self._brokers = Brokers(options)
         self._writer = _EventWriter(options)  # not the logs' own, since a failed write retires the producer
         self._partitions: dict[str, int] = {}
@@ -52,7 +53,8 @@ class KafkaOutlet:
         return 1
 
     async def send(self, subscription: Subscription, events: Sequence[Event]) -> None:
-        topic, key = kafka_topic(self._settings, subscription), subscription.id.encode()
+        topic = kafka_topic(self._settings, subscription)
+        key = subscription.id.encode()
         try:
             partitions = self._partitions[topic] = self._partitions.get(topic) or await self._prepare(topic)
             await self._writer.append_events(topic, zlib.crc32(key) % partitions, key, events)

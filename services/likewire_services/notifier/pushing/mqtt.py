@@ -30,7 +30,8 @@ class MqttOutlet:
         return self._sender
 
     async def send(self, subscription: Subscription, events: Sequence[Event]) -> None:
-        topic, sender = mqtt_topic(self._settings, subscription), None
+        topic = mqtt_topic(self._settings, subscription)
+        sender = None
         try:
             sender = await self._connected()
             most_bytes = sender.payload_bytes(topic)
@@ -46,7 +47,8 @@ class MqttOutlet:
             raise Undelivered(f"the MQTT broker cannot be reached{reason}") from None
 
     async def aclose(self) -> None:
-        sender, self._sender = self._sender, None
+        sender = self._sender
+        self._sender = None
         if sender is not None:
             with suppress(aiomqtt.MqttError):
                 await sender.__aexit__(None, None, None)

@@ -8,7 +8,8 @@ from likewire_services.runtime.access import FIRST, Access, may
 
 class Principals:
     def __init__(self, access: Access) -> None:
-        self._access, self._tokens = access, access.tokens
+        self._access = access
+        self._tokens = access.tokens
         self._owners: dict[str, tuple[str, str]] = {}  # by token
         self._held = Counter([(FIRST.space, FIRST.principal)])
         self._tokens.watchers.append(self._changed)  # a table in memory starts empty, so this hears of every token

@@ -46,7 +46,9 @@ async def read_digest(feeds: Feeds, subscription: Subscription, after: str) -> P
 async def read_again(context: Context, feeds: Feeds, subscription: Subscription, after: str, through: str) -> Page:
     """Exactly what lies between two cursors. A page of the same length could differ, since partitions interleave."""
     reader, _ = await feeds.open(subscription, after)
-    positions, goal, floor = reader.positions, Cursor.parse(through).positions, None
+    positions = reader.positions
+    goal = Cursor.parse(through).positions
+    floor = None
     matches: list[Match] = []
     while not reached(positions, goal):
         wait = context.settings.patience_seconds
@@ -54,7 +56,8 @@ async def read_again(context: Context, feeds: Feeds, subscription: Subscription,
             Select(subscriptions=[subscription.id], after=positions, limit=DIGEST_ITEMS, barrier=goal, wait=wait)
         )
         matches += [match for match in selected.matches.get(subscription.id, ()) if match[1] < goal[match[0]]]
-        positions, floor = latest(positions, selected.positions), selected.floors.get(subscription.space, floor)
+        positions = latest(positions, selected.positions)
+        floor = selected.floors.get(subscription.space, floor)
         if not (selected.more or reached(positions, goal)):
             raise Unavailable("documents that were acknowledged have not reached the archive yet")
     return reader.take(matches, goal, floor)

@@ -40,7 +40,8 @@ class _Resolver(AbstractResolver):
         self._threads = ThreadPoolExecutor(_LOOKUPS)
 
     async def resolve(self, host: str, port: int = 0, family: int = socket.AF_INET) -> list[ResolveResult]:
-        loop, numeric = asyncio.get_running_loop(), socket.AI_NUMERICHOST | socket.AI_NUMERICSERV
+        loop = asyncio.get_running_loop()
+        numeric = socket.AI_NUMERICHOST | socket.AI_NUMERICSERV
         found = await loop.run_in_executor(self._threads, socket.getaddrinfo, host, port, family, socket.SOCK_STREAM)
         return [
             ResolveResult(hostname=host, host=str(address[0]), port=port, family=kind, proto=proto, flags=numeric)
@@ -55,7 +56,9 @@ class Webhooks:
     batch = 1
 
     def __init__(self, settings: Settings, resolver: AbstractResolver | None = None) -> None:
-        self._guard, self._seconds, self._resolver = Guard(settings), settings.webhook_seconds, resolver or _Resolver()
+        self._guard = Guard(settings)
+        self._seconds = settings.webhook_seconds
+        self._resolver = resolver or _Resolver()
         self._tls: ssl.SSLContext | bool = True
         if settings.webhook_ca is not None:
             self._tls = ssl.create_default_context()
@@ -85,7 +88,9 @@ class Webhooks:
         return socket.socket(family, kind, protocol)
 
     async def send(self, subscription: Subscription, events: Sequence[Event]) -> None:
-        [event], target, now = events, subscription.deliver, int(time.time())
+        [event] = events
+        target = subscription.deliver
+        now = int(time.time())
         assert target and target.url and target.secret
         headers = {
             "webhook-id": event.id,
@@ -94,7 +99,8 @@ class Webhooks:
         }
         try:
             async with self._session.post(target.url, data=event.body, headers=headers, allow_redirects=False) as reply:
-                status, pause = reply.status, retry_after(reply.headers.get("Retry-After"))
+                status = reply.status
+                pause = retry_after(reply.headers.get("Retry-After"))
         except TimeoutError:
             raise Undelivered(f"the receiver did not answer within {self._seconds:g} seconds") from None
         except (aiohttp.ClientError, OSError, ValueError) as error:

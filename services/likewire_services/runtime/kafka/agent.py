@@ -29,7 +29,9 @@ from likewire_services.runtime.waiting import Coalesced, persistently
 log = structlog.get_logger()
 _faust_log = logging.getLogger("faust")  # its classes would otherwise log under this module's name, and at our level
 
-_COMMIT_EVERY_SECONDS, _COMMIT_SECONDS, _STOP_SECONDS = 0.5, 2, 5
+_COMMIT_EVERY_SECONDS = 0.5
+_COMMIT_SECONDS = 2
+_STOP_SECONDS = 5
 _REBALANCE_REQUESTS = 4  # a rebalance that outlasts this many is taken to be stuck
 _PREFETCH_SECONDS = 10
 _BUFFERED_RECORDS = 16  # each may be megabytes
@@ -67,7 +69,8 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
         self._ensure_consumer()._fetcher._prefetch_backoff = _PREFETCH_SECONDS
 
     async def on_thread_stop(self) -> None:
-        consumer, self._consumer = self._consumer, None
+        consumer = self._consumer
+        self._consumer = None
         if consumer is not None:
             await leave(consumer)
         await super().on_thread_stop()
@@ -124,7 +127,9 @@ class _App(faust.App):
             broker_request_timeout=options["request_timeout_ms"] / 1000,
             loop=asyncio.get_running_loop(),
         )
-        self.options, self._topic, self._relay = options, topic, relay
+        self.options = options
+        self._topic = topic
+        self._relay = relay
         self._save = Coalesced(self._commit_progress)
 
         @self.agent(self.topic(topic, acks=False), name=options["group_id"], concurrency=1)
@@ -173,7 +178,8 @@ class _App(faust.App):
             if consumer._coordinator is not None:
                 consumer._coordinator.check_errors()
 
-        starting, settled_at = asyncio.create_task(self.start()), time.monotonic()
+        starting = asyncio.create_task(self.start())
+        settled_at = time.monotonic()
         try:
             while not (self.should_stop or self.consumer.should_stop):
                 await asyncio.sleep(_COMMIT_EVERY_SECONDS)

@@ -23,9 +23,12 @@ T = TypeVar("T")
 
 DEADLINE_SECONDS = 5
 PAUSE_SECONDS = 0.2
-END, START = -1, -2  # what ListOffsets takes in place of a time
+# What ListOffsets takes in place of a time.
+END = -1
+START = -2
 # A broker answers the requests of one connection in turn, so those that may wait have a connection of their own.
-QUICK, SLOW = "quick", "slow"
+QUICK = "quick"
+SLOW = "slow"
 FAULTS = (errors.KafkaError, OSError)
 
 
@@ -45,8 +48,10 @@ def check(error_code: int) -> None:
 
 class Brokers:
     def __init__(self, options: dict[str, Any], topics: Iterable[str] = ()) -> None:
-        self._client, self._topics = AIOKafkaClient(**options), list(topics)
-        self._started, self._refreshing = False, asyncio.Lock()
+        self._client = AIOKafkaClient(**options)
+        self._topics = list(topics)
+        self._started = False
+        self._refreshing = asyncio.Lock()
 
     async def aclose(self) -> None:
         await self._client.close()

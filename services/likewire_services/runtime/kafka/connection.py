@@ -84,7 +84,8 @@ def _tls(settings: Settings) -> ssl.SSLContext:
 
 async def wait_for_brokers(settings: Settings) -> None:
     """Wait for as long as it takes, unless a broker and we refuse each other. (aiokafka's bootstrap hides why.)"""
-    options, pause = _link_options(settings), 0.1
+    options = _link_options(settings)
+    pause = 0.1
     while True:
         for host, port, _ in collect_hosts(_servers(settings)):
             try:

@@ -71,7 +71,8 @@ async def create_logs(brokers: Brokers, settings: Settings, before_creating: Cal
 
 async def lengthen_retention(brokers: Brokers, settings: Settings) -> None:
     """Never shorten it: one process started without the setting would delete what the others promise to keep."""
-    topic, wanted = topic_name(settings, log.EXTENDED), milliseconds(settings.retention_seconds)
+    topic = topic_name(settings, log.EXTENDED)
+    wanted = milliseconds(settings.retention_seconds)
     answer = await brokers.ask_any(DescribeConfigsRequest([(TOPIC, topic, None)]))
     [(error_code, reason, _, _, rows)] = answer.resources
     raise_for(error_code, topic, reason)
@@ -98,7 +99,8 @@ async def read_install(brokers: Brokers, writer: Writer, settings: Settings) -> 
     existing, _ = await _existing(brokers)
     if any(topic_name(settings, spec) not in existing for spec in (*log.ALL_LOGS, INSTALL)):
         raise Unavailable("Kafka is still making the logs")
-    partitions, topic = existing[topic_name(settings, log.SUBMISSIONS)], topic_name(settings, INSTALL)
+    partitions = existing[topic_name(settings, log.SUBMISSIONS)]
+    topic = topic_name(settings, INSTALL)
     reader = Reader(brokers, topic, 1)
     while not (entries := (await reader.read(0, 0))[0]):
         await writer.append(
@@ -111,7 +113,8 @@ async def read_install(brokers: Brokers, writer: Writer, settings: Settings) -> 
             f"{topic} was written by a newer likewire, or by something else", code="newer_format"
         ) from None
     for spec in log.ALL_LOGS:
-        name, expected = topic_name(settings, spec), install.partitions if spec.partitioned else 1
+        name = topic_name(settings, spec)
+        expected = install.partitions if spec.partitioned else 1
         if existing[name] != expected:
             message = f"{name} has {existing[name]} partitions, not {expected}: they are fixed when an install is made"
             raise InputError(message, code="damaged_log")

@@ -29,7 +29,10 @@ def _filler_key(offset: int) -> bytes:
 
 class Eraser:
     def __init__(self, brokers: Brokers, writer: Writer, topic: str, partitions: int) -> None:
-        self._brokers, self._writer, self._topic, self._partitions = brokers, writer, topic, partitions
+        self._brokers = brokers
+        self._writer = writer
+        self._topic = topic
+        self._partitions = partitions
         self._reader = Reader(brokers, topic, partitions)
         self._empty_since: dict[tuple[int, int], float] = {}  # by partition and its end
         self._settled: dict[int, tuple[int, int]] = {}  # the start and end at which only fillers were left

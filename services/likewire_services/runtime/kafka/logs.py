@@ -23,8 +23,11 @@ from likewire_services.runtime.waiting import Coalesced, persistently
 
 class KafkaLog:
     def __init__(self, settings: Settings, topic: str, partitions: int, brokers: Brokers, writer: Writer) -> None:
-        self.topic, self.partitions = topic, partitions
-        self._settings, self._brokers, self._writer = settings, brokers, writer
+        self.topic = topic
+        self.partitions = partitions
+        self._settings = settings
+        self._brokers = brokers
+        self._writer = writer
         self._ends = Coalesced(partial(brokers.offsets, topic, partitions, END))
         self._eraser = Eraser(brokers, writer, topic, partitions)
 
@@ -51,7 +54,9 @@ class KafkaLog:
 class KafkaLogs:
     def __init__(self, settings: Settings, install: Install, brokers: Brokers, writer: Writer) -> None:
         self.identity = install.identity
-        self._settings, self._brokers, self._writer = settings, brokers, writer
+        self._settings = settings
+        self._brokers = brokers
+        self._writer = writer
         self._logs = {
             spec: KafkaLog(
                 settings, topic_name(settings, spec), install.partitions if spec.partitioned else 1, brokers, writer
@@ -72,7 +77,8 @@ class KafkaLogs:
         await asyncio.to_thread(import_module, "likewire_services.runtime.kafka.agent")
         from likewire_services.runtime.kafka.agent import run_agent
 
-        options, folder = group_options(self._settings, stage.name), self._settings.data / "faust"
+        options = group_options(self._settings, stage.name)
+        folder = self._settings.data / "faust"
         await run_agent(options, folder, self[stage.source].topic, self.relay(stage), partial(self.committed, stage))
 
     async def committed(self, stage: Stage) -> list[int]:

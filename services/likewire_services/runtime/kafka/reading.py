@@ -22,7 +22,9 @@ from likewire_services.runtime.log import Entry, Fetched
 log = structlog.get_logger()
 
 # A broker answers as soon as there is a record, so the wait adds no latency. A larger record still comes, alone.
-_WAIT_MS, _PARTITION_BYTES, _ANSWER_BYTES = 2000, 1 << 20, 8 << 20
+_WAIT_MS = 2000
+_PARTITION_BYTES = 1 << 20
+_ANSWER_BYTES = 8 << 20
 _FETCH_TIMEOUT_MS = 10_000
 
 Read = tuple[list[Entry], dict[int, int]]  # entries, and the next offset of each partition that moved
@@ -42,7 +44,9 @@ def _unpack(partition: int, position: int, data: bytes, entries: list[Entry]) ->
 
 class Reader:
     def __init__(self, brokers: Brokers, topic: str, partitions: int) -> None:
-        self._brokers, self._topic, self._partitions = brokers, topic, partitions
+        self._brokers = brokers
+        self._topic = topic
+        self._partitions = partitions
         self._last_fault = ""
 
     async def _fetch(self, leader: int | None, positions: Mapping[int, int], wait_ms: int) -> Read:
@@ -51,7 +55,8 @@ class Reader:
         request = FetchRequest(wait_ms, 1, _ANSWER_BYTES, 0, [(self._topic, wanted)])
         answer = await self._brokers.send(leader, request, SLOW)
         entries: list[Entry] = []
-        moved, fault = {}, 0
+        moved = {}
+        fault = 0
         for partition, error_code, *_, data in (row for _, rows in answer.topics for row in rows):
             position = positions[partition]
             if error_code == errors.OffsetOutOfRangeError.errno:
@@ -95,7 +100,8 @@ class Reader:
 
     async def follow(self, start: Sequence[int]) -> AsyncGenerator[Fetched, None]:
         """One fetch at a time waits at each leader, so a slow or dead broker holds up only its own partitions."""
-        positions, idle = list(start), set(range(self._partitions))
+        positions = list(start)
+        idle = set(range(self._partitions))
         polls: dict[int | None, tuple[asyncio.Task[Read], list[int]]] = {}
         with suppress(*FAULTS):
             await self._brokers.refresh()
@@ -106,7 +112,8 @@ class Reader:
                         polls[leader] = asyncio.create_task(self._poll(leader, {p: positions[p] for p in led})), led
                         idle.difference_update(led)
                 await asyncio.wait([task for task, _ in polls.values()], return_when=asyncio.FIRST_COMPLETED)
-                entries, before = [], list(positions)
+                entries = []
+                before = list(positions)
                 for leader, (task, led) in list(polls.items()):
                     if task.done():
                         found, moved = task.result()

@@ -15,14 +15,17 @@ from likewire_services.runtime.kafka.writing import Pair, Writer
 from likewire_services.runtime.log import Entry, Stage
 from likewire_services.runtime.waiting import Changes, persistently
 
-_BATCH_RECORDS, _BATCH_BYTES = 256, 1 << 20
+_BATCH_RECORDS = 256
+_BATCH_BYTES = 1 << 20
 
 
 class Relay:
     def __init__(
         self, stage: Stage, source: Reader, writer: Writer, sink: str, committed: Callable[[], Awaitable[list[int]]]
     ) -> None:
-        self._process, self._source, self._committed = stage.process, source, committed
+        self._process = stage.process
+        self._source = source
+        self._committed = committed
         self._append = partial(writer.append_some, sink)
         self._waiting: list[Entry] = []
         self._waiting_bytes = 0
@@ -40,7 +43,9 @@ class Relay:
     async def run(self) -> None:
         while True:
             await self._changes.until(lambda: bool(self._waiting))
-            entries, self._waiting, self._waiting_bytes = self._waiting, [], 0
+            entries = self._waiting
+            self._waiting = []
+            self._waiting_bytes = 0
             self._changes.announce()
             await self.relay(entries)
 
@@ -51,7 +56,8 @@ class Relay:
             if entry.offset > expected[entry.partition]:
                 await self._emit(batch)
                 await self._catch_up(entry.partition, entry.offset)
-                batch, expected = [], self.done.copy()
+                batch = []
+                expected = self.done.copy()
             if entry.offset == expected[entry.partition]:
                 batch.append(entry)
                 expected[entry.partition] += 1

@@ -25,7 +25,8 @@ async def leave(consumer: AIOKafkaConsumer) -> None:
 
 class _Dealt(ConsumerRebalanceListener):  # type: ignore[misc]
     def __init__(self, consumer: AIOKafkaConsumer, hands: asyncio.Queue[set[int]]) -> None:
-        self._consumer, self._hands = consumer, hands
+        self._consumer = consumer
+        self._hands = hands
 
     def on_partitions_revoked(self, revoked: set[TopicPartition]) -> None:
         """The old share stands until the new one comes, so that a rebalance pauses nothing."""

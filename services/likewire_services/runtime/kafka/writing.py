@@ -17,7 +17,8 @@ from likewire_services.runtime.kafka.brokers import FAULTS, deadline
 from likewire_services.runtime.log import RECORD_BYTES
 
 MESSAGE_BYTES = RECORD_BYTES + (64 << 10)  # with the key and Kafka's own framing
-MOST_WRITES, MOST_BYTES = 4096, 128 << 20
+MOST_WRITES = 4096
+MOST_BYTES = 128 << 20
 _BATCH_BYTES = 1 << 20
 
 Pair = tuple[bytes | None, bytes | None]  # a key and a value
@@ -63,7 +64,8 @@ class Writer:
         size = min(sum(sizes), RECORD_BYTES)
         if self._writes >= MOST_WRITES or self._bytes + size > MOST_BYTES:
             raise Unavailable("too many writes are waiting for Kafka")
-        self._writes, self._bytes = self._writes + 1, self._bytes + size
+        self._writes = self._writes + 1
+        self._bytes = self._bytes + size
         producer = self._producer
         try:
             async with deadline():
@@ -77,7 +79,8 @@ class Writer:
                 self._retire()
             raise
         finally:
-            self._writes, self._bytes = self._writes - 1, self._bytes - size
+            self._writes = self._writes - 1
+            self._bytes = self._bytes - size
 
     async def _start(self) -> AIOKafkaProducer:
         async with self._starting:
@@ -98,7 +101,8 @@ class Writer:
             return self._producer
 
     def _retire(self, unstarted: AIOKafkaProducer | None = None) -> None:
-        producer, self._producer = unstarted or self._producer, None
+        producer = unstarted or self._producer
+        self._producer = None
         if producer is not None:
             task = asyncio.create_task(_abandon(producer))
             self._retiring.add(task)

@@ -12,16 +12,21 @@ from likewire.model.resolved import Resolved
 
 # Filling a tile costs as much as scoring some hundreds of codes with it, so small topics share a group. A large group
 # has more words than the cache has room for.
-FEWEST_CODES, MOST_CODES = 128, 2048
+FEWEST_CODES = 128
+MOST_CODES = 2048
 FEWEST_TO_ESTIMATE = 2000  # profiles
 # In nanoseconds: a group; an interest in a tile; and a code against an interest, with each dimension of their vectors.
-_GROUP, _FILL, _PAIR, _DIMENSION = 200_000, 150, 0.25, 0.003
+_GROUP = 200_000
+_FILL = 150
+_PAIR = 0.25
+_DIMENSION = 0.003
 _SAMPLED_COLUMNS = 509
 
 
 def groups(resolved: Resolved, roster: Roster, dimensions: int) -> Iterator[Array]:
     """The rows of each. Topics with near numbers share one."""
-    first_topics, keywords = resolved.topics[:, 0], np.diff(resolved.starts)
+    first_topics = resolved.topics[:, 0]
+    keywords = np.diff(resolved.starts)
     if len(first_topics) < 4 * FEWEST_CODES:
         yield from _within_limits(np.arange(len(first_topics)), keywords)
         return

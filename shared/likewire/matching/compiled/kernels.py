@@ -14,11 +14,16 @@ from likewire.matching.compiled.tables import CODES_AT_ONCE, FIRST_FREE_ROW, OTH
 from likewire.matching.records import BLOCK, HEADER, KEY_BITS, KEY_MASK
 from likewire.model.resolved import ADDED, LEVEL_BITS, NO_TOPIC
 
-_ONE, _TWO = np.uint64(1), np.uint64(2)  # an unsigned index is not checked for counting from the end
-_CELL, _ROW = np.uint64(32), np.uint64(LANES)  # a width in bits, and one in weights
+# An unsigned index is not checked for counting from the end.
+_ONE = np.uint64(1)
+_TWO = np.uint64(2)
+# A width in bits, and one in weights.
+_CELL = np.uint64(32)
+_ROW = np.uint64(LANES)
 _KEY = np.uint64(KEY_MASK)
 _NEVER = np.iinfo(np.int32).max
-_HEAD_LINES, _HEADS = 4, 16
+_HEAD_LINES = 4
+_HEADS = 16
 
 
 @kernel
@@ -28,7 +33,8 @@ def list_terms(group, confidences, starts, words, marks, strengths, with_added):
     numbered = term = 0
     for code in range(codes):
         for level in range(levels):
-            topic, confidence = group.topics[code, level], confidences[code, level]
+            topic = group.topics[code, level]
+            confidence = confidences[code, level]
             if topic != NO_TOPIC:
                 group.known[code] = True
                 group.topic_levels[topic] |= 1 << level
@@ -71,7 +77,9 @@ def _fill(addresses, columns, done, group, tile, found, number):
 
     Returns how many columns are done, and masks of the ungated lanes and of those that share a profile.
     """
-    weights, allowed, reaching = tile.weights, tile.allowed, tile.reaching
+    weights = tile.weights
+    allowed = tile.allowed
+    reaching = tile.reaching
     for at in range(len(weights)):
         weights[at] = 0
     for topic in range(len(allowed)):
@@ -88,7 +96,9 @@ def _fill(addresses, columns, done, group, tile, found, number):
         first_lane = lane
         for interest in range(headers[0].interests):
             header = headers[interest]
-            cells, bit, place = lanes.array_at(record, header.end, np.int32), 1 << lane, PLACES[lane]
+            cells = lanes.array_at(record, header.end, np.int32)
+            bit = 1 << lane
+            place = PLACES[lane]
             levels_met = 0 if header.gated else 1
             for at in range(header.start, header.vector):
                 levels_met |= group.topic_levels[cells[at]]
@@ -110,8 +120,10 @@ def _fill(addresses, columns, done, group, tile, found, number):
             tile.exclusions[0, lane] = header.exclusion - 1 if header.exclusion else _NEVER
             ungated |= 0 if header.gated else bit
             siblings |= 3 << lane - 1 if lane > first_lane else 0
-            found.columns[number, lane], found.interests[number, lane] = columns[done], interest
-            found.units[number, lane], found.offsets[number, lane] = header.unit, header.offset
+            found.columns[number, lane] = columns[done]
+            found.interests[number, lane] = interest
+            found.units[number, lane] = header.unit
+            found.offsets[number, lane] = header.offset
             lane += 1
         done += 1
     # So far a topic's row holds only what it differs by from the weight of other topics.
@@ -145,8 +157,10 @@ def _set_words(lane_weights, numbers, record, first, end):
     for block in range(np.uint64(first), np.uint64(end), np.uint64(BLOCK)):
         pairs = lanes.array_at(record + np.uint64(4) * block, BLOCK // 2, np.uint64)
         for at in range(BLOCK // 2):
-            cell, other_cell = pairs[at], pairs[at] >> _CELL
-            number, other_number = numbers[cell & _KEY], numbers[other_cell & _KEY]
+            cell = pairs[at]
+            other_cell = pairs[at] >> _CELL
+            number = numbers[cell & _KEY]
+            other_number = numbers[other_cell & _KEY]
             lane_weights[_ROW * number] = np.int32(cell) >> KEY_BITS
             lane_weights[_ROW * other_number] = np.int64(cell) >> 32 + KEY_BITS
 
@@ -171,7 +185,8 @@ def _multiply(vectors, code, tile):
 def _score(group, tile, ungated, siblings, found, number, matches, counts):
     codes, levels = group.topics.shape
     factors = lanes.array_at(group.term_factors.ctypes.data, len(group.term_factors) // 2, np.int32)
-    deep, keeps_points = tile.reaching[1] != 0, siblings != 0 or len(found.margins) > 0
+    deep = tile.reaching[1] != 0
+    keeps_points = siblings != 0 or len(found.margins) > 0
     multiplied = 0
     for code in range(codes):
         allowed = tile.allowed[group.topics[code, 0]]
@@ -184,7 +199,8 @@ def _score(group, tile, ungated, siblings, found, number, matches, counts):
         while searching:
             cell = np.uint64(code * levels + level)
             for pair in range(group.term_starts[cell] // _TWO, group.term_starts[cell + _ONE] // _TWO):
-                row, other_row = group.term_rows[_TWO * pair], group.term_rows[_TWO * pair + _ONE]
+                row = group.term_rows[_TWO * pair]
+                other_row = group.term_rows[_TWO * pair + _ONE]
                 sums = lanes.add_two_rows(tile.weights, row, other_row, factors[pair], sums)
             if keeps_points:
                 lanes.store(tile.points, level, sums)
@@ -203,10 +219,12 @@ def _score(group, tile, ungated, siblings, found, number, matches, counts):
 
         if matched & siblings:
             matched ^= _outdone(matched & siblings, low_bits, high_bits, tile, found, number)
-        found.masks[number, code], found.firsts[number, code] = matched, matches
+        found.masks[number, code] = matched
+        found.firsts[number, code] = matches
         counts[code] += lanes.count_bits(matched)
         while matched and len(found.margins):
-            lane, matched = lanes.lowest_bit(matched), matched & matched - 1
+            lane = lanes.lowest_bit(matched)
+            matched = matched & matched - 1
             level = low_bits >> lane & 1 | (high_bits >> lane & 1) << 1
             found.margins[np.uint64(matches)] = tile.points[level, lane] - tile.thresholds[level, lane]
             found.levels[np.uint64(matches)] = level + 1
@@ -217,9 +235,12 @@ def _score(group, tile, ungated, siblings, found, number, matches, counts):
 @step
 def _outdone(rivals, low_bits, high_bits, tile, found, number):
     """The lanes that lose to another interest of their profile. A tie goes to the earlier one."""
-    losers, best, best_score = 0, -1, 0.0
+    losers = 0
+    best = -1
+    best_score = 0.0
     while rivals:
-        lane, rivals = lanes.lowest_bit(rivals), rivals & rivals - 1
+        lane = lanes.lowest_bit(rivals)
+        rivals = rivals & rivals - 1
         level = low_bits >> lane & 1 | (high_bits >> lane & 1) << 1
         margin = tile.points[level, lane] - tile.thresholds[level, lane]
         score = margin * found.units[number, lane] + found.offsets[number, lane]
@@ -228,7 +249,8 @@ def _outdone(rivals, low_bits, high_bits, tile, found, number):
                 losers |= 1 << lane
                 continue
             losers |= 1 << best
-        best, best_score = lane, score
+        best = lane
+        best_score = score
     return losers
 
 
@@ -248,10 +270,13 @@ def place(found, own_rows, cursors, columns, interests, levels, scores):
                 continue
             source = np.uint64(found.firsts[tile, code])
             while matched:
-                lane, matched = lanes.lowest_bit(matched), matched & matched - 1
-                interests[at], levels[at] = found.interests[tile, lane], found.levels[source]
+                lane = lanes.lowest_bit(matched)
+                matched = matched & matched - 1
+                interests[at] = found.interests[tile, lane]
+                levels[at] = found.levels[source]
                 scores[at] = found.margins[source] * found.units[tile, lane] + found.offsets[tile, lane]
-                at, source = at + _ONE, source + _ONE
+                at = at + _ONE
+                source = source + _ONE
         cursors[row] = at
 
 
@@ -273,16 +298,20 @@ def weigh_keywords(addresses, columns, interests, starts, words, vectors, vector
         if not 0 <= interests[match] < headers[0].interests:
             return False
         header = headers[interests[match]]
-        cells, extends[match] = lanes.array_at(record, header.end, np.int32), header.extend
+        cells = lanes.array_at(record, header.end, np.int32)
+        extends[match] = header.extend
         for at in range(starts[match], starts[match + 1]):
-            low, size = np.int64(header.words), np.int64(header.end - header.words)
+            low = np.int64(header.words)
+            size = np.int64(header.end - header.words)
             while size > 1:
                 half = size >> 1
-                low, size = low + half * (cells[low + half] & KEY_MASK <= words[at]), size - half
+                low = low + half * (cells[low + half] & KEY_MASK <= words[at])
+                size = size - half
             weights[at] = cells[low] >> KEY_BITS if size and cells[low] & KEY_MASK == words[at] else 0
         for at in range(starts[match], starts[match + 1] if len(vectors) else 0):
             own = lanes.array_at(record + np.uintp(4 * header.vector), vectors.shape[1], np.int8)
-            vector, product = vectors[vector_rows[at]], np.int32(0)
+            vector = vectors[vector_rows[at]]
+            product = np.int32(0)
             for dimension in range(len(own)):
                 product = np.int32(product + np.int16(own[dimension]) * np.int16(vector[dimension]))
             nearness[at] = product

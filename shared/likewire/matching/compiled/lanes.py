@@ -14,7 +14,8 @@ from numba.extending import intrinsic, models, register_model
 
 LANES = 64
 _I16, _I32, _I64 = (ir.IntType(bits) for bits in (16, 32, 64))
-_SUMS, _PAIRS = ir.VectorType(_I32, LANES), ir.VectorType(_I16, 2 * LANES)
+_SUMS = ir.VectorType(_I32, LANES)
+_PAIRS = ir.VectorType(_I16, 2 * LANES)
 _REGISTER = ir.VectorType(_I32, 16)
 
 # Where each lane stands in a row of 16-bit weights. Processors interleave two rows by halves of 128 bits.
@@ -43,7 +44,8 @@ def _row(context, builder, signature, arguments):
 
 def _weight_rows(context, builder, signature, arguments):
     """Pointers to the rows of the weights `arguments[0]` that start at the next two arguments."""
-    data, row = context.make_array(signature.args[0])(context, builder, arguments[0]).data, ir.VectorType(_I16, LANES)
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    row = ir.VectorType(_I16, LANES)
     return [builder.bitcast(builder.gep(data, [start]), row.as_pointer()) for start in arguments[1:3]]
 
 
@@ -137,7 +139,9 @@ def add_fours(_, table, row, factors, sums):
 
 
 def _add_fours_as_pairs(builder, sums, factors, weights):
-    factors, weights, byte = builder.bitcast(factors, _PAIRS), builder.bitcast(weights, _PAIRS), _PAIRS([8] * 2 * LANES)
+    factors = builder.bitcast(factors, _PAIRS)
+    weights = builder.bitcast(weights, _PAIRS)
+    byte = _PAIRS([8] * 2 * LANES)
     for left, right in ((builder.shl(factors, byte), builder.shl(weights, byte)), (factors, weights)):
         sums = builder.add(sums, _dot_pairs(builder, builder.lshr(left, byte), builder.ashr(right, byte)))
     return sums
@@ -184,7 +188,8 @@ def write_chosen(_, table, row, mask, target, at):
 def _write_one_by_one(table, row, mask, target, at):
     while mask:
         target[at] = table[row, lowest_bit(mask)]
-        mask, at = mask & mask - 1, at + np.uint64(1)
+        mask = mask & mask - 1
+        at = at + np.uint64(1)
 
 
 def _write_by_registers(builder, values, mask, target):
@@ -199,7 +204,8 @@ def _write_by_registers(builder, values, mask, target):
     )
     for first in range(0, LANES, 16):
         chosen = builder.trunc(builder.lshr(mask, _I64(first)), _I16)
-        part, count = _pick(builder, values, range(first, first + 16)), builder.ctpop(builder.zext(chosen, _I32))
+        part = _pick(builder, values, range(first, first + 16))
+        count = builder.ctpop(builder.zext(chosen, _I32))
         packed = builder.call(pack, [part, part, builder.bitcast(chosen, bits)])
         leading = builder.bitcast(builder.trunc(builder.sub(builder.shl(_I32(1), count), _I32(1)), _I16), bits)
         builder.call(put, [packed, builder.bitcast(target, _REGISTER.as_pointer()), _I32(4), leading])
@@ -238,7 +244,9 @@ def prefetch(_, address):
     def build(context, builder, signature, arguments):
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for_reading, keep_close, as_data = _I32(0), _I32(2), _I32(1)
+        for_reading = _I32(0)
+        keep_close = _I32(2)
+        as_data = _I32(1)
         builder.call(hint, [builder.inttoptr(arguments[0], cgutils.voidptr_t), for_reading, keep_close, as_data])
 
     return types.none(types.uintp), build

@@ -52,7 +52,9 @@ def _in_pairs(meanings: Array, grid: float, multiple: int) -> Array:
 @kernel
 def compare(tiles, pairs, words, values, starts, codes, posted, constants, products, likeness):
     """Fill in `likeness`, which starts as zeros and first takes the overlaps in wording."""
-    scale, share, same = constants[0], constants[1], constants[2]
+    scale = constants[0]
+    share = constants[1]
+    same = constants[2]
     for first in range(0, len(likeness), _ROWS_AT_ONCE):
         end = min(first + _ROWS_AT_ONCE, len(likeness))
         for tile in range(len(tiles)):
@@ -61,7 +63,8 @@ def compare(tiles, pairs, words, values, starts, codes, posted, constants, produ
         for row in range(first, end):
             own = likeness[row]
             for slot in range(words.shape[1]):
-                word, value = words[row, slot], values[row, slot]
+                word = words[row, slot]
+                value = values[row, slot]
                 for at in range(np.uint64(starts[word]), np.uint64(starts[word + 1] if value else 0)):
                     own[np.uint64(codes[at])] += value * posted[at]
             whole = lanes.array_at(products[(row - first) * len(tiles)].ctypes.data, len(own), np.int32)

@@ -26,11 +26,13 @@ MOST_TILES = 32  # in one call of the kernel, which bounds its working memory
 
 def select(stream: Stream, roster: Roster, resolved: Resolved, scored: bool) -> Matches:
     """Unless `scored`, the interests, levels and scores are left empty."""
-    counts, pieces = np.zeros(len(resolved), np.int64), []
+    counts = np.zeros(len(resolved), np.int64)
+    pieces = []
     for rows in groups(resolved, roster, stream.dimensions):
         if len(columns := roster.candidates(resolved.topics[rows])):
             codes = resolved.take(rows)
-            features, with_added = stream.features(codes), bool(roster.extending)
+            features = stream.features(codes)
+            with_added = bool(roster.extending)
             group, tile = _prepare(codes, features, with_added, len(stream.model.vocabulary), len(stream.topic_names))
             counts[rows], found = _scan(roster.addresses, columns, group, tile, scored)
             pieces += [(piece, rows) for piece in found]
@@ -47,7 +49,8 @@ def keyword_weights(
     roster: Roster, matches: Matches, starts: Array, words: Array, vectors: Array, vector_rows: Array
 ) -> tuple[Array, Array, Array]:
     weighed = np.empty(len(words), np.int64), np.empty(len(vector_rows), np.int64), np.empty(len(matches), bool)
-    columns, interests = matches.columns.astype(np.int64), matches.interests.astype(np.int64)
+    columns = matches.columns.astype(np.int64)
+    interests = matches.interests.astype(np.int64)
     wanted = starts, words.astype(np.int32), vectors, vector_rows
     if not kernels.weigh_keywords(roster.addresses, columns, interests, *wanted, *weighed):
         raise IndexError("a match names an interest that its profile lacks")
@@ -57,9 +60,12 @@ def keyword_weights(
 def compile_kernels() -> None:
     """Run every kernel once, on nothing."""
     likeness.compile_kernel()
-    nothing, roster, matches = Resolved.empty(), Roster(), Matches.empty()
+    nothing = Resolved.empty()
+    roster = Roster()
+    matches = Matches.empty()
     group, tile = _prepare(nothing, Features(nothing.marks, np.zeros((0, 0), np.int8)), True, 0, 0)
-    found, rows = Found.blank(0, 0, scored=True), np.zeros(0, np.int64)
+    found = Found.blank(0, 0, scored=True)
+    rows = np.zeros(0, np.int64)
     kernels.scan(roster.addresses, rows, group, tile, found, rows)
     kernels.number_rows(nothing.starts, matches.rows)
     kernels.place(found, rows, rows, *(np.zeros(0, kind) for kind in KINDS[1:]))
@@ -78,7 +84,8 @@ def _prepare(
 
 def _scan(addresses: Array, columns: Array, group: Group, tile: Tile, scored: bool) -> tuple[Array, list[Found]]:
     """How many matches each code has, and the matches."""
-    counts, pieces = np.zeros(len(group.topics), np.int64), []
+    counts = np.zeros(len(group.topics), np.int64)
+    pieces = []
     room = Found.blank(min(MOST_TILES, len(columns) // LANES + 2), len(counts), scored)
     while len(columns):
         done, tiles, matches = kernels.scan(addresses, columns, group, tile, room, counts)

@@ -11,7 +11,9 @@ from likewire.model.ragged import Array
 from likewire.model.resolved import MOST_LEVELS, NO_TOPIC
 
 # A row of a tile's weights is known by where it starts, which saves a multiplication in the hottest loops.
-UNUSED_ROW, OTHER_TOPICS_ROW, FIRST_FREE_ROW = 0, LANES, 2 * LANES
+UNUSED_ROW = 0
+OTHER_TOPICS_ROW = LANES
+FIRST_FREE_ROW = 2 * LANES
 VECTOR_SHIFT = 128  # added to the numbers of a code's vector, which must be unsigned
 MOST_KEYWORDS = 0xFFFF  # in a group, whose words are numbered in 16 bits. No one code has more
 CODES_AT_ONCE = 4  # whose vectors are multiplied together
@@ -41,7 +43,8 @@ class Group(NamedTuple):
 
     @staticmethod
     def blank(topics: Array, vectors: Array, keywords: int, model_words: int, model_topics: int) -> "Group":
-        terms, topic_rows = keywords + 2 * topics.size, np.full(model_topics, UNUSED_ROW, np.uint32)
+        terms = keywords + 2 * topics.size
+        topic_rows = np.full(model_topics, UNUSED_ROW, np.uint32)
         held = np.flatnonzero(np.bincount(topics[topics != NO_TOPIC]))
         topic_rows[held] = FIRST_FREE_ROW + LANES * np.arange(len(held))
         blocks = -(-len(vectors) // CODES_AT_ONCE)

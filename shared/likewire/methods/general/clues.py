@@ -15,10 +15,12 @@ from likewire.methods.general.reference import Reference
 from likewire.methods.general.views import PLACE_DIMENSIONS, Bags, Views
 from likewire.model.ragged import Array
 
-VECTOR_CLUES, WORD_CLUES = 8, 2
+VECTOR_CLUES = 8
+WORD_CLUES = 2
 _FIRST_MIX = np.array([2, 3, 3, 0, 0, 0, 0, 0, 2, 0]) / 8  # finds the sampled codes that the last two clues come from
 _LEAST_SPREAD = np.array([0.002] * VECTOR_CLUES + [0.006] * WORD_CLUES)
-_FEEDBACK_SHARE, _LEAST_FEEDBACK = 1 / 64, 4
+_FEEDBACK_SHARE = 1 / 64
+_LEAST_FEEDBACK = 4
 TYPED_WORDS = 3
 
 
@@ -38,7 +40,8 @@ class Clues(NamedTuple):
 
 
 def gather_clues(reference: Reference, bags: Bags) -> Clues:
-    sample, count = reference.sample, len(bags.words)
+    sample = reference.sample
+    count = len(bags.words)
     uncentred = sample.uncentred(bags)
     views = sample.view(bags, uncentred)
     present = bags.stress > 0
@@ -48,7 +51,8 @@ def gather_clues(reference: Reference, bags: Bags) -> Clues:
     usual = exact.mean(wording)
     word_weights = np.stack([usual, snap(usual * (np.count_nonzero(wording, 0) - 1) / max(count - 1, 1))])
 
-    meaning, place = exact.mean(views.meaning), exact.mean(views.place)
+    meaning = exact.mean(views.meaning)
+    place = exact.mean(views.place)
     leading = snap(meaning @ sample.axes)
     vectors = np.zeros((VECTOR_CLUES, DIMENSIONS + PLACE_DIMENSIONS), np.float32)
     vectors[[0, 3, 4], :DIMENSIONS] = meaning, snap(sample.axes @ leading), snap(sample.axes @ place)
@@ -114,7 +118,9 @@ def gather_clues(reference: Reference, bags: Bags) -> Clues:
 def _left_out(reference: Reference, views: Views, wording: Array, own: Array) -> Array:
     """Each example's clues, less what it adds to them itself. Those from the sample are left as they are."""
     count = len(wording)
-    meaning, place, leading = views.meaning, views.place, snap(views.meaning @ reference.sample.axes)
+    meaning = views.meaning
+    place = views.place
+    leading = snap(views.meaning @ reference.sample.axes)
     pairs = [(meaning, meaning), (leading, place), (place, place), (leading, leading), (leading, place)]
     pairs.append((snap(place * reference.evening**2), place))
     selves = np.array([np.einsum("ed,ed->e", left, right) for left, right in pairs])

@@ -37,7 +37,8 @@ class Codec:
         self._batched_characters = 0
 
     def check(self) -> None:
-        model, vocabulary = self._model, self.vocabulary
+        model = self._model
+        vocabulary = self.vocabulary
         if model.budget < layout.LEAST_BUDGET or model.levels != 1 or model.topics:
             raise damaged("its settings contradict each other")
         if len(vocabulary.forms) != vocabulary.listed or not vocabulary.appeal[: vocabulary.listed].any():
@@ -85,7 +86,8 @@ class Codec:
         return Numbers(self.vocabulary, NOTHING)
 
     def encode(self, texts: Sequence[str], denied: Denied) -> list[bytes]:
-        numbers, codes = self._numbers(denied), []
+        numbers = self._numbers(denied)
+        codes = []
         in_bulk = not denied.tokens and self._worth_the_table(texts)  # which knows nothing of denying
         for batch in batches(texts, keywords.MOST_TEXTS):
             chosen = keywords.choose(batch, numbers, layout.MOST_KEYWORDS, in_bulk)
@@ -102,7 +104,9 @@ class Codec:
 
     def examples(self, texts: Sequence[str], denied: Denied) -> list[dict[str, Any]]:
         """An unlisted word is spelled as it first stands in the text."""
-        numbers, readable, found = self._numbers(denied), self.vocabulary.readable, []
+        numbers = self._numbers(denied)
+        readable = self.vocabulary.readable
+        found = []
         for batch in batches(texts):
             chosen = keywords.choose(batch, numbers, EXAMPLE_KEYWORDS)
             for text, words, counts in zip(batch, chosen.words.tolist(), chosen.counts.tolist(), strict=True):

@@ -9,7 +9,8 @@ import numpy as np
 
 from likewire.model.ragged import Array
 
-GRID, FINE_GRID = 2.0**11, 2.0**22
+GRID = 2.0**11
+FINE_GRID = 2.0**22
 _AXIS_STEPS = 6
 
 
@@ -48,9 +49,11 @@ def gram(rows: Array) -> Array:
 
 def whitener(covariance: Array) -> Array:
     """A matrix W for which `W.T @ covariance @ W` is a multiple of the identity. No column is longer than 1."""
-    rest, columns = covariance.copy(), np.eye(len(covariance))
+    rest = covariance.copy()
+    columns = np.eye(len(covariance))
     for step in range(len(rest)):
-        pivot, later = rest[step, step], slice(step + 1, None)
+        pivot = rest[step, step]
+        later = slice(step + 1, None)
         shares = rest[step, later] / pivot
         rest[later, later] -= shares[:, None] * rest[step, later]
         columns[later, : step + 1] -= shares[:, None] * columns[step, : step + 1]

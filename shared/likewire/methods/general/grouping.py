@@ -11,10 +11,12 @@ from likewire.model.ragged import Array
 MOST_LINKED = 1000  # linking takes quadratic time, so further examples just join their nearest group
 # Two groups are one interest if they are this nearly as like each other as each is like itself, by the number of
 # examples: the best split of a few is mostly chance, and a large folder can tell finer subjects apart.
-COUNTS, KINDRED = (4, 5, 6, 15, 300), (0.33, 0.15, 0.58, 0.7, 0.78)
+COUNTS = (4, 5, 6, 15, 300)
+KINDRED = (0.33, 0.15, 0.58, 0.7, 0.78)
 FEWEST_FOR_TRIPLES = 12  # with so many examples a group has three, and with fewer two
 # An example is an interest by itself if it is less like every other than this, while most others have a near one.
-ALONE, NEAR = 0.05, 0.35
+ALONE = 0.05
+NEAR = 0.35
 ALONE_OF_THREE = 0.17  # two or three examples of different subjects have no near ones
 FINER = 0.5  # a finer split is preferred, since what it parts wrongly is joined again
 _TRIED_COUNTS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 19, 24, 31, 40, 50, 64)
@@ -45,7 +47,8 @@ def group(meanings: Array, most: int) -> list[list[int]]:
 def _split(meanings: Array, likeness: Array, most: int) -> Array:
     """Each example's group: the clearest of the splits that Ward's linkage offers, with kindred groups joined."""
     count = len(meanings)
-    best, best_separation = np.zeros(count, int), 0.0
+    best = np.zeros(count, int)
+    best_separation = 0.0
     if count < 4 or (count < 6 and np.median(likeness.max(1)) < NEAR):
         return best
     from scipy.cluster.hierarchy import fcluster, linkage
@@ -61,7 +64,8 @@ def _split(meanings: Array, likeness: Array, most: int) -> Array:
         numbers, separation = _refined(contrasts, fcluster(tree, groups, "maxclust"), smallest)
         separation *= (numbers.max() + 1) ** FINER
         if separation > best_separation:
-            best, best_separation = numbers, separation
+            best = numbers
+            best_separation = separation
     return _joined(likeness, best, float(np.interp(np.log(count), np.log(COUNTS), KINDRED)))
 
 

@@ -25,9 +25,12 @@ from likewire.model.ragged import Array
 from likewire.model.stream import STRENGTH_SCALE
 
 STRICTNESS = {"many": -1.5, "balanced": 0.0, "strict": 1.9}  # added to the threshold
-CAUTION, YOUNG_CAUTION = 0.1, 0.3  # added to the fitted threshold of several examples; more on a young stream
+# Added to the fitted threshold of several examples; more on a young stream.
+CAUTION = 0.1
+YOUNG_CAUTION = 0.3
 # Taken off on a new server, where few sampled codes show what goes with the examples; more for a typed phrase.
-NEW_SLACK, TYPED_SLACK = 0.6, 1.3
+NEW_SLACK = 0.6
+TYPED_SLACK = 1.3
 MOST_WORDS = 192
 SLIGHT = 0.1  # a word that adds less to a score is not worth the matcher's time
 USUAL_STRENGTH = 0.27  # of one keyword in a full code
@@ -41,7 +44,9 @@ SHOWN_KEYWORDS = 30
 FEWEST_PRUNED = 400  # with fewer sampled codes, topics are too coarse to prune by
 # An interest allows the topics of the sampled codes that it matches, and those nearest to its examples: more of them if
 # it matches so few that they do not show where its codes would fall.
-NEAREST_TOPICS, NEAREST_IF_RARE, RARE_MATCHES = 2, 8, 3
+NEAREST_TOPICS = 2
+NEAREST_IF_RARE = 8
+RARE_MATCHES = 3
 
 
 def build_interests(model: Model, request: Request) -> list[Built]:
@@ -116,7 +121,8 @@ def _interest(
     stream: GeneralStream, examples: list[Example], added: list[Example], request: Request, insist: bool = False
 ) -> Interest:
     """With `insist`, a code that has one of the added words as a keyword matches, as a rule."""
-    reference, fitted = stream.learn(), calibration()
+    reference = stream.learn()
+    fitted = calibration()
     bags = Bags.of_examples(examples)
     clues = gather_clues(reference, bags)
     shares = fitted.mix(clues.traits)
@@ -171,7 +177,8 @@ def _caution(sample: Sample, examples: list[Example]) -> float:
 
 
 def _allowed(reference: Reference, clues: Clues, margins: Array) -> Array:
-    topics, examples = reference.topics, clues.examples
+    topics = reference.topics
+    examples = clues.examples
     allowed = np.zeros(topics.count, bool)
     allowed[OTHER_TOPIC] = True
     matched = topics.of_sample[margins[: reference.sample.real] >= 0]

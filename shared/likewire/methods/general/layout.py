@@ -20,7 +20,8 @@ NUMBERS = int(FIRSTS[-1])
 MOST_KEYWORDS = 16  # more than fit into any code
 LEAST_BUDGET = 4  # room for the dearest word
 MARKED_BYTES = 20
-_MARK_BYTE, _MARK = 10, 3
+_MARK_BYTE = 10
+_MARK = 3
 _ROW_BYTES = 32  # a code, and room to read eight bytes from anywhere in it
 _RANGE_OF_BLOCK = np.repeat(np.arange(len(WIDTHS)), 1 << WIDTHS - WIDTHS[0])
 

@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
-SHORTEST_BASE, SHORTEST_ROOT = 2, 4
+SHORTEST_BASE = 2
+SHORTEST_ROOT = 4
 _DERIVING_STEPS = 2
 _ACCENTS = re.compile("[\u0300-\u036f]")
 

@@ -110,7 +110,8 @@ class GeneralStream:
         placements = np.frombuffer(b"".join(self._placements(codes, resolved)), _PLACEMENT)
         topics = np.where(resolved.topics == OTHER_TOPIC, placements["topic"][:, None], resolved.topics)
         confidences = (FULL_CONFIDENCE * (topics > OTHER_TOPIC)).astype(np.uint8)
-        places, meanings = placements["place"], placements["meaning"]
+        places = placements["place"]
+        meanings = placements["meaning"]
         return replace(resolved, topics=topics, confidences=confidences, places=places, meanings=meanings)
 
     def _placements(self, codes: Sequence[bytes], resolved: Resolved) -> list[bytes]:
@@ -139,7 +140,8 @@ class GeneralStream:
     def features(self, resolved: Resolved) -> Features:
         if resolved.places is None:
             raise InputError("the codes were not resolved by a stream", code="wrong_stream")
-        sample, bags = self.learn().sample, Bags.of_rows(resolved.starts, resolved.words)
+        sample = self.learn().sample
+        bags = Bags.of_rows(resolved.starts, resolved.words)
         strengths = _bytes(sample.wording(bags)[bags.stress > 0]).view(np.uint8)
         meanings = self._meaning(bags) if resolved.meanings is None else resolved.meanings
         return Features(strengths, np.hstack([meanings, resolved.places]))

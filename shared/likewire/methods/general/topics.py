@@ -26,7 +26,8 @@ _SHOWN_KEYWORDS = 12
 class Topics:
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
-        places, closeness = sample.views.place[: sample.real], sample.views.closeness[: sample.real]
+        places = sample.views.place[: sample.real]
+        closeness = sample.views.closeness[: sample.real]
         count = min(MOST_TOPICS, sample.real // _FEWEST_CODES, round(1.45 * sample.real**0.5))
         self._least_closeness = np.sort(closeness)[int(_STRAY_SHARE * sample.real)] if sample.real else 0
         self.centres = _chained(_clustered(places[self._near(closeness)], count))
@@ -45,7 +46,8 @@ class Topics:
 
     def describe(self, vocabulary: Vocabulary) -> list[Topic]:
         """By number."""
-        sample, keywords = self._sample, []
+        sample = self._sample
+        keywords = []
         for topic in range(1, self.count):
             rows = np.flatnonzero(self.of_sample == topic)
             present = (sample.bags.stress[rows] > 0) & (sample.bags.words[rows] < vocabulary.listed)

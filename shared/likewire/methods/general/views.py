@@ -25,11 +25,14 @@ if TYPE_CHECKING:
     from likewire.matching.compiled.likeness import Likeness
 
 PLACE_DIMENSIONS = 32
-_LINKS, _NEIGHBOURS = 15, 25  # of a sampled code in the graph, and of any code for its place
+# Of a sampled code in the graph, and of any code for its place.
+_LINKS = 15
+_NEIGHBOURS = 25
 _MEANING_SHARE = np.float32(7 / 16)  # of likeness; wording has the rest
 _SAME = 0.995  # a code is not its own neighbour
 # A small sample says little, so these grow from nothing to their full size with it.
-_SMALL, _LARGE = 100, 800
+_SMALL = 100
+_LARGE = 800
 _PULL = 28  # how far a word's vector moves, whose own length is about 40
 _NEAR_SHARE = 5 / 8  # of its neighbours' meaning that is taken from a code's, to leave what it differs by
 _RIDGE = 1.5
@@ -250,7 +253,8 @@ def _graph(likeness: Array) -> Array:
     """Each row sums to 1. A code that is near very many counts for less."""
     neighbours, shares = _nearest(likeness, _LINKS)
     linked = shares > 0
-    sources, targets = linked.nonzero()[0], neighbours[linked]
+    sources = linked.nonzero()[0]
+    targets = neighbours[linked]
     graph = np.zeros_like(likeness)
     graph[sources, targets] = shares[linked]
     graph[targets, sources] = np.maximum(graph[targets, sources], shares[linked])

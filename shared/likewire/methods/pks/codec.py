@@ -109,7 +109,8 @@ class Codec:
 
     def examples(self, texts: Sequence[str], denied: Denied) -> list[dict[str, Any]]:
         """Keywords come first. Other words fill what room is left, for they may be keywords of a later model."""
-        vocabulary, found = self._model.vocabulary, []
+        vocabulary = self._model.vocabulary
+        found = []
         for batch in batches(texts):
             bags = count_words(vocabulary, batch, denied)
             bags = bags.keep(bags.words < len(vocabulary))
@@ -127,11 +128,14 @@ class Codec:
 
     def resolve(self, codes: Sequence[bytes]) -> Resolved:
         """Only a code's first topic has a confidence, its list's mp. Later levels were not trained on such texts."""
-        shape, width = (len(codes), self._model.levels), self.words.shape[2]
-        topics, confidences = np.full(shape, NO_TOPIC, np.int16), np.zeros(shape, np.uint8)
+        shape = (len(codes), self._model.levels)
+        width = self.words.shape[2]
+        topics = np.full(shape, NO_TOPIC, np.int16)
+        confidences = np.zeros(shape, np.uint8)
         masks = np.zeros(shape, "<u8")
         for place, (rows, levels, found, found_masks) in enumerate(self.layout.read(codes)[0]):
-            topics[rows, levels], masks[rows, levels] = found, found_masks
+            topics[rows, levels] = found
+            masks[rows, levels] = found_masks
             if place == 0:
                 confidences[rows, levels] = np.maximum(np.array(self.mp)[levels, found] * FULL_CONFIDENCE // 100, 1)
         bits = np.unpackbits(masks.view(np.uint8).reshape(*shape, 8), axis=2, count=width, bitorder="little")

@@ -123,9 +123,11 @@ def _listed(codec: Codec, topics: list[int]) -> set[int]:
 
 
 def _interest(model: Model, request: Request, own: Sequence[int], levels: int, stray: bool) -> Interest:
-    codec, options = cast(Codec, model.codec), request.options
+    codec = cast(Codec, model.codec)
+    options = request.options
     extend = bool(options.extend) and len(model.generalisations) > 0
-    starts, general = model.generalisations.starts, model.generalisations.general
+    starts = model.generalisations.starts
+    general = model.generalisations.general
     added = [more for word in own for more in general[starts[word] : starts[word + 1]].tolist()] if extend else []
     chosen = [word for word in dict.fromkeys([*own, *added]) if word not in request.disabled][:MOST_WORDS]
     allowed = dict.fromkeys(topic for word in own for _, topic, _ in codec.places[word])

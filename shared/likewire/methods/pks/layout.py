@@ -44,7 +44,8 @@ def capacity(budget: int) -> int:
 class Layout:
     def __init__(self, sizes: Sequence[Sequence[int]], budget: int) -> None:
         """`sizes` has the length of each list, by level and then topic."""
-        self.sizes, self.budget = sizes, budget
+        self.sizes = sizes
+        self.budget = budget
         self._size_of_header = np.zeros(1 << 16, np.int64)
         for level, of_level in enumerate(sizes):
             self._size_of_header[level << TOPIC_BITS :][: len(of_level)] = of_level
@@ -71,10 +72,13 @@ class Layout:
         faults |= dict.fromkeys(np.flatnonzero(lengths > self.budget).tolist(), f"it is over {self.budget} bytes")
         blank = (lengths == 1) & (octets[ends - lengths] == 0)
         rows = np.flatnonzero((lengths > 0) & (lengths <= self.budget) & ~blank)
-        places, last_levels, columns = (ends - lengths)[rows], np.full(len(rows), -1), []
+        places = (ends - lengths)[rows]
+        last_levels = np.full(len(rows), -1)
+        columns = []
         while len(rows):
             headers = octets[places].astype(np.int64) << 8 | octets[places + 1]
-            levels, sizes = headers >> TOPIC_BITS, self._size_of_header[headers]
+            levels = headers >> TOPIC_BITS
+            sizes = self._size_of_header[headers]
             widths = (sizes + 7) >> 3
             masks = eights[places + HEADER] & ((1 << 8 * widths) - 1).astype(np.uint64)
             left = ends[rows] - places - HEADER - widths
@@ -90,5 +94,7 @@ class Layout:
                 sound &= ~wrong
             columns.append(Column(rows[sound], levels[sound], (headers % (1 << TOPIC_BITS))[sound], masks[sound]))
             more = sound & (left > 0)
-            rows, places, last_levels = rows[more], (places + HEADER + widths)[more], levels[more]
+            rows = rows[more]
+            places = (places + HEADER + widths)[more]
+            last_levels = levels[more]
         return columns, dict(sorted(faults.items()))

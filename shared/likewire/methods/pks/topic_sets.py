@@ -34,7 +34,9 @@ class TwoLevelEncoder:
     """
 
     def __init__(self, model: "Model", enough: int | None = 1) -> None:
-        self._codec, self._levels, self._enough = Codec(model), model.levels, enough
+        self._codec = Codec(model)
+        self._levels = model.levels
+        self._enough = enough
         self.big = _read_sets(model)
         self.small = frozenset(range(len(model.topics))).difference(*self.big)
         self._lists = [Vocabulary(model.part(f"set-{number}")).forms.keys() for number in range(len(self.big))]

@@ -12,7 +12,9 @@ from likewire.model.ragged import Array
 from likewire.model.resolved import FULL_CONFIDENCE, Resolved
 
 # The whole number that stands for 1 in each kind of feature.
-WORD_SCALE, VECTOR_SCALE, TOPIC_SCALE = USUAL_STRENGTH, 127, FULL_CONFIDENCE
+WORD_SCALE = USUAL_STRENGTH
+VECTOR_SCALE = 127
+TOPIC_SCALE = FULL_CONFIDENCE
 DAMPING = 0.25
 
 
@@ -27,7 +29,8 @@ class Codes(NamedTuple):
     @staticmethod
     def of(model: Model, resolved: Resolved) -> "Codes":
         strengths, vectors = model.stream().features(resolved)
-        count, confidences = len(resolved), resolved.confidences.ravel() / np.float32(TOPIC_SCALE)
+        count = len(resolved)
+        confidences = resolved.confidences.ravel() / np.float32(TOPIC_SCALE)
         return Codes(
             csr_array(
                 (strengths / np.float32(WORD_SCALE), resolved.words, resolved.starts), (count, len(model.vocabulary))

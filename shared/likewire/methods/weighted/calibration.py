@@ -79,7 +79,9 @@ def landmarks(traits: Array, shares: Array, crowd: Array, own: Array, kin: Array
     The examples' scores by words are left out, since each would find all of its own.
     """
     scores = crowd @ shares
-    place, among_kin = int(0.997 * (len(scores) - 1)), kin @ scores
+    place = int(0.997 * (len(scores) - 1))
+    among_kin = kin @ scores
     _, by_vector, by_topic = map(np.sum, np.split(own.mean(0) * shares, [len(WORD_CLUES), -len(TOPIC_CLUES)]))
-    top, kin_spread = np.partition(scores, place)[place], np.sqrt(kin @ (scores - among_kin) ** 2)
+    top = np.partition(scores, place)[place]
+    kin_spread = np.sqrt(kin @ (scores - among_kin) ** 2)
     return np.array([*traits, top, scores.std(), among_kin, kin_spread, by_topic, by_vector])

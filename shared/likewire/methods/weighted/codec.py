@@ -87,7 +87,8 @@ class Codec:
         return self._model.array("usual", "<f2", len(self.rarity)).astype(np.float32)
 
     def background_codes(self) -> list[bytes]:
-        part, size = self._model.part("background"), self.layout.size
+        part = self._model.part("background")
+        size = self.layout.size
         return [part[start : start + size] for start in range(0, len(part), size)]
 
     def keyword_list(self, topic: int) -> Array:
@@ -108,7 +109,9 @@ class Codec:
         return codes
 
     def read(self, texts: Weighed) -> Reading:
-        table, weights, topics = self._table, texts.weights.astype(np.float64), self.layout.topics
+        table = self._table
+        weights = texts.weights.astype(np.float64)
+        topics = self.layout.topics
         sums = np.empty((len(texts.lengths), table.shape[1]))
         for row, (start, end) in enumerate(pairwise(texts.starts.tolist())):
             sums[row] = weights[start:end].dot(table.take(texts.words[start:end], 0).astype(np.float64))
@@ -126,10 +129,12 @@ class Codec:
         return [code if size else EMPTY_CODE for code, size in zip(codes, np.diff(texts.starts).tolist(), strict=True)]
 
     def examples(self, texts: Sequence[str], denied: Denied) -> list[dict[str, Any]]:
-        model, found = self._model, []
+        model = self._model
+        found = []
         for batch in batches(texts):
             bags = count_words(model.vocabulary, batch, denied)
-            weighed, counts = weigh(bags, self.rarity), bags.counts[bags.words < len(self.rarity)]
+            weighed = weigh(bags, self.rarity)
+            counts = bags.counts[bags.words < len(self.rarity)]
             topics, confidences = confidence.best_two(*self.read(weighed)[:2])
             for row, (start, end) in enumerate(pairwise(weighed.starts.tolist())):
                 kept = start + np.argsort(-weighed.weights[start:end], kind="stable")[:MOST_KEYWORDS]
@@ -149,9 +154,13 @@ class Codec:
 
     def resolve(self, codes: Sequence[bytes]) -> Resolved:
         rows, found_topics, found_confidences, places = self.layout.read(codes)
-        topics, confidences = np.full((len(codes), 2), NO_TOPIC, np.int16), np.zeros((len(codes), 2), np.uint8)
-        used, sizes = places >= 0, np.zeros(len(codes), np.int64)
-        topics[rows], confidences[rows], sizes[rows] = found_topics, found_confidences, used.sum(1)
+        topics = np.full((len(codes), 2), NO_TOPIC, np.int16)
+        confidences = np.zeros((len(codes), 2), np.uint8)
+        used = places >= 0
+        sizes = np.zeros(len(codes), np.int64)
+        topics[rows] = found_topics
+        confidences[rows] = found_confidences
+        sizes[rows] = used.sum(1)
         words = self._all_lists.take((found_topics[:, :1] * self.layout.list_size + places)[used])
         return Resolved(topics, confidences, starts_of(sizes), words, np.zeros(len(words), np.uint8))
 
@@ -195,7 +204,8 @@ class Codec:
 
     def _places(self, texts: Weighed, topics: Array) -> Array:
         """Each word's place in the list of its text's topic, or -1."""
-        places, words = np.empty(len(texts.words), np.int64), texts.words.astype(np.uint16)
+        places = np.empty(len(texts.words), np.int64)
+        words = texts.words.astype(np.uint16)
         listed = np.empty_like(words)
         for topic, (start, end) in zip(topics.tolist(), pairwise(texts.starts.tolist()), strict=True):
             keywords = self.keyword_list(topic)

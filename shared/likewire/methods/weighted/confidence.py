@@ -37,7 +37,8 @@ def likeness(sums: Array, totals: Array, scales: Scales) -> Array:
 
 def best_two(topic_chances: Array, text_likeness: Array) -> tuple[Array, Array]:
     """Each text's two likeliest topics, the lower number first on a tie, and the confidence in each."""
-    rows, others = np.arange(len(topic_chances)), topic_chances.copy()
+    rows = np.arange(len(topic_chances))
+    others = topic_chances.copy()
     first = others.argmax(1)
     others[rows, first] = -1
     topics = np.stack([first, others.argmax(1)], 1)

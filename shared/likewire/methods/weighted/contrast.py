@@ -19,7 +19,8 @@ def steer_away(model: Model, weights: Weights, threshold: float, liked: Study, u
     margins = weights.scores(unliked.codes) - threshold
     if not len(close := np.flatnonzero(margins > -NEAR)):
         return weights, threshold
-    unliked, margins = unliked.take(close), margins[close]
+    unliked = unliked.take(close)
+    margins = margins[close]
     against = own_words(model, unliked).clip(0) - own_words(model, liked).clip(0)
     tilt = Weights(
         -strongest(against.clip(0), OWN_WORDS // 2),

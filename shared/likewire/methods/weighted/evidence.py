@@ -13,7 +13,8 @@ from likewire.model.ragged import Array
 OWN_WORDS = 300
 NEAREST = 30
 _USUAL_SHARE = 0.3
-_WORD_FLOOR, _VECTOR_FLOOR = 0.004, 0.02
+_WORD_FLOOR = 0.004
+_VECTOR_FLOOR = 0.02
 _TOPIC_SCALE = 4  # brings the topic clues to about the size of the others
 
 WORD_CLUES = ("shared words", "all words")
@@ -86,15 +87,20 @@ def strongest(weights: Array, count: int) -> Array:
 
 
 def gather_evidence(model: Model, examples: Study) -> Evidence:
-    background, count = background_of(model), len(examples.vectors)
-    crowd, mean_topics, mean_vector = background.codes, examples.chances.mean(0), examples.vectors.mean(0)
+    background = background_of(model)
+    count = len(examples.vectors)
+    crowd = background.codes
+    mean_topics = examples.chances.mean(0)
+    mean_vector = examples.vectors.mean(0)
     by_topics = crowd.topics @ mean_topics
     kin = (by_topics**2 + 1e-9).astype(np.float32)
     kin /= kin.sum()
 
     excess = own_words(model, examples)
-    by_words, by_vector = crowd.words @ excess, crowd.vectors @ mean_vector
-    own, usual = examples.codes, weighted_codec(model).usual * background.emphasis
+    by_words = crowd.words @ excess
+    by_vector = crowd.vectors @ mean_vector
+    own = examples.codes
+    usual = weighted_codec(model).usual * background.emphasis
     own_by_words = (own.words * examples.words) @ background.emphasis - own.words @ usual
     traits = [
         1.0,
@@ -125,7 +131,8 @@ def gather_evidence(model: Model, examples: Study) -> Evidence:
 
 def _word_clues(model: Model, examples: Study, excess: Array) -> tuple[Array, Array]:
     """One clue favours the words that many examples share; the other gives even a word of one example a say."""
-    emphasis, usual = background_of(model).emphasis, weighted_codec(model).usual
+    emphasis = background_of(model).emphasis
+    usual = weighted_codec(model).usual
     seen = np.flatnonzero(roots := _word_means(examples, np.sqrt(examples.words.data)))
     shared = (roots[seen] ** 2 - _USUAL_SHARE * usual[seen]) * emphasis[seen]
     spread = np.sqrt(excess[seen].clip(0)) * emphasis[seen]
@@ -135,7 +142,8 @@ def _word_clues(model: Model, examples: Study, excess: Array) -> tuple[Array, Ar
 
 
 def _vector_clues(background: Background, examples: Study, kin: Array, closeness: Array) -> Array:
-    crowd, mean = background.codes.vectors, examples.vectors.mean(0)
+    crowd = background.codes.vectors
+    mean = examples.vectors.mean(0)
     # Directions in which the background varies, or the examples disagree, say less.
     scatter = examples.vectors - mean
     related = np.linalg.solve(background.spread + background.damping + scatter.T @ scatter / (2 * len(scatter)), mean)
@@ -174,6 +182,7 @@ def _narrowness(by_all: Array, by_self: Array, crowd: Array, kin: Array) -> floa
     count = len(by_all)
     if count == 1:
         return 0.0
-    mutual, usual = (count * by_all - by_self).mean() / (count - 1), kin @ crowd
+    mutual = (count * by_all - by_self).mean() / (count - 1)
+    usual = kin @ crowd
     spread = math.sqrt(kin @ (crowd - usual) ** 2) + 0.1 * crowd.std() + 1e-9
     return (1 - 1 / count) * math.asinh((mutual - usual) / spread)

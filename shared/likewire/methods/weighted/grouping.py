@@ -8,13 +8,17 @@ from likewire.methods.weighted.study import Study
 from likewire.model.ragged import Array
 
 # Each of the next two is for few examples, then for many: a large folder can tell finer subjects apart.
-FEW, MANY = 25, 300
+FEW = 25
+MANY = 300
 ALIKE = (0.4, 0.6)  # groups whose examples are on average more alike than this are one interest
 KINDRED = (0.5, 0.85)  # and so are groups that are this nearly as like each other as each is like itself
 # A group this small is usually an odd example of another interest. It stays apart only if it is unlike all others, and
 # the model is sure of its topic or has many of its words to go by.
-SMALL, SURE, LONG = 2, 0.93, 150
-APART, APART_BY_VECTOR = 0.12, 0.08
+SMALL = 2
+SURE = 0.93
+LONG = 150
+APART = 0.12
+APART_BY_VECTOR = 0.08
 MOST_LINKED = 2000  # linking takes quadratic time, so further examples just join their nearest group
 
 
@@ -55,7 +59,8 @@ def _link(points: Array) -> list[list[int]]:
 def _join(points: Array, vectors: Array, groups: list[list[int]], telling: Array, most: int) -> list[list[int]]:
     """Join groups, the closest pair first, while there are small or kindred ones, or too many."""
     centres = [np.array([view[members].mean(0) for members in groups]) for view in (points, vectors)]
-    sizes, views = np.array([len(members) for members in groups]), np.array([view @ view.T for view in centres])
+    sizes = np.array([len(members) for members in groups])
+    views = np.array([view @ view.T for view in centres])
     trusted = np.array([telling[members].any() for members in groups])
     while len(live := np.flatnonzero(sizes)) > 1:
         if (pair := _next_pair(views, sizes, live, trusted, most)) is None:
@@ -65,17 +70,21 @@ def _join(points: Array, vectors: Array, groups: list[list[int]], telling: Array
         views[:, host] = shares @ views[:, [host, joiner]]
         views[:, :, host] = views[:, :, [host, joiner]] @ shares
         groups[host] += groups[joiner]
-        sizes[host], sizes[joiner], trusted[host] = len(groups[host]), 0, trusted[[host, joiner]].any()
+        sizes[host] = len(groups[host])
+        sizes[joiner] = 0
+        trusted[host] = trusted[[host, joiner]].any()
     return [members for members, size in zip(groups, sizes, strict=True) if size]
 
 
 def _next_pair(views: Array, sizes: Array, live: Array, trusted: Array, most: int) -> tuple[int, int] | None:
     """`views` hold the mean likeness between the examples of each two groups: in all, and by vector alone."""
-    (among, by_vector), sizes = (view[np.ix_(live, live)] for view in views), sizes[live]
+    (among, by_vector) = (view[np.ix_(live, live)] for view in views)
+    sizes = sizes[live]
     within = (among.diagonal() * sizes - 1) / np.maximum(sizes - 1, 1)  # less each example's likeness to itself
     np.fill_diagonal(among, -np.inf)
     np.fill_diagonal(by_vector, -np.inf)
-    small, closeness = sizes <= SMALL, among.max(1)
+    small = sizes <= SMALL
+    closeness = among.max(1)
     apart = trusted[live] & (closeness < APART) & (by_vector.max(1) < APART_BY_VECTOR)
     merits = np.where(small & ~apart, closeness, -np.inf)
     if merits.max() == -np.inf:

@@ -23,7 +23,8 @@ MINORITY = 0.9  # a group far smaller than the largest may be chance, so its thr
 # The share of its expected matches that an interest's allowed topics may miss. The less its examples agree on a topic,
 # the less the first topic says, and the less may be missed. Where they agree, the matches expected in other topics are
 # near misses that hardly ever come true, so far more may be.
-GATE_LOSS, AGREED_GATE_LOSS = 0.015, 0.15
+GATE_LOSS = 0.015
+AGREED_GATE_LOSS = 0.15
 SLIGHT = 0.1  # a word that adds less to a score is not worth the matcher's time
 SHOWN_KEYWORDS = 30
 COMMON = 10  # the rarity of a word that a little over half of all documents have
@@ -33,7 +34,8 @@ def build_interests(model: Model, request: Request) -> list[Built]:
     examples = study(model, request.examples)
     unliked = study(model, request.unlike) if request.unlike else None
     groups = request.groups or group(examples, background_of(model).prior, limits.INTERESTS.most - bool(request.added))
-    largest, built = max(map(len, groups)), []
+    largest = max(map(len, groups))
+    built = []
     for members in groups:
         doubt = MINORITY * math.log(largest / len(members))
         built.append(Built(_interest(model, examples.take(members), unliked, request, doubt), members))
@@ -52,8 +54,11 @@ def _strays(model: Model, added: list[int], built: list[Built]) -> list[int]:
 
 
 def _interest(model: Model, examples: Study, unliked: Study | None, request: Request, doubt: float = 0) -> Interest:
-    crowd, evidence, options = background_of(model).codes, gather_evidence(model, examples), request.options
-    fitted, own = calibration(), evidence.clues(examples.codes)
+    crowd = background_of(model).codes
+    evidence = gather_evidence(model, examples)
+    options = request.options
+    fitted = calibration()
+    own = evidence.clues(examples.codes)
     shares = fitted.shares(evidence.traits)
     weights = evidence.mixed(shares, len(model.vocabulary))
     threshold = fitted.threshold_of(evidence.traits, evidence.crowd, own, evidence.kin, doubt)
@@ -99,7 +104,8 @@ def _allowed(model: Model, examples: Study, crowd_margins: Array) -> Array:
 def _rounded(
     weights: Weights, thresholds: list[float], *, allowed: Array, extend: bool, keywords: dict[int, str]
 ) -> Interest:
-    words, vector = strongest(weights.words, bounds.MOST_WORDS) / WORD_SCALE, weights.vector / VECTOR_SCALE
+    words = strongest(weights.words, bounds.MOST_WORDS) / WORD_SCALE
+    vector = weights.vector / VECTOR_SCALE
     topics = weights.topics / TOPIC_SCALE
     unit = max(
         float(np.abs(words).max()) / bounds.MOST_WORD_WEIGHT,
@@ -107,7 +113,8 @@ def _rounded(
         float(np.abs(topics).max()) / bounds.MOST_TOPIC_WEIGHT,
         1e-6,
     )
-    words, topics = np.rint(words / unit), np.rint(topics / unit)
+    words = np.rint(words / unit)
+    topics = np.rint(topics / unit)
     # An interest in a whole topic may need no word at all, but its notifications must still say what they share.
     if np.count_nonzero(words > 0) < len(keywords):
         words[[word for word in keywords if words[word] == 0]] = 1

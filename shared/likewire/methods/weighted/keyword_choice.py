@@ -24,18 +24,22 @@ def choose(texts: Weighed, places: Array, directions: Array, vectors: Array, rar
     entries = _candidates(texts, places)
     if not entries.size:
         return np.full((len(entries), slots), -1)
-    words, rows = texts.words[entries], np.arange(len(entries))
+    words = texts.words[entries]
+    rows = np.arange(len(entries))
     shares = texts.weights[entries] / np.sqrt(np.maximum(texts.known_squares(), 1))[:, None]
     shares[entries < 0] = -np.inf
 
     aims = np.floor(127 * directions / np.maximum(np.abs(directions).max(1, keepdims=True), 1) + 0.5)
     pull = (PULL / np.sqrt(1 + (aims * aims).sum(1)))[:, None]
-    own, rarities = vectors.take(words, 0).astype(np.float32), rarity[words].astype(np.float64)
+    own = vectors.take(words, 0).astype(np.float32)
+    rarities = rarity[words].astype(np.float64)
     # For each candidate: the product with the aim, and one more than the squared length, of the sum if it were added.
     towards = (own @ aims.astype(np.float32)[:, :, None])[:, :, 0] * rarities
     squares = np.einsum("tcd,tcd->tc", own, own) * rarities * rarities + 1
-    added_towards, added_squares = towards.copy(), squares.copy()
-    towards_so_far, square_so_far = np.zeros((len(rows), 1)), np.ones((len(rows), 1))
+    added_towards = towards.copy()
+    added_squares = squares.copy()
+    towards_so_far = np.zeros((len(rows), 1))
+    square_so_far = np.ones((len(rows), 1))
 
     chosen = np.full((len(rows), slots), -1)
     for slot in range(min(slots, entries.shape[1])):
@@ -44,10 +48,12 @@ def choose(texts: Weighed, places: Array, directions: Array, vectors: Array, rar
         chosen[:, slot] = np.where(shares[rows, best] > -np.inf, places[entries[rows, best]], -1)
         shares[rows, best] = -np.inf
         crossing = (own @ own[rows, best][:, :, None])[:, :, 0] * (rarities * (2 * rarities[rows, best])[:, None])
-        new_towards, new_square = added_towards[rows, best][:, None], added_squares[rows, best][:, None]
+        new_towards = added_towards[rows, best][:, None]
+        new_square = added_squares[rows, best][:, None]
         added_towards += new_towards - towards_so_far
         added_squares += crossing + (new_square - square_so_far)
-        towards_so_far, square_so_far = new_towards, new_square
+        towards_so_far = new_towards
+        square_so_far = new_square
     return chosen
 
 

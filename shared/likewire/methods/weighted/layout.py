@@ -31,7 +31,10 @@ _MOST_RANK_BITS = 63
 
 class Layout:
     def __init__(self, topics: int, list_size: int, slots: int, low_bits: int) -> None:
-        self.topics, self.list_size, self.slots, self.low_bits = topics, list_size, slots, low_bits
+        self.topics = topics
+        self.list_size = list_size
+        self.slots = slots
+        self.low_bits = low_bits
         self.topic_bits = (topics - 1).bit_length()
         self.buckets = -(-list_size >> low_bits)
         self.ranks = math.comb(self.buckets + slots, slots)

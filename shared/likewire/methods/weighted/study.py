@@ -36,7 +36,8 @@ class Study(NamedTuple):
 
 
 def study(model: Model, examples: Sequence[Example]) -> Study:
-    codec, texts = weighted_codec(model), _weighed(model, examples)
+    codec = weighted_codec(model)
+    texts = _weighed(model, examples)
     reading = codec.read(texts)
     for row, example in enumerate(examples):
         if example.share is None and example.topics and example.topics[0] in model.topics:

@@ -75,7 +75,9 @@ class _TextCollector:
     """Builds no tree, which for a long document would take many times its size."""
 
     def __init__(self, within: Collection[str], without: Collection[str], marks: Mapping[str, str]) -> None:
-        self._within, self._without, self._marks = within, without, marks
+        self._within = within
+        self._without = without
+        self._marks = marks
         self._inside = self._hidden = 0
         self._text = io.StringIO()
 

@@ -38,7 +38,9 @@ def _title(document: pypdfium2.PdfDocument) -> str:
 
 
 def _text(document: pypdfium2.PdfDocument) -> str:
-    pages, characters, scanned = [], 0, True
+    pages = []
+    characters = 0
+    scanned = True
     for number in range(len(document)):
         with closing(document[number]) as page, closing(page.get_textpage()) as layer:
             characters += layer.count_chars()

@@ -55,10 +55,12 @@ def holds_text(roles: Mapping[str, object]) -> bool:
 def documents_of(rows: Iterable[Row]) -> list[Document]:
     documents: list[Document] = []
     for row in rows:
-        title, text = row.get("title", ""), row.get("text", "")
+        title = row.get("title", "")
+        text = row.get("text", "")
         if not text.strip():
             text = "\n\n".join(part for part in (title, row.get("body", "")) if part.strip())
-        name, label = row.get("id", "").strip(), row.get("label", "").strip()
+        name = row.get("id", "").strip()
+        label = row.get("label", "").strip()
         if text or name or label:
             documents.append(Document(name or str(len(documents) + 1), title.strip(), text, label or None))
     return documents

@@ -22,14 +22,16 @@ def json_rows(text: str, for_labels: bool) -> Iterator[Row]:
                 row = _row(record, for_labels)
             except ValueError as error:
                 raise malformed(_line_at(text, start), str(error)) from error
-            first_keys, has_text = first_keys or list(record), has_text or holds_text(row)
+            first_keys = first_keys or list(record)
+            has_text = has_text or holds_text(row)
             yield row
     if not has_text:
         raise NoTextColumn(first_keys)
 
 
 def _values(text: str) -> Iterator[tuple[int, Any]]:
-    decoder, end = json.JSONDecoder(strict=False), 0
+    decoder = json.JSONDecoder(strict=False)
+    end = 0
     while found := _NEXT_VALUE.match(text, end):
         try:
             value, end = decoder.raw_decode(text, found.end())

@@ -64,13 +64,15 @@ def _row(cells: Sequence[str], roles: Mapping[str, list[int]]) -> Row:
 
 def _find_header(text: str) -> tuple[int, str, list[str]] | None:
     """The line and the separator that name the most known columns, text among them."""
-    best, most = None, (0, False)
+    best = None
+    most = (0, False)
     for number, line in enumerate(islice(io.StringIO(text[: limits.MIB], newline=None), _HEADER_WITHIN), 1):
         for separator in _SEPARATORS:
             header = next(csv.reader([line.rstrip("\n")], delimiter=separator, skipinitialspace=True))
             roles = roles_of(tuple(name[:40] for name in header[:1000]))
             if holds_text(roles) and (fit := (len(roles), "text" in roles)) > most:
-                best, most = (number, separator, header), fit
+                best = (number, separator, header)
+                most = fit
     return best
 
 
@@ -88,7 +90,8 @@ def _split(text: str, separator: str, after: int, *, quoted: bool) -> list[Line]
     reader = csv.reader(
         source, delimiter=separator, quotechar='"' if quoted else None, skipinitialspace=True, strict=True
     )
-    lines, start = [], after + 1
+    lines = []
+    start = after + 1
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells):

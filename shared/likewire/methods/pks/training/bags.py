@@ -24,7 +24,8 @@ class Bags:
     def of(cls, texts: Sequence[str], language: str, progress: Progress = silent, least: int = 1) -> "Bags":
         """Forms that fewer than `least` documents hold are ignored, as if no text had them."""
         numbers: dict[str, int] = {}
-        held, ends = [], [0]
+        held = []
+        ends = [0]
         for done, text in enumerate(texts, 1):
             held += [numbers.setdefault(form, len(numbers)) for form in set(tokens(text))]
             ends.append(len(held))

@@ -33,7 +33,8 @@ def add_levels(
     levels = [first]
     while len(levels) < most:
         left = identify(presence, levels[-1]) < 0
-        presence, topics = presence[left], topics[left]
+        presence = presence[left]
+        topics = topics[left]
         if held_out_skill(presence, topics, len(first), capacity, lowest) < LEAST_SKILL:
             break
         levels.append(select_level(presence, topics, len(first), capacity, lowest))
@@ -53,7 +54,8 @@ def held_out_skill(presence: sparse.csr_array, topics: Ints, count: int, capacit
     for fold in range(FOLDS):
         held = folds == fold
         found[held] = identify(presence[held], select_level(presence[~held], topics[~held], count, capacity, lowest))
-    truth, found = topics[found >= 0], found[found >= 0]
+    truth = topics[found >= 0]
+    found = found[found >= 0]
     if len(found) < FOLDS:
         return 0.0
     guessing = np.bincount(truth, minlength=count) @ np.bincount(found, minlength=count) / len(found) ** 2

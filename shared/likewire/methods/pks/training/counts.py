@@ -41,7 +41,9 @@ def _first_round(bags: Bags, labels: Sequence[str], language: str, least: int) -
     names, own = numbered(labels)
     sizes = dict(zip(names, np.bincount(own).tolist(), strict=True))
     table = topic_counts(bags.presence, own, len(names)).T.tocsr()
-    topics, documents, ends = table.indices.tolist(), table.data.tolist(), table.indptr.tolist()
+    topics = table.indices.tolist()
+    documents = table.data.tolist()
+    ends = table.indptr.tolist()
     words = {
         stem: Word(
             forms=dict(bags.forms[stem]),
@@ -111,19 +113,23 @@ def count_selected(
         raise InputError(
             "the totals do not include these documents: count the same ones in both rounds", code="bad_counts"
         )
-    candidates, own = Candidates(totals), np.array(labels, object)
+    candidates = Candidates(totals)
+    own = np.array(labels, object)
     sweeper = Sweeper(bags.columns(list(candidates.forms)), candidates.frequencies, candidates.floors)
-    hits, selected = {}, {}
+    hits = {}
+    selected = {}
     for done, (topic, grades) in enumerate(candidates.grades(), 1):
         sweep = sweeper.sweep(grades, own == topic)
-        hits[topic], selected[topic] = sweep.hits.tolist(), sweep.selected.tolist()
+        hits[topic] = sweep.hits.tolist()
+        selected[topic] = sweep.selected.tolist()
         progress("Counting what each list selects", done, len(candidates.topics))
     return Selected(totals=totals.fingerprint(), site=site.id, hits=hits, selected=selected)
 
 
 def select_from_counts(totals: WordCounts, answers: Sequence[Selected], capacity: int) -> tuple[Candidates, Level]:
     _check_answers(totals, answers)
-    candidates, level = Candidates(totals), []
+    candidates = Candidates(totals)
+    level = []
     for topic, grades in candidates.grades():
         tables = [(answer.hits.get(topic, []), answer.selected.get(topic, [])) for answer in answers]
         if any(np.shape(table) != (len(candidates.floors), LIMITS) for both in tables for table in both):
@@ -136,7 +142,8 @@ def select_from_counts(totals: WordCounts, answers: Sequence[Selected], capacity
 
 def _check_answers(totals: WordCounts, answers: Sequence[Selected]) -> None:
     """Every site must have answered these very totals, once."""
-    asked, fingerprint = sorted(site.id for site in totals.sites), totals.fingerprint()
+    asked = sorted(site.id for site in totals.sites)
+    fingerprint = totals.fingerprint()
     answered = sorted(answer.site for answer in answers)
     if any(answer.totals != fingerprint for answer in answers):
         problem = "a second-round file answers other totals than those of these first-round counts"

@@ -113,10 +113,14 @@ def _at_least(best: NDArray[np.uint8]) -> Ints:
 
 def choose(sweep: Sweep, grades: NDArray[np.uint8], frequencies: Ints, floors: Ints, capacity: int) -> Selection:
     """The algorithm's list at the lowest floor where it has at most `capacity` words."""
-    limits, f, precision, recall = sweep.best_limits(), sweep.f, sweep.precision, sweep.recall
+    limits = sweep.best_limits()
+    f = sweep.f
+    precision = sweep.precision
+    recall = sweep.recall
 
     def at(rung: int) -> Selection:
-        floor, limit = int(floors[rung]), int(limits[rung])
+        floor = int(floors[rung])
+        limit = int(limits[rung])
         words = np.flatnonzero((grades >= limit) & (frequencies >= floor))
         return Selection(words, floor, limit, float(precision[rung, limit]), float(recall[rung, limit]))
 

@@ -89,7 +89,8 @@ def inseparable(texts: Sequence[str], labels: Sequence[str | None], language: st
     for one, other in _nearest_pairs(presence, topics, len(names)):
         size = min(len(samples[one]), len(samples[other]))
         rows = np.concatenate([np.flatnonzero(topics == topic)[:size] for topic in (one, other)])
-        pair, sides = _common(presence[rows], LOWEST_FLOOR), np.repeat([0, 1], size)
+        pair = _common(presence[rows], LOWEST_FLOOR)
+        sides = np.repeat([0, 1], size)
         floor = max(LOWEST_FLOOR, size // 3)
         first, second = measured_mp(pair, sides, (0, 1), floor)
         if (

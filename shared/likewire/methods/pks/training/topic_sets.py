@@ -46,12 +46,16 @@ def easiest_sets(counts: Ints, sizes: Ints, order: Order = "f") -> tuple[Mask, F
 def _greedy_order(counts: Ints, sizes: Ints) -> Ints:
     """The paper's maxF: next comes the topic that gives the best F-measure together with those before it."""
     words = np.arange(len(counts))
-    hits, total = np.zeros(len(counts), np.int64), counts.sum(axis=1)
-    ranked, taken = np.empty_like(counts), np.zeros(counts.shape, bool)
+    hits = np.zeros(len(counts), np.int64)
+    total = counts.sum(axis=1)
+    ranked = np.empty_like(counts)
+    taken = np.zeros(counts.shape, bool)
     for place in range(len(sizes)):
         best = np.where(taken, -1, (hits[:, None] + counts) / (total[:, None] + sizes)).argmax(axis=1)
-        ranked[:, place], taken[words, best] = best, True
-        hits, total = hits + counts[words, best], total + sizes[best]
+        ranked[:, place] = best
+        taken[words, best] = True
+        hits = hits + counts[words, best]
+        total = total + sizes[best]
     return ranked
 
 

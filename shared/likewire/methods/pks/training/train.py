@@ -38,12 +38,14 @@ def train_pks(
     progress: Progress = silent,
 ) -> Model:
     """With `wordnet`, its generalisations join those learnt by co-occurrence."""
-    lowest, most = lowest_floor(len(texts)), _checked_capacity(budget)
+    lowest = lowest_floor(len(texts))
+    most = _checked_capacity(budget)
     if wordnet is not None and not isinstance(wordnet, WordNet):
         wordnet = WordNet(wordnet)
     names, topics = numbered(labels)
     bags = Bags.of(texts, language, progress).common(lowest)
-    selector, first = Selector(bags.presence, lowest), []
+    selector = Selector(bags.presence, lowest)
+    first = []
     for topic in range(len(names)):
         first.append(selector.select(topics == topic, most))
         progress("Selecting keywords", topic + 1, len(names))

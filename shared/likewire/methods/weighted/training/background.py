@@ -12,7 +12,8 @@ from likewire.methods.weighted.codec import Codec, Reading
 from likewire.methods.weighted.weighing import Weighed
 from likewire.model.ragged import Array, owners
 
-MOST_CODES, BLENDED = 4000, 4
+MOST_CODES = 4000
+BLENDED = 4
 _BATCH = 250
 
 
@@ -20,8 +21,10 @@ def background_codes(
     codec: Codec, texts: Weighed, points: Array, rows: Array, chances: Array, likeness: Array, rng: np.random.Generator
 ) -> list[bytes]:
     """A code around each of some `rows`, which have these `chances` and `likeness`. `points` place every text."""
-    points, codes = unit(points), []
-    blended, sample = min(BLENDED, len(points)), rng.permutation(len(rows))[:MOST_CODES]
+    points = unit(points)
+    codes = []
+    blended = min(BLENDED, len(points))
+    sample = rng.permutation(len(rows))[:MOST_CODES]
     for chosen in np.array_split(sample, -(-len(sample) // _BATCH)):
         nearest = np.argpartition(points[rows[chosen]] @ points.T, -blended)[:, -blended:]
         blends = _blend(texts.take(nearest.ravel()), blended, rng)

@@ -31,7 +31,8 @@ def fewest_documents(texts: Sequence[str]) -> int:
 
 def count_corpus(texts: Sequence[str], language: str, most_words: int, progress: Progress = silent) -> Counted:
     forms, counts = _count_forms(texts, progress)
-    floor, form_documents = fewest_documents(texts), np.bincount(counts.indices, minlength=len(forms))
+    floor = fewest_documents(texts)
+    form_documents = np.bincount(counts.indices, minlength=len(forms))
     numbers: dict[str, int] = {}
     stem_of = np.array([numbers.setdefault(stem, len(numbers)) for stem in stemmer(language)(forms)], np.int64)
     stems = list(numbers)
@@ -67,7 +68,10 @@ def as_matrix(texts: Weighed, words: int) -> csr_array:
 
 def _count_forms(texts: Sequence[str], progress: Progress) -> tuple[list[str], csr_array]:
     numbers: dict[str, int] = {}
-    sizes, forms, counts, done = [], [], [], 0
+    sizes = []
+    forms = []
+    counts = []
+    done = 0
     for batch in batches(texts):
         bags = count_tokens(batch, numbers, lambda form: numbers.setdefault(form, len(numbers)))
         sizes.append(np.diff(bags.starts))

@@ -23,7 +23,8 @@ def learn_generalisations(model: Model, documents: csr_array, topics: Array, wor
     codec = weighted_codec(model)
     keywords = [codec.keywords(topic)[:LEADING_KEYWORDS].astype(np.int64) for topic in range(len(model.topics))]
     step = -(-len(topics) // MOST_DOCUMENTS)
-    presence, topics = (documents[::step] > 0).astype(np.int32), topics[::step]
+    presence = (documents[::step] > 0).astype(np.int32)
+    topics = topics[::step]
     selector = Selector(presence, lowest_floor(len(topics)))
     found = by_cooccurrence(selector, topics, keywords, upper_topics(selector, topics, model.topics))
     pairs = [_commonest(found)]

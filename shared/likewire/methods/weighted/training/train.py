@@ -22,7 +22,9 @@ from likewire.progress import Progress
 
 MOST_WORDS = 40_000
 MOST_CLASSIFIER_BYTES = 64 << 20
-FOREIGN, FAMILIAR = 0.5, 0.87  # likenesses, as shares of that of the median held-out document
+# Likenesses, as shares of that of the median held-out document.
+FOREIGN = 0.5
+FAMILIAR = 0.87
 
 
 def train_weighted(
@@ -38,7 +40,8 @@ def train_weighted(
 ) -> Model:
     if levels is not None and levels > 2:
         raise InputError("a weighted code has two topics, so levels must be 1 or 2")
-    rng, names = np.random.default_rng(0), sorted(set(labels))
+    rng = np.random.default_rng(0)
+    names = sorted(set(labels))
     numbers = {name: number for number, name in enumerate(names)}
     topics = np.array([numbers[label] for label in labels])
     most_words = min(MOST_WORDS, MOST_CLASSIFIER_BYTES // len(names))
@@ -61,7 +64,8 @@ def train_weighted(
     )
 
     progress("Calibrating", 0, 1)
-    codec, points = weighted_codec(draft), everything @ vectors.astype(np.float32)
+    codec = weighted_codec(draft)
+    points = everything @ vectors.astype(np.float32)
     chances = softmax(classifier.sharpness * classifier.margins, axis=1)
     likeness = confidence.likeness(likenesses, np.full(len(likenesses), _step(classifier.weights)), scales)
     codes = background_codes(codec, weighed, points, classifier.held_out, chances, likeness, rng)
@@ -77,7 +81,8 @@ def train_weighted(
 
 def _rounded(classifier: Classifier, usual_likeness: float) -> tuple[dict[str, bytes], confidence.Scales]:
     step = _step(classifier.weights)
-    weights, usual = np.rint(classifier.weights / step).astype(np.int8), max(usual_likeness / step, 1e-3)
+    weights = np.rint(classifier.weights / step).astype(np.int8)
+    usual = max(usual_likeness / step, 1e-3)
     scales = confidence.Scales(16 * classifier.sharpness * step, FOREIGN * usual, FAMILIAR * usual)
     return {"classifier": weights.tobytes(), "likeness": likeness_of_words(weights).tobytes()}, scales
 

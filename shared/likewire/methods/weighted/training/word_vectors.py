@@ -12,17 +12,24 @@ from likewire.model.ragged import Array
 from likewire.progress import Progress
 
 DIMENSIONS = 64
-NEIGHBOURS, SAME_TOPIC, FROM_NEIGHBOUR = 8, 0.4, 0.7
+NEIGHBOURS = 8
+SAME_TOPIC = 0.4
+FROM_NEIGHBOUR = 0.7
 BLOCK = 12_000  # neighbours are sought within blocks of documents, which keeps the time linear
-BATCH, PASSES, FEWEST_STEPS = 512, 14, 110
-DRAWN_WORDS, TEMPERATURE, RATE = 50, 0.2, 0.05
+BATCH = 512
+PASSES = 14
+FEWEST_STEPS = 110
+DRAWN_WORDS = 50
+TEMPERATURE = 0.2
+RATE = 0.05
 
 
 def learn_vectors(documents: csr_array, topics: Array, rng: np.random.Generator, progress: Progress) -> Array:
     """int8, words by dimensions. A document whose topic is -1 has none."""
     vectors = latent_directions(documents, DIMENSIONS, rng)
     vectors *= 0.1 / (vectors.std() + 1e-12)
-    count, history = len(topics), np.full(len(vectors), 1e-12, np.float32)
+    count = len(topics)
+    history = np.full(len(vectors), 1e-12, np.float32)
     batch = min(BATCH, count)
     steps = max(min(FEWEST_STEPS, len(vectors) // 4 + 2), PASSES * count // batch)
     for step in range(steps):
@@ -76,7 +83,8 @@ def _extracts(documents: csr_array, rng: np.random.Generator) -> tuple[Array, cs
     occurs = np.zeros(documents.shape[1], bool)
     occurs[documents.indices[drawn]] = True
     columns = (np.cumsum(occurs) - 1)[documents.indices[drawn]]
-    words, starts = np.flatnonzero(occurs), np.searchsorted(drawn, documents.indptr)
+    words = np.flatnonzero(occurs)
+    starts = np.searchsorted(drawn, documents.indptr)
     return words, csr_array((documents.data[drawn], columns, starts), (len(sizes), len(words)))
 
 
