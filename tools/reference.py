@@ -12,8 +12,9 @@ from pydantic.fields import FieldInfo
 from likewire import limits
 from likewire.messages.packing import MSGPACK
 from likewire.messages.records import Submission
-from likewire_services.runtime import log, metrics
+from likewire_services.runtime import metrics
 from likewire_services.runtime.settings import Settings
+from likewire_services.storage import log
 
 ROOT = Path(__file__).parent.parent
 

@@ -22,8 +22,8 @@ from likewire.methods.general.vocabulary import GeneralVocabulary
 from likewire.methods.weighted import confidence
 from likewire.methods.weighted.codec import Codec
 from likewire.methods.weighted.weighing import weigh
-from likewire.model.bags import count_words
-from likewire.model.model import Model
+from likewire.model import Model
+from likewire.model_file.bags import count_words
 from likewire.text.tokens import tokens
 from tools.starter import english
 

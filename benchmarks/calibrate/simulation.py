@@ -9,7 +9,7 @@ from benchmarks.calibrate.scenarios import Scenario
 from likewire.methods.weighted.background import Codes
 from likewire.methods.weighted.evidence import gather_evidence
 from likewire.methods.weighted.study import study
-from likewire.model.examples import read_example
+from likewire.model_file.examples import read_example
 
 SUBSCRIBERS = 300
 EXAMPLES = (5, 1, 5, 2, 5, 5, 3, 5, 1, 10, 5, 30)  # taken in turn

@@ -10,7 +10,7 @@ import uvicorn
 from fastapi import FastAPI
 from fastapi.responses import StreamingResponse
 
-from likewire_services.runtime.data_folder import write_private
+from likewire_services.storage.data_folder import write_private
 
 app = FastAPI()
 queues: list[asyncio.Queue[bytes]] = []

@@ -8,7 +8,7 @@ from benchmarks.speed import common, workloads
 from benchmarks.speed.common import Row, cpu_seconds, scaled
 from benchmarks.speed.workloads import Workload
 from likewire.matching.matcher import warm_up
-from likewire.model.resolved import Resolved
+from likewire.model_file.resolved import Resolved
 
 BATCH = 1000
 BACKLOG = 1_000_000

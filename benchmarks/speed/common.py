@@ -19,7 +19,7 @@ import numpy as np
 import likewire
 from benchmarks.unlabelled.measures import load
 from likewire.client.local import cache_folder
-from likewire.model.stream import Stream
+from likewire.model_file.stream import Stream
 
 CORPUS = "20newsgroups"
 EXAMPLES = 5

@@ -11,7 +11,7 @@ import uvloop
 
 from benchmarks.speed import common, load, relay
 from benchmarks.speed.common import Row, scaled
-from likewire_services.cluster.launcher import Cluster
+from likewire_services.app.cluster.launcher import Cluster
 from likewire_services.runtime.settings import Settings
 
 STREAMS = 1000

@@ -23,7 +23,7 @@ from benchmarks.speed import common
 from likewire.client.local import URL_FILE
 from likewire.messages.batch import Batch
 from likewire.messages.packing import MSGPACK, pack_column
-from likewire_services.cluster.launcher import Cluster, planned
+from likewire_services.app.cluster.launcher import Cluster, planned
 from likewire_services.runtime.settings import Settings
 
 T = TypeVar("T")

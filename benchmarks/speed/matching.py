@@ -18,7 +18,7 @@ from benchmarks.speed import workloads
 from benchmarks.speed.common import Row, cpu_seconds, scaled
 from benchmarks.speed.workloads import Workload
 from likewire.matching.matcher import warm_up
-from likewire.model.ragged import starts_of
+from likewire.model_file.ragged import starts_of
 
 PROFILES = 100_000
 BITS = 160

@@ -7,7 +7,7 @@ import uvloop
 
 from benchmarks.speed import common, load, relay
 from benchmarks.speed.common import Row, scaled
-from likewire_services.cluster.launcher import Cluster
+from likewire_services.app.cluster.launcher import Cluster
 
 STREAMS = 1000
 IN_FLIGHT = 32

@@ -9,8 +9,8 @@ from contextlib import asynccontextmanager
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
-from likewire_services.runtime.kafka.connection import connection_options
 from likewire_services.runtime.settings import Settings
+from likewire_services.storage.kafka.connection import connection_options
 
 MESSAGE = bytes(20)
 

@@ -11,7 +11,7 @@ import uvloop
 from benchmarks.speed import common, load
 from benchmarks.speed.common import Row, scaled
 from benchmarks.speed.latency import steadily
-from likewire_services.cluster.launcher import Cluster
+from likewire_services.app.cluster.launcher import Cluster
 
 SECONDS = 1200
 RATE = 500

@@ -24,8 +24,8 @@ import uvloop
 from benchmarks.speed import common, load
 from benchmarks.speed.common import Row, scaled
 from likewire.messages.control import Subscription
-from likewire_services.runtime import log
-from likewire_services.runtime.sqlite_log import open_sqlite
+from likewire_services.storage import log
+from likewire_services.storage.sqlite.logs import open_sqlite
 
 STORED = 1_000_000
 LISTENING = 10_000

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import likewire
 from benchmarks.speed import common
 from likewire.matching.options import Options
-from likewire.model.stream import Stream
+from likewire.model_file.stream import Stream
 
 STREAM_CODES = 2000
 

@@ -17,7 +17,7 @@ from likewire.extracts.pairs import word_ranks
 from likewire.extracts.words import word_scores
 from likewire.methods.weighted import keyword_choice
 from likewire.methods.weighted.weighing import weigh
-from likewire.model.bags import count_words
+from likewire.model_file.bags import count_words
 from likewire.text.stems import stemmer
 
 CORPORA = ("20newsgroups", "wikipedia-schools")

@@ -13,7 +13,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
 from benchmarks.unlabelled.categories import wikispeedia
 from benchmarks.unlabelled.measures import DATA, Table
-from likewire.model.model import Model
+from likewire.model import Model
 from likewire.text.tokens import tokens
 from likewire.translation.translator import Translator, keywords, open_dictionary, source_language, usage_of_model
 from likewire.translation.usage import Usage

@@ -1,3 +1,3 @@
-from likewire_services.cli.main import main
+from likewire_services.app.cli.main import main
 
 main()

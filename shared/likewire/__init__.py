@@ -8,11 +8,11 @@ from likewire.errors import InputError, LikewireError
 if TYPE_CHECKING:
     from likewire.client.asynchronous import AsyncClient
     from likewire.client.blocking import Client
-    from likewire.learning.train import train
     from likewire.matching.matcher import Matcher
-    from likewire.matching.profile import Profile
-    from likewire.model.model import Model
+    from likewire.model import Model
+    from likewire.profile import Profile
     from likewire.text.files import read
+    from likewire.training.train import train
 
 __all__ = ["AsyncClient", "Client", "InputError", "LikewireError", "Matcher", "Model", "Profile", "read", "train"]
 
@@ -21,10 +21,10 @@ _HOMES = {
     "AsyncClient": "client.asynchronous",
     "Client": "client.blocking",
     "Matcher": "matching.matcher",
-    "Model": "model.model",
-    "Profile": "matching.profile",
+    "Model": "model",
+    "Profile": "profile",
     "read": "text.files",
-    "train": "learning.train",
+    "train": "training.train",
 }
 
 

@@ -12,7 +12,7 @@ import pytest
 
 import likewire
 from likewire.text.corpus import read_corpus
-from likewire_services.cli.main import main
+from likewire_services.app.cli.main import main
 from support import toy
 from support.commands import run, write_toy_corpus
 
@@ -97,7 +97,7 @@ def test_evaluate_gives_the_figures_and_warns_of_training_documents():
 def test_encode_gives_the_library_s_code_and_loads_no_server_or_training_library(tmp_path):
     (tmp_path / "a.txt").write_text(text := toy.text("sport/sailing", 900))
     script = "import atexit, sys; atexit.register(lambda: print(*sys.modules))"
-    script += "; from likewire_services.cli.main import main; main()"
+    script += "; from likewire_services.app.cli.main import main; main()"
     arguments = ["encode", "a.txt", "--model", "toy.model", "--deny", "keel", "--json"]
     out = subprocess.check_output([sys.executable, "-c", script, *arguments], text=True).splitlines()
     assert base64.b64decode(json.loads(out[0])["code"]) == toy.model().encode(text, ["keel"])
@@ -140,7 +140,7 @@ def test_train_says_when_the_default_language_seems_wrong(option, warned, tmp_pa
 
 
 def test_ctrl_c_while_a_command_loads_prints_no_traceback(monkeypatch):
-    monkeypatch.setattr("likewire_services.cli.main.import_module", Mock(side_effect=KeyboardInterrupt))
+    monkeypatch.setattr("likewire_services.app.cli.main.import_module", Mock(side_effect=KeyboardInterrupt))
     assert run("train one.csv -o new.model", fails=True).err == "130"
 
 

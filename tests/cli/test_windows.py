@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 
 import pytest
 
-from likewire_services.cli import connection, fetch, publish
+from likewire_services.app.cli import connection, fetch, publish
 from likewire_services.runtime import event_loop, signals
 
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from likewire_services.cli.main import main
+from likewire_services.app.cli.main import main
 from support import devices, toy
 from support.servers import embedded
 

@@ -8,7 +8,7 @@ import pytest
 from likewire import LikewireError, limits
 from likewire.messages.transfers import Piece, Reply, Wanted
 from likewire_services.gateway.transfers import Relay
-from likewire_services.runtime.sqlite_log import open_sqlite
+from likewire_services.storage.sqlite.logs import open_sqlite
 from support.waits import PATIENCE
 
 ANN, BOB = (SimpleNamespace(space="default", principal=name) for name in ("ann", "bob"))

@@ -12,11 +12,11 @@ import pytest
 import redis
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
-from likewire_services.runtime import log
-from likewire_services.runtime.kafka.creation import topic_name
-from likewire_services.runtime.kafka.log_settings import topic_settings
-from likewire_services.runtime.kafka.logs import open_kafka
 from likewire_services.runtime.settings import SERVICES
+from likewire_services.storage import log
+from likewire_services.storage.kafka.creation import topic_name
+from likewire_services.storage.kafka.log_settings import topic_settings
+from likewire_services.storage.kafka.logs import open_kafka
 from support import general, toy
 from support.backends import admin, read
 from support.servers import Caller

@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 import httpx
 import pytest
 
-from likewire_services.cluster.servers import free_ports
-from likewire_services.cluster.supervisor import Program, Supervisor
+from likewire_services.app.cluster.servers import free_ports
+from likewire_services.app.cluster.supervisor import Program, Supervisor
 from support import needs
 from support.backends import files_holding
 from support.servers import Caller, notifications

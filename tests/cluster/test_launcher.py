@@ -16,13 +16,13 @@ from aiokafka.errors import KafkaConnectionError, SaslAuthenticationFailed
 from aiokafka.protocol.admin import DescribeConfigsRequest
 
 from likewire.errors import InputError
-from likewire_services.cli.main import main
-from likewire_services.cluster import programs, servers
-from likewire_services.cluster.launcher import planned
-from likewire_services.cluster.supervisor import Program, Supervisor
-from likewire_services.runtime.kafka.logs import open_kafka
-from likewire_services.runtime.log import TOKENS
+from likewire_services.app.cli.main import main
+from likewire_services.app.cluster import programs, servers
+from likewire_services.app.cluster.launcher import planned
+from likewire_services.app.cluster.supervisor import Program, Supervisor
 from likewire_services.runtime.settings import SERVICES, Settings
+from likewire_services.storage.kafka.logs import open_kafka
+from likewire_services.storage.log import TOKENS
 from support import needs, toy
 from support.backends import need_kafka, read
 from support.servers import Caller

@@ -14,8 +14,8 @@ from aiokafka import AIOKafkaProducer
 import likewire
 from likewire.messages.batch import Item
 from likewire.messages.records import Submission
-from likewire_services.runtime.kafka.connection import connection_options
 from likewire_services.runtime.settings import SERVICES
+from likewire_services.storage.kafka.connection import connection_options
 from support import needs, toy
 from support.servers import Caller, embedded
 from support.traffic import patiently

@@ -8,7 +8,7 @@ from aiokafka import AIOKafkaConsumer
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from likewire_services.runtime.kafka.connection import connection_options
+from likewire_services.storage.kafka.connection import connection_options
 from support import backends, toy
 from support.cluster import Clustered, cluster
 from support.mqtt import mosquitto

@@ -13,11 +13,11 @@ from likewire_services.notifier.pushing.courier import pause_after
 from likewire_services.notifier.pushing.webhooks import signature
 from likewire_services.notifier.reader import Delivery, Page
 from likewire_services.notifier.sockets import read_greeting
-from likewire_services.runtime import log
 from likewire_services.runtime.destinations import kafka_topic, mqtt_topic
 from likewire_services.runtime.settings import Settings
-from likewire_services.runtime.sqlite_log import open_sqlite
-from likewire_services.runtime.table import Table
+from likewire_services.storage import log
+from likewire_services.storage.sqlite.logs import open_sqlite
+from likewire_services.storage.table import Table
 from support.backends import running
 
 SETTINGS = Settings()

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 import pytest
 
-from likewire_services.runtime.mqtt import Broker, Sender
+from likewire_services.mqtt.connection import Broker, Sender
 from support import toy
 from support.mqtt import mosquitto
 from support.receivers import delivery, pushing

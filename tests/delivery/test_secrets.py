@@ -7,8 +7,8 @@ from pydantic import SecretStr
 
 from likewire.messages.control import Subscription
 from likewire.messages.packing import MSGPACK, pack
-from likewire_services.runtime import log
 from likewire_services.runtime.encryption import WrongKey, decrypted, encrypted
+from likewire_services.storage import log
 from support import toy
 from support.backends import files_holding, read
 from support.in_process import serving

@@ -17,9 +17,9 @@ from aiokafka.conn import create_conn
 from aiokafka.errors import KafkaConnectionError
 from aiokafka.protocol.metadata import MetadataRequest
 
-from likewire_services.cluster import servers
-from likewire_services.cluster.programs import kafka_jars
-from likewire_services.cluster.supervisor import Program, Supervisor
+from likewire_services.app.cluster import servers
+from likewire_services.app.cluster.programs import kafka_jars
+from likewire_services.app.cluster.supervisor import Program, Supervisor
 from likewire_services.runtime.settings import SERVICES
 from support import needs, toy
 from support.backends import need_kafka

@@ -4,7 +4,7 @@ import pytest
 
 import likewire
 from likewire.methods.general.stream import GeneralStream
-from likewire.model.resolved import Resolved
+from likewire.model_file.resolved import Resolved
 from support import toy
 from support.samples import Sample, generations
 

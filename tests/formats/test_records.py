@@ -10,13 +10,13 @@ from likewire.messages.control import Checkpoint, DeadLetter, ModelEntry, ModelP
 from likewire.messages.records import STAMPED_FORMAT, Staged, Submission
 from likewire.messages.streams import Renewal, StreamEntry
 from likewire.messages.transfers import Relayed
-from likewire.model.resolved import Resolved
+from likewire.model_file.resolved import Resolved
 from likewire_services.mqtt.bindings import Bindings
+from likewire_services.mqtt.connection import Packet
 from likewire_services.mqtt.spool import Spool
 from likewire_services.runtime.health import Replica
-from likewire_services.runtime.kafka.creation import INSTALL, Install
-from likewire_services.runtime.log import ALL_LOGS
-from likewire_services.runtime.mqtt import Packet
+from likewire_services.storage.kafka.creation import INSTALL, Install
+from likewire_services.storage.log import ALL_LOGS
 from support.samples import Sample, generations
 
 KINDS = {

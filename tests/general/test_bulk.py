@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from likewire.methods.general import keywords, views
-from likewire.model.bags import batches
+from likewire.model_file.bags import batches
 from support import general, toy
 
 PIECES = [

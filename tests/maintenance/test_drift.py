@@ -4,7 +4,7 @@ import pytest
 
 import likewire
 from likewire.maintenance.drift import assess
-from likewire.model.resolved import Resolved
+from likewire.model_file.resolved import Resolved
 from support import needs, toy
 
 KNOWN = [topic for topic in toy.TOPICS if topic != "sport/cycling"]

@@ -23,10 +23,10 @@ from likewire.matching.compiled import grouping, kernels, likeness, search
 from likewire.matching.interest import Interest
 from likewire.matching.matcher import Matcher, Reason, warm_up
 from likewire.methods.general.views import Bags
-from likewire.model.generalisations import Generalisations
-from likewire.model.ragged import starts_of
-from likewire.model.resolved import ADDED, NO_TOPIC, Resolved
-from likewire.model.stream import STRENGTH_SCALE
+from likewire.model_file.generalisations import Generalisations
+from likewire.model_file.ragged import starts_of
+from likewire.model_file.resolved import ADDED, NO_TOPIC, Resolved
+from likewire.model_file.stream import STRENGTH_SCALE
 from support import general, pks, toy
 
 

@@ -8,8 +8,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import likewire
-from likewire.model import bags
-from likewire.model.vocabulary import Vocabulary
+from likewire.model_file import bags
+from likewire.model_file.vocabulary import Vocabulary
 
 WORDS = [
     ["orbit", "orbits"],

@@ -8,8 +8,8 @@ from paho.mqtt.client import topic_matches_sub
 from likewire import limits
 from likewire.errors import InputError
 from likewire_services.mqtt.bindings import Bindings, overlap
+from likewire_services.mqtt.connection import Broker
 from likewire_services.mqtt.uplinks import read_uplink
-from likewire_services.runtime.mqtt import Broker
 from support.mqtt import EUI, NOON, chirpstack, things_stack
 
 OLD, NEW = "a" * 16, "b" * 16

@@ -3,8 +3,8 @@ from contextlib import closing
 import pytest
 
 from likewire_services.mqtt.bindings import Bindings
+from likewire_services.mqtt.connection import Packet
 from likewire_services.mqtt.spool import Spool
-from likewire_services.runtime.mqtt import Packet
 from support.mqtt import chirpstack, things_stack
 
 MODEL = "a" * 16

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import likewire
-from likewire.learning.generalisation import by_cooccurrence, label_groups
-from likewire.learning.wordnet import WordNet, parse_synset
 from likewire.methods.pks.training.selection import Selector
+from likewire.training.generalisation import by_cooccurrence, label_groups
+from likewire.training.wordnet import WordNet, parse_synset
 from support import needs, pks
 
 NOUNS = """\

@@ -8,11 +8,11 @@ from types import SimpleNamespace
 import pytest
 
 from likewire.errors import InputError
-from likewire_services.cluster.servers import free_ports
-from likewire_services.runtime.kafka.connection import connection_options
-from likewire_services.runtime.kafka.logs import open_kafka
-from likewire_services.runtime.log import CODES, SUBMISSIONS
+from likewire_services.app.cluster.servers import free_ports
 from likewire_services.runtime.settings import Settings
+from likewire_services.storage.kafka.connection import connection_options
+from likewire_services.storage.kafka.logs import open_kafka
+from likewire_services.storage.log import CODES, SUBMISSIONS
 from support import backends
 from support.backends import SHOUTING, is_done, read, running
 from support.waits import eventually

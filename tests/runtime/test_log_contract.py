@@ -7,10 +7,10 @@ from contextlib import aclosing
 
 import pytest
 
-from likewire_services.runtime.kafka import log_settings
-from likewire_services.runtime.kafka.logs import open_kafka
-from likewire_services.runtime.log import ALL_LOGS, CODES, RECORD_BYTES, SUBMISSIONS, TOKENS
-from likewire_services.runtime.sqlite_log import open_sqlite
+from likewire_services.storage.kafka import log_settings
+from likewire_services.storage.kafka.logs import open_kafka
+from likewire_services.storage.log import ALL_LOGS, CODES, RECORD_BYTES, SUBMISSIONS, TOKENS
+from likewire_services.storage.sqlite.logs import open_sqlite
 from support import backends
 from support.backends import SHOUTING, files_holding, is_done, read, running, shout
 from support.waits import eventually

@@ -11,7 +11,7 @@ from aiohttp.test_utils import TestServer as Server
 from likewire.client.fetching import download
 from likewire.errors import InputError, Unavailable
 from likewire.messages.schema import Message
-from likewire_services.runtime.peers import open_peers
+from likewire_services.http.peers import open_peers
 from likewire_services.runtime.settings import Settings
 
 SETTINGS = Settings(operator_token="t" * 32)

@@ -8,10 +8,10 @@ import pytest
 from redis import Redis, RedisError
 
 from likewire.errors import InputError
-from likewire_services.cluster import servers
-from likewire_services.cluster.supervisor import Supervisor
-from likewire_services.runtime.redis_cache import open_redis
+from likewire_services.app.cluster import servers
+from likewire_services.app.cluster.supervisor import Supervisor
 from likewire_services.runtime.settings import Settings
+from likewire_services.storage.redis_cache import open_redis
 from support import backends, needs
 from support.waits import eventually, until
 

@@ -17,11 +17,11 @@ from likewire.messages.records import Staged, Submission
 from likewire_services.cascade_selection import archive as archive_module
 from likewire_services.cascade_selection.archive import Archive
 from likewire_services.cascade_selection.index import Index
-from likewire_services.runtime import data_folder, log, lost_logs
-from likewire_services.runtime.clock import Cutoff
-from likewire_services.runtime.integrity import DamagedCopy, DamagedLog
-from likewire_services.runtime.sqlite_log import SqliteLogs, open_sqlite
-from likewire_services.runtime.table import Table
+from likewire_services.storage import data_folder, log, lost_logs
+from likewire_services.storage.clock import Cutoff
+from likewire_services.storage.integrity import DamagedCopy, DamagedLog
+from likewire_services.storage.sqlite.logs import SqliteLogs, open_sqlite
+from likewire_services.storage.table import Table
 from support import toy
 from support.backends import read, running
 from support.in_process import documents, serving, write

@@ -12,8 +12,8 @@ from likewire.messages.packing import pack
 from likewire_services.cascade_selection import selector
 from likewire_services.gateway import subscriptions
 from likewire_services.notifier import routes
-from likewire_services.runtime import log, table
-from likewire_services.runtime.sqlite_log import SqliteLogs, open_sqlite
+from likewire_services.storage import log, table
+from likewire_services.storage.sqlite.logs import SqliteLogs, open_sqlite
 from support import toy
 from support.in_process import documents, serving, write
 from support.waits import eventually

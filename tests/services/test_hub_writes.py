@@ -6,8 +6,8 @@ from contextlib import aclosing, asynccontextmanager
 
 import pytest
 
+from likewire_services.http.access import FIRST
 from likewire_services.notifier.reader import Page
-from likewire_services.runtime.access import FIRST
 from support.in_process import serving, write
 from support.waits import eventually
 

@@ -7,8 +7,8 @@ import pytest
 
 from likewire.errors import Unavailable
 from likewire.messages.packing import pack
-from likewire_services.runtime import log
 from likewire_services.runtime.dead_letters import Flood
+from likewire_services.storage import log
 from support import toy
 from support.in_process import documents, serving, write
 from support.waits import eventually

@@ -9,7 +9,7 @@ import pytest
 from likewire.errors import Unavailable
 from likewire.matching import building
 from likewire.messages.selection import Select
-from likewire.model.model import Model
+from likewire.model import Model
 from likewire_services.cascade_selection import selector
 from support import toy
 from support.in_process import documents, serving, write

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from likewire.matching.matcher import Matcher
 from likewire.messages.batch import Item
 from likewire.messages.records import Submission
-from likewire.model.generalisations import Generalisations
-from likewire.model.vocabulary import Vocabulary
+from likewire.model_file.generalisations import Generalisations
+from likewire.model_file.vocabulary import Vocabulary
 from likewire_services.cascade_selection.audience import Audience
 from likewire_services.cascade_selection.stretch import Stretch
 from likewire_services.document_extension.service import extend

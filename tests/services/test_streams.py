@@ -8,11 +8,12 @@ import likewire
 from likewire.messages.batch import Item
 from likewire.messages.records import Submission
 from likewire.messages.selection import Select
+from likewire_services.app import wiring
 from likewire_services.cascade_selection.profiles import Profiles
 from likewire_services.document_extension import stamping
 from likewire_services.keyword_repository.stream_writer import StreamWriter
-from likewire_services.runtime import log, wiring
 from likewire_services.runtime.settings import Settings
+from likewire_services.storage import log
 from support import general
 from support.general import ERUPTION, RATES, VOLCANO, batches, codes, stream_of, subscribe, texts, told
 from support.servers import Caller, embedded

@@ -9,12 +9,12 @@ from types import SimpleNamespace
 from aiokafka.admin import AIOKafkaAdminClient
 
 from likewire.errors import Unavailable
-from likewire_services.cluster import servers
-from likewire_services.cluster.programs import kafka_jars
-from likewire_services.cluster.supervisor import Supervisor
-from likewire_services.runtime.kafka.connection import connection_options
-from likewire_services.runtime.log import CODES, SUBMISSIONS, Stage
+from likewire_services.app.cluster import servers
+from likewire_services.app.cluster.programs import kafka_jars
+from likewire_services.app.cluster.supervisor import Supervisor
 from likewire_services.runtime.settings import Settings
+from likewire_services.storage.kafka.connection import connection_options
+from likewire_services.storage.log import CODES, SUBMISSIONS, Stage
 from support import needs
 from support.waits import PATIENCE
 

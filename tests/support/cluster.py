@@ -8,9 +8,9 @@ from contextlib import contextmanager
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
-from likewire_services.cluster.launcher import planned
-from likewire_services.runtime.data_folder import announced
+from likewire_services.app.cluster.launcher import planned
 from likewire_services.runtime.settings import SERVICES, Settings
+from likewire_services.storage.data_folder import announced
 from support import needs
 from support.backends import need_kafka
 from support.servers import Caller

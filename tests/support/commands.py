@@ -8,7 +8,7 @@ import pytest
 
 from likewire.text.corpus import write_corpus
 from likewire.text.document import Document
-from likewire_services.cli.main import main
+from likewire_services.app.cli.main import main
 from support import toy
 
 

@@ -6,8 +6,9 @@ import httpx
 
 from likewire.messages.batch import Item
 from likewire.messages.records import Submission
-from likewire_services.runtime import log, wiring
+from likewire_services.app import wiring
 from likewire_services.runtime.settings import Settings
+from likewire_services.storage import log
 from support import toy
 
 TOKEN = "t" * 32

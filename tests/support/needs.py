@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from likewire_services.cluster.servers import free_ports
+from likewire_services.app.cluster.servers import free_ports
 
 
 def data(*parts):

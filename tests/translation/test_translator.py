@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from likewire.errors import InputError
-from likewire.model.model import Model
+from likewire.model import Model
 from likewire.text.tokens import tokens
 from likewire.translation.translator import (
     Translator,

@@ -12,7 +12,7 @@ import likewire
 from likewire import limits
 from likewire.errors import InputError
 from likewire.messages.batch import Batch, Item
-from likewire.model import container
+from likewire.model_file import container
 from likewire.text.tokens import tokens
 from support import needs
 from tools import vectors

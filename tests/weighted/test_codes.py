@@ -11,11 +11,11 @@ from likewire.methods.weighted import keyword_choice
 from likewire.methods.weighted.layout import Layout
 from likewire.methods.weighted.training.keyword_lists import LIST_SIZES, choose_layout
 from likewire.methods.weighted.weighing import weigh
-from likewire.model.bags import count_words
-from likewire.model.codec import EMPTY_CODE
-from likewire.model.generalisations import Generalisations
-from likewire.model.resolved import ADDED, Resolved
-from likewire.model.vocabulary import Vocabulary
+from likewire.model_file.bags import count_words
+from likewire.model_file.codec import EMPTY_CODE
+from likewire.model_file.generalisations import Generalisations
+from likewire.model_file.resolved import ADDED, Resolved
+from likewire.model_file.vocabulary import Vocabulary
 from likewire.text.tokens import runs, split_runs
 from support import toy
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from likewire import InputError, Model
-from likewire.model import container
-from likewire.model.starter import FIRST_VERSION
+from likewire.model_file import container
+from likewire.model_file.starter import FIRST_VERSION
 from support import toy
 
 

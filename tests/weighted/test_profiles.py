@@ -10,8 +10,8 @@ import likewire
 from likewire import InputError, Model, Profile, limits
 from likewire.matching.naming import distinct_names
 from likewire.methods.weighted import grouping
-from likewire.model.generalisations import Generalisations
-from likewire.model.resolved import ADDED
+from likewire.model_file.generalisations import Generalisations
+from likewire.model_file.resolved import ADDED
 from support import toy
 
 SPACE, SAILING, BAKING = "science/space", "sport/sailing", "home/baking"

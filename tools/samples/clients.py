@@ -5,10 +5,10 @@ from contextlib import closing
 from pathlib import Path
 
 from likewire.agent.agent import state_path
-from likewire.model.model import Model
+from likewire.model import Model
 from likewire_services.mqtt.bindings import Bindings
+from likewire_services.mqtt.connection import Packet
 from likewire_services.mqtt.spool import Spool
-from likewire_services.runtime.mqtt import Packet
 from support import toy
 from support.mqtt import chirpstack
 from support.samples import DEVICE, Device, move_paths

@@ -13,13 +13,13 @@ from unittest.mock import patch
 from likewire.messages.batch import Item
 from likewire.messages.records import Submission
 from likewire.messages.transfers import Asked, Piece, Relayed, Reply
-from likewire.model.model import Model
+from likewire.model import Model
 from likewire_services.cascade_selection import archive
 from likewire_services.cascade_selection.index import Index
-from likewire_services.runtime import log
 from likewire_services.runtime.health import Replica
-from likewire_services.runtime.kafka.creation import INSTALL, Install
-from likewire_services.runtime.sqlite_log import SqliteLogs
+from likewire_services.storage import log
+from likewire_services.storage.kafka.creation import INSTALL, Install
+from likewire_services.storage.sqlite.logs import SqliteLogs
 from support import toy
 from support.receivers import delivery, pushing, receiving
 from support.samples import FOR_EVER, SECRETS_KEY

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from likewire.methods.general.calibration import FILE, WEIGHT_GRID, Calibration, Network, threshold_traits
-from likewire.model.model import Model
+from likewire.model import Model
 from tools.starter import simulation
 from tools.starter.adam import Adam
 from tools.starter.simulation import Subscriber

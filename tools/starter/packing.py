@@ -4,7 +4,7 @@ import numpy as np
 
 from likewire.methods.general import layout
 from likewire.methods.general.codec import BACKGROUND_CODES, DIMENSIONS
-from likewire.model.model import Model
+from likewire.model import Model
 from likewire.text.tokens import tokens
 from tools.starter import english
 from tools.starter.table import Table

@@ -15,10 +15,10 @@ from sklearn.cluster import KMeans
 from likewire.methods.general.clues import Clues, gather_clues
 from likewire.methods.general.stream import GeneralStream
 from likewire.methods.general.views import Bags
-from likewire.model.examples import Example, read_example
-from likewire.model.model import Model
-from likewire.model.ragged import owners
-from likewire.model.stream import STRENGTH_SCALE
+from likewire.model import Model
+from likewire.model_file.examples import Example, read_example
+from likewire.model_file.ragged import owners
+from likewire.model_file.stream import STRENGTH_SCALE
 from likewire.text.corpus import read_corpus
 
 CORPORA = """

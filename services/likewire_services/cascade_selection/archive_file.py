@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from likewire_services.cascade_selection.revisions import State
 from likewire_services.cascade_selection.states import STATE
-from likewire_services.runtime.integrity import Mismatch, checked, open_derived, verify
+from likewire_services.storage.integrity import Mismatch, checked, open_derived, verify
 
 FORMAT = 2
 _SCHEMA = """

@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from likewire.matching.matcher import Matcher, Matches
-from likewire.matching.profile import Profile
 from likewire.messages.cursor import STRIDE
 from likewire.messages.selection import Match
-from likewire.model.ragged import Array
-from likewire.model.resolved import Resolved
+from likewire.model_file.ragged import Array
+from likewire.model_file.resolved import Resolved
+from likewire.profile import Profile
 from likewire_services.cascade_selection.notifications import written
 from likewire_services.cascade_selection.stretch import Basis, Stretch
 

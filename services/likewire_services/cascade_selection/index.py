@@ -17,7 +17,7 @@ import numpy as np
 import structlog
 from numpy.typing import NDArray
 
-from likewire_services.runtime.integrity import Mismatch
+from likewire_services.storage.integrity import Mismatch
 
 log = structlog.get_logger()
 

@@ -10,9 +10,9 @@ from likewire.matching.matcher import Matches
 from likewire.matching.reasons import Grounds, topic_names
 from likewire.messages.cursor import STRIDE
 from likewire.messages.selection import Match
-from likewire.model.ragged import Array, distinct
-from likewire.model.resolved import Resolved
-from likewire.model.stream import Stream
+from likewire.model_file.ragged import Array, distinct
+from likewire.model_file.resolved import Resolved
+from likewire.model_file.stream import Stream
 from likewire_services.cascade_selection.stretch import Stretch
 
 

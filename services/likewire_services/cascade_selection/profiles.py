@@ -6,9 +6,9 @@ from collections import OrderedDict
 import structlog
 
 from likewire.errors import InputError
-from likewire.matching.profile import Profile
 from likewire.messages.control import Subscription
-from likewire.model.stream import Stream
+from likewire.model_file.stream import Stream
+from likewire.profile import Profile
 from likewire_services.cascade_selection.stretch import Basis
 from likewire_services.runtime.service import Context
 

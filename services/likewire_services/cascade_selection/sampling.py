@@ -11,7 +11,7 @@ from itertools import islice
 
 from likewire import limits
 from likewire.messages.records import Submission
-from likewire.model.codec import EMPTY_CODE
+from likewire.model_file.codec import EMPTY_CODE
 from likewire_services.cascade_selection.archive import Archive
 
 _SIZE = limits.STREAM_CODES.most

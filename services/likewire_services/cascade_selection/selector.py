@@ -12,12 +12,12 @@ from itertools import chain
 
 from likewire import limits
 from likewire.errors import Unavailable
-from likewire.matching.profile import Profile
 from likewire.messages import selection
 from likewire.messages.control import ModelEntry
 from likewire.messages.cursor import Positions, latest, reached
 from likewire.messages.identity import KEY_BYTES
 from likewire.messages.selection import Match, Selected
+from likewire.profile import Profile
 from likewire_services.cascade_selection.archive import Archive, Scan
 from likewire_services.cascade_selection.audience import Audience
 from likewire_services.cascade_selection.profiles import Profiles

@@ -8,16 +8,17 @@ from likewire.errors import InputError
 from likewire.matching.matcher import warm_up
 from likewire.messages.cursor import STRIDE
 from likewire.messages.records import Staged
-from likewire.model.resolved import Resolved
+from likewire.model_file.resolved import Resolved
 from likewire_services.cascade_selection.archive import Archive
 from likewire_services.cascade_selection.selector import Selector
-from likewire_services.runtime import log, metrics
-from likewire_services.runtime.clock import ExpiryClock
+from likewire_services.runtime import metrics
 from likewire_services.runtime.dead_letters import DeadLetters
-from likewire_services.runtime.lost_logs import ARCHIVE
 from likewire_services.runtime.service import Backlog, Context, Service, Task
 from likewire_services.runtime.stage import read_staged
 from likewire_services.runtime.waiting import every, persistently
+from likewire_services.storage import log
+from likewire_services.storage.clock import ExpiryClock
+from likewire_services.storage.lost_logs import ARCHIVE
 
 NAME = "cascade-selection"
 

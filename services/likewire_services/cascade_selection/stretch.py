@@ -15,7 +15,7 @@ from likewire.messages.identity import document_keys
 from likewire.messages.packing import pack_column
 from likewire.messages.pages import PublishedBatch, iso_time
 from likewire.messages.records import Submission
-from likewire.model.resolved import Resolved
+from likewire.model_file.resolved import Resolved
 
 _OPTIONAL = {"source": "sources", "title": "titles", "url": "urls", "preview": "previews"}
 

@@ -4,12 +4,12 @@ import asyncio
 from functools import partial
 
 from likewire.messages.records import STAMPED_FORMAT, Staged, Submission
-from likewire.model.stream import Stream
+from likewire.model_file.stream import Stream
 from likewire_services.document_extension.stamping import Stamper
-from likewire_services.runtime import log
 from likewire_services.runtime.service import Context, Service
 from likewire_services.runtime.stage import read_staged, stage_service
 from likewire_services.runtime.waiting import every
+from likewire_services.storage import log
 
 
 def extend(submission: Submission, stream: Stream) -> bytes:

@@ -13,10 +13,10 @@ from likewire import limits
 from likewire.messages.records import Submission
 from likewire.messages.streams import Renewal, StreamEntry
 from likewire.methods.general.stream import GeneralStream
-from likewire.model.codec import EMPTY_CODE
-from likewire.model.model import Model
-from likewire_services.runtime.log import RENEWALS
+from likewire.model import Model
+from likewire.model_file.codec import EMPTY_CODE
 from likewire_services.runtime.service import Context
+from likewire_services.storage.log import RENEWALS
 
 log = structlog.get_logger()
 

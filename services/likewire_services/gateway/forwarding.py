@@ -10,8 +10,8 @@ from starlette.types import Receive, Scope, Send
 
 from likewire import limits
 from likewire.errors import Unavailable
-from likewire_services.runtime.peers import Peers
-from likewire_services.runtime.routes import bearer, context_of, hung_up, read_bytes
+from likewire_services.http.peers import Peers
+from likewire_services.http.routes import bearer, context_of, hung_up, read_bytes
 
 _OF_ONE_HOP = {b"connection", b"keep-alive", b"transfer-encoding", b"upgrade", b"host", b"expect", b"date", b"server"}
 _SILENCE_SECONDS = 60  # longer than any wait of a feed, and than a stream's heartbeat

@@ -8,9 +8,9 @@ from likewire.messages.cursor import at_offsets
 from likewire.messages.requests import Verdict
 from likewire.messages.selection import Lookup
 from likewire_services.gateway.stored_profiles import packed_with_marks
+from likewire_services.http.problems import not_found
+from likewire_services.http.routes import Subscriber, context_of, own_subscription, read_body, takes
 from likewire_services.runtime.encryption import for_the_log
-from likewire_services.runtime.problems import not_found
-from likewire_services.runtime.routes import Subscriber, context_of, own_subscription, read_body, takes
 from likewire_services.runtime.service import Context
 from likewire_services.runtime.waiting import for_request
 

@@ -10,13 +10,13 @@ from likewire.messages.control import DeadLetter, Token
 from likewire.messages.pages import iso_time
 from likewire.messages.records import Submission
 from likewire.messages.selection import Census
-from likewire_services.runtime import log
-from likewire_services.runtime.access import FIRST
+from likewire_services.http.access import FIRST
+from likewire_services.http.problems import not_found
+from likewire_services.http.routes import Operator, context_of
 from likewire_services.runtime.health import Fleet
 from likewire_services.runtime.models import CURRENT
-from likewire_services.runtime.problems import not_found
-from likewire_services.runtime.routes import Operator, context_of
 from likewire_services.runtime.settings import SERVICES
+from likewire_services.storage import log
 
 router = APIRouter(prefix="/v1", tags=["operations"])
 

@@ -12,9 +12,10 @@ from likewire.messages import requests
 from likewire.messages.batch import Batch, Item, refuse
 from likewire.messages.control import Token
 from likewire.messages.records import Submission
-from likewire_services.runtime import log, metrics
+from likewire_services.http.routes import Publisher, context_of, read_value, takes
+from likewire_services.runtime import metrics
 from likewire_services.runtime.models import CURRENT
-from likewire_services.runtime.routes import Publisher, context_of, read_value, takes
+from likewire_services.storage import log
 
 router = APIRouter(prefix="/v1", tags=["publishing"])
 

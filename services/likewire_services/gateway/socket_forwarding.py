@@ -8,10 +8,10 @@ from fastapi import WebSocket, WebSocketDisconnect
 from starlette.types import Receive, Scope, Send
 
 from likewire.errors import Unavailable
-from likewire_services.runtime import sockets
-from likewire_services.runtime.peers import Peers
-from likewire_services.runtime.routes import context_of
-from likewire_services.runtime.sockets import REFUSED, RESTARTING, close, refuse
+from likewire_services.http import sockets
+from likewire_services.http.peers import Peers
+from likewire_services.http.routes import context_of
+from likewire_services.http.sockets import REFUSED, RESTARTING, close, refuse
 
 _HANDSHAKE_SECONDS = 3
 _PING_SECONDS = 30

@@ -9,17 +9,17 @@ from fastapi import APIRouter, Header, Query, Request
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire.matching.profile import Profile
 from likewire.matching.updating import updated_profile
 from likewire.messages.control import Subscription, Token
 from likewire.messages.cursor import Cursor, at_offsets
 from likewire.messages.pages import iso_time
 from likewire.messages.requests import Examples, NewSubscription, Redirection
+from likewire.profile import Profile
 from likewire_services.gateway.stored_profiles import packed, packed_keeping_marks
 from likewire_services.gateway.targets import aimed, readable, shown_target
-from likewire_services.runtime.access import may
+from likewire_services.http.access import may
+from likewire_services.http.routes import Subscriber, context_of, own_subscription, read_body, takes
 from likewire_services.runtime.encryption import for_the_log
-from likewire_services.runtime.routes import Subscriber, context_of, own_subscription, read_body, takes
 from likewire_services.runtime.service import Context
 from likewire_services.runtime.waiting import for_request, now_ms
 

@@ -9,9 +9,9 @@ from likewire.errors import InputError, LikewireError
 from likewire.messages.control import Token
 from likewire.messages.pages import iso_time
 from likewire.messages.requests import NewToken
-from likewire_services.runtime.access import FIRST, token_hash, token_id
-from likewire_services.runtime.problems import not_found
-from likewire_services.runtime.routes import Anyone, Operator, context_of, read_body, takes
+from likewire_services.http.access import FIRST, token_hash, token_id
+from likewire_services.http.problems import not_found
+from likewire_services.http.routes import Anyone, Operator, context_of, read_body, takes
 from likewire_services.runtime.service import Context
 from likewire_services.runtime.waiting import now_ms
 

@@ -17,11 +17,11 @@ from likewire.errors import InputError, LikewireError, Unavailable
 from likewire.messages.control import Token
 from likewire.messages.packing import MSGPACK
 from likewire.messages.transfers import Asked, Piece, Relayed, Reply, Requests, Wanted
-from likewire_services.runtime.log import TRANSFERS, Entry
-from likewire_services.runtime.problems import not_found
-from likewire_services.runtime.routes import Publisher, Subscriber, read_body, takes
+from likewire_services.http.problems import not_found
+from likewire_services.http.routes import Publisher, Subscriber, read_body, takes
 from likewire_services.runtime.service import Context
 from likewire_services.runtime.waiting import Changes, Coalesced, now_ms, persistently
+from likewire_services.storage.log import TRANSFERS, Entry
 
 router = APIRouter(tags=["transfers"])
 log = structlog.get_logger()

@@ -14,13 +14,13 @@ from pydantic import SecretStr
 from likewire.messages.backup import KINDS, BackupWriter, Restoration
 from likewire.messages.control import Keyed, ModelEntry, Subscription
 from likewire.messages.cursor import Cursor, at_offsets
+from likewire_services.http.routes import FirstOperator, context_of, read_body, takes
 from likewire_services.keyword_repository.routes import shelf_of
-from likewire_services.runtime import log
 from likewire_services.runtime.encryption import WrongKey, decrypted, for_the_log
-from likewire_services.runtime.routes import FirstOperator, context_of, read_body, takes
 from likewire_services.runtime.service import Context
-from likewire_services.runtime.table import Table
 from likewire_services.runtime.waiting import persistently
+from likewire_services.storage import log
+from likewire_services.storage.table import Table
 
 router = APIRouter(prefix="/v1", tags=["operations"])
 

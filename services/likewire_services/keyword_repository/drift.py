@@ -15,12 +15,12 @@ from likewire.errors import InputError, LikewireError
 from likewire.messages.cursor import Positions, at_offsets
 from likewire.messages.pages import PublishedBatch
 from likewire.messages.selection import Browse, Browsed
-from likewire.model.model import Model
+from likewire.model import Model
+from likewire_services.http.access import DEFAULT_SPACE
+from likewire_services.http.routes import Operator
 from likewire_services.keyword_repository.shelf import Shelf
 from likewire_services.runtime import metrics
-from likewire_services.runtime.access import DEFAULT_SPACE
 from likewire_services.runtime.models import CURRENT
-from likewire_services.runtime.routes import Operator
 from likewire_services.runtime.service import Context
 from likewire_services.runtime.waiting import for_request
 

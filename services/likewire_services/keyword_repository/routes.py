@@ -11,11 +11,11 @@ from likewire.errors import InputError
 from likewire.messages.control import ModelEntry
 from likewire.messages.pages import iso_time
 from likewire.messages.requests import Activation
-from likewire.model.container import part_hashes
+from likewire.model_file.container import part_hashes
+from likewire_services.http.problems import not_found
+from likewire_services.http.routes import Anyone, Operator, read_body, read_bytes, takes
 from likewire_services.keyword_repository.shelf import Shelf
 from likewire_services.runtime.models import CURRENT
-from likewire_services.runtime.problems import not_found
-from likewire_services.runtime.routes import Anyone, Operator, read_body, read_bytes, takes
 
 router = APIRouter(prefix="/v1", tags=["models"])
 BINARY = "application/octet-stream"

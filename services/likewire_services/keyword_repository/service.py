@@ -1,6 +1,6 @@
 """The keyword repository's parts, put together."""
 
-from likewire.model.model import Model
+from likewire.model import Model
 from likewire_services.keyword_repository.drift import Drift
 from likewire_services.keyword_repository.shelf import Shelf
 from likewire_services.keyword_repository.stream_writer import StreamWriter

@@ -5,12 +5,12 @@ import math
 
 from likewire.errors import InputError
 from likewire.messages.control import ModelEntry, ModelPiece
-from likewire.model.model import Model
-from likewire_services.runtime import log
-from likewire_services.runtime.access import DEFAULT_SPACE
+from likewire.model import Model
+from likewire_services.http.access import DEFAULT_SPACE
 from likewire_services.runtime.models import CURRENT, Models, Parts, WantedParts, cache_entries
 from likewire_services.runtime.service import Context
 from likewire_services.runtime.waiting import for_request, now_ms
+from likewire_services.storage import log
 
 _PIECE_BYTES = 512 << 10
 _CONFIGURED = "configured"

@@ -5,11 +5,11 @@ from fastapi.responses import JSONResponse
 
 from likewire.errors import InputError
 from likewire.messages.streams import StreamEntry
+from likewire_services.http.problems import not_found
+from likewire_services.http.routes import Subscriber, context_of
 from likewire_services.keyword_repository.routes import BINARY, shelf_of, tagged, wants_json
 from likewire_services.keyword_repository.shelf import Shelf
 from likewire_services.runtime.models import CURRENT
-from likewire_services.runtime.problems import not_found
-from likewire_services.runtime.routes import Subscriber, context_of
 from likewire_services.runtime.streams import Streams, empty_stream
 
 router = APIRouter(prefix="/v1", tags=["models"])

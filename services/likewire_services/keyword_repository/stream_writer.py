@@ -20,10 +20,10 @@ from likewire.messages.selection import Sample, Stamps
 from likewire.messages.streams import Renewal, StreamEntry
 from likewire.methods.general.stream import GeneralStream
 from likewire_services.runtime import metrics
-from likewire_services.runtime.log import RENEWALS, Entry
 from likewire_services.runtime.service import Context
 from likewire_services.runtime.streams import empty_stream, head_name
 from likewire_services.runtime.waiting import Changes, every, now_ms, persistently
+from likewire_services.storage.log import RENEWALS, Entry
 
 log = structlog.get_logger()
 

@@ -18,8 +18,8 @@ from likewire.client.transport import Backoff, Refused, Unreachable
 from likewire.errors import InputError, LikewireError, reason_of
 from likewire.messages.batch import Item
 from likewire_services.mqtt.bindings import Bindings
+from likewire_services.mqtt.connection import Broker, Packet, Receiver
 from likewire_services.mqtt.spool import Spool
-from likewire_services.runtime.mqtt import Broker, Packet, Receiver
 
 Report = Callable[[dict[str, Any]], None]
 """Told of each event: `event` is listening, published, refused or waiting."""

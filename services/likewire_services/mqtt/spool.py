@@ -17,10 +17,10 @@ from typing import NamedTuple
 from likewire.errors import InputError
 from likewire.messages.batch import Item
 from likewire_services.mqtt.bindings import Bindings, Frame
+from likewire_services.mqtt.connection import Packet
 from likewire_services.mqtt.uplinks import Uplink
-from likewire_services.runtime.clock import ExpiryClock
-from likewire_services.runtime.database import open_database, transaction
-from likewire_services.runtime.mqtt import Packet
+from likewire_services.storage.clock import ExpiryClock
+from likewire_services.storage.database import open_database, transaction
 
 FORMAT = 1
 _SCHEMA = """

@@ -12,10 +12,10 @@ from likewire.messages.control import Subscription, Token
 from likewire.messages.cursor import Cursor, Positions, at_offsets, latest, reached
 from likewire.messages.pages import CodePage
 from likewire.messages.selection import Browse, Select, Selected
+from likewire_services.http.problems import not_found
 from likewire_services.notifier.hub import Hub
 from likewire_services.notifier.reader import Delivery, Page, Reader, Write
 from likewire_services.runtime import metrics
-from likewire_services.runtime.problems import not_found
 from likewire_services.runtime.service import Context
 
 _CATCH_UP_PAGE = 500

@@ -15,9 +15,7 @@ from likewire.messages.packing import MSGPACK
 from likewire.messages.pages import FeedPage
 from likewire.messages.requests import Trial
 from likewire.messages.selection import Preview
-from likewire_services.notifier.feeds import Feeds
-from likewire_services.notifier.reader import Page, Reader, Write
-from likewire_services.runtime.routes import (
+from likewire_services.http.routes import (
     SERVERS_SEND,
     Subscriber,
     context_of,
@@ -26,6 +24,8 @@ from likewire_services.runtime.routes import (
     read_body,
     takes,
 )
+from likewire_services.notifier.feeds import Feeds
+from likewire_services.notifier.reader import Page, Reader, Write
 
 router = APIRouter(prefix="/v1", tags=["feeds"])
 Limit = Annotated[int, Query(ge=1)]

@@ -13,11 +13,11 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
 from likewire.errors import InputError, LikewireError
 from likewire.messages.schema import Message
+from likewire_services.http.problems import not_found
+from likewire_services.http.routes import bearer, context_of, own_subscription
+from likewire_services.http.sockets import RESTARTING, close, refuse, send
 from likewire_services.notifier.feeds import Feeds
 from likewire_services.notifier.reader import Page, Reader
-from likewire_services.runtime.problems import not_found
-from likewire_services.runtime.routes import bearer, context_of, own_subscription
-from likewire_services.runtime.sockets import RESTARTING, close, refuse, send
 
 router = APIRouter(prefix="/v1")
 

@@ -15,7 +15,7 @@ from pydantic import SecretStr
 from likewire.errors import InputError
 from likewire.messages.control import SUBSCRIPTION_FORMAT, Subscription
 from likewire.messages.packing import pack, unpack
-from likewire_services.runtime.log import SUBSCRIPTIONS
+from likewire_services.storage.log import SUBSCRIPTIONS
 
 
 class WrongKey(InputError):

@@ -9,11 +9,11 @@ from typing import Protocol
 from likewire.errors import InputError
 from likewire.messages.control import ModelEntry
 from likewire.messages.schema import Message
-from likewire.model.container import model_id, part_hashes
-from likewire.model.model import Model
+from likewire.model import Model
+from likewire.model_file.container import model_id, part_hashes
 from likewire_services.runtime import metrics
-from likewire_services.runtime.cache import Cache
-from likewire_services.runtime.table import Table
+from likewire_services.storage.cache import Cache
+from likewire_services.storage.table import Table
 
 CURRENT = "current"
 _KEPT_MODELS = 32

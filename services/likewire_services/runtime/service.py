@@ -9,17 +9,17 @@ from typing import Any, NamedTuple, TypeVar
 from likewire.messages.control import DeadLetter, Keyed, ModelEntry, Subscription, Token
 from likewire.messages.selection import Selection
 from likewire.messages.streams import StreamEntry
-from likewire_services.runtime import log
-from likewire_services.runtime.access import Access
-from likewire_services.runtime.cache import Cache
+from likewire_services.http.access import Access
 from likewire_services.runtime.encryption import encrypted
-from likewire_services.runtime.log import Logs, LogSpec
-from likewire_services.runtime.lost_logs import COPIES
 from likewire_services.runtime.models import Models, Repository, fetch_model
 from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.streams import Streams
-from likewire_services.runtime.table import Table
 from likewire_services.runtime.waiting import Coalesced
+from likewire_services.storage import log
+from likewire_services.storage.cache import Cache
+from likewire_services.storage.log import Logs, LogSpec
+from likewire_services.storage.lost_logs import COPIES
+from likewire_services.storage.table import Table
 
 R = TypeVar("R", bound=Keyed)
 Task = Callable[[], Coroutine[Any, Any, None]]

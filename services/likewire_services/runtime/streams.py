@@ -14,9 +14,9 @@ from weakref import WeakValueDictionary
 from likewire import limits
 from likewire.messages.streams import StreamEntry
 from likewire.methods.general.stream import GeneralStream
-from likewire.model.model import Model
+from likewire.model import Model
 from likewire_services.runtime.models import CURRENT, Models
-from likewire_services.runtime.table import Table
+from likewire_services.storage.table import Table
 
 _BUSY_SECONDS = 600
 _MOST_WEIGHT = 16 * limits.STREAM_CODES.most

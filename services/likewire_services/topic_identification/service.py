@@ -5,10 +5,10 @@ from hashlib import blake2b
 
 from likewire.messages.packing import pack_column
 from likewire.messages.records import Staged, Submission
-from likewire.model.model import Model
-from likewire_services.runtime import log
+from likewire.model import Model
 from likewire_services.runtime.service import Context, Service
 from likewire_services.runtime.stage import stage_service
+from likewire_services.storage import log
 
 
 def identify(submission: Submission, model: Model) -> Submission:

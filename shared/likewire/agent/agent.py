@@ -25,8 +25,8 @@ from likewire.matching.updating import updated_profile
 from likewire.messages.pages import Notification
 
 if TYPE_CHECKING:
-    from likewire.matching.profile import Profile
-    from likewire.model.model import Model
+    from likewire.model import Model
+    from likewire.profile import Profile
 
 _SETTLING_SCANS = 4
 _SHARE_OF_TIME = 0.05  # spent on looking for changes, at most

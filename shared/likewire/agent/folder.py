@@ -25,7 +25,7 @@ from likewire.text.document import Document
 from likewire.text.folders import is_hidden
 
 if TYPE_CHECKING:
-    from likewire.model.model import Model
+    from likewire.model import Model
 
 _READERS = 2  # raise it when a reader begins to leave something private out, so that every file is read again
 

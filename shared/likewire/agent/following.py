@@ -17,7 +17,7 @@ from likewire.matching.updating import options_of
 from likewire.messages.pages import Notification
 
 if TYPE_CHECKING:
-    from likewire.matching.profile import Profile
+    from likewire.profile import Profile
 
 
 def remembered(state: State, reset: bool) -> Json:

@@ -17,8 +17,8 @@ from likewire.messages.pages import Notification, PublishedBatch, iso_time
 
 if TYPE_CHECKING:
     from likewire.matching.matcher import Matcher
-    from likewire.matching.profile import Profile
-    from likewire.model.stream import Stream
+    from likewire.model_file.stream import Stream
+    from likewire.profile import Profile
 
 _POLL_SECONDS = 25
 _MOST_MATCHERS = 8
@@ -87,7 +87,7 @@ class PrivateMatcher:
 
     def _matcher(self, stream: "Stream") -> "Matcher | None":
         from likewire.matching.matcher import Matcher
-        from likewire.matching.profile import Profile
+        from likewire.profile import Profile
 
         matchers = self._matchers
         profile = self._profile

@@ -10,7 +10,7 @@ from likewire.agent.outbox import Encoder, Entry, Outbox
 from likewire.agent.state import State
 from likewire.client.asynchronous import AsyncClient
 from likewire.client.publishing import Publication
-from likewire.model.vocabulary import Vocabulary
+from likewire.model_file.vocabulary import Vocabulary
 from likewire.text.document import Document
 
 

@@ -28,9 +28,9 @@ from likewire.messages.pages import CodePage, FeedPage, Notification
 from likewire.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from likewire.matching.profile import Profile
-    from likewire.model.model import Model
-    from likewire.model.stream import Stream
+    from likewire.model import Model
+    from likewire.model_file.stream import Stream
+    from likewire.profile import Profile
 
 Json = dict[str, Any]
 Since = Literal["now", "earliest"]

@@ -8,7 +8,7 @@ from likewire.text.stems import stemmer
 from likewire.text.tokens import tokens
 
 if TYPE_CHECKING:
-    from likewire.model.vocabulary import Vocabulary
+    from likewire.model_file.vocabulary import Vocabulary
 
 
 class Wording(Protocol):

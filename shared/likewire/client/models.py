@@ -16,7 +16,7 @@ from likewire.client.transport import Transport
 from likewire.errors import InputError
 
 if TYPE_CHECKING:
-    from likewire.model.model import Model
+    from likewire.model import Model
 
 _KEPT_ON_DISK = 8
 _KEPT_IN_MEMORY = 4
@@ -29,7 +29,7 @@ FIRST_STARTER = "ff609245d9b7657e816e94e25ca3e4a5"  # its id, since finding that
 def bundled_model(id: str) -> "Model | None":
     """The starter model with this id, if it is one."""
     from likewire.methods.general.layout import LEAST_BUDGET
-    from likewire.model.model import Model
+    from likewire.model import Model
 
     with suppress(OSError, InputError):  # a small device may have left the files out
         if id == FIRST_STARTER:
@@ -48,7 +48,7 @@ class ModelCache:
         self._parts = folder / "parts"
 
     def manifest(self, id: str) -> bytes | None:
-        from likewire.model.container import model_id
+        from likewire.model_file.container import model_id
 
         with suppress(OSError, ValueError):
             if id.isalnum() and model_id(manifest := (self._manifests / id).read_bytes()) == id:
@@ -66,8 +66,8 @@ class ModelCache:
 
     def load(self, id: str) -> "Model | None":
         """A bundled model is always at hand, and is never stored."""
-        from likewire.model.container import part_hashes
-        from likewire.model.model import Model
+        from likewire.model import Model
+        from likewire.model_file.container import part_hashes
 
         if bundled := bundled_model(id):
             return bundled
@@ -90,7 +90,7 @@ class ModelCache:
 
     def _prune(self) -> None:
         """Deletes only manifests that have their own hash for a name, and the parts that those list."""
-        from likewire.model.container import part_hashes
+        from likewire.model_file.container import part_hashes
 
         parts_of = {}
         for path in newest_first(self._manifests, _MODEL_ID):
@@ -126,8 +126,8 @@ class Models:
             return model
 
     async def _download(self, id: str) -> "Model":
-        from likewire.model.container import part_hashes
-        from likewire.model.model import Model
+        from likewire.model import Model
+        from likewire.model_file.container import part_hashes
 
         route = f"/v1/models/{quote(id, safe='')}"
         manifest = await self._get(f"{route}/manifest")

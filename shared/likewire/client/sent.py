@@ -15,7 +15,7 @@ from likewire.client.publishing import Publication
 from likewire.messages.batch import Item
 
 if TYPE_CHECKING:
-    from likewire.model.model import Model
+    from likewire.model import Model
 
 REMEMBERED = 50_000  # documents, at about 400 bytes each
 

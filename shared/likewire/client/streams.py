@@ -12,7 +12,7 @@ from likewire.client.models import Models, newest_first, write_whole
 from likewire.errors import InputError
 
 if TYPE_CHECKING:
-    from likewire.model.stream import Stream
+    from likewire.model_file.stream import Stream
 
 KEPT = 4
 _STREAM_ID = re.compile("[0-9a-f]{32}")

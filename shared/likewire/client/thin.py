@@ -24,9 +24,9 @@ from likewire.client.transport import Refused
 from likewire.errors import InputError
 from likewire.methods.pks.codec import Codec, list_name
 from likewire.methods.pks.topic_sets import TwoLevelEncoder
-from likewire.model.container import damaged, model_id, part_hashes
-from likewire.model.model import Model, checked_texts
-from likewire.model.vocabulary import Vocabulary
+from likewire.model import Model, checked_texts
+from likewire.model_file.container import damaged, model_id, part_hashes
+from likewire.model_file.vocabulary import Vocabulary
 from likewire.text.tokens import tokens
 
 Get = Callable[[str], bytes]  # from a route to the body of the server's answer

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from likewire.errors import InputError
-from likewire.matching.profile import Profile
-from likewire.model.model import Model
-from likewire.model.ragged import Array
-from likewire.model.stream import Stream
+from likewire.model import Model
+from likewire.model_file.ragged import Array
+from likewire.model_file.stream import Stream
+from likewire.profile import Profile
 from likewire.progress import Progress, silent
 
 SUBSCRIBERS = 200

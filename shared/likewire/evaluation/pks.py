@@ -9,7 +9,7 @@ from scipy import sparse
 from likewire.methods.pks.topic_sets import TwoLevelEncoder
 from likewire.methods.pks.training.bags import numbered
 from likewire.methods.pks.training.topic_sets import topic_counts
-from likewire.model.resolved import LEVEL_BITS, Resolved
+from likewire.model_file.resolved import LEVEL_BITS, Resolved
 from likewire.text.tokens import tokens
 
 

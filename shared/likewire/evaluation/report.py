@@ -13,9 +13,9 @@ from likewire.methods.general.stream import GeneralStream
 from likewire.methods.pks.training.bags import Bags, numbered
 from likewire.methods.pks.training.selection import LIMITS, Selector, lowest_floor
 from likewire.methods.pks.training.separability import pairwise_mp, usual_floor
-from likewire.model.model import Model
-from likewire.model.ragged import Array, row_sums
-from likewire.model.resolved import ADDED
+from likewire.model import Model
+from likewire.model_file.ragged import Array, row_sums
+from likewire.model_file.resolved import ADDED
 from likewire.progress import Progress, silent
 
 SUBSCRIBERS = 60  # for each point of a chart

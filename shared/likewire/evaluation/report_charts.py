@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 from typing import NamedTuple
 
-from likewire.model.ragged import Array
+from likewire.model_file.ragged import Array
 
 
 class Html(str):

@@ -8,10 +8,10 @@ import numpy as np
 from likewire.errors import InputError
 from likewire.evaluation.alerts import draw_subscribers, measurable_topics
 from likewire.evaluation.pks import upper_topic
-from likewire.matching.profile import Profile
 from likewire.methods.pks.interests import with_thresholds
-from likewire.model.model import Model
-from likewire.model.ragged import Array
+from likewire.model import Model
+from likewire.model_file.ragged import Array
+from likewire.profile import Profile
 
 
 class Searches:

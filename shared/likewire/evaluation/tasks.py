@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from likewire.errors import InputError
 from likewire.evaluation.alerts import SPARE, SUBSCRIBERS, Measurement, Trial, draw_subscribers, measurable_topics
-from likewire.model.model import Model
+from likewire.model import Model
 
 TASKS = ("topic", "narrow", "unseen", "stranger", "mixed")
 _MIXED_INTERESTS = 3

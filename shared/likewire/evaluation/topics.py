@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewire.model.model import Model
+from likewire.model import Model
 
 
 class TopicFigures(NamedTuple):

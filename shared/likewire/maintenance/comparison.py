@@ -8,7 +8,7 @@ import numpy as np
 from likewire.evaluation.alerts import Figures, Trial, draw_subscribers, measurable_topics
 from likewire.evaluation.tasks import Labelled
 from likewire.maintenance.held_out import EXAMPLES, SPARE
-from likewire.model.model import Model
+from likewire.model import Model
 from likewire.progress import Progress, silent
 
 TOLERANCE = 0.01

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from likewire.model.model import Model
+from likewire.model import Model
 
 _SETTINGS = ("method", "language", "budget", "levels")
 # Keywords of a topic that are compared, and changes among them that are named.

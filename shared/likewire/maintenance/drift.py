@@ -16,9 +16,9 @@ from scipy import sparse, special  # scipy.stats takes so long to load that it d
 
 from likewire.errors import InputError
 from likewire.maintenance.keyword_shift import Shift, keyword_shift
-from likewire.model.model import Model
-from likewire.model.ragged import Array
-from likewire.model.resolved import ADDED, FULL_CONFIDENCE, Resolved
+from likewire.model import Model
+from likewire.model_file.ragged import Array
+from likewire.model_file.resolved import ADDED, FULL_CONFIDENCE, Resolved
 
 LEAST_CODES = 200  # in each window
 FALSE_ALARMS = 1e-4  # the chance that a steady source passes one kind of test, over all the topics

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from likewire.model.ragged import Array
+from likewire.model_file.ragged import Array
 
 # A topic is judged if that many are held out together.
 EXAMPLES = 5

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from likewire.model.ragged import Array
+from likewire.model_file.ragged import Array
 
 _LEAST_CODES = 15
 _MOST_CODES = 2000

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from likewire.errors import InputError
-from likewire.model.ragged import Array
+from likewire.model_file.ragged import Array
 from likewire.text.corpus import clean_label
 from likewire.text.document import Document
 

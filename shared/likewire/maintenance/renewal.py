@@ -22,13 +22,13 @@ from likewire.errors import InputError
 from likewire.evaluation.alerts import SUBSCRIBERS
 from likewire.evaluation.tasks import Labelled
 from likewire.evaluation.topics import first_topics
-from likewire.learning.train import train
 from likewire.maintenance import provenance
 from likewire.maintenance.comparison import Comparison, compare
 from likewire.maintenance.held_out import EXAMPLES, SPARE, hold_out, is_enough
-from likewire.model.model import Model
-from likewire.model.ragged import Array
+from likewire.model import Model
+from likewire.model_file.ragged import Array
 from likewire.progress import Progress, silent
+from likewire.training.train import train
 
 Basis = Literal["given", "unseen", "stand-in", "favours-old"]
 

@@ -14,12 +14,12 @@ from likewire.errors import InputError
 from likewire.matching.interest import Interest
 from likewire.matching.naming import distinct_names
 from likewire.matching.options import Options
-from likewire.matching.profile import Profile
-from likewire.model.bags import EMPHASIS
-from likewire.model.examples import MOST_KEYWORDS, Example, read_example
-from likewire.model.model import Model, checked_texts
-from likewire.model.stream import Stream
-from likewire.model.vocabulary import Denied
+from likewire.model import Model, checked_texts
+from likewire.model_file.bags import EMPHASIS
+from likewire.model_file.examples import MOST_KEYWORDS, Example, read_example
+from likewire.model_file.stream import Stream
+from likewire.model_file.vocabulary import Denied
+from likewire.profile import Profile
 
 MOST_SAMPLED = 32
 MOST_UNLIKE = 48

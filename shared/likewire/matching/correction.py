@@ -11,9 +11,9 @@ import numpy as np
 
 from likewire.matching.interest import MOST_TOPICS, Interest, rounded
 from likewire.matching.scoring import judge_all
-from likewire.model.ragged import Array, owners
-from likewire.model.resolved import ADDED, NO_TOPIC, Resolved
-from likewire.model.stream import Features, Stream
+from likewire.model_file.ragged import Array, owners
+from likewire.model_file.resolved import ADDED, NO_TOPIC, Resolved
+from likewire.model_file.stream import Features, Stream
 
 # Prior variances of a mark's effect in log-odds: on codes with its vector, with its words, and on all codes.
 BY_VECTOR = 32.0

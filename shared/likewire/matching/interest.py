@@ -22,11 +22,11 @@ import numpy as np
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire.model.examples import check_example, is_name
-from likewire.model.ragged import Array
+from likewire.model_file.examples import check_example, is_name
+from likewire.model_file.ragged import Array
 
 if TYPE_CHECKING:
-    from likewire.model.model import Model
+    from likewire.model import Model
 
 MOST_WORDS = 768
 MOST_TOPICS = 128

@@ -9,10 +9,10 @@ import numpy as np
 
 from likewire import limits
 from likewire.matching.interest import malformed
-from likewire.model.examples import MOST_KEYWORD_CHARACTERS, is_name
-from likewire.model.model import Model
-from likewire.model.ragged import Array
-from likewire.model.resolved import ADDED, Resolved
+from likewire.model import Model
+from likewire.model_file.examples import MOST_KEYWORD_CHARACTERS, is_name
+from likewire.model_file.ragged import Array
+from likewire.model_file.resolved import ADDED, Resolved
 
 _MOST_KEYWORDS = 24
 _NAME_CHARACTERS = 64

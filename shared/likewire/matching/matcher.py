@@ -9,14 +9,14 @@ from likewire.matching import engine, records
 from likewire.matching.engine import warm_up
 from likewire.matching.marks import code_keys
 from likewire.matching.matches import KINDS, Matches
-from likewire.matching.profile import Profile
 from likewire.matching.reasons import Grounds, Reason, as_reasons, find_grounds, topic_names
 from likewire.matching.roster import Roster
 from likewire.matching.scoring import judge_all, overruled
-from likewire.model.model import Model
-from likewire.model.ragged import Array, distinct, starts_of
-from likewire.model.resolved import NO_TOPIC, Resolved
-from likewire.model.stream import Stream
+from likewire.model import Model
+from likewire.model_file.ragged import Array, distinct, starts_of
+from likewire.model_file.resolved import NO_TOPIC, Resolved
+from likewire.model_file.stream import Stream
+from likewire.profile import Profile
 
 __all__ = ["Matcher", "Matches", "Reason", "warm_up"]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from likewire.model.ragged import Array
+from likewire.model_file.ragged import Array
 
 KINDS = (np.int32, np.int32, np.int8, np.int8, np.float64)  # small, since a batch may have millions of matches
 

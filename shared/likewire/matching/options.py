@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire.model.examples import MOST_KEYWORD_CHARACTERS, is_name
-from likewire.model.resolved import MOST_LEVELS
+from likewire.model_file.examples import MOST_KEYWORD_CHARACTERS, is_name
+from likewire.model_file.resolved import MOST_LEVELS
 
 STRICTNESS = ("many", "balanced", "strict")
 

@@ -9,10 +9,10 @@ from likewire.matching import engine, records
 from likewire.matching.matches import Matches
 from likewire.matching.roster import Roster
 from likewire.matching.scoring import look_up
-from likewire.model.ragged import Array, gather, owners, starts_of
-from likewire.model.resolved import ADDED, NO_TOPIC, Resolved
-from likewire.model.stream import STRENGTH_SCALE, Stream
-from likewire.model.vocabulary import Vocabulary
+from likewire.model_file.ragged import Array, gather, owners, starts_of
+from likewire.model_file.resolved import ADDED, NO_TOPIC, Resolved
+from likewire.model_file.stream import STRENGTH_SCALE, Stream
+from likewire.model_file.vocabulary import Vocabulary
 
 _PLAIN_SECONDS_A_MATCH = 30e-6
 _NEAR_SHARE = 0.35  # a word that is only near the interest is named if it has this share of the nearest one's nearness

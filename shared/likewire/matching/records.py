@@ -10,9 +10,9 @@ import numpy as np
 
 from likewire import limits
 from likewire.matching.interest import Interest, malformed
-from likewire.matching.profile import Profile
-from likewire.model.ragged import Array
-from likewire.model.resolved import MOST_LEVELS
+from likewire.model_file.ragged import Array
+from likewire.model_file.resolved import MOST_LEVELS
+from likewire.profile import Profile
 
 KEY_BITS = 17
 KEY_MASK = (1 << KEY_BITS) - 1

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from likewire.matching import records
-from likewire.matching.profile import Profile
-from likewire.model.ragged import Array
+from likewire.model_file.ragged import Array
+from likewire.profile import Profile
 
 _EVERY_TOPIC = (1 << 64) - 1
 

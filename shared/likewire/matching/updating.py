@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from likewire.matching.marks import stored_marks
 
 if TYPE_CHECKING:
-    from likewire.matching.profile import Profile
-    from likewire.model.model import Model
+    from likewire.model import Model
+    from likewire.profile import Profile
 
 _OPTIONS = ("strictness", "levels", "extend", "keywords", "disabled", "unlike")
 

@@ -16,7 +16,7 @@ from likewire.translation.usage import Usage
 from likewire.wikipedia.index import WikipediaIndex
 
 if TYPE_CHECKING:
-    from likewire.model.model import Model
+    from likewire.model import Model
 
 LANGUAGES = {"de": GERMAN, "hu": HUNGARIAN}
 RUNNER_UP = 0.5  # a candidate with over this share of the best one's weight is kept beside it

@@ -14,10 +14,10 @@ from likewire_services.notifier.pushing.outlet import Outlet
 from likewire_services.notifier.pushing.principals import Principals
 from likewire_services.notifier.pushing.webhooks import Webhooks
 from likewire_services.runtime import metrics
-from likewire_services.runtime.log import DELIVERIES
 from likewire_services.runtime.service import Context
 from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.waiting import Changes, every
+from likewire_services.storage.log import DELIVERIES
 
 log = structlog.get_logger()
 _SWEEP_SECONDS = 3600

@@ -12,12 +12,12 @@ from likewire.messages.control import Subscription
 from likewire_services.notifier.pushing.events import CONTENT_TYPE, Event
 from likewire_services.notifier.pushing.outlet import Undelivered
 from likewire_services.runtime.destinations import kafka_topic
-from likewire_services.runtime.kafka.brokers import Brokers
-from likewire_services.runtime.kafka.connection import connection_options
-from likewire_services.runtime.kafka.log_settings import milliseconds
-from likewire_services.runtime.kafka.topics import Topic, TopicSetting, create_topic, majority_of
-from likewire_services.runtime.kafka.writing import Writer
 from likewire_services.runtime.settings import Settings
+from likewire_services.storage.kafka.brokers import Brokers
+from likewire_services.storage.kafka.connection import connection_options
+from likewire_services.storage.kafka.log_settings import milliseconds
+from likewire_services.storage.kafka.topics import Topic, TopicSetting, create_topic, majority_of
+from likewire_services.storage.kafka.writing import Writer
 
 _HEADERS = [("content-type", CONTENT_TYPE.encode())]  # what marks a record as a whole CloudEvent
 

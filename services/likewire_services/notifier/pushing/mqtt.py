@@ -6,10 +6,10 @@ from contextlib import suppress
 import aiomqtt
 
 from likewire.messages.control import Subscription
+from likewire_services.mqtt.connection import Broker, Sender
 from likewire_services.notifier.pushing.events import CONTENT_TYPE, Event
 from likewire_services.notifier.pushing.outlet import TooLarge, Undelivered
 from likewire_services.runtime.destinations import mqtt_topic
-from likewire_services.runtime.mqtt import Broker, Sender
 from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.waiting import Coalesced
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from likewire.messages.control import Subscription
-from likewire_services.runtime.access import FIRST, Access, may
+from likewire_services.http.access import FIRST, Access, may
 
 
 class Principals:

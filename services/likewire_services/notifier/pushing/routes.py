@@ -7,8 +7,8 @@ from fastapi import APIRouter, Request
 from likewire.errors import LikewireError
 from likewire.messages.control import Checkpoint
 from likewire.messages.pages import iso_time
+from likewire_services.http.routes import Subscriber, own_subscription
 from likewire_services.notifier.pushing.courier import Depot, checkpoint_of
-from likewire_services.runtime.routes import Subscriber, own_subscription
 
 router = APIRouter(prefix="/v1", tags=["subscriptions"])
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from likewire.matching.compiled.tables import MOST_KEYWORDS
 from likewire.matching.roster import Roster
-from likewire.model.ragged import Array
-from likewire.model.resolved import Resolved
+from likewire.model_file.ragged import Array
+from likewire.model_file.resolved import Resolved
 
 # Filling a tile costs as much as scoring some hundreds of codes with it, so small topics share a group. A large group
 # has more words than the cache has room for.

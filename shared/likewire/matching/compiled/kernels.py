@@ -12,7 +12,7 @@ from likewire.matching.compiled.compiling import kernel, step
 from likewire.matching.compiled.lanes import LANES, PLACES
 from likewire.matching.compiled.tables import CODES_AT_ONCE, FIRST_FREE_ROW, OTHER_TOPICS_ROW, VECTOR_SHIFT
 from likewire.matching.records import BLOCK, HEADER, KEY_BITS, KEY_MASK
-from likewire.model.resolved import ADDED, LEVEL_BITS, NO_TOPIC
+from likewire.model_file.resolved import ADDED, LEVEL_BITS, NO_TOPIC
 
 # An unsigned index is not checked for counting from the end.
 _ONE = np.uint64(1)

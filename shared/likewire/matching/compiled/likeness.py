@@ -8,7 +8,7 @@ from likewire.matching.compiled import lanes
 from likewire.matching.compiled.compiling import kernel, step
 from likewire.matching.compiled.lanes import LANES
 from likewire.matching.compiled.tables import CODES_AT_ONCE, aligned_rows
-from likewire.model.ragged import Array
+from likewire.model_file.ragged import Array
 
 _ROWS_AT_ONCE = 8 * CODES_AT_ONCE  # whose products stay in the cache
 

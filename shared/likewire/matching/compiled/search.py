@@ -17,9 +17,9 @@ from likewire.matching.compiled.tables import VECTOR_SHIFT, Found, Group, Tile
 from likewire.matching.matches import KINDS, Matches
 from likewire.matching.records import in_fours
 from likewire.matching.roster import Roster
-from likewire.model.ragged import Array, starts_of
-from likewire.model.resolved import Resolved
-from likewire.model.stream import Features, Stream
+from likewire.model_file.ragged import Array, starts_of
+from likewire.model_file.resolved import Resolved
+from likewire.model_file.stream import Features, Stream
 
 MOST_TILES = 32  # in one call of the kernel, which bounds its working memory
 

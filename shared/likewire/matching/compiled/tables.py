@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from likewire.matching.compiled.lanes import LANES
-from likewire.model.ragged import Array
-from likewire.model.resolved import MOST_LEVELS, NO_TOPIC
+from likewire.model_file.ragged import Array
+from likewire.model_file.resolved import MOST_LEVELS, NO_TOPIC
 
 # A row of a tile's weights is known by where it starts, which saves a multiplication in the hottest loops.
 UNUSED_ROW = 0

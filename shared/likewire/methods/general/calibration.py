@@ -12,7 +12,7 @@ import numpy as np
 
 from likewire.methods.general.clues import Clues
 from likewire.methods.general.exact import snap
-from likewire.model.ragged import Array
+from likewire.model_file.ragged import Array
 
 FILE = Path(__file__).with_name("calibration.json")
 WEIGHT_GRID = 2**10  # weights are whole multiples of its inverse, so that every sum is exact

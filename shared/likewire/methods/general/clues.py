@@ -13,7 +13,7 @@ from likewire.methods.general.codec import DIMENSIONS
 from likewire.methods.general.exact import snap
 from likewire.methods.general.reference import Reference
 from likewire.methods.general.views import PLACE_DIMENSIONS, Bags, Views
-from likewire.model.ragged import Array
+from likewire.model_file.ragged import Array
 
 VECTOR_CLUES = 8
 WORD_CLUES = 2

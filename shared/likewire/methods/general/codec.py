@@ -14,15 +14,15 @@ import numpy as np
 from likewire.methods.general import keywords, layout
 from likewire.methods.general.keywords import Numbers, counted_tokens
 from likewire.methods.general.vocabulary import GeneralVocabulary
-from likewire.model.bags import BULK_CHARACTERS, batches
-from likewire.model.container import damaged
-from likewire.model.ragged import Array, starts_of
-from likewire.model.resolved import NO_TOPIC, Resolved
-from likewire.model.vocabulary import NOTHING, Denied
+from likewire.model_file.bags import BULK_CHARACTERS, batches
+from likewire.model_file.container import damaged
+from likewire.model_file.ragged import Array, starts_of
+from likewire.model_file.resolved import NO_TOPIC, Resolved
+from likewire.model_file.vocabulary import NOTHING, Denied
 
 if TYPE_CHECKING:
     from likewire.methods.general.stream import GeneralStream
-    from likewire.model.model import Model
+    from likewire.model import Model
 
 DIMENSIONS = 256
 EXAMPLE_KEYWORDS = 32

@@ -7,7 +7,7 @@ operations are correctly rounded everywhere, and need no care.
 
 import numpy as np
 
-from likewire.model.ragged import Array
+from likewire.model_file.ragged import Array
 
 GRID = 2.0**11
 FINE_GRID = 2.0**22

@@ -6,7 +6,7 @@ they are, but whether they fall into groups that are clearly more alike within t
 
 import numpy as np
 
-from likewire.model.ragged import Array
+from likewire.model_file.ragged import Array
 
 MOST_LINKED = 1000  # linking takes quadratic time, so further examples just join their nearest group
 # Two groups are one interest if they are this nearly as like each other as each is like itself, by the number of

@@ -18,11 +18,11 @@ from likewire.methods.general.exact import snap
 from likewire.methods.general.reference import Reference
 from likewire.methods.general.stream import GeneralStream
 from likewire.methods.general.views import Bags, Sample
-from likewire.model.bags import EMPHASIS
-from likewire.model.examples import Example
-from likewire.model.model import Model
-from likewire.model.ragged import Array
-from likewire.model.stream import STRENGTH_SCALE
+from likewire.model import Model
+from likewire.model_file.bags import EMPHASIS
+from likewire.model_file.examples import Example
+from likewire.model_file.ragged import Array
+from likewire.model_file.stream import STRENGTH_SCALE
 
 STRICTNESS = {"many": -1.5, "balanced": 0.0, "strict": 1.9}  # added to the threshold
 # Added to the fitted threshold of several examples; more on a young stream.

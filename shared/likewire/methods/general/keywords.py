@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from likewire.methods.general.vocabulary import GeneralVocabulary
-from likewire.model.bags import EMPHASIS, MOST_COUNT, OPENING_RUNS, TITLE_RUNS
-from likewire.model.form_table import mostly_ascii
-from likewire.model.ragged import Array, starts_of
-from likewire.model.vocabulary import UNKNOWN, Denied
+from likewire.model_file.bags import EMPHASIS, MOST_COUNT, OPENING_RUNS, TITLE_RUNS
+from likewire.model_file.form_table import mostly_ascii
+from likewire.model_file.ragged import Array, starts_of
+from likewire.model_file.vocabulary import UNKNOWN, Denied
 from likewire.text.tokens import tokens
 
 MOST_TOKENS = 2000

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewire.model.ragged import Array, starts_of
+from likewire.model_file.ragged import Array, starts_of
 
 WIDTHS = np.array([9, 9, 9, 9, 10, 10, 11, 11, 12, 12, 13, 13, 15, 16])
 FIRSTS = starts_of(1 << WIDTHS)

@@ -21,13 +21,13 @@ from likewire.methods.general.codec import DIMENSIONS, OTHER_TOPIC, Codec
 from likewire.methods.general.reference import Reference
 from likewire.methods.general.topics import Topics
 from likewire.methods.general.views import PLACE_DIMENSIONS, Bags, Sample
-from likewire.model.codec import EMPTY_CODE
-from likewire.model.ragged import Array
-from likewire.model.resolved import FULL_CONFIDENCE, Resolved
-from likewire.model.stream import STRENGTH_SCALE, Features, Topic
+from likewire.model_file.codec import EMPTY_CODE
+from likewire.model_file.ragged import Array
+from likewire.model_file.resolved import FULL_CONFIDENCE, Resolved
+from likewire.model_file.stream import STRENGTH_SCALE, Features, Topic
 
 if TYPE_CHECKING:
-    from likewire.model.model import Model
+    from likewire.model import Model
 
 MAGIC = b"LWSTREAM"
 VERSION = 1

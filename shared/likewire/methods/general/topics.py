@@ -10,9 +10,9 @@ from likewire.matching.naming import distinct_names
 from likewire.methods.general import exact
 from likewire.methods.general.codec import OTHER_TOPIC
 from likewire.methods.general.views import Sample
-from likewire.model.ragged import Array
-from likewire.model.stream import Topic
-from likewire.model.vocabulary import Vocabulary
+from likewire.model_file.ragged import Array
+from likewire.model_file.stream import Topic
+from likewire.model_file.vocabulary import Vocabulary
 
 OTHER_NAME = "other"
 MOST_TOPICS = 63  # with topic 0, one for each bit of the matcher's gates

@@ -18,8 +18,8 @@ from likewire.methods.general import exact
 from likewire.methods.general.codec import BACKGROUND_CODES, DIMENSIONS, Codec
 from likewire.methods.general.exact import snap, unit
 from likewire.methods.general.layout import NUMBERS
-from likewire.model.examples import Example
-from likewire.model.ragged import Array, gather, starts_of
+from likewire.model_file.examples import Example
+from likewire.model_file.ragged import Array, gather, starts_of
 
 if TYPE_CHECKING:
     from likewire.matching.compiled.likeness import Likeness

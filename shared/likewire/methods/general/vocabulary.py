@@ -9,14 +9,14 @@ import numpy as np
 
 from likewire.methods.general.layout import NUMBERS
 from likewire.methods.general.roots import Rules
-from likewire.model.container import damaged
-from likewire.model.form_table import FormTable
-from likewire.model.ragged import Array
-from likewire.model.vocabulary import UNKNOWN, Denied, Vocabulary, denied_tokens
+from likewire.model_file.container import damaged
+from likewire.model_file.form_table import FormTable
+from likewire.model_file.ragged import Array
+from likewire.model_file.vocabulary import UNKNOWN, Denied, Vocabulary, denied_tokens
 from likewire.text.tokens import tokens
 
 if TYPE_CHECKING:
-    from likewire.model.model import Model
+    from likewire.model import Model
 
 SHORTEST_SINGULAR = 3
 HASH_SIGN = "#"

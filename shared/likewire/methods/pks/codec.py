@@ -15,17 +15,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from likewire.methods.pks.layout import Layout, Segment, capacity
-from likewire.model.bags import batches, count_words
-from likewire.model.container import damaged
-from likewire.model.examples import MOST_KEYWORDS
-from likewire.model.ragged import Array, starts_of
-from likewire.model.resolved import FULL_CONFIDENCE, NO_TOPIC, Resolved
-from likewire.model.stream import Features
-from likewire.model.vocabulary import Denied, Vocabulary
+from likewire.model_file.bags import batches, count_words
+from likewire.model_file.container import damaged
+from likewire.model_file.examples import MOST_KEYWORDS
+from likewire.model_file.ragged import Array, starts_of
+from likewire.model_file.resolved import FULL_CONFIDENCE, NO_TOPIC, Resolved
+from likewire.model_file.stream import Features
+from likewire.model_file.vocabulary import Denied, Vocabulary
 from likewire.text.tokens import tokens
 
 if TYPE_CHECKING:
-    from likewire.model.model import Model
+    from likewire.model import Model
 
 Place = tuple[int, int, int]  # a keyword's level, its topic, and its bit
 

@@ -15,11 +15,11 @@ from likewire import limits
 from likewire.errors import InputError
 from likewire.matching.building import Built, Request
 from likewire.matching.interest import MOST_SHOWN, MOST_TOPICS, MOST_WORDS, Interest
-from likewire.matching.profile import Profile
 from likewire.methods.pks.codec import Codec
-from likewire.model.examples import Example
-from likewire.model.model import Model
-from likewire.model.resolved import MOST_LEVELS
+from likewire.model import Model
+from likewire.model_file.examples import Example
+from likewire.model_file.resolved import MOST_LEVELS
+from likewire.profile import Profile
 
 # Keywords in common that a match needs: for most interests, and for a stray one.
 THRESHOLDS = {"many": (1, 1), "balanced": (1, 2), "strict": (2, 3)}

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewire.model.codec import EMPTY_CODE
-from likewire.model.ragged import Array
+from likewire.model_file.codec import EMPTY_CODE
+from likewire.model_file.ragged import Array
 
 TOPIC_BITS = 12
 HEADER = 2

@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence, Set
 from typing import TYPE_CHECKING
 
 from likewire.methods.pks.codec import Codec, Place
-from likewire.model.container import damaged, part_hashes
-from likewire.model.vocabulary import Vocabulary
+from likewire.model_file.container import damaged, part_hashes
+from likewire.model_file.vocabulary import Vocabulary
 from likewire.text.tokens import tokens
 
 if TYPE_CHECKING:
-    from likewire.model.model import Model
+    from likewire.model import Model
 
 PART = "sets"
 

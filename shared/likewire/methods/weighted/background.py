@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from likewire.methods.weighted.codec import USUAL_STRENGTH, Codec
-from likewire.model.model import Model
-from likewire.model.ragged import Array
-from likewire.model.resolved import FULL_CONFIDENCE, Resolved
+from likewire.model import Model
+from likewire.model_file.ragged import Array
+from likewire.model_file.resolved import FULL_CONFIDENCE, Resolved
 
 # The whole number that stands for 1 in each kind of feature.
 WORD_SCALE = USUAL_STRENGTH

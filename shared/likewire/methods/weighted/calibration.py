@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from likewire.methods.weighted.evidence import CLUES, TOPIC_CLUES, TRAITS, WORD_CLUES
-from likewire.model.ragged import Array
+from likewire.model_file.ragged import Array
 
 FILE = Path(__file__).with_name("calibration.json")
 HEADROOM = 1.5  # the least by which the middle example scores above the threshold

@@ -16,17 +16,17 @@ import numpy as np
 from likewire.methods.weighted import confidence, keyword_choice
 from likewire.methods.weighted.layout import MOST_SLOTS, Layout
 from likewire.methods.weighted.weighing import Weighed, weigh
-from likewire.model.bags import batches, count_words
-from likewire.model.codec import EMPTY_CODE
-from likewire.model.container import damaged
-from likewire.model.examples import MOST_KEYWORDS
-from likewire.model.ragged import Array, owners, starts_of
-from likewire.model.resolved import ADDED, NO_TOPIC, Resolved
-from likewire.model.stream import Features
-from likewire.model.vocabulary import Denied
+from likewire.model_file.bags import batches, count_words
+from likewire.model_file.codec import EMPTY_CODE
+from likewire.model_file.container import damaged
+from likewire.model_file.examples import MOST_KEYWORDS
+from likewire.model_file.ragged import Array, owners, starts_of
+from likewire.model_file.resolved import ADDED, NO_TOPIC, Resolved
+from likewire.model_file.stream import Features
+from likewire.model_file.vocabulary import Denied
 
 if TYPE_CHECKING:
-    from likewire.model.model import Model
+    from likewire.model import Model
 
 MOST_DIMENSIONS = 128
 USUAL_STRENGTH = 48  # of a keyword of the greatest rarity, in a code whose vector is of the usual length

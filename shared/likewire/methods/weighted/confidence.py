@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewire.model.ragged import Array
-from likewire.model.resolved import FULL_CONFIDENCE
+from likewire.model_file.ragged import Array
+from likewire.model_file.resolved import FULL_CONFIDENCE
 
 # exp(-step / 16) in 65,536ths. A table, because exp() differs in its last bit from one maths library to the next.
 ODDS = np.array([round(65536 * math.exp(-step / 16)) for step in range(256)])

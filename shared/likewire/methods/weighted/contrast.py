@@ -4,7 +4,7 @@ import numpy as np
 
 from likewire.methods.weighted.evidence import OWN_WORDS, Weights, own_words, strongest
 from likewire.methods.weighted.study import Study
-from likewire.model.model import Model
+from likewire.model import Model
 
 NEAR = 2.0  # an unwanted example that scores further than this below the threshold is no concern of the interest
 CLEARANCE = 1.0  # how far below the threshold the others should end up

@@ -7,8 +7,8 @@ import numpy as np
 
 from likewire.methods.weighted.background import Background, Codes, background_of, weighted_codec
 from likewire.methods.weighted.study import Study
-from likewire.model.model import Model
-from likewire.model.ragged import Array
+from likewire.model import Model
+from likewire.model_file.ragged import Array
 
 OWN_WORDS = 300
 NEAREST = 30

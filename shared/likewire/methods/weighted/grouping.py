@@ -5,7 +5,7 @@ import numpy as np
 from likewire import limits
 from likewire.methods.weighted.background import unit
 from likewire.methods.weighted.study import Study
-from likewire.model.ragged import Array
+from likewire.model_file.ragged import Array
 
 # Each of the next two is for few examples, then for many: a large folder can tell finer subjects apart.
 FEW = 25

@@ -14,8 +14,8 @@ from likewire.methods.weighted.contrast import steer_away
 from likewire.methods.weighted.evidence import Evidence, Weights, gather_evidence, strongest
 from likewire.methods.weighted.grouping import group
 from likewire.methods.weighted.study import Study, study
-from likewire.model.model import Model
-from likewire.model.ragged import Array
+from likewire.model import Model
+from likewire.model_file.ragged import Array
 
 ADDED_KEYWORD = 2.0  # what a keyword that the subscriber added is worth in a code
 SECOND_LEVEL = 0.0  # added to the threshold for a code of which only the second topic is allowed

@@ -9,7 +9,7 @@ summing changes nothing.
 import numpy as np
 
 from likewire.methods.weighted.weighing import Weighed
-from likewire.model.ragged import Array, owners
+from likewire.model_file.ragged import Array, owners
 
 CANDIDATES = 48
 PULL = 2.0  # what the cosine with the whole text is worth, beside a word's share of the text's weight

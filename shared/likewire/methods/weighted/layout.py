@@ -21,8 +21,8 @@ from functools import cached_property
 import numpy as np
 
 from likewire.errors import InputError
-from likewire.model.codec import EMPTY_CODE
-from likewire.model.ragged import Array
+from likewire.model_file.codec import EMPTY_CODE
+from likewire.model_file.ragged import Array
 
 CONFIDENCE_BITS = 4
 MOST_SLOTS = 16

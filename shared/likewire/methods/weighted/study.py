@@ -9,10 +9,10 @@ from scipy.sparse import csr_array
 
 from likewire.methods.weighted.background import Codes, background_of, unit, weighted_codec
 from likewire.methods.weighted.weighing import Weighed, weigh
-from likewire.model.bags import Bags
-from likewire.model.examples import Example
-from likewire.model.model import Model
-from likewire.model.ragged import Array, owners, starts_of
+from likewire.model import Model
+from likewire.model_file.bags import Bags
+from likewire.model_file.examples import Example
+from likewire.model_file.ragged import Array, owners, starts_of
 
 _CODE_SHARE = 75  # about what a code's keywords hold of their text's length, in percent
 _BATCH = 256

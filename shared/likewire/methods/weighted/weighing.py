@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewire.model.bags import MOST_COUNT, Bags
-from likewire.model.ragged import Array, gather, row_sums
+from likewire.model_file.bags import MOST_COUNT, Bags
+from likewire.model_file.ragged import Array, gather, row_sums
 
 FREQUENCY = np.array([0] + [round(16 * (1 + math.log(count))) for count in range(1, MOST_COUNT + 1)])
 

@@ -7,8 +7,6 @@ import numpy as np
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire.learning.generalisation import by_cooccurrence, upper_topics
-from likewire.learning.wordnet import WordNet
 from likewire.methods.pks.codec import list_name
 from likewire.methods.pks.layout import HEADER, capacity
 from likewire.methods.pks.topic_sets import write_sets
@@ -18,11 +16,13 @@ from likewire.methods.pks.training.count_files import Selected, WordCounts, read
 from likewire.methods.pks.training.counts import add_up, select_from_counts
 from likewire.methods.pks.training.selection import Ints, Selector, lowest_floor
 from likewire.methods.pks.training.topic_sets import TopicSet, find_topic_sets
-from likewire.model import generalisations
-from likewire.model.generalisations import Generalisations
-from likewire.model.model import Model
-from likewire.model.vocabulary import MOST_WORDS, Vocabulary
+from likewire.model import Model
+from likewire.model_file import generalisations
+from likewire.model_file.generalisations import Generalisations
+from likewire.model_file.vocabulary import MOST_WORDS, Vocabulary
 from likewire.progress import Progress, silent
+from likewire.training.generalisation import by_cooccurrence, upper_topics
+from likewire.training.wordnet import WordNet
 
 USUAL_LEVELS = 3
 

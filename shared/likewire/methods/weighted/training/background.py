@@ -10,7 +10,7 @@ import numpy as np
 from likewire.methods.weighted.background import unit
 from likewire.methods.weighted.codec import Codec, Reading
 from likewire.methods.weighted.weighing import Weighed
-from likewire.model.ragged import Array, owners
+from likewire.model_file.ragged import Array, owners
 
 MOST_CODES = 4000
 BLENDED = 4

@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 
 from likewire.errors import InputError
 from likewire.methods.weighted.weighing import Weighed, weigh
-from likewire.model.bags import MOST_COUNT, Bags, batches, count_tokens
-from likewire.model.ragged import Array, owners, starts_of
-from likewire.model.vocabulary import UNKNOWN, Vocabulary
+from likewire.model_file.bags import MOST_COUNT, Bags, batches, count_tokens
+from likewire.model_file.ragged import Array, owners, starts_of
+from likewire.model_file.vocabulary import UNKNOWN, Vocabulary
 from likewire.progress import Progress, silent
 from likewire.text.stems import stemmer
 

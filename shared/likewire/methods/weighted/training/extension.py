@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from likewire.learning.generalisation import by_cooccurrence, upper_topics
-from likewire.learning.wordnet import WordNet
 from likewire.methods.pks.training.selection import Selector, lowest_floor
 from likewire.methods.weighted.background import weighted_codec
-from likewire.model.generalisations import Generalisations
-from likewire.model.model import Model
-from likewire.model.ragged import Array
+from likewire.model import Model
+from likewire.model_file.generalisations import Generalisations
+from likewire.model_file.ragged import Array
+from likewire.training.generalisation import by_cooccurrence, upper_topics
+from likewire.training.wordnet import WordNet
 
 LEADING_KEYWORDS = 40
 MOST_FOR_A_KEYWORD = 1  # every added word is archived with its code

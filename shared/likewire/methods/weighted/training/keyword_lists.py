@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from likewire.methods.weighted.layout import Layout
-from likewire.model.ragged import Array
+from likewire.model_file.ragged import Array
 
 LIST_SIZES = 4096, 8192  # shorter lists miss new subjects, and longer ones fill codes with words that little else has
 GENERAL_SHARE = 0.5  # of a word's weight in all documents: it fills the lists of small topics

@@ -6,8 +6,6 @@ import numpy as np
 from scipy.special import softmax
 
 from likewire.errors import InputError
-from likewire.learning.classifier import Classifier, fit_classifier, likeness_of_words
-from likewire.learning.wordnet import WordNet
 from likewire.methods.weighted import confidence
 from likewire.methods.weighted.background import weighted_codec
 from likewire.methods.weighted.training.background import background_codes
@@ -15,10 +13,12 @@ from likewire.methods.weighted.training.counting import as_matrix, count_corpus
 from likewire.methods.weighted.training.extension import learn_generalisations
 from likewire.methods.weighted.training.keyword_lists import choose_layout, list_parts
 from likewire.methods.weighted.training.word_vectors import learn_vectors
-from likewire.model import generalisations
-from likewire.model.model import Model
-from likewire.model.ragged import Array
+from likewire.model import Model
+from likewire.model_file import generalisations
+from likewire.model_file.ragged import Array
 from likewire.progress import Progress
+from likewire.training.classifier import Classifier, fit_classifier, likeness_of_words
+from likewire.training.wordnet import WordNet
 
 MOST_WORDS = 40_000
 MOST_CLASSIFIER_BYTES = 64 << 20

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from likewire.methods.weighted.background import unit
-from likewire.model.ragged import Array
+from likewire.model_file.ragged import Array
 from likewire.progress import Progress
 
 DIMENSIONS = 64

@@ -1,0 +1,87 @@
+"""The entry point: finds the subcommand's module, runs it, and turns our errors into one line."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+from likewire.errors import LikewireError, reason_of
+
+# Each name is a module of this package (with _ for -) whose `app` is a typer.Typer.
+COMMANDS = {
+    "Try it": {
+        "demo": "Watch documents become notifications on a server of your own",
+        "rank": "Rank local files by likeness to a folder, with no server",
+    },
+    "Publish and subscribe": {
+        "publish": "Publish the codes of files, or follow an RSS or Atom feed",
+        "subscribe": "Be told when a document like these appears",
+        "mark": "Say that a notification was right or wrong",
+        "subscriptions": "List, show and delete subscriptions",
+        "deliver": "Push a subscription to a webhook, MQTT or Kafka",
+        "watch": "Keep a folder's profile current, and share part of it",
+        "fetch": "Get the document that a notification is about",
+        "encode": "Show the code of each file, and what it discloses",
+    },
+    "Make a model": {
+        "train": "Train a model on a corpus",
+        "evaluate": "Measure a model's alerts on a corpus",
+        "discover": "Find the topics of a collection that has no labels",
+        "label": "Label documents with Wikipedia categories",
+        "topics": "List the topics, see their health, and split, merge or rename them",
+        "maintain": "Retrain, and activate the new model if it is no worse",
+        "counts": "Count a site's words, for training with no central corpus",
+        "extract": "Print each document's key words or key sentence",
+        "link": "Find the documents that rare words and phrases tie together",
+        "translate": "Translate German or Hungarian queries into English keywords",
+        "wikipedia": "Build an index of Wikipedia's titles, categories and links",
+    },
+    "Operate": {
+        "serve": "Run all six services in one process",
+        "cluster": "Run Kafka, Redis and the six services on this machine",
+        "run": "Run one service on Kafka and Redis",
+        "mqtt": "Publish the codes that arrive at an MQTT broker",
+        "status": "Show each service's replicas and lag",
+        "token": "Create, list and revoke tokens",
+        "model": "Push, activate, compare and retire models",
+        "dead-letters": "List and replay records that could not be processed",
+        "backup": "Save tokens, subscriptions and models to a file",
+        "restore": "Load a backup into a server",
+    },
+}
+
+
+def overview() -> str:
+    lines = ["Usage: likewire COMMAND [OPTIONS]    (likewire COMMAND --help tells more)"]
+    for heading, commands in COMMANDS.items():
+        lines += ["", heading, *(f"  {name:<15}{summary}" for name, summary in commands.items())]
+    return "\n".join(lines)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows, say, can't hold every character
+    name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if name in ("--help", "-h"):
+        print(overview())
+    elif name == "--version":
+        from importlib.metadata import version
+
+        print(f"likewire {version('likewire')}")
+    elif not any(name in commands for commands in COMMANDS.values()):
+        print(f"likewire: there is no command {name!r}\n\n{overview()}", file=sys.stderr)
+        sys.exit(2)
+    else:
+        try:
+            import_module(f"likewire_services.app.cli.{name.replace('-', '_')}").app(rest, prog_name=f"likewire {name}")
+        except KeyboardInterrupt:
+            sys.exit(130)
+        except BrokenPipeError:
+            # The reader has had enough, as `head` does. Python would complain when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(141)
+        except OSError as error:
+            reason = f"{error.filename}: {error.strerror}" if error.filename else reason_of(error)
+            sys.exit(f"likewire {name}: {reason}")
+        except LikewireError as error:
+            sys.exit(f"likewire {name}: {error}")

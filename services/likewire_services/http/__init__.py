@@ -1,0 +1,1 @@
+"""Serving HTTP: access, errors, and calls between services."""

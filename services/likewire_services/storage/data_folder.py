@@ -1,0 +1,88 @@
+"""A server's data folder: private to its owner, used by one server at a time, and where local clients look."""
+
+import os
+import secrets
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from pydantic import SecretStr
+
+from likewire.client.local import TOKEN_FILE, URL_FILE
+from likewire.errors import InputError
+from likewire_services.runtime.settings import SHORTEST_SECRET, Settings
+from likewire_services.storage.database import error_code, storage_failure
+
+KEY_FILE = "secrets-key"
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """SQLite's lock works on every system, and ends with the process, however that dies."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with closing(_locked(folder / "lock")):
+        yield
+
+
+def _locked(path: Path) -> sqlite3.Connection:
+    if path.is_file() and path.stat().st_size:
+        os.truncate(path, 0)  # only junk is ever in it; a new file would not carry a running server's lock
+    try:
+        lock = sqlite3.connect(path, timeout=1, isolation_level=None)
+        return lock.executescript("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE").connection
+    except sqlite3.DatabaseError as error:
+        if error_code(error) != sqlite3.SQLITE_BUSY:
+            raise storage_failure(path, error) from None
+        raise InputError(f"another server is using {path.parent}; give this one its own --data", code="busy") from None
+
+
+def write_private(path: Path, text: str) -> None:
+    draft = path.with_name(f"{path.name}.new")
+    try:
+        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
+            file.write(text + "\n")
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise storage_failure(path, error) from None
+    draft.replace(path)
+
+
+def read_secret(path: Path) -> str:
+    secret = path.read_text("utf-8-sig", "replace").strip()
+    if len(secret) < SHORTEST_SECRET or not secret.isprintable() or "\N{REPLACEMENT CHARACTER}" in secret:
+        raise InputError(
+            f"{path} is damaged: it should hold one line of {SHORTEST_SECRET} characters or more", code="damaged_data"
+        )
+    return secret
+
+
+def _with_secret(settings: Settings, name: str, file: str, prefix: str) -> Settings:
+    """The one that was set, else the folder's own, which is made at first use."""
+    if getattr(settings, name) is not None:
+        return settings
+    path = settings.data / file
+    if not path.exists():
+        write_private(path, prefix + secrets.token_urlsafe(32))
+    return settings.model_copy(update={name: SecretStr(read_secret(path))})
+
+
+def with_secrets(settings: Settings) -> Settings:
+    settings = _with_secret(settings, "operator_token", TOKEN_FILE, "lw_")
+    return _with_secret(settings, "secrets_key", KEY_FILE, "lwkey_")
+
+
+def local_url(host: str, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+@contextmanager
+def announced(folder: Path, url: str) -> Iterator[None]:
+    write_private(folder / URL_FILE, url)
+    try:
+        yield
+    finally:
+        with suppress(FileNotFoundError, PermissionError):  # Windows refuses while a client is reading it
+            (folder / URL_FILE).unlink()

@@ -1,0 +1,35 @@
+"""The models that come with likewire. The starter lies in a file for each part, so that encoding reads only its own."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from likewire.model_file.container import part_hashes
+
+FOLDER = Path(__file__).parents[1] / "methods" / "general" / "starter"
+FIRST_VERSION = Path(__file__).parents[1] / "methods" / "weighted" / "starter.model"
+_MANIFEST = "manifest.json"
+
+
+class FolderParts(Mapping[str, bytes]):
+    def __init__(self, folder: Path) -> None:
+        self.manifest = (folder / _MANIFEST).read_bytes()
+        self._paths = {name: folder / f"{name}.bin" for name in part_hashes(self.manifest)}
+        self._read: dict[str, bytes] = {}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    def __getitem__(self, name: str) -> bytes:
+        if name not in self._read:
+            self._read[name] = self._paths[name].read_bytes()
+        return self._read[name]
+
+
+def write_folder(folder: Path, manifest: bytes, parts: Mapping[str, bytes]) -> None:
+    folder.mkdir(exist_ok=True)
+    (folder / _MANIFEST).write_bytes(manifest)
+    for name, part in parts.items():
+        (folder / f"{name}.bin").write_bytes(part)

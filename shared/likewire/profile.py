@@ -1,0 +1,140 @@
+"""A profile: a subscriber's interests, bound to one model and stream, with the recipe that binds them to another."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from likewire import limits
+from likewire.errors import InputError
+from likewire.matching.correction import corrected
+from likewire.matching.interest import Interest, checked_sample, described, malformed
+from likewire.matching.marks import Mark, code_keys, merged, stored_marks, verdicts_by_code
+from likewire.matching.options import Options
+from likewire.matching.scoring import Verdicts, judge_all, overruled
+from likewire.model import Model
+from likewire.model_file.codec import EMPTY_CODE
+from likewire.model_file.ragged import Array
+from likewire.model_file.resolved import Resolved
+from likewire.model_file.stream import Stream
+from likewire.text.stems import primary_language
+
+VERSION = 2  # version 1 has no `disabled` and no `marks`
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Profile:
+    model: Model
+    interests: tuple[Interest, ...]
+    options: Options
+    unlike: tuple[Mapping[str, Any], ...] = ()
+    bound_to: Stream | None = None
+    marks: tuple[Mark, ...] = ()
+    before_marks: tuple[Interest, ...] = ()  # if there are any
+    settled: Mapping[int, bool] = field(default_factory=dict)  # whether each marked code matches, by its key
+
+    def __repr__(self) -> str:
+        return f"<Profile of model {self.model.id}: {'; '.join(interest.name for interest in self.interests)}>"
+
+    @property
+    def stream(self) -> Stream:
+        return self.model.own_stream(self.bound_to)
+
+    def judge(self, resolved: Resolved) -> Verdicts:
+        """The codes are those that its stream resolved."""
+        verdicts = judge_all(self.interests, resolved, self.stream.features(resolved))
+        if not self.settled:
+            return verdicts
+        marked = {row: self.settled[key] for row, key in enumerate(code_keys(resolved).tolist()) if key in self.settled}
+        rows = np.array(list(marked), int)
+        right = np.array(list(marked.values()), bool)
+        return overruled(verdicts, rows, right, self.interests[0].offset)
+
+    def scores(self, codes: Sequence[bytes]) -> Array:
+        """Higher is more alike, and every match scores above every code that is none."""
+        return self.judge(self.stream.resolve(codes)).scores
+
+    def matches(self, codes: Sequence[bytes]) -> Array:
+        matched: Array = self.judge(self.stream.resolve(codes)).levels > 0
+        return matched
+
+    def marked(self, right: Iterable[bytes] = (), wrong: Iterable[bytes] = ()) -> "Profile":
+        """A profile that has learned from these codes too. The right ones always match it, and the wrong ones never.
+
+        A code that is given as both is wrong.
+        """
+        right = list(right)
+        wrong = list(wrong)
+        limits.MARKS.check(len(right) + len(wrong))
+        self.model.check_codes([*right, *wrong])
+        new = [
+            Mark.of(self.model, code, verdict) for codes, verdict in ((right, True), (wrong, False)) for code in codes
+        ]
+        return self.with_marks([*self.marks, *new])
+
+    def unmarked(self, codes: Iterable[bytes]) -> "Profile":
+        """The profile as it would be had these codes never been marked."""
+        listed = list(codes)
+        self.model.check_codes(listed)
+        taken_back = {(self.model.id, bytes(code)) for code in listed}
+        return self.with_marks(mark for mark in self.marks if (mark.model, mark.code) not in taken_back)
+
+    def with_marks(self, marks: Iterable[Mark]) -> "Profile":
+        """With these marks and no others."""
+        interests = self.before_marks or self.interests
+        kept = merged(marks)
+        if not kept:
+            return replace(self, interests=interests, marks=(), before_marks=(), settled={})
+        verdicts = verdicts_by_code(self.model, kept)
+        verdicts.pop(EMPTY_CODE, None)  # it stands for every text with nothing to encode
+        resolved = self.stream.resolve(list(verdicts))
+        right = np.array(list(verdicts.values()), bool)
+        taught = corrected(interests, self.stream, resolved, right, self.options.strictness)
+        settled = dict(zip(code_keys(resolved).tolist(), verdicts.values(), strict=True))
+        return replace(self, interests=tuple(taught), marks=kept, before_marks=interests, settled=settled)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Under the general method it holds the recipe alone, and so is the same for every stream."""
+        interests = self.before_marks or self.interests
+        return {
+            "format": VERSION,
+            "model": self.model.id,
+            "language": self.model.language,
+            **self.options._asdict(),
+            "keywords": list(self.options.keywords),
+            "disabled": list(self.options.disabled),
+            "interests": [one.to_dict() if self.model.trained else one.description() for one in interests],
+            "unlike": list(self.unlike),
+            "marks": [mark.to_dict() for mark in self.marks],
+        }
+
+    @staticmethod
+    def from_dict(data: object, model: Model, stream: Stream | None = None) -> "Profile":
+        """Check a stored profile and bind it. Unless it has the weights for this model, it is made from its recipe."""
+        if not isinstance(data, Mapping) or type(version := data.get("format")) is not int or version < 1:
+            raise malformed("format")
+        if version > VERSION:
+            message = f"the profile has format {version}, and this likewire reads up to {VERSION}: upgrade likewire"
+            raise InputError(message, code="newer_format")
+        stored = data.get("interests")
+        language = data.get("language")
+        if not isinstance(stored, list) or not stored or not all(isinstance(one, Mapping) for one in stored):
+            raise malformed("interests")
+        limits.INTERESTS.check(len(stored))
+        samples = [one.get("sample") for one in stored]
+        limits.EXAMPLES.check(sum(len(sample) for sample in (*samples, data.get("unlike")) if isinstance(sample, list)))
+        if not isinstance(language, str) or not isinstance(data.get("model"), str):
+            raise malformed("model or language")
+        options = Options.checked(*({"disabled": (), **data}.get(name) for name in Options._fields))
+        unlike = checked_sample(data, "unlike")
+        marks = stored_marks(data)
+        if data["model"] == model.id and model.trained:
+            interests = tuple(Interest.from_dict(one, model) for one in stored)
+            return Profile(model, interests, options, unlike).with_marks(marks)
+        if primary_language(language) != primary_language(model.language):
+            message = f"the profile is in the language {language[:35]!r}, and the model in {model.language!r}"
+            raise InputError(message, code="wrong_language")
+        from likewire.matching.building import rebind
+
+        return rebind(model.own_stream(stream), [described(one) for one in stored], unlike, options).with_marks(marks)
