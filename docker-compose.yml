@@ -1,4 +1,4 @@
-# likewire on Kafka and Redis, behind one address. See docs/deploy.md.
+# likewire on Kafka and Redis, behind one address. See docs/reference/deploy.md.
 name: likewire
 
 x-service: &service

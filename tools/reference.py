@@ -104,9 +104,9 @@ def asyncapi() -> dict[str, Any]:
 
 def files() -> dict[Path, str]:
     return {
-        ROOT / "docs/limits.md": limits_page(),
-        ROOT / "docs/settings.md": settings_page(),
-        ROOT / "docs/metrics.md": metrics_page(),
+        ROOT / "docs/reference/limits.md": limits_page(),
+        ROOT / "docs/reference/settings.md": settings_page(),
+        ROOT / "docs/reference/metrics.md": metrics_page(),
         ROOT / "deploy/asyncapi.json": json.dumps(asyncapi(), indent=1) + "\n",
     }
 

@@ -1,4 +1,4 @@
-"""Writes the test vectors of docs/formats.md: `python -m tools.vectors`.
+"""Writes the test vectors of docs/reference/formats.md: `python -m tools.vectors`.
 
 A model that is already there is kept, so a change in training moves no vector. If this command changes a committed
 file, the format has changed.

@@ -1,4 +1,4 @@
-"""Print the figures of docs/paper.md. The data comes from LIKEWIRE_TEST_DATA."""
+"""Print the figures of docs/results/paper.md. The data comes from LIKEWIRE_TEST_DATA."""
 
 import argparse
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Every limit on input, in one table. docs/limits.md is made from it."""
+"""Every limit on input, in one table. docs/reference/limits.md is made from it."""
 
 from typing import NamedTuple
 

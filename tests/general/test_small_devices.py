@@ -1,4 +1,4 @@
-"""What docs/formats.md promises a microcontroller: a table in 560 KB that is searched in place, and little state."""
+"""What the specification promises a microcontroller: a table in 560 KB that is searched in place, and little state."""
 
 import random
 from bisect import bisect_right

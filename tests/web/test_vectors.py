@@ -12,7 +12,7 @@ from likewire.methods.weighted.weighing import FREQUENCY
 from likewire.text import tokens
 from tools import vectors
 
-SPECIFICATION = (vectors.FOLDER.parent / "formats.md").read_text("utf-8")
+SPECIFICATION = (vectors.FOLDER.parent / "reference/formats.md").read_text("utf-8")
 
 
 def rows(name):

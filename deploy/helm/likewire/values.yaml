@@ -8,7 +8,7 @@ secret: likewire
 # A Secret of PEM files, mounted at /certificates, for kafka_ca, kafka_certificate and redis_ca.
 certificates: ""
 
-# Any setting of docs/settings.md.
+# Any setting of docs/reference/settings.md.
 settings:
   kafka: kafka:9092
   redis: redis://redis:6379

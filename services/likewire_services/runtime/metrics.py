@@ -1,4 +1,4 @@
-"""Every metric, in one table. docs/metrics.md is made from it. No label names a space, a principal or a document."""
+"""Every metric, in the table behind docs/reference/metrics.md. No label names a space, a principal or a document."""
 
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
 

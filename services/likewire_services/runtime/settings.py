@@ -1,4 +1,4 @@
-"""Every setting of a server, in one table. Each is also a LIKEWIRE_* variable. docs/settings.md is made from it."""
+"""Every setting of a server, in the table behind docs/reference/settings.md. Each is also a LIKEWIRE_* variable."""
 
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path

@@ -1,4 +1,4 @@
-// The likewire encoder for browsers and Node. It gives the same codes as the Python library: see docs/formats.md.
+// The likewire encoder for browsers and Node. It gives the Python library's codes: see docs/reference/formats.md.
 
 export { packBatch } from "./batch.js";
 export { InputError } from "./errors.js";
