@@ -5,10 +5,10 @@ from importlib import import_module
 import pytest
 import typer
 
-from likewire_services.app.cli.main import COMMANDS, main
+from likewire_services.app.cli.main import MODULES, main
 from support.commands import run
 
-NAMES = [name for commands in COMMANDS.values() for name in commands if name != "encode"]
+NAMES = [name for name in MODULES if name != "encode"]
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +21,7 @@ def _in_a_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_every_option_of_one_value_is_refused_twice_or_empty(name, capsys):
-    top = typer.main.get_command(import_module(f"likewire_services.app.cli.{name.replace('-', '_')}").app)
+    top = typer.main.get_command(import_module(MODULES[name]).app)
     commands = {(name,): top} | {(name, sub): command for sub, command in getattr(top, "commands", {}).items()}
     for words, command in commands.items():
         for option in command.params:

@@ -7,7 +7,9 @@ from pathlib import PureWindowsPath
 
 import pytest
 
-from likewire_services.app.cli import connection, fetch, publish
+from likewire_services.app.cli.common import connection
+from likewire_services.app.cli.publishing import publish
+from likewire_services.app.cli.subscribing import fetch
 from likewire_services.runtime import event_loop, signals
 
 

@@ -12,7 +12,7 @@ from likewire.errors import InputError
 from likewire.wikipedia.dump import read_dump
 from likewire.wikipedia.facts import Fact, Kind
 from likewire.wikipedia.index import WikipediaIndex
-from likewire_services.app.cli import wikipedia
+from likewire_services.app.cli.corpora import wikipedia
 from support import needs
 from support.encyclopedia import dump, page
 

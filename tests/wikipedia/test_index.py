@@ -6,7 +6,7 @@ import pytest
 
 from likewire.errors import InputError
 from likewire.wikipedia.index import VERSION, Article, WikipediaIndex
-from likewire_services.app.cli import wikipedia
+from likewire_services.app.cli.corpora import wikipedia
 from support.encyclopedia import dump, index_of, page
 
 

@@ -7,7 +7,7 @@ from likewire.text.corpus import read_corpus
 from likewire.text.document import Document
 from likewire.wikipedia.categories import Categoriser
 from likewire.wikipedia.labels import choose_labels, rank_categories
-from likewire_services.app.cli import label
+from likewire_services.app.cli.corpora import label
 from support.encyclopedia import index_of
 
 CATEGORIES = [

@@ -1,1 +1,1 @@
-"""The likewire command. Each subcommand is a module, imported only when it runs."""
+"""The likewire command: a folder for each group of commands, and a module for each, imported only when it runs."""

@@ -7,54 +7,67 @@ from importlib import import_module
 
 from likewire.errors import LikewireError, reason_of
 
-# Each name is a module of this package (with _ for -) whose `app` is a typer.Typer.
+# Each command is a module (with _ for -) in its group's folder, and its `app` takes the arguments.
+HEADINGS = {
+    "quickstart": "Try it",
+    "publishing": "Publish",
+    "subscribing": "Subscribe",
+    "models": "Make and replace models",
+    "corpora": "Work on a corpus",
+    "operating": "Operate",
+}
 COMMANDS = {
-    "Try it": {
+    "quickstart": {
         "demo": "Watch documents become notifications on a server of your own",
         "rank": "Rank local files by likeness to a folder, with no server",
     },
-    "Publish and subscribe": {
+    "publishing": {
         "publish": "Publish the codes of files, or follow an RSS or Atom feed",
-        "subscribe": "Be told when a document like these appears",
-        "mark": "Say that a notification was right or wrong",
-        "subscriptions": "List, show and delete subscriptions",
-        "deliver": "Push a subscription to a webhook, MQTT or Kafka",
-        "watch": "Keep a folder's profile current, and share part of it",
-        "fetch": "Get the document that a notification is about",
         "encode": "Show the code of each file, and what it discloses",
+        "mqtt": "Publish the codes that arrive at an MQTT broker",
     },
-    "Make a model": {
+    "subscribing": {
+        "subscribe": "Be told when a document like these appears",
+        "watch": "Keep a folder's profile current, and share part of it",
+        "mark": "Say that a notification was right or wrong",
+        "fetch": "Get the document that a notification is about",
+        "deliver": "Push a subscription to a webhook, MQTT or Kafka",
+        "subscriptions": "List, show and delete subscriptions",
+    },
+    "models": {
         "train": "Train a model on a corpus",
         "evaluate": "Measure a model's alerts on a corpus",
-        "discover": "Find the topics of a collection that has no labels",
-        "label": "Label documents with Wikipedia categories",
+        "counts": "Count a site's words, for training with no central corpus",
         "topics": "List the topics, see their health, and split, merge or rename them",
         "maintain": "Retrain, and activate the new model if it is no worse",
-        "counts": "Count a site's words, for training with no central corpus",
+        "model": "Push, activate, compare and retire models",
+    },
+    "corpora": {
+        "discover": "Find the topics of a collection that has no labels",
+        "label": "Label documents with Wikipedia categories",
         "extract": "Print each document's key words or key sentence",
         "link": "Find the documents that rare words and phrases tie together",
         "translate": "Translate German or Hungarian queries into English keywords",
         "wikipedia": "Build an index of Wikipedia's titles, categories and links",
     },
-    "Operate": {
+    "operating": {
         "serve": "Run all six services in one process",
         "cluster": "Run Kafka, Redis and the six services on this machine",
         "run": "Run one service on Kafka and Redis",
-        "mqtt": "Publish the codes that arrive at an MQTT broker",
         "status": "Show each service's replicas and lag",
         "token": "Create, list and revoke tokens",
-        "model": "Push, activate, compare and retire models",
         "dead-letters": "List and replay records that could not be processed",
         "backup": "Save tokens, subscriptions and models to a file",
         "restore": "Load a backup into a server",
     },
 }
+MODULES = {name: f"{__package__}.{group}.{name.replace('-', '_')}" for group in COMMANDS for name in COMMANDS[group]}
 
 
 def overview() -> str:
     lines = ["Usage: likewire COMMAND [OPTIONS]    (likewire COMMAND --help tells more)"]
-    for heading, commands in COMMANDS.items():
-        lines += ["", heading, *(f"  {name:<15}{summary}" for name, summary in commands.items())]
+    for group, commands in COMMANDS.items():
+        lines += ["", HEADINGS[group], *(f"  {name:<15}{summary}" for name, summary in commands.items())]
     return "\n".join(lines)
 
 
@@ -68,12 +81,12 @@ def main(arguments: list[str] | None = None) -> None:
         from importlib.metadata import version
 
         print(f"likewire {version('likewire')}")
-    elif not any(name in commands for commands in COMMANDS.values()):
+    elif name not in MODULES:
         print(f"likewire: there is no command {name!r}\n\n{overview()}", file=sys.stderr)
         sys.exit(2)
     else:
         try:
-            import_module(f"likewire_services.app.cli.{name.replace('-', '_')}").app(rest, prog_name=f"likewire {name}")
+            import_module(MODULES[name]).app(rest, prog_name=f"likewire {name}")
         except KeyboardInterrupt:
             sys.exit(130)
         except BrokenPipeError:

@@ -1,0 +1,132 @@
+"""How the client commands show notifications, profiles, what is disclosed, and the bytes that it all cost."""
+
+import base64
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from likewire.agent.addresses import redacted
+from likewire_services.app.cli.common import terminal
+from likewire_services.app.cli.common.explaining import hashes_line
+from likewire_services.app.cli.common.tables import say_table
+
+if TYPE_CHECKING:
+    from likewire.agent.outbox import Entry
+    from likewire.client.events import Gap
+    from likewire.client.transport import Traffic
+    from likewire.matching.interest import Interest
+    from likewire.messages.pages import Notification
+    from likewire.profile import Profile
+
+Strictness = Annotated[
+    Literal["many", "balanced", "strict"] | None,
+    typer.Option(help="How alike a document must be.", show_default="as before, or balanced"),
+]
+Reset = Annotated[bool, typer.Option("--reset", help="Drop the options that the subscription has kept.")]
+Backfill = Annotated[bool, typer.Option("--backfill", help="Begin with the documents that the server already has.")]
+Titles = Annotated[bool, typer.Option("--titles", help="Disclose each document's title, or else its file's name.")]
+Previews = Annotated[bool, typer.Option("--preview", help="Disclose each document's key sentence.")]
+Deny = Annotated[list[str] | None, typer.Option(metavar="WORD", help="Never disclose this word, in any of its forms.")]
+DenyFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A file of such words.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be disclosed, and disclose nothing.")]
+
+_KEYWORDS_SHOWN = 8
+
+
+def line(text: str) -> str:
+    """Someone else's text, unable to pass for further lines of ours."""
+    return " ".join(text.split())
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def table(rows: Sequence[dict[str, Any]], columns: Sequence[str], as_json: bool) -> None:
+    if as_json:
+        for row in rows:
+            terminal.say_json(row)
+        return
+    say_table([name.replace("_", " ") for name in columns], ([_cell(row.get(n)) for n in columns] for row in rows))
+
+
+def _cell(value: str | int | list[str] | None) -> str | int:
+    return ",".join(value) if isinstance(value, list) else "-" if value is None else value
+
+
+def reason(notification: "Notification") -> str:
+    parts = [
+        ", ".join(notification.keywords[:_KEYWORDS_SHOWN]),
+        notification.added and f"implied: {', '.join(notification.added[:_KEYWORDS_SHOWN])}",
+        notification.topics and f"topic {notification.topics[0]}",
+    ]
+    return "; ".join(part for part in parts if part)
+
+
+def event(shown: "Notification | Gap", as_json: bool) -> None:
+    from likewire.client.events import Gap
+
+    if isinstance(shown, Gap):
+        terminal.note("warning: some documents expired before they were read; going on from the oldest that is kept")
+        if as_json:
+            terminal.say_json({"gap": True})
+    elif as_json:
+        terminal.say_json(shown.model_dump(exclude_none=True))
+    else:
+        by = "/".join(filter(None, (shown.publisher, shown.source)))
+        when = f"{shown.published_at[:10]} {shown.published_at[11:19]}Z"
+        terminal.say(line(f"{when} {shown.title or shown.document} (from {by})"))
+        details = {"like": shown.interest, "why": reason(shown), "says": shown.preview}
+        details["get"] = shown.url or f"likewire fetch {shown.id}"
+        details["mark"] = f"likewire mark {shown.id} right|wrong"
+        for label, text in details.items():
+            if text:
+                terminal.say(f"    {label:<6}{line(text)}")
+
+
+def interests(profile: "Profile") -> None:
+    terminal.note(f"Found {counted(len(profile.interests), 'interest')}:")
+    for interest in profile.interests:
+        keywords = ", ".join(interest.keywords[:_KEYWORDS_SHOWN])
+        terminal.note(f"    {heading(interest)}: {keywords}")
+
+
+def heading(interest: "Interest") -> str:
+    return f"{interest.name} ({counted(interest.size, 'example') if interest.size else 'added keywords'})"
+
+
+def disclosed(entry: "Entry", as_json: bool, held: dict[str, Any] | None = None) -> None:
+    """All that an entry gives away, with what its code holds. Its path and part are for the owner, and are not sent."""
+    place = entry.place
+    part = entry.part
+    if place.lower().startswith(("http://", "https://")):  # a web feed, whose address is also the base of its ids
+        if redacted(place) != place:
+            part = ""
+        place = redacted(place)
+    fields: dict[str, Any] = {"path": place, **({"part": part} if part else {}), "id": entry.id}
+    if entry.code is None:
+        fields["withdrawn"] = True
+    elif entry.code:
+        fields |= {"model": entry.model, "code": base64.b64encode(entry.code).decode()}
+        fields |= held or {}
+    fields |= {name: value for name in ("title", "url", "preview") if (value := getattr(entry, name))}
+    if as_json:
+        terminal.say_json(fields)
+        return
+    terminal.say(line(fields.pop("path")))
+    if "hashed" in fields:
+        fields["hashed"] = hashes_line(fields["hashed"])
+    for name, value in fields.items():
+        if value:
+            terminal.say(f"    {name:<10}{line(', '.join(value) if isinstance(value, list) else str(value))}")
+
+
+def traffic(used: "Traffic") -> str:
+    return f"{used.sent:,} bytes sent and {used.received:,} received"
+
+
+def largest_topics(stream: dict[str, Any]) -> list[dict[str, Any]]:
+    """Those of a described stream that have any codes, the largest first."""
+    return sorted((topic for topic in stream["topics"] if topic["share"]), key=lambda topic: -topic["share"])

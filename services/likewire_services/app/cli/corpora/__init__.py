@@ -1,0 +1,1 @@
+"""Commands that label, summarise and translate text, with no server."""

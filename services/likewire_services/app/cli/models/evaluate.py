@@ -1,0 +1,120 @@
+"""`likewire evaluate`: how good a model's alerts are on a labelled corpus."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+
+from likewire.evaluation.alerts import SUBSCRIBERS, Figures, Measurement, Trial
+from likewire.evaluation.tasks import measure_model, task_of
+from likewire.evaluation.topics import TopicFigures, first_topics, topic_figures
+from likewire.maintenance import provenance
+from likewire_services.app.cli.common import flags, inputs, terminal
+from likewire_services.app.cli.common.tables import say_table
+
+app = flags.new_app()
+
+_WANTS = {
+    "topic": "one of the model's topics",
+    "narrow": "part of a topic",
+    "unseen": "a subject that has no topic",
+    "stranger": "a topic, among subjects that have none",
+    "mixed": "three subjects",
+}
+_FIGURES = ("Average precision", "Alert precision", "Alert recall")
+
+
+@app.command()
+def evaluate(
+    model_file: Annotated[Path, typer.Argument(metavar="MODEL", help="A model file, or the word starter.")],
+    corpus: flags.Corpus,
+    examples: Annotated[int, typer.Option(min=1, metavar="N", help="The examples that a subscriber gives.")] = 5,
+    strictness: Annotated[str, typer.Option(help="many, balanced or strict.")] = "balanced",
+    subscribers: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="For each task.")] = SUBSCRIBERS,
+    foreign: Annotated[
+        list[Path] | None, typer.Option(metavar="CORPUS", help="Documents on other subjects, which no one wants.")
+    ] = None,
+    by_topic: Annotated[bool, typer.Option("--by-topic", help="Also show each topic's figures.")] = False,
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page of charts, as HTML.")] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Chooses the subscribers' examples.")] = 0,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Simulate subscribers on labelled documents that the model was not trained on, and measure their alerts."""
+    if report:
+        inputs.check_output(report, [model_file, *corpus, *(foreign or ())])
+    model = inputs.load_model(model_file)
+    texts, labels = inputs.load_labelled(corpus)
+    if share := provenance.share_seen(model, provenance.text_hashes(texts)):
+        terminal.note(f"The model was trained on about {share:.0%} of these documents, so the figures flatter it.")
+    strangers = [document.text for document in inputs.load_corpus(foreign)] if foreign else []
+
+    with terminal.showing_progress() as progress:
+        progress("Encoding", 0, 0)
+        trial = Trial(model, texts, labels, strangers)
+        tasks = measure_model(
+            trial, examples=examples, subscribers=subscribers, seed=seed, strictness=strictness, progress=progress
+        )
+        if report:
+            from likewire.evaluation.report import report as report_page
+
+            report.write_text(report_page(model, texts, labels, progress), "utf-8")
+    summary = _summary(trial, tasks)
+    if as_json:
+        terminal.say_json(summary)
+    else:
+        _show(summary, tasks, by_topic, _WANTS if model.trained else _WANTS | {"unseen": "one subject"})
+    if report:
+        terminal.note(f"Wrote {report}")
+
+
+def _summary(trial: Trial, tasks: dict[str, Measurement]) -> dict[str, Any]:
+    model = trial.model
+    labels = trial.labels.tolist()
+    codes = trial.codes[: len(labels)]
+    sizes = Counter(labels)
+    identified = topic_figures(labels, first_topics(model, codes))
+    known = [figures for topic, figures in identified.items() if topic in model.topics]
+    alerts = {topic: each for task in tasks if task != "mixed" for topic, each in tasks[task].by_topic().items()}
+    return {
+        "model": model.id,
+        "documents": len(labels),
+        "mean_code_bytes": round(float(np.mean([len(code) for code in codes])), 2),
+        "tasks": {task: measured.mean.to_dict() for task, measured in tasks.items()},
+        "first_topic": TopicFigures.mean(known)._asdict() if known else None,
+        "topics": {
+            topic: {
+                "documents": sizes[topic],
+                "task": task_of(topic, model),
+                "alerts": alerts[topic].to_dict() if topic in alerts else None,
+                "first_topic": figures._asdict() if topic in model.topics else None,
+            }
+            for topic, figures in identified.items()
+        },
+    }
+
+
+def _show(summary: dict[str, Any], tasks: dict[str, Measurement], by_topic: bool, wants: dict[str, str]) -> None:
+    terminal.say(
+        f"Model {summary['model']} on {summary['documents']:,} documents with {len(summary['topics']):,} labels, "
+        f"{summary['mean_code_bytes']:.1f} bytes a code\n"
+    )
+    rows: list[list[str | float]] = [[task, wants[task], *_cells(measured.mean)] for task, measured in tasks.items()]
+    say_table(("Task", "The subscriber wants", *_FIGURES, "Foreign alerts in 10,000")[: len(rows[0])], rows)
+    if first := summary["first_topic"]:
+        figures = "precision {precision:.3f}, recall {recall:.3f}, F {f_measure:.3f}".format(**first)
+        terminal.say(f"\nA code's first topic, as means over topics: {figures}")
+    if by_topic:
+        terminal.say()
+        measured = {topic: each for topic, each in summary["topics"].items() if each["alerts"]}
+        say_table(
+            ("Label", "Task", "Documents", *_FIGURES),
+            [(topic, row["task"], row["documents"], *Figures(**row["alerts"])[:3]) for topic, row in measured.items()],
+        )
+
+
+def _cells(figures: Figures) -> list[float]:
+    return [figures.average_precision, figures.precision, figures.recall] + (
+        [] if figures.foreign is None else [round(figures.foreign)]
+    )

@@ -1,0 +1,134 @@
+"""`likewire train`: a model from a corpus."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from likewire.errors import InputError
+from likewire.model import Model
+from likewire.text.stems import primary_language
+from likewire.text.tokens import tokens
+from likewire_services.app.cli.common import flags, inputs, parsing, terminal
+
+app = flags.new_app()
+
+_FEW_DOCUMENTS = 5
+_MOST_SHOWN = 10
+# English prose has over a tenth.
+_ENGLISH = {"the", "of", "and", "to", "with"}
+_LEAST_ENGLISH = 0.02
+
+
+@app.command()
+def train(
+    context: typer.Context,
+    corpus: flags.Corpus,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write the model.")],
+    budget: Annotated[int, typer.Option(metavar="BYTES", help="The most bytes in a code; 11 fits any LoRaWAN.")] = 20,
+    language: Annotated[str | None, typer.Option(metavar="TAG", help="Such as de or zh.", show_default="en")] = None,
+    method: Annotated[
+        str | None, typer.Option(metavar="NAME", help="weighted or pks.", show_default="weighted")
+    ] = None,
+    levels: flags.Levels = None,
+    wordnet: flags.WordNetFolder = None,
+    wordnet_distance: flags.WordNetDistance = 1,
+    also: flags.Also = None,
+    parent: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The model that this replaces, and takes its language from.")
+    ] = None,
+    from_counts: Annotated[
+        bool, typer.Option("--from-counts", help="The paths are sites' files from `likewire counts`. Makes pks.")
+    ] = False,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Train a model. Documents with no label get one from those like them; with no labels, topics are discovered."""
+    if not wordnet:
+        parsing.refuse(context, "--wordnet-distance", "without --wordnet")
+    inputs.check_output(output, [*corpus, *(also or ())])
+    earlier = inputs.load_model(parent) if parent else None
+    summary: dict[str, Any] = {}
+    if from_counts:
+        from likewire.methods.pks.training.train import train_from_counts
+
+        if method not in (None, "pks") or levels not in (None, 1) or wordnet or also or language:
+            message = "counts give a pks model of one level in their own language: only --budget and --parent apply"
+            raise InputError(message)
+        model = train_from_counts(corpus, budget=budget)
+        if earlier:  # with no documents to follow, only names tell what became of its topics
+            kept = {topic: [topic] if topic in model.topics else [] for topic in earlier.topics}
+            model = model.revised(parent=earlier.id, successors=kept)
+    else:
+        options = inputs.learning_options(levels, wordnet, wordnet_distance, also)
+        options |= {"budget": budget, "method": method or "weighted"}
+        language = language or (earlier.language if earlier else "en")
+        model, summary = _train_on(corpus, language=language, parent=earlier, **options)
+    model.save(output)
+    _show(model, output, summary, as_json)
+
+
+def _train_on(corpus: list[Path], **options: Any) -> tuple[Model, dict[str, Any]]:
+    documents = inputs.load_corpus(corpus)
+    texts = [document.text for document in documents]
+    labels = [document.label for document in documents]
+    sizes = Counter(filter(None, labels))
+    _describe(len(texts), sizes)
+    _warn_if_not_english(texts, options["language"])
+
+    from likewire.methods.pks.training.separability import inseparable
+    from likewire.training.train import train as train_model
+
+    with terminal.showing_progress() as progress:
+        model = train_model(texts, labels, progress=progress, **options)
+        confusions = []
+        if sizes:
+            progress("Comparing the topics", 0, 0)
+            confusions = inseparable(texts, labels, model.language)
+    for confusion in confusions[:_MOST_SHOWN]:
+        terminal.note(str(confusion))
+    if confusions:
+        more = f"Nor can {len(confusions) - _MOST_SHOWN} more pairs. " if len(confusions) > _MOST_SHOWN else ""
+        terminal.note(f"{more}Relabel such a pair, or join it with `likewire topics merge`.")
+    summary = {"documents": len(texts), "labelled": sizes.total(), "discovered": not sizes}
+    return model, summary | {"inseparable": [list(confusion.topics) for confusion in confusions]}
+
+
+def _describe(documents: int, sizes: Counter[str]) -> None:
+    if not sizes:
+        terminal.note(f"Read {documents:,} documents with no labels, so their topics will be discovered.")
+        terminal.note("To correct the topics before training on them, use `likewire discover`.")
+        return
+    terminal.note(f"Read {documents:,} documents in {len(sizes):,} {'topic' if len(sizes) == 1 else 'topics'}.")
+    if unlabelled := documents - sizes.total():
+        terminal.note(f"{unlabelled:,} are unlabelled: learning from those too, through the labelled ones like them.")
+    if small := sorted(topic for topic, size in sizes.items() if size < _FEW_DOCUMENTS):
+        terminal.note(f"Topics with under {_FEW_DOCUMENTS} documents will seldom be recognised: {_some(small)}.")
+
+
+def _warn_if_not_english(texts: list[str], language: str) -> None:
+    """English is the default. Under the wrong language, profiles of English models are bound to this one."""
+    words = tokens(" ".join(text[:1000] for text in texts[:: 1 + len(texts) // 200]))
+    if primary_language(language) == "en" and sum(word in _ENGLISH for word in words) < _LEAST_ENGLISH * len(words):
+        terminal.note("warning: this does not read like English. If it is not, give --language, such as de or zh.")
+
+
+def _show(model: Model, output: Path, summary: dict[str, Any], as_json: bool) -> None:
+    size = output.stat().st_size
+    if as_json:
+        facts = {name: getattr(model, name) for name in ("id", "method", "language", "budget", "levels", "parent")}
+        terminal.say_json(facts | {"path": str(output), "bytes": size, "topics": list(model.topics)} | summary)
+        return
+    if summary.get("discovered"):
+        terminal.say(f"Discovered {len(model.topics)} topics:")
+        terminal.say("\n".join(f"  {topic}" for topic in model.topics))
+    terminal.say(
+        f"Wrote {output}: model {model.id}, {model.method}, {len(model.topics):,} topics, "
+        f"codes of at most {model.budget} bytes, {size / 1e6:.2f} MB"
+    )
+
+
+def _some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_SHOWN:,} more" if len(names) > _MOST_SHOWN else ""
+    return ", ".join(names[:_MOST_SHOWN]) + more

@@ -1,0 +1,29 @@
+import typer
+
+from likewire_services.app.cli.common import connection, flags, showing, terminal
+
+app = flags.new_app()
+
+_SHOWN_TOPICS = 5  # `likewire topics list` has them all
+
+
+@app.command()
+def status(url: connection.Url = None, token: connection.Token = None, as_json: flags.AsJson = False) -> None:
+    """Show each service's replicas and lag. Exits with 1 unless all six are ready and a model is active."""
+    with connection.connect(url, token) as client:
+        answer = client.request("GET", "/v1/status").json()
+        if answer["ready"] and client.describe_model()["method"] == "general":
+            answer["stream"] = client.describe_stream()
+    if as_json:
+        terminal.say_json(answer)
+    else:
+        terminal.say(f"{'service':<22}{'replicas':>9}{'ready':>7}{'lag':>9}")
+        for each in answer["services"]:
+            lag = "?" if each["lag"] is None else f"{each['lag']:,}"
+            terminal.say(f"{each['name']:<22}{each['replicas']:>9}{each['ready']:>7}{lag:>9}")
+        terminal.say(f"\nLag is in records, one for each request. Active model: {answer['model'] or 'none'}")
+        if stream := answer.get("stream"):
+            terminal.say(f"Its stream is {stream['id']}, from {showing.counted(stream['codes'], 'code')}.")
+            for topic in showing.largest_topics(stream)[:_SHOWN_TOPICS]:
+                terminal.say(f"{topic['share']:>7.1%}  {showing.line(topic['name'])}")
+    raise typer.Exit(0 if answer["ready"] else 1)

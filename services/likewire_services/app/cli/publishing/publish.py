@@ -1,0 +1,210 @@
+"""likewire publish"""
+
+import asyncio
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import quote
+
+import typer
+
+from likewire.agent.disclosure import Disclosure, deny_list
+from likewire.agent.outbox import Entry
+from likewire.agent.publisher import Offer, Publisher
+from likewire.agent.state import State, fingerprint
+from likewire.client.asynchronous import AsyncClient
+from likewire.client.local import state_folder
+from likewire.client.publishing import batches
+from likewire.errors import InputError, LikewireError
+from likewire.model_file.codec import EMPTY_CODE
+from likewire_services.app.cli.common import connection, flags, inputs, parsing, showing, terminal
+from likewire_services.app.cli.common.explaining import explained
+
+if TYPE_CHECKING:
+    from likewire.agent.feeds import Feed
+
+app = flags.new_app()
+
+_PATIENCE_SECONDS = 60
+
+
+@app.command()
+def publish(
+    context: typer.Context,
+    paths: Annotated[list[Path] | None, typer.Argument(help="Files and folders.", show_default=False)] = None,
+    titles: showing.Titles = False,
+    preview: showing.Previews = False,
+    link: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where each PATH is on the web. Notifications lead there.")
+    ] = None,
+    deny: showing.Deny = None,
+    deny_file: showing.DenyFile = None,
+    send_text: Annotated[
+        bool, typer.Option("--send-text", help="Send the whole text, for the server to encode.")
+    ] = False,
+    thin: Annotated[
+        bool,
+        typer.Option("--thin", help="Fetch only the keyword lists needed. A pks code may then name another topic."),
+    ] = False,
+    source: Annotated[str | None, typer.Option(help="The device that these documents come from.")] = None,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take these documents out of the feeds.")] = False,
+    dry_run: showing.DryRun = False,
+    feed: Annotated[
+        list[str] | None,
+        typer.Option(metavar="URL", help="Follow an RSS or Atom feed, with its titles and links. May be repeated."),
+    ] = None,
+    every: Annotated[float, typer.Option(min=0.1, metavar="SECONDS", help="How often to look at the feeds.")] = 900,
+    once: Annotated[bool, typer.Option("--once", help="Look at the feeds once.")] = False,
+    url: connection.Url = None,
+    token: connection.Token = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Encode documents here and publish their codes, under ids that name nothing.
+
+    Running it again notifies no one of what has not changed.
+    """
+    if bool(paths) == bool(feed):
+        raise typer.BadParameter("give either files and folders, or --feed URL")
+    if feed:
+        parsing.refuse(context, "--withdraw --link", "with --feed: it is for files")
+    else:
+        parsing.refuse(context, "--every --once", "without --feed")
+    if once or dry_run:
+        parsing.refuse(context, "--every", "with --once or --dry-run")
+    if withdraw:
+        parsing.refuse(context, "--titles --preview --link --deny --deny-file --send-text --thin", "with --withdraw")
+    if send_text:
+        parsing.refuse(context, "--thin", "with --send-text, which needs no model")
+    if link and not link.lower().startswith(("http://", "https://")):
+        raise InputError(f"--link must begin with http:// or https://, unlike {link!r}", code="invalid_url")
+    if send_text and (deny or deny_file or dry_run):
+        raise typer.BadParameter("--send-text discloses every word, so it cannot go with a deny-list or --dry-run")
+    disclosure = Disclosure(titles or bool(feed), preview, deny_list(deny or (), deny_file))
+
+    async def run() -> None:
+        async with connection.connect_async(url, token, _PATIENCE_SECONDS) as client:
+            me = await client.whoami()
+            kept = state_folder() / f"publish-{fingerprint(me['space'], me['principal'], source)[:16]}.db"
+            with closing(State(kept, scratch=dry_run)) as state:
+                job = _Job(client, Publisher(client, state, disclosure, source, thin), send_text, dry_run, as_json)
+                if feed:
+                    await job.follow(feed, None if once or dry_run else every)
+                elif withdraw:
+                    await job.withdraw(paths or [])
+                else:
+                    await job.publish(_offers(paths or [], link, deny_file))
+
+    (connection.until_stopped if feed and not once else asyncio.run)(run())
+
+
+def _offers(paths: list[Path], link: str | None, deny_file: Path | None) -> Iterator[Offer]:
+    for document in inputs.stream_documents(paths):
+        assert document.path is not None
+        if deny_file and document.path.samefile(deny_file):
+            continue
+        url = link
+        if link and (paths != [document.path] or link.endswith("/")):
+            root = next((path for path in paths if path in document.path.parents), document.path.parent)
+            url = address_under(link, document.path.relative_to(root))
+        part = document.id.partition("/")[2].removeprefix(document.path.name)
+        yield Offer(str(_place(document.path)), replace(document, id=part), url)
+
+
+def address_under(link: str, place: PurePath) -> str:
+    return f"{link.rstrip('/')}/{quote(os.fsencode(place.as_posix()))}"
+
+
+def _place(path: Path) -> Path:
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
+
+class _Job:
+    def __init__(
+        self, client: AsyncClient, publisher: Publisher, send_text: bool, dry_run: bool, as_json: bool
+    ) -> None:
+        self._client = client
+        self._publisher = publisher
+        self._send_text = send_text
+        self._dry_run = dry_run
+        self._as_json = as_json
+
+    async def _send(self, offers: list[Offer], resend: bool = True) -> list[Entry]:
+        if self._dry_run:
+            entries = await self._publisher.prepare(offers)
+        elif self._send_text:
+            entries = await self._publisher.publish_texts(offers)
+        else:
+            entries = await self._publisher.publish(offers, resend=resend)
+        for offer, entry in zip(offers, entries, strict=True):
+            if self._dry_run:
+                model = await self._client.model(entry.model)
+                held = explained(model, entry.code, offer.document.text, self._publisher.deny) if entry.code else None
+                showing.disclosed(entry, self._as_json, held)
+            elif self._as_json and (resend or entry.status != "sent"):
+                showing.disclosed(entry, as_json=True)
+        return entries
+
+    async def publish(self, offers: Iterator[Offer]) -> None:
+        count = unchanged = blank = text_bytes = code_bytes = 0
+        with terminal.showing_progress() as progress:
+            for batch in batches(offers, lambda offer: len(offer.document.text) // 4):
+                entries = await self._send(batch)
+                count = count + len(entries)
+                unchanged = unchanged + sum(entry.status == "sent" for entry in entries)
+                blank += sum(entry.code == EMPTY_CODE for entry in entries)
+                text_bytes += sum(len(offer.document.text.encode(errors="replace")) for offer in batch)
+                code_bytes += sum(len(entry.code or b"") for entry in entries)
+                progress("Publishing", count, 0)
+        if blank:
+            terminal.note(
+                f"warning: the model knows no word of {showing.counted(blank, 'document')}, which match nothing"
+            )
+        if not self._dry_run:
+            same = f" ({unchanged:,} unchanged)" if unchanged else ""
+            codes = "" if self._send_text else f" as {code_bytes:,} bytes of codes"
+            terminal.note(f"Published {showing.counted(count, 'document')}{same}: {text_bytes:,} bytes of text{codes}.")
+            terminal.note(f"Used {showing.traffic(self._client.traffic)}.")
+
+    async def withdraw(self, paths: list[Path]) -> None:
+        entries = await self._publisher.withdraw([_place(path) for path in paths], dry_run=self._dry_run)
+        if not entries:
+            raise InputError("nothing from there is published, as far as this device knows", code="not_published")
+        for entry in entries if self._dry_run or self._as_json else ():
+            showing.disclosed(entry, self._as_json)
+        if not self._dry_run:
+            terminal.note(f"Withdrew {showing.counted(len(entries), 'document')}.")
+
+    async def follow(self, urls: list[str], every: float | None) -> None:
+        from likewire.agent.feeds import Feed
+        from likewire.client.transport import Refused
+
+        feeds = [Feed(url) for url in dict.fromkeys(urls)]
+        first = True
+        while True:
+            failures = []  # one feed's keeps no other from its turn
+            for feed in feeds:
+                try:
+                    await self._publish_feed(feed, first)
+                except Refused:
+                    raise
+                except LikewireError as error:
+                    # Once it has worked, a feed that answers with something else is only having a bad hour.
+                    if every is None or (first and isinstance(error, InputError)):
+                        failures.append(error)
+                    else:
+                        terminal.note(f"{error}; trying again in {every:g} s")
+            if failures:
+                raise LikewireError("; ".join(map(str, failures)), code=failures[0].code)
+            if every is None:
+                return
+            first = False
+            await asyncio.sleep(every)
+
+    async def _publish_feed(self, feed: "Feed", first: bool) -> None:
+        offers = [Offer(feed.url, *entry) for entry in await feed.entries()]
+        new = sum(entry.status != "sent" for entry in await self._send(offers, resend=False))
+        if (new or first) and not self._dry_run:
+            terminal.note(f"Published {new:,} of the {showing.counted(len(offers), 'item')} in {feed.name}")

@@ -1,0 +1,1 @@
+"""Commands to try likewire with, which need no server of one's own."""

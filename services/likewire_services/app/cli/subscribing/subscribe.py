@@ -1,0 +1,138 @@
+"""likewire subscribe"""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from likewire.agent.inbox import Inbox
+from likewire.agent.subscription import default_name, find_subscription
+from likewire.client.asynchronous import AsyncClient, Json
+from likewire.client.local import state_folder
+from likewire.errors import InputError
+from likewire.matching.updating import updated_profile
+from likewire_services.app.cli.common import connection, flags, inputs, parsing, showing, terminal
+from likewire_services.app.cli.common.coverage import warn_if_foreign
+
+if TYPE_CHECKING:
+    from likewire.model import Model
+    from likewire.profile import Profile
+
+app = flags.new_app()
+
+
+@app.command()
+def subscribe(
+    context: typer.Context,
+    paths: Annotated[list[Path] | None, typer.Argument(help="Example files and folders.", show_default=False)] = None,
+    query: Annotated[str | None, typer.Option(metavar="TEXT", help="A few words to use as an example.")] = None,
+    language: Annotated[str | None, typer.Option("--from", metavar="de|hu", help="Translate the query first.")] = None,
+    dictionary: Annotated[Path | None, typer.Option(help="A FreeDict index, if not the one installed.")] = None,
+    unlike: Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Examples of what you do not want.")] = None,
+    keyword: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Add a keyword to the profile.")] = None,
+    disable: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Keep a word out of the profile.")] = None,
+    strictness: showing.Strictness = None,
+    levels: Annotated[int | None, typer.Option(min=1, help="A trained model's cascade levels that may match.")] = None,
+    extend: Annotated[bool | None, typer.Option(help="Whether a trained model's added words count.")] = None,
+    name: Annotated[str | None, typer.Option(help="The subscription's name. Alone, it resumes that one.")] = None,
+    reset: showing.Reset = False,
+    backfill: showing.Backfill = False,
+    once: Annotated[bool, typer.Option("--once", help="Stop when there is nothing more to read.")] = False,
+    url: connection.Url = None,
+    token: connection.Token = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Be told when a document like these appears. Their keywords go to the server; their text does not.
+
+    Run again with the same paths or name, it updates the same subscription, which keeps whatever is left out,
+    and goes on where it stopped.
+    """
+    if not (paths or query or keyword or name):
+        raise typer.BadParameter("give example files, --query or --keyword; or --name alone, to resume")
+    if not query:
+        parsing.refuse(context, "--from", "without --query")
+    if not language:
+        parsing.refuse(context, "--dictionary", "without --from")
+    texts = _texts(paths)
+    options = {
+        "unlike": _texts(unlike) if unlike else None,
+        "keywords": keyword or None,
+        "disabled": disable or None,
+        "strictness": strictness,
+        "levels": levels,
+        "extend": extend,
+    }
+    changes = {option: value for option, value in options.items() if value is not None}
+    about = (sorted(path.resolve() for path in paths or ()), query) if paths or query else sorted(keyword or ())
+    name = name or default_name("subscribe", about)
+
+    async def new_profile(client: AsyncClient, existing: Json | None) -> "Profile":
+        model = await client.model()
+        stored = (await client.subscription(existing["id"]))["profile"] if existing else {}
+        examples = texts + ([_translated(query, language, model, dictionary)] if query else [])
+        profile = updated_profile(model, examples or _stored_examples(stored), {} if reset else stored, changes)
+        if lost := [word for word in keyword or () if word not in profile.options.keywords]:
+            raise InputError(f"the keyword {lost[0]!r} cannot be both added and disabled")
+        warn_if_foreign(model, examples)
+        showing.interests(profile)
+        return profile
+
+    async def run(inbox: Inbox) -> None:
+        async with connection.connect_async(url, token) as client:
+            existing = await find_subscription(client, name)
+            if existing:
+                profile = await new_profile(client, existing) if texts or query or changes or reset else None
+                subscription = await _update(client, inbox, existing, profile, backfill)
+            elif texts or query or keyword:
+                profile = await new_profile(client, None)
+                subscription = await client.subscribe(profile, name=name, since="earliest" if backfill else "now")
+            else:
+                raise InputError(f"you have no subscription named {name!r}", code="not_found")
+            terminal.note(f"{'Resuming' if existing else 'Subscribed as'} {name} (id {subscription['id']}).")
+            await _follow(client, inbox, subscription["id"], once, as_json)
+
+    with closing(Inbox(state_folder())) as inbox:
+        connection.until_stopped(run(inbox))
+
+
+def _texts(paths: list[Path] | None) -> list[str]:
+    return [document.text for document in inputs.stream_documents(paths)] if paths else []
+
+
+def _stored_examples(stored: Json) -> list[Any]:
+    interests = stored.get("interests", [])
+    if any(len(interest["sample"]) < interest["size"] for interest in interests):
+        message = "the server keeps only a sample of this subscription's examples: give them again to change it"
+        raise InputError(message, code="no_documents")
+    return [example for interest in interests for example in interest["sample"]]
+
+
+async def _update(client: AsyncClient, inbox: Inbox, existing: Json, profile: "Profile | None", backfill: bool) -> Json:
+    id = existing["id"]
+    # With no cursor its feed already begins at the oldest document, so a command that is run again reads nothing twice.
+    if backfill := backfill and existing["cursor"] is not None:
+        inbox.set_place(id, None)
+    if profile:
+        return await client.change_subscription(id, profile, backfill=backfill)
+    if backfill:
+        body = {"profile": (await client.subscription(id))["profile"], "since": "earliest"}
+        await client.request("PUT", f"/v1/subscriptions/{id}", json=body)
+    return existing
+
+
+def _translated(query: str, language: str | None, model: "Model", dictionary: Path | None) -> str:
+    if language is None:
+        return query
+    from likewire.translation.translator import translate_query
+
+    translation = translate_query(query, language, model, dictionary)
+    terminal.note(f"Translated as: {translation}")
+    return translation
+
+
+async def _follow(client: AsyncClient, inbox: Inbox, id: str, once: bool, as_json: bool) -> None:
+    if not once:
+        terminal.note("Waiting for documents. Ctrl-C stops; what comes meanwhile is kept for the next run.")
+    events = (client.unread if once else client.events)(id, inbox.place(id))
+    await inbox.read(id, events, lambda event: showing.event(event, as_json))

@@ -1,0 +1,63 @@
+"""likewire subscriptions"""
+
+from typing import Annotated
+
+import typer
+
+from likewire.agent.subscription import find_subscription
+from likewire.client.asynchronous import Json
+from likewire.client.blocking import Client
+from likewire.client.transport import Refused
+from likewire.errors import InputError
+from likewire_services.app.cli.common import connection, flags, showing, terminal
+
+app = flags.new_app("List, show and delete subscriptions: your own or, for an operator, all in the space.")
+
+Which = Annotated[str, typer.Argument(metavar="ID", help="Its id, or the name of one of your own.")]
+
+
+@app.command("list")
+def list_(url: connection.Url = None, token: connection.Token = None, as_json: flags.AsJson = False) -> None:
+    """List subscriptions."""
+    with connection.connect(url, token) as client:
+        rows = list(client.subscriptions())
+    if not as_json:
+        rows = [row | {"interests": "; ".join(interest["name"] for interest in row["interests"])} for row in rows]
+    showing.table(rows, ["id", "name", "principal", "created_at", "interests"], as_json)
+
+
+@app.command()
+def show(
+    which: Which, url: connection.Url = None, token: connection.Token = None, as_json: flags.AsJson = False
+) -> None:
+    """Show a subscription's interests and marks. With --json, its whole profile: all that the server knows of it."""
+    with connection.connect(url, token) as client:
+        subscription = find(client, which)
+    if as_json:
+        terminal.say_json(subscription)
+        return
+    showing.table([subscription], ["id", "name", "principal", "created_at", "model"], as_json)
+    for interest in subscription["interests"]:
+        terminal.say("    " + showing.line(f"{interest['name']}: {', '.join(interest['keywords'])}"))
+    for mark in subscription["profile"].get("marks", []):
+        verdict = "right" if mark["right"] else "wrong"
+        terminal.say("    " + showing.line(f"{verdict} {mark['notification'] or '-'}: {', '.join(mark['keywords'])}"))
+
+
+@app.command()
+def delete(which: Which, url: connection.Url = None, token: connection.Token = None) -> None:
+    """Delete a subscription and its profile."""
+    with connection.connect(url, token) as client:
+        client.unsubscribe(id := find(client, which)["id"])
+    terminal.note(f"Deleted {id}.")
+
+
+def find(client: Client, which: str) -> Json:
+    try:
+        return client.subscription(which)
+    except Refused as refusal:
+        if refusal.status != 404:
+            raise
+    if (named := client.run(find_subscription(client.asynchronous, which))) is None:
+        raise InputError(f"there is no subscription {which!r}: see `likewire subscriptions list`", code="not_found")
+    return client.subscription(named["id"])

@@ -1,0 +1,202 @@
+"""likewire watch"""
+
+import asyncio
+import re
+from collections.abc import Mapping
+from contextlib import closing
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from likewire.agent.agent import Agent, Options, build_profile, settled_scan, state_path
+from likewire.agent.disclosure import Disclosure, deny_list
+from likewire.agent.folder import Folder, Scope, documents_in
+from likewire.agent.following import learn_options, remembered
+from likewire.agent.outbox import Entry, Outbox
+from likewire.agent.state import State
+from likewire.client.asynchronous import AsyncClient
+from likewire.client.events import Gap
+from likewire.client.local import cache_folder, state_folder
+from likewire.client.models import ModelCache
+from likewire.client.transport import Unreachable
+from likewire.errors import InputError
+from likewire.messages.pages import Notification
+from likewire_services.app.cli.common import connection, flags, inputs, parsing, showing, terminal
+from likewire_services.app.cli.common.explaining import explained
+
+if TYPE_CHECKING:
+    from likewire.model import Model
+    from likewire.profile import Profile
+
+app = flags.new_app()
+
+_PATIENCE_SECONDS = 3  # after that, changes are queued and the next scan tries again
+
+
+def _speed(text: str) -> float:
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?([km]?)b?(?:/s)?", text.lower())
+    if not found or (speed := float(found[1]) * {"": 1, "k": 1e3, "m": 1e6}[found[2]]) < 1:
+        raise typer.BadParameter("give bytes a second, such as 5000, 200k or 1.5M")
+    return speed
+
+
+@app.command()
+def watch(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Argument(help="Your documents. The profile is made from them.")],
+    share: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="Publish what is here, and hand it over on request.")
+    ] = None,
+    titles: showing.Titles = False,
+    preview: showing.Previews = False,
+    deny: showing.Deny = None,
+    deny_file: showing.DenyFile = None,
+    dry_run: showing.DryRun = False,
+    local: Annotated[
+        bool, typer.Option("--local", help="Match on this device, so the profile never leaves it.")
+    ] = False,
+    strictness: showing.Strictness = None,
+    reset: showing.Reset = False,
+    backfill: showing.Backfill = False,
+    transfers: Annotated[int, typer.Option(min=0, help="Files to hand over at once. 0 hands over none.")] = 2,
+    speed: Annotated[
+        float | None, typer.Option(parser=_speed, metavar="BYTES", help="A second, for all transfers: 200k, 1.5M.")
+    ] = None,
+    interval: Annotated[float, typer.Option(min=0.05, metavar="SECONDS", help="How often to look for changes.")] = 2,
+    once: Annotated[bool, typer.Option("--once", help="Bring everything up to date, and stop.")] = False,
+    url: connection.Url = None,
+    token: connection.Token = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Be told of documents like those in a folder, as it changes. Nothing is published unless you --share it."""
+    if not share:
+        parsing.refuse(context, "--titles --preview --speed", "without --share")
+    if not transfers:
+        parsing.refuse(context, "--speed", "with --transfers 0")
+    elif not share or once or dry_run:
+        parsing.refuse(context, "--transfers", "without --share, or with --once or --dry-run")
+    if once or dry_run:
+        parsing.refuse(context, "--interval --speed", "with --once or --dry-run")
+    if dry_run:
+        parsing.refuse(context, "--backfill", "with --dry-run, which reads no feed")
+    if dry_run and local:
+        parsing.refuse(context, "--strictness --reset", "with --local and --dry-run, which show no profile")
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder", code="unreadable_file")
+    if missing := [path for path in share or () if not path.exists()]:
+        raise InputError(f"there is no {missing[0]} to share", code="unreadable_file")
+    ours = [state_folder(), cache_folder(), *filter(None, [deny_file])]
+    scope = Scope(folder.resolve(), *(tuple(sorted(path.resolve() for path in paths)) for paths in (share or (), ours)))
+    disclosure = Disclosure(titles, preview, deny_list(deny or (), deny_file))
+    options = Options(disclosure, strictness, local, backfill, interval, transfers, speed, reset=reset)
+
+    async def run() -> None:
+        async with connection.connect_async(url, token, _PATIENCE_SECONDS, quiet=True) as client:
+            with Agent(client, scope, state_folder(), options, _Printer(client, as_json)) as agent:
+                terminal.note(f"Watching {scope.folder}; sharing {', '.join(map(str, scope.shared)) or 'nothing'}.")
+                try:
+                    await (agent.run_once() if once else agent.run())
+                finally:
+                    if queued := len(agent.outbox.waiting()):
+                        terminal.note(f"{showing.counted(queued, 'change')} queued for the next run.")
+                    terminal.note(f"Used {showing.traffic(client.traffic)}.")
+
+    if dry_run:
+        asyncio.run(_dry_run(scope, options, url, token, as_json))
+    else:
+        connection.until_stopped(run())
+
+
+class _Printer:
+    def __init__(self, client: AsyncClient, as_json: bool) -> None:
+        self._client = client
+        self._as_json = as_json
+        self._interests: list[str] = []
+
+    def note(self, text: str) -> None:
+        terminal.note(text)
+
+    def profiled(self, profile: "Profile") -> None:
+        if (names := [interest.name for interest in profile.interests]) != self._interests:
+            showing.interests(profile)
+            self._interests = names
+
+    def sent(self, entries: list[Entry]) -> None:
+        withdrawn = sum(entry.code is None for entry in entries)
+        counts = {"published": len(entries) - withdrawn, "withdrew": withdrawn}
+        done = " and ".join(f"{verb} {showing.counted(count, 'document')}" for verb, count in counts.items() if count)
+        terminal.note(f"{done.capitalize()}. So far {showing.traffic(self._client.traffic)}.")
+
+    def notified(self, event: Notification | Gap) -> None:
+        showing.event(event, self._as_json)
+
+
+async def _dry_run(scope: Scope, options: Options, url: str | None, token: str | None, as_json: bool) -> None:
+    with closing(State(state_path(state_folder(), scope.folder), scratch=True)) as state:
+        outbox = Outbox(state, options.disclosure)
+        cache = ModelCache(cache_folder())
+        folder = Folder(scope, state, outbox, options.waits, terminal.note)
+        model = await _ask_server(url, token, state, cache)
+        await settled_scan(folder, model, options.waits)
+        entries = outbox.entries()
+        profile = build_profile(folder, model, options, remembered(state, options.reset))
+    terminal.note(f"{showing.counted(sum(e.code is not None for e in entries), 'document')} would be public:")
+    for place, alike in groupby(entries, lambda entry: entry.place):
+        texts = _texts_in(Path(place))
+        for entry in alike:
+            held = None
+            if entry.code and (own := model if entry.model == model.id else cache.load(entry.model or "")):
+                held = explained(own, entry.code, texts.get(entry.part, ""), options.disclosure.deny)
+            showing.disclosed(entry, as_json, held)
+    if profile is None or options.local:
+        terminal.note("No profile would leave this device.")
+    elif as_json:
+        terminal.say_json({"profile": profile.to_dict()})
+    else:
+        terminal.note("The server would get this profile (--json shows it byte for byte):")
+        _show_profile(profile)
+
+
+def _texts_in(path: Path) -> dict[str, str]:
+    """By part. A file that is away keeps its codes, though its words are not at hand."""
+    try:
+        return {document.id: document.text for document in documents_in(path)}
+    except (OSError, InputError):
+        return {}
+
+
+async def _ask_server(url: str | None, token: str | None, state: State, cache: ModelCache) -> "Model":
+    """Its active model. The subscription's options go into `state`."""
+    try:
+        async with connection.connect_async(url, token, 0) as client:
+            await learn_options(client, state)
+            return await client.model()
+    except (Unreachable, InputError) as error:
+        if error.code not in ("unavailable", "no_token"):
+            raise
+        last = cache.load(state.get("model") or "")
+        terminal.note(f"With no server to ask, this uses the {'last' if last else 'starter'} model.")
+        return last or inputs.load_model(None)
+
+
+def _show_profile(profile: "Profile") -> None:
+    readable = profile.model.vocabulary.readable
+    for interest in profile.interests:
+        # Only under a trained model are the weighted words sent.
+        words = [readable[word] for word in interest.words.tolist()] if profile.model.trained else interest.keywords
+        terminal.say(showing.heading(interest))
+        terminal.say(f"    keywords  {', '.join(words)}")
+        for example in interest.sample:
+            terminal.say(f"    example   {_example_line(example)}")
+    lines = [("unlike", _example_line(example)) for example in profile.unlike]
+    lines += [("added", ", ".join(profile.options.keywords)), ("disabled", ", ".join(profile.options.disabled))]
+    lines += [("right" if mark.right else "wrong", ", ".join(mark.keywords)) for mark in profile.marks]
+    for label, text in lines:
+        if text:
+            terminal.say(f"{label:<14}{text}")
+
+
+def _example_line(example: Mapping[str, Any]) -> str:
+    return ": ".join(", ".join(names) for names in (example.get("topics"), example["keywords"]) if names)
