@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
-from likewire_services.runtime.waiting import persistently
 from likewire_services.storage.kafka.logs import open_kafka
 from likewire_services.storage.log import TRANSFERS
+from likewire_services.storage.waiting import persistently
 from support.backends import admin, running
 from support.traffic import steady
 from support.waits import eventually

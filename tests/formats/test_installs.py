@@ -11,11 +11,11 @@ from unittest.mock import ANY
 import pytest
 
 from likewire.agent.agent import state_path
-from likewire_services.runtime.waiting import persistently
 from likewire_services.storage.kafka import creation
 from likewire_services.storage.kafka.brokers import END, Brokers
 from likewire_services.storage.kafka.connection import connection_options, wait_for_brokers
 from likewire_services.storage.kafka.writing import Writer
+from likewire_services.storage.waiting import persistently
 from support.cluster import cluster
 from support.general import batches, stream_of
 from support.receivers import receiving, redirect

@@ -21,13 +21,13 @@ from structlog.testing import capture_logs
 from likewire.errors import InputError, Unavailable
 from likewire.messages.control import DeadLetter
 from likewire_services.runtime.dead_letters import DeadLetters
-from likewire_services.runtime.waiting import persistently
 from likewire_services.storage.kafka import erasing, log_settings, writing
 from likewire_services.storage.kafka.brokers import Brokers
 from likewire_services.storage.kafka.connection import connection_options
 from likewire_services.storage.kafka.logs import open_kafka
 from likewire_services.storage.log import CODES, DEAD_LETTERS, EXTENDED, RECORD_BYTES, SUBMISSIONS, TOKENS
 from likewire_services.storage.table import Table
+from likewire_services.storage.waiting import persistently
 from support import backends
 from support.backends import SHOUTING, admin, files_holding, is_done, read, running, shout
 from support.waits import eventually

@@ -10,10 +10,10 @@ from likewire_services.app import wiring
 from likewire_services.gateway import clear_secrets
 from likewire_services.runtime.encryption import decrypted
 from likewire_services.runtime.service import Context
-from likewire_services.runtime.waiting import persistently
 from likewire_services.storage.cache import MemoryCache
 from likewire_services.storage.kafka.logs import open_kafka
 from likewire_services.storage.log import SUBSCRIPTIONS
+from likewire_services.storage.waiting import persistently
 from support import backends
 from support.backends import admin, files_holding, running
 from support.needs import free_port

@@ -10,8 +10,8 @@ from likewire.messages.cursor import STRIDE
 from likewire.messages.records import Staged, Submission
 from likewire_services.cascade_selection.archive import Archive
 from likewire_services.cascade_selection.index import Index
-from likewire_services.runtime.waiting import now_ms
 from likewire_services.storage.clock import Cutoff
+from likewire_services.storage.waiting import now_ms
 from support import promises
 
 DAY = 86_400_000

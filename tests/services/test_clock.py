@@ -6,10 +6,10 @@ import pytest
 from structlog.testing import capture_logs
 
 from likewire_services.notifier.pushing import courier
-from likewire_services.runtime.waiting import now_ms
 from likewire_services.storage import clock, log
 from likewire_services.storage.clock import ExpiryClock
 from likewire_services.storage.sqlite.logs import SqliteLogs
+from likewire_services.storage.waiting import now_ms
 from support.backends import read
 from support.in_process import documents, serving, write
 

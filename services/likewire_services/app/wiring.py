@@ -33,7 +33,6 @@ from likewire_services.runtime.service import Context, Service
 from likewire_services.runtime.settings import Settings
 from likewire_services.storage import log, lost_logs
 from likewire_services.storage.cache import MemoryCache
-from likewire_services.storage.data_folder import with_secrets
 from likewire_services.storage.sqlite import log_file
 from likewire_services.storage.sqlite.logs import open_sqlite
 from likewire_services.topic_identification import service as topic_identification
@@ -101,7 +100,7 @@ async def embedded(settings: Settings, partitions: int = 1) -> AsyncIterator[Pro
     path = settings.data / log_file.LOG_FILE
     if log_file.is_absent(path):
         lost_logs.refuse_new_logs(settings.data, f"{path} is missing or empty")
-    settings = with_secrets(settings)
+    settings = settings.with_secrets()
     convert = partial(encrypt_record, settings.secrets_key)
     async with open_sqlite(settings.data, settings.retention_seconds, partitions, convert) as logs:
         lost_logs.bind_to_logs(settings.data, logs.identity, str(path))

@@ -37,10 +37,10 @@ from likewire_services.cascade_selection.revisions import Kind, State, settle
 from likewire_services.cascade_selection.states import arriving_states, keys_of
 from likewire_services.cascade_selection.stretch import Stretch
 from likewire_services.cascade_selection.tally import MINUTE_MS, MINUTES, Tally
-from likewire_services.runtime.waiting import now_ms
 from likewire_services.storage.clock import Cutoff, last_expired
 from likewire_services.storage.database import scrub, transaction
 from likewire_services.storage.integrity import DamagedCopy, DamageMonitor, checked, with_checksum
+from likewire_services.storage.waiting import now_ms
 
 _EVERY_SPACE = ""
 _STEP_COST = 20  # reading a batch costs about as much as matching this many documents

@@ -26,7 +26,8 @@ from likewire_services.cascade_selection.stretch import Basis, positions_through
 from likewire_services.runtime import metrics
 from likewire_services.runtime.models import CURRENT
 from likewire_services.runtime.service import Context
-from likewire_services.runtime.waiting import Changes, for_request, now_ms
+from likewire_services.runtime.threads import for_request
+from likewire_services.storage.waiting import Changes, now_ms
 
 _STEP_DOCUMENTS = 8192  # matched between two turns of the event loop
 _STEP_PAIRS = 4_000_000  # bounds a step's memory, were every document to match everyone

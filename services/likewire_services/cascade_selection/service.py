@@ -15,10 +15,10 @@ from likewire_services.runtime import metrics
 from likewire_services.runtime.dead_letters import DeadLetters
 from likewire_services.runtime.service import Backlog, Context, Service, Task
 from likewire_services.runtime.stage import read_staged
-from likewire_services.runtime.waiting import every, persistently
 from likewire_services.storage import log
 from likewire_services.storage.clock import ExpiryClock
 from likewire_services.storage.lost_logs import ARCHIVE
+from likewire_services.storage.waiting import every, persistently
 
 NAME = "cascade-selection"
 

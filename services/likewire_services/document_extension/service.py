@@ -8,8 +8,8 @@ from likewire.model_file.stream import Stream
 from likewire_services.document_extension.stamping import Stamper
 from likewire_services.runtime.service import Context, Service
 from likewire_services.runtime.stage import read_staged, stage_service
-from likewire_services.runtime.waiting import every
 from likewire_services.storage import log
+from likewire_services.storage.waiting import every
 
 
 def extend(submission: Submission, stream: Stream) -> bytes:

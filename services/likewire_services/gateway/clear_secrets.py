@@ -6,8 +6,8 @@ from functools import partial
 from likewire.messages.control import SUBSCRIPTION_FORMAT, Subscription
 from likewire_services.runtime.encryption import for_the_log
 from likewire_services.runtime.service import Context
-from likewire_services.runtime.waiting import persistently
 from likewire_services.storage import log
+from likewire_services.storage.waiting import persistently
 
 _ROUND_SECONDS = 3700  # just over the age at which Kafka ends a segment
 _FILLER_KEY = b"filler"

@@ -12,7 +12,7 @@ from likewire_services.http.problems import not_found
 from likewire_services.http.routes import Subscriber, context_of, own_subscription, read_body, takes
 from likewire_services.runtime.encryption import for_the_log
 from likewire_services.runtime.service import Context
-from likewire_services.runtime.waiting import for_request
+from likewire_services.runtime.threads import for_request
 
 router = APIRouter(prefix="/v1", tags=["subscriptions"])
 

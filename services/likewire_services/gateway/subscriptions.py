@@ -21,7 +21,8 @@ from likewire_services.http.access import may
 from likewire_services.http.routes import Subscriber, context_of, own_subscription, read_body, takes
 from likewire_services.runtime.encryption import for_the_log
 from likewire_services.runtime.service import Context
-from likewire_services.runtime.waiting import for_request, now_ms
+from likewire_services.runtime.threads import for_request
+from likewire_services.storage.waiting import now_ms
 
 router = APIRouter(prefix="/v1", tags=["subscriptions"])
 _LISTED_KEYWORDS = 12

@@ -13,7 +13,7 @@ from likewire_services.http.access import FIRST, token_hash, token_id
 from likewire_services.http.problems import not_found
 from likewire_services.http.routes import Anyone, Operator, context_of, read_body, takes
 from likewire_services.runtime.service import Context
-from likewire_services.runtime.waiting import now_ms
+from likewire_services.storage.waiting import now_ms
 
 router = APIRouter(prefix="/v1", tags=["tokens"])
 

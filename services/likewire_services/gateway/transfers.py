@@ -20,8 +20,8 @@ from likewire.messages.transfers import Asked, Piece, Relayed, Reply, Requests, 
 from likewire_services.http.problems import not_found
 from likewire_services.http.routes import Publisher, Subscriber, read_body, takes
 from likewire_services.runtime.service import Context
-from likewire_services.runtime.waiting import Changes, Coalesced, now_ms, persistently
 from likewire_services.storage.log import TRANSFERS, Entry
+from likewire_services.storage.waiting import Changes, Coalesced, now_ms, persistently
 
 router = APIRouter(tags=["transfers"])
 log = structlog.get_logger()

@@ -9,8 +9,8 @@ from likewire.errors import LikewireError, Unavailable
 from likewire.messages.control import Token
 from likewire.messages.schema import Role
 from likewire_services.runtime.settings import Settings
-from likewire_services.runtime.waiting import every
 from likewire_services.storage.table import Table
+from likewire_services.storage.waiting import every
 
 DEFAULT_SPACE = "default"
 FIRST = Token(id="first", sha256=b"", principal="operator", roles=["operator"], space=DEFAULT_SPACE, created_at=0)

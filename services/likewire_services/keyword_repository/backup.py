@@ -18,9 +18,9 @@ from likewire_services.http.routes import FirstOperator, context_of, read_body, 
 from likewire_services.keyword_repository.routes import shelf_of
 from likewire_services.runtime.encryption import WrongKey, decrypted, for_the_log
 from likewire_services.runtime.service import Context
-from likewire_services.runtime.waiting import persistently
 from likewire_services.storage import log
 from likewire_services.storage.table import Table
+from likewire_services.storage.waiting import persistently
 
 router = APIRouter(prefix="/v1", tags=["operations"])
 

@@ -22,7 +22,7 @@ from likewire_services.keyword_repository.shelf import Shelf
 from likewire_services.runtime import metrics
 from likewire_services.runtime.models import CURRENT
 from likewire_services.runtime.service import Context
-from likewire_services.runtime.waiting import for_request
+from likewire_services.runtime.threads import for_request
 
 if TYPE_CHECKING:
     from likewire.maintenance.drift import Health

@@ -5,7 +5,7 @@ from likewire_services.keyword_repository.drift import Drift
 from likewire_services.keyword_repository.shelf import Shelf
 from likewire_services.keyword_repository.stream_writer import StreamWriter
 from likewire_services.runtime.service import Context, Service
-from likewire_services.runtime.waiting import persistently
+from likewire_services.storage.waiting import persistently
 
 
 def build(context: Context) -> Service:

@@ -9,8 +9,9 @@ from likewire.model import Model
 from likewire_services.http.access import DEFAULT_SPACE
 from likewire_services.runtime.models import CURRENT, Models, Parts, WantedParts, cache_entries
 from likewire_services.runtime.service import Context
-from likewire_services.runtime.waiting import for_request, now_ms
+from likewire_services.runtime.threads import for_request
 from likewire_services.storage import log
+from likewire_services.storage.waiting import now_ms
 
 _PIECE_BYTES = 512 << 10
 _CONFIGURED = "configured"

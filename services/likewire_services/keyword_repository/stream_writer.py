@@ -22,8 +22,8 @@ from likewire.methods.general.stream import GeneralStream
 from likewire_services.runtime import metrics
 from likewire_services.runtime.service import Context
 from likewire_services.runtime.streams import empty_stream, head_name
-from likewire_services.runtime.waiting import Changes, every, now_ms, persistently
 from likewire_services.storage.log import RENEWALS, Entry
+from likewire_services.storage.waiting import Changes, every, now_ms, persistently
 
 log = structlog.get_logger()
 

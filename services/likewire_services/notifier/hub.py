@@ -16,7 +16,7 @@ from likewire.messages.cursor import Positions, earliest
 from likewire.messages.selection import Select, Selected, Selection
 from likewire_services.notifier.reader import Page, Reader
 from likewire_services.runtime import metrics
-from likewire_services.runtime.waiting import Changes, now_ms
+from likewire_services.storage.waiting import Changes, now_ms
 
 _TURN_MATCHES = 20_000
 _TURN_SECONDS = 2

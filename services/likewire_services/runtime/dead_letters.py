@@ -7,9 +7,9 @@ from likewire.messages.control import DeadLetter
 from likewire.messages.packing import unpack
 from likewire.messages.records import Submission
 from likewire_services.runtime import metrics
-from likewire_services.runtime.waiting import now_ms
 from likewire_services.storage.log import RECORD_BYTES, Entry, LogSpec
 from likewire_services.storage.table import Table
+from likewire_services.storage.waiting import now_ms
 
 log = structlog.get_logger()
 _FLOOD_WINDOW_MS = 600_000

@@ -10,8 +10,8 @@ from likewire.messages.schema import Record
 from likewire_services.runtime import metrics
 from likewire_services.runtime.service import Context, Service
 from likewire_services.runtime.settings import SERVICES
-from likewire_services.runtime.waiting import persistently
 from likewire_services.storage.log import REPLICAS, Log
+from likewire_services.storage.waiting import persistently
 
 _REPORT_SECONDS = 2
 _STARTING_SECONDS = 0.1

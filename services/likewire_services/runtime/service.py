@@ -14,12 +14,12 @@ from likewire_services.runtime.encryption import encrypted
 from likewire_services.runtime.models import Models, Repository, fetch_model
 from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.streams import Streams
-from likewire_services.runtime.waiting import Coalesced
 from likewire_services.storage import log
 from likewire_services.storage.cache import Cache
 from likewire_services.storage.log import Logs, LogSpec
 from likewire_services.storage.lost_logs import COPIES
 from likewire_services.storage.table import Table
+from likewire_services.storage.waiting import Coalesced
 
 R = TypeVar("R", bound=Keyed)
 Task = Callable[[], Coroutine[Any, Any, None]]

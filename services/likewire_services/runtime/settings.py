@@ -7,8 +7,10 @@ from typing import Any, Literal, Self
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from likewire.client.local import DEFAULT_PORT, default_data_folder
+from likewire.client.local import DEFAULT_PORT, TOKEN_FILE, default_data_folder
 from likewire.errors import InputError
+from likewire_services.storage.data_folder import KEY_FILE, SHORTEST_SECRET, stored_secret
+from likewire_services.storage.settings import KafkaSecurity, SaslMechanism
 
 SERVICES = (
     "gateway",
@@ -18,7 +20,6 @@ SERVICES = (
     "keyword-repository",
     "notifier",
 )
-SHORTEST_SECRET = 32
 
 
 def networks(text: str | None) -> list[IPv4Network | IPv6Network]:
@@ -88,9 +89,9 @@ class Settings(BaseSettings):
     """Copies of each log. If unset, three, or as many as there are brokers if fewer."""
     kafka_session_seconds: float = Field(15, ge=1)
     """How long a silent replica keeps its partitions."""
-    kafka_security: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
+    kafka_security: KafkaSecurity = "PLAINTEXT"
     """Kafka's security protocol."""
-    kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
+    kafka_sasl_mechanism: SaslMechanism = "SCRAM-SHA-512"
     """The SASL mechanism."""
     kafka_username: str | None = None
     """The SASL user."""
@@ -127,3 +128,9 @@ class Settings(BaseSettings):
         except ValidationError as error:
             faults = (f"LIKEWIRE_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
             raise InputError("; ".join(faults), code="invalid_setting") from None
+
+    def with_secrets(self) -> Self:
+        """Those that were set, else the data folder's own."""
+        token = self.operator_token or stored_secret(self.data / TOKEN_FILE, "lw_")
+        key = self.secrets_key or stored_secret(self.data / KEY_FILE, "lwkey_")
+        return self.model_copy(update={"operator_token": token, "secrets_key": key})

@@ -8,8 +8,8 @@ from likewire.messages.records import Staged, Submission
 from likewire_services.runtime import metrics
 from likewire_services.runtime.dead_letters import DeadLetters
 from likewire_services.runtime.service import Backlog, Context, Service
-from likewire_services.runtime.waiting import every, persistently
 from likewire_services.storage.log import SUBMISSIONS, Entry, LogSpec, Stage, refuse_newer
+from likewire_services.storage.waiting import every, persistently
 
 _ERASE_SECONDS = 2
 

@@ -16,8 +16,8 @@ import structlog
 
 from likewire.errors import InputError
 from likewire.messages.packing import pack, unpack
-from likewire_services.runtime.waiting import now_ms
 from likewire_services.storage.integrity import Mismatch, checked, with_checksum
+from likewire_services.storage.waiting import now_ms
 
 log = structlog.get_logger()
 

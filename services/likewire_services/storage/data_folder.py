@@ -9,12 +9,12 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
-from likewire.client.local import TOKEN_FILE, URL_FILE
+from likewire.client.local import URL_FILE
 from likewire.errors import InputError
-from likewire_services.runtime.settings import SHORTEST_SECRET, Settings
 from likewire_services.storage.database import error_code, storage_failure
 
 KEY_FILE = "secrets-key"
+SHORTEST_SECRET = 32
 
 
 @contextmanager
@@ -58,19 +58,11 @@ def read_secret(path: Path) -> str:
     return secret
 
 
-def _with_secret(settings: Settings, name: str, file: str, prefix: str) -> Settings:
-    """The one that was set, else the folder's own, which is made at first use."""
-    if getattr(settings, name) is not None:
-        return settings
-    path = settings.data / file
+def stored_secret(path: Path, prefix: str) -> SecretStr:
+    """It is made at first use."""
     if not path.exists():
         write_private(path, prefix + secrets.token_urlsafe(32))
-    return settings.model_copy(update={name: SecretStr(read_secret(path))})
-
-
-def with_secrets(settings: Settings) -> Settings:
-    settings = _with_secret(settings, "operator_token", TOKEN_FILE, "lw_")
-    return _with_secret(settings, "secrets_key", KEY_FILE, "lwkey_")
+    return SecretStr(read_secret(path))
 
 
 def local_url(host: str, port: int) -> str:

@@ -14,7 +14,7 @@ from redis.backoff import NoBackoff
 from redis.exceptions import MovedError, RedisClusterException
 
 from likewire.errors import InputError
-from likewire_services.runtime.settings import Settings
+from likewire_services.storage.settings import RedisSettings
 
 log = structlog.get_logger()
 
@@ -80,7 +80,7 @@ class RedisCache:
 
 
 @asynccontextmanager
-async def open_redis(settings: Settings) -> AsyncIterator[RedisCache]:
+async def open_redis(settings: RedisSettings) -> AsyncIterator[RedisCache]:
     """It connects at first use, so a service starts without Redis too."""
     # By default the client retries ten times, for a minute in all. Once is enough for a connection gone stale.
     options: dict[str, Any] = {"retry": Retry(NoBackoff(), 1)}

@@ -13,10 +13,10 @@ import structlog
 
 from likewire.errors import InputError, Unavailable
 from likewire.messages.control import Keyed
-from likewire_services.runtime.waiting import Changes, Coalesced, every, persistently
 from likewire_services.storage.database import transaction
 from likewire_services.storage.integrity import DamagedCopy, DamageMonitor, checked, open_derived, verify, with_checksum
 from likewire_services.storage.log import TOMBSTONE_SECONDS, Entry, Fetched, Logs, LogSpec, refuse_ahead, refuse_newer
+from likewire_services.storage.waiting import Changes, Coalesced, every, persistently
 
 R = TypeVar("R", bound=Keyed)
 log = structlog.get_logger()

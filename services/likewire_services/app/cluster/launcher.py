@@ -19,7 +19,7 @@ from likewire_services.app.cluster.programs import check_programs, kafka_jars
 from likewire_services.app.cluster.servers import LOOPBACK, Broker
 from likewire_services.app.cluster.supervisor import Program, Supervisor
 from likewire_services.runtime.settings import SERVICES, Settings
-from likewire_services.storage.data_folder import claimed, local_url, with_secrets
+from likewire_services.storage.data_folder import claimed, local_url
 from likewire_services.storage.lost_logs import refuse_empty_brokers
 
 _CALLED = {"cascade-selection": "selection_url", "keyword-repository": "repository_url", "notifier": "notifier_url"}
@@ -174,7 +174,7 @@ def planned(
         folder = settings.data / "cluster"
         folder.mkdir(mode=0o700, exist_ok=True)
         with closing(Supervisor(folder / "logs", tell)) as supervisor:
-            cluster = Cluster(with_secrets(settings), supervisor, jars, replicas, brokers)
+            cluster = Cluster(settings.with_secrets(), supervisor, jars, replicas, brokers)
             try:
                 yield cluster
             finally:

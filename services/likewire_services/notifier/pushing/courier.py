@@ -26,8 +26,8 @@ from likewire_services.runtime import metrics
 from likewire_services.runtime.destinations import not_offered
 from likewire_services.runtime.encryption import WrongKey, decrypted
 from likewire_services.runtime.service import Context
-from likewire_services.runtime.waiting import now_ms, persistently
 from likewire_services.storage.table import Table
+from likewire_services.storage.waiting import now_ms, persistently
 
 log = structlog.get_logger()
 

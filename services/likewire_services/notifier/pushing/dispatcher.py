@@ -16,8 +16,8 @@ from likewire_services.notifier.pushing.webhooks import Webhooks
 from likewire_services.runtime import metrics
 from likewire_services.runtime.service import Context
 from likewire_services.runtime.settings import Settings
-from likewire_services.runtime.waiting import Changes, every
 from likewire_services.storage.log import DELIVERIES
+from likewire_services.storage.waiting import Changes, every
 
 log = structlog.get_logger()
 _SWEEP_SECONDS = 3600

@@ -11,7 +11,7 @@ from likewire_services.notifier.pushing.events import CONTENT_TYPE, Event
 from likewire_services.notifier.pushing.outlet import TooLarge, Undelivered
 from likewire_services.runtime.destinations import mqtt_topic
 from likewire_services.runtime.settings import Settings
-from likewire_services.runtime.waiting import Coalesced
+from likewire_services.storage.waiting import Coalesced
 
 
 class MqttOutlet:

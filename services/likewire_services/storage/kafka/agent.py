@@ -20,11 +20,11 @@ from faust.app.base import BootStrategy
 from faust.transport.drivers import aiokafka as driver
 from mode.threads import WorkerThread
 
-from likewire_services.runtime.waiting import Coalesced, persistently
 from likewire_services.storage.kafka.brokers import FAULTS
 from likewire_services.storage.kafka.relay import Relay
 from likewire_services.storage.kafka.sharing import leave
 from likewire_services.storage.log import Entry
+from likewire_services.storage.waiting import Coalesced, persistently
 
 log = structlog.get_logger()
 _faust_log = logging.getLogger("faust")  # its classes would otherwise log under this module's name, and at our level

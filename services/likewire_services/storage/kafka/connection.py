@@ -9,7 +9,7 @@ from aiokafka import errors
 from aiokafka.conn import collect_hosts, create_conn
 
 from likewire.errors import InputError
-from likewire_services.runtime.settings import Settings
+from likewire_services.storage.settings import KafkaSettings
 
 log = structlog.get_logger()
 
@@ -17,12 +17,12 @@ REQUEST_SECONDS = 4
 _REFUSALS = (errors.SaslAuthenticationFailed, errors.UnsupportedSaslMechanismError, errors.IllegalSaslStateError)
 
 
-def connection_options(settings: Settings) -> dict[str, Any]:
+def connection_options(settings: KafkaSettings) -> dict[str, Any]:
     """Keyword arguments for aiokafka's producer, consumer, admin client or bare client."""
     return {"bootstrap_servers": _servers(settings), "retry_backoff_ms": 200, **_link_options(settings)}
 
 
-def group_options(settings: Settings, group: str) -> dict[str, Any]:
+def group_options(settings: KafkaSettings, group: str) -> dict[str, Any]:
     """The same for a member of a consumer group, which commits nothing by itself."""
     session = round(1000 * settings.kafka_session_seconds)
     return connection_options(settings) | {
@@ -35,11 +35,11 @@ def group_options(settings: Settings, group: str) -> dict[str, Any]:
     }
 
 
-def group_name(settings: Settings, group: str) -> str:
+def group_name(settings: KafkaSettings, group: str) -> str:
     return f"{settings.prefix}.{group}"
 
 
-def _servers(settings: Settings) -> list[str]:
+def _servers(settings: KafkaSettings) -> list[str]:
     servers = [server.strip() for server in settings.kafka.split(",") if server.strip()]
     try:
         if collect_hosts(servers):
@@ -49,7 +49,7 @@ def _servers(settings: Settings) -> list[str]:
     raise InputError("LIKEWIRE_KAFKA must be HOST:PORT, or several with commas", code="invalid_setting")
 
 
-def _link_options(settings: Settings) -> dict[str, Any]:
+def _link_options(settings: KafkaSettings) -> dict[str, Any]:
     security = settings.kafka_security
     options: dict[str, Any] = {
         "client_id": settings.prefix,
@@ -71,7 +71,7 @@ def _link_options(settings: Settings) -> dict[str, Any]:
     return options
 
 
-def _tls(settings: Settings) -> ssl.SSLContext:
+def _tls(settings: KafkaSettings) -> ssl.SSLContext:
     try:
         context = ssl.create_default_context(cafile=settings.kafka_ca)
         if settings.kafka_certificate is not None:
@@ -82,7 +82,7 @@ def _tls(settings: Settings) -> ssl.SSLContext:
     return context
 
 
-async def wait_for_brokers(settings: Settings) -> None:
+async def wait_for_brokers(settings: KafkaSettings) -> None:
     """Wait for as long as it takes, unless a broker and we refuse each other. (aiokafka's bootstrap hides why.)"""
     options = _link_options(settings)
     pause = 0.1

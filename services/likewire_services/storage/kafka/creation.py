@@ -10,7 +10,6 @@ from pydantic import StrictBytes
 from likewire.errors import InputError, Unavailable
 from likewire.messages.cursor import IDENTITY_BYTES
 from likewire.messages.schema import Record
-from likewire_services.runtime.settings import Settings
 from likewire_services.storage import log
 from likewire_services.storage.kafka.brokers import Brokers
 from likewire_services.storage.kafka.log_settings import milliseconds, topic_settings
@@ -18,6 +17,7 @@ from likewire_services.storage.kafka.reading import Reader
 from likewire_services.storage.kafka.topics import TOPIC, Topic, create_topic, raise_for, warn_of_broken_promises
 from likewire_services.storage.kafka.writing import Writer
 from likewire_services.storage.log import LogSpec
+from likewire_services.storage.settings import KafkaSettings
 
 INSTALL = LogSpec("install", "until erased")  # and it never is
 _SET_ON_THE_TOPIC = 1  # Kafka's number for where a setting comes from
@@ -30,7 +30,7 @@ class Install(Record):
     partitions: int
 
 
-def topic_name(settings: Settings, spec: LogSpec) -> str:
+def topic_name(settings: KafkaSettings, spec: LogSpec) -> str:
     return f"{settings.prefix}.{spec.name}"
 
 
@@ -40,17 +40,21 @@ async def _existing(brokers: Brokers) -> tuple[dict[str, int], int]:
     return {name: len(partitions) for _, name, _, partitions in answer.topics}, len(answer.brokers)
 
 
-def _topic(settings: Settings, spec: LogSpec, partitions: int, copies: int) -> Topic:
+def _topic(settings: KafkaSettings, spec: LogSpec, partitions: int, copies: int) -> Topic:
     wanted = topic_settings(spec, settings.retention_seconds, copies)
     return Topic(topic_name(settings, spec), partitions if spec.partitioned else 1, copies, wanted)
 
 
-async def _create(brokers: Brokers, settings: Settings, specs: list[LogSpec], partitions: int, copies: int) -> None:
+async def _create(
+    brokers: Brokers, settings: KafkaSettings, specs: list[LogSpec], partitions: int, copies: int
+) -> None:
     for spec in specs:
         await create_topic(brokers, _topic(settings, spec, partitions, copies))
 
 
-async def create_logs(brokers: Brokers, settings: Settings, before_creating: Callable[[], None] = lambda: None) -> None:
+async def create_logs(
+    brokers: Brokers, settings: KafkaSettings, before_creating: Callable[[], None] = lambda: None
+) -> None:
     """`before_creating` is called if there is no install yet, and may refuse to make one."""
     existing, broker_count = await _existing(brokers)
     if not broker_count:
@@ -69,7 +73,7 @@ async def create_logs(brokers: Brokers, settings: Settings, before_creating: Cal
     await _create(brokers, settings, [] if installed else [INSTALL], partitions, copies)  # last, as the mark
 
 
-async def lengthen_retention(brokers: Brokers, settings: Settings) -> None:
+async def lengthen_retention(brokers: Brokers, settings: KafkaSettings) -> None:
     """Never shorten it: one process started without the setting would delete what the others promise to keep."""
     topic = topic_name(settings, log.EXTENDED)
     wanted = milliseconds(settings.retention_seconds)
@@ -84,7 +88,7 @@ async def lengthen_retention(brokers: Brokers, settings: Settings) -> None:
         raise_for(error_code, topic, reason)
 
 
-async def check_settings(brokers: Brokers, settings: Settings) -> None:
+async def check_settings(brokers: Brokers, settings: KafkaSettings) -> None:
     answer = await brokers.ask_any(MetadataRequest(None))
     specs = {topic_name(settings, spec): spec for spec in log.ALL_LOGS}
     topics = []
@@ -95,7 +99,7 @@ async def check_settings(brokers: Brokers, settings: Settings) -> None:
     await warn_of_broken_promises(brokers, topics)
 
 
-async def read_install(brokers: Brokers, writer: Writer, settings: Settings) -> Install:
+async def read_install(brokers: Brokers, writer: Writer, settings: KafkaSettings) -> Install:
     existing, _ = await _existing(brokers)
     if any(topic_name(settings, spec) not in existing for spec in (*log.ALL_LOGS, INSTALL)):
         raise Unavailable("Kafka is still making the logs")

@@ -9,8 +9,6 @@ from importlib import import_module
 
 from aiokafka.partitioner import murmur2
 
-from likewire_services.runtime.settings import Settings
-from likewire_services.runtime.waiting import Coalesced, persistently
 from likewire_services.storage.kafka import creation, reading, sharing
 from likewire_services.storage.kafka.brokers import END, START, Brokers, deadline
 from likewire_services.storage.kafka.connection import connection_options, group_name, group_options, wait_for_brokers
@@ -19,10 +17,12 @@ from likewire_services.storage.kafka.erasing import Eraser
 from likewire_services.storage.kafka.relay import Relay
 from likewire_services.storage.kafka.writing import Writer
 from likewire_services.storage.log import ALL_LOGS, SUBMISSIONS, Fetched, LogSpec, Stage
+from likewire_services.storage.settings import KafkaSettings
+from likewire_services.storage.waiting import Coalesced, persistently
 
 
 class KafkaLog:
-    def __init__(self, settings: Settings, topic: str, partitions: int, brokers: Brokers, writer: Writer) -> None:
+    def __init__(self, settings: KafkaSettings, topic: str, partitions: int, brokers: Brokers, writer: Writer) -> None:
         self.topic = topic
         self.partitions = partitions
         self._settings = settings
@@ -52,7 +52,7 @@ class KafkaLog:
 
 
 class KafkaLogs:
-    def __init__(self, settings: Settings, install: Install, brokers: Brokers, writer: Writer) -> None:
+    def __init__(self, settings: KafkaSettings, install: Install, brokers: Brokers, writer: Writer) -> None:
         self.identity = install.identity
         self._settings = settings
         self._brokers = brokers
@@ -93,7 +93,7 @@ class KafkaLogs:
 
 @asynccontextmanager
 async def open_kafka(
-    settings: Settings, before_creating: Callable[[], None] = lambda: None
+    settings: KafkaSettings, before_creating: Callable[[], None] = lambda: None
 ) -> AsyncIterator[KafkaLogs]:
     """Waits for the brokers for as long as it takes. Settings that can never work raise `InputError`."""
     # In an outage it reports each attempt of each connection, many times a second. We report the outage itself.

@@ -10,10 +10,10 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from likewire_services.runtime.waiting import Changes, persistently
 from likewire_services.storage.kafka.reading import Reader
 from likewire_services.storage.kafka.writing import Pair, Writer
 from likewire_services.storage.log import Entry, Stage
+from likewire_services.storage.waiting import Changes, persistently
 
 _BATCH_RECORDS = 256
 _BATCH_BYTES = 1 << 20

@@ -17,13 +17,13 @@ from typing import Any, TypeVar
 
 from likewire.errors import Unavailable
 from likewire.messages.cursor import IDENTITY_BYTES
-from likewire_services.runtime.waiting import Changes, Coalesced, every, persistently
 from likewire_services.storage import log
 from likewire_services.storage.clock import Cutoff, ExpiryClock, last_expired
 from likewire_services.storage.database import scrub, transaction
 from likewire_services.storage.integrity import DamagedLog, DamageMonitor, checked, with_checksum
 from likewire_services.storage.log import Entry, Fetched, LogSpec, Stage
 from likewire_services.storage.sqlite import log_file
+from likewire_services.storage.waiting import Changes, Coalesced, every, persistently
 
 T = TypeVar("T")
 Write = Callable[[sqlite3.Connection], Any]

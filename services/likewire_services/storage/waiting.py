@@ -3,19 +3,15 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
-from typing import Generic, ParamSpec, TypeVar
+from typing import Generic, TypeVar
 
 import structlog
 
 from likewire.errors import Unavailable
 
 T = TypeVar("T")
-P = ParamSpec("P")
 log = structlog.get_logger()
-_REQUEST_THREADS = ThreadPoolExecutor(2, "request")
 
 
 def now_ms() -> int:
@@ -60,11 +56,6 @@ class Coalesced(Generic[T]):
         async with self._turn:
             self._next = None
             return await self._call()
-
-
-async def for_request(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Long work that a caller asks for. It has its own threads, so that no queue of it stands before a document."""
-    return await asyncio.get_running_loop().run_in_executor(_REQUEST_THREADS, partial(work, *args, **kwargs))
 
 
 async def persistently(attempt: Callable[[], Awaitable[T]]) -> T:
