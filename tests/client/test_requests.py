@@ -24,7 +24,7 @@ def problem(status, code, **more):
 @pytest.fixture
 def pauses(monkeypatch):
     asked, sleep = [], asyncio.sleep
-    monkeypatch.setattr(transport.asyncio, "sleep", lambda seconds: asked.append(seconds) or sleep(0))
+    monkeypatch.setattr(asyncio, "sleep", lambda seconds: asked.append(seconds) or sleep(0))
     return asked
 
 

@@ -2,7 +2,6 @@
 so the broker's queue, which is short and holds nothing of QoS 0, does not have to outlast the server's outages."""
 
 import asyncio
-import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,8 +12,9 @@ from aiomqtt.exceptions import MqttConnectError
 from paho.mqtt.reasoncodes import ReasonCode
 
 from likewire import limits
+from likewire.backoff import Backoff, Schedule
 from likewire.client.asynchronous import STALE_MODEL, AsyncClient
-from likewire.client.transport import Backoff, Refused, Unreachable
+from likewire.client.transport import Refused, Unreachable
 from likewire.errors import InputError, LikewireError, reason_of
 from likewire.messages.batch import Item
 from likewire_services.mqtt.bindings import Bindings
@@ -24,7 +24,7 @@ from likewire_services.mqtt.spool import Spool
 Report = Callable[[dict[str, Any]], None]
 """Told of each event: `event` is listening, published, refused or waiting."""
 
-_LONGEST_HOLD_SECONDS = 30
+_HOLDS = Schedule(0.5, 30)
 _NOT_LET_IN = ("Bad user name or password", "Not authorized")
 
 
@@ -64,7 +64,7 @@ class Bridge:
             raise InputError(f"the server has no model {min(unknown)}: see `likewire model list`", code="unknown_model")
 
     async def _listen(self) -> None:
-        backoff = Backoff(math.inf)
+        backoff = Backoff()
         while True:
             try:
                 async with Receiver(self._broker, self._spool.client_id) as receiver:
@@ -111,7 +111,7 @@ class Bridge:
 
     async def _publish(self) -> None:
         """Each model's frames in turn. Those that the server cannot take are held, and keep no others back."""
-        held: dict[str, tuple[float, float]] = {}  # by model: until when, and for how long that was
+        held: dict[str, tuple[float, int]] = {}  # by model: until when, and after how many failures
         while True:
             self._spooled.clear()
             models = self._spool.models()
@@ -119,8 +119,8 @@ class Bridge:
             for model in ready:
                 if reason := await self._send(model, self._spool.waiting(model, limits.BATCH_ITEMS.most)):
                     self._waiting(reason)
-                    pause = min(2 * held.get(model, (0, 0.25))[1], _LONGEST_HOLD_SECONDS)
-                    held[model] = time.monotonic() + pause, pause
+                    failures = held[model][1] + 1 if model in held else 1
+                    held[model] = time.monotonic() + _HOLDS.pause(failures), failures
                 else:
                     held.pop(model, None)
             if not ready:

@@ -8,10 +8,12 @@ from typing import Generic, TypeVar
 
 import structlog
 
+from likewire.backoff import Backoff, Schedule
 from likewire.errors import Unavailable
 
 T = TypeVar("T")
 log = structlog.get_logger()
+_OUTAGE = Schedule(0.05, 2)
 
 
 def now_ms() -> int:
@@ -60,14 +62,13 @@ class Coalesced(Generic[T]):
 
 async def persistently(attempt: Callable[[], Awaitable[T]]) -> T:
     """Try until what the attempt depends on is back."""
-    pause = 0.05
+    backoff = Backoff(schedule=_OUTAGE)
     while True:
         try:
             return await attempt()
         except Unavailable as error:
             log.warning("retrying", reason=str(error))
-            await asyncio.sleep(pause)
-            pause = min(2 * pause, 2)
+            await backoff.wait()
 
 
 async def every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None:

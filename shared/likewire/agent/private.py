@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from likewire.agent.marks import remembered_marks
 from likewire.agent.state import State
+from likewire.backoff import Backoff
 from likewire.client.asynchronous import AsyncClient
 from likewire.client.events import Event, Gap, Heartbeat
-from likewire.client.transport import Backoff, Unreachable
+from likewire.client.transport import Unreachable
 from likewire.errors import InputError
 from likewire.messages.identity import document_keys
 from likewire.messages.pages import Notification, PublishedBatch, iso_time

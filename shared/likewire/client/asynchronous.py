@@ -1,7 +1,6 @@
 """The HTTP interface for asyncio. `Client` runs this same class, so every rule lives here once."""
 
 import asyncio
-import math
 import secrets
 from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import aclosing
@@ -13,6 +12,7 @@ from urllib.parse import quote
 import httpx
 
 from likewire import limits
+from likewire.backoff import Backoff, OnRetry
 from likewire.client import local
 from likewire.client.denying import denier
 from likewire.client.events import Event, EventParser, FeedGap, Gap, Heartbeat, interpret
@@ -21,7 +21,7 @@ from likewire.client.models import ModelCache, Models
 from likewire.client.publishing import Publication, batches, item_bytes, packed, publication_bytes
 from likewire.client.sent import Request, SentCodes
 from likewire.client.streams import Streams
-from likewire.client.transport import RETRY_HEADER, TIMEOUT_SECONDS, Backoff, OnRetry, Refused, Traffic, Transport
+from likewire.client.transport import RETRY_HEADER, TIMEOUT_SECONDS, Refused, Traffic, Transport
 from likewire.messages.batch import Item
 from likewire.messages.packing import MSGPACK, pack
 from likewire.messages.pages import CodePage, FeedPage, Notification
@@ -273,7 +273,7 @@ class AsyncClient:
 
     async def events(self, subscription: str, after: str | None = None) -> AsyncGenerator[Event, None]:
         """Notifications, heartbeats and gaps for ever, each once, however often the connection drops."""
-        backoff = Backoff(math.inf)
+        backoff = Backoff()
         while True:
             parser = EventParser()
             headers = {"Last-Event-ID": after} if after else {}

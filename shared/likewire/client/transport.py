@@ -1,10 +1,8 @@
 """Requests that ride out outages, and answers turned into errors."""
 
-import asyncio
 import math
-import random
 import time
-from collections.abc import AsyncGenerator, Callable, Mapping
+from collections.abc import AsyncGenerator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
@@ -12,6 +10,7 @@ from typing import Any
 
 import httpx
 
+from likewire.backoff import Backoff, OnRetry
 from likewire.errors import InputError, Unavailable, reason_of
 
 MODEL_HEADER = "Likewire-Model"
@@ -20,11 +19,6 @@ TIMEOUT_SECONDS = 60.0  # of silence; a stream has a heartbeat every 15
 
 _PASSING = {408, 429, 500, 502, 503, 504}
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
-_FIRST_PAUSE = 0.1
-_LONGEST_PAUSE = 15.0
-
-OnRetry = Callable[[str, float], None]
-"""Told why an attempt failed, and how many seconds pass before the next."""
 
 
 class Refused(InputError):
@@ -70,33 +64,6 @@ def retry_after(value: str | None) -> float:
             return float(int(value))
         return max(0.0, parsedate_to_datetime(value or "").timestamp() - time.time())
     return 0.0
-
-
-class Backoff:
-    """Pauses that double, with jitter so that a restarted server does not get all its clients back at once."""
-
-    def __init__(self, patience: float, on_retry: OnRetry | None = None) -> None:
-        self._patience = patience
-        self._on_retry = on_retry
-        self.reset()
-
-    def reset(self) -> None:
-        self._pause = _FIRST_PAUSE
-        self._deadline: float | None = None
-
-    async def wait(self, reason: str, at_least: float = 0) -> bool:
-        """False, at once, if patience has run out."""
-        if self._deadline is None:
-            self._deadline = time.monotonic() + self._patience
-        left = self._deadline - time.monotonic()
-        if left <= at_least:
-            return False
-        pause = min(left, at_least + self._pause * random.uniform(0.5, 1))
-        self._pause = min(2 * self._pause, _LONGEST_PAUSE)
-        if self._on_retry:
-            self._on_retry(reason, pause)
-        await asyncio.sleep(pause)
-        return True
 
 
 class Transport:

@@ -14,11 +14,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from likewire.backoff import Schedule
+
 _GUARD = ["/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0"]
 _WATCH_SECONDS = 0.1
 _STOP_SECONDS = 60
-_FIRST_PAUSE_SECONDS = 0.2
-_LONGEST_PAUSE_SECONDS = 30
+_RESTARTS = Schedule(0.2, 30)
 _SETTLED_SECONDS = 30
 _LOG_BYTES = 16 << 20
 
@@ -36,7 +37,7 @@ class _Child:
     process: subprocess.Popen[bytes]
     started_at: float
     deaths: int = 0
-    pause: float = _FIRST_PAUSE_SECONDS
+    failures: int = 1  # in a row; it starts at 1, so that a child that never settles waits longer from the first
     due_at: float | None = None
 
 
@@ -116,7 +117,7 @@ class Supervisor:
                         self._trim(self.log(child.program.name))
                     except OSError as error:  # a full disk, say, which must not end the watch over the rest
                         if child.due_at is not None:
-                            child.due_at = time.monotonic() + _LONGEST_PAUSE_SECONDS
+                            child.due_at = time.monotonic() + _RESTARTS.longest
                             self._tell(f"{child.program.name} cannot be started: {error}")
 
     def _replace_guard(self) -> None:
@@ -134,9 +135,9 @@ class Supervisor:
             return
         if child.due_at is None:
             settled = now - child.started_at > _SETTLED_SECONDS
-            child.pause = _FIRST_PAUSE_SECONDS if settled else min(2 * child.pause, _LONGEST_PAUSE_SECONDS)
+            child.failures = 1 if settled else child.failures + 1
             child.deaths = child.deaths + 1
-            child.due_at = now + child.pause
+            child.due_at = now + _RESTARTS.pause(child.failures)
             how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
             self._tell(f"{name} {how}; starting it again (see {self.log(name)})")
         elif now >= child.due_at:

@@ -6,7 +6,6 @@
 """
 
 import asyncio
-import random
 import time
 from collections.abc import Sequence
 from contextlib import aclosing
@@ -15,6 +14,7 @@ from typing import Any, NamedTuple
 
 import structlog
 
+from likewire.backoff import Schedule
 from likewire.errors import LikewireError, Unavailable
 from likewire.messages.control import Checkpoint, Subscription
 from likewire_services.notifier.feeds import Feeds
@@ -53,7 +53,7 @@ class _Revoked(Exception):
 
 def pause_after(failures: int, longest: float, asked: float = 0) -> float:
     """Seconds: doubling from one, and spread so that the subscriptions of one receiver do not come back together."""
-    return max(min(2.0 ** min(failures - 1, 30), longest) * random.uniform(0.75, 1), min(asked, _LONGEST_RETRY_AFTER))
+    return max(Schedule(1, longest, jitter=0.25).pause(failures), min(asked, _LONGEST_RETRY_AFTER))
 
 
 def checkpoint_of(checkpoints: Table[Checkpoint], subscription: Subscription) -> Checkpoint | None:

@@ -1,6 +1,5 @@
 """How to reach Kafka: the options that every aiokafka client takes, and the wait for a first answer."""
 
-import asyncio
 import ssl
 from typing import Any
 
@@ -8,6 +7,7 @@ import structlog
 from aiokafka import errors
 from aiokafka.conn import collect_hosts, create_conn
 
+from likewire.backoff import Backoff, Schedule
 from likewire.errors import InputError
 from likewire_services.storage.settings import KafkaSettings
 
@@ -85,7 +85,7 @@ def _tls(settings: KafkaSettings) -> ssl.SSLContext:
 async def wait_for_brokers(settings: KafkaSettings) -> None:
     """Wait for as long as it takes, unless a broker and we refuse each other. (aiokafka's bootstrap hides why.)"""
     options = _link_options(settings)
-    pause = 0.1
+    backoff = Backoff(schedule=Schedule(0.1, 2))
     while True:
         for host, port, _ in collect_hosts(_servers(settings)):
             try:
@@ -98,5 +98,4 @@ async def wait_for_brokers(settings: KafkaSettings) -> None:
                 raise InputError(f"Kafka refused the SASL settings: {error}", code="invalid_setting") from None
             except (OSError, errors.KafkaError) as error:
                 log.warning("waiting for Kafka", broker=f"{host}:{port}", reason=repr(error))
-        await asyncio.sleep(pause)
-        pause = min(2 * pause, 2)
+        await backoff.wait()
