@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import likewire
-from likewire.agent.feeds import Feed, parse_feed
+from likewire.agent.web_feeds import WebFeed, parse_feed
 from support import toy
 from support.devices import write
 
@@ -82,7 +82,7 @@ def test_a_body_is_never_taken_for_a_file_name(tmp_path):
 
 
 async def test_a_feed_that_has_not_changed_is_not_downloaded_again(site):
-    site.body, feed = rss(item(1)), Feed(site.url)
+    site.body, feed = rss(item(1)), WebFeed(site.url)
     assert await feed.entries() == await feed.entries() != []
     assert ["If-None-Match" in headers for headers in site.requests] == [False, True]
 

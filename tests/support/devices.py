@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 
 import httpx
 
-from likewire.agent.agent import Agent, Options
+from likewire.agent.agent import Agent, AgentOptions
 from likewire.agent.folder import Scope, Waits
 from support import toy
 
@@ -104,7 +104,7 @@ def agent(client, home, shared=("shared",), **options):
     folder.mkdir(parents=True, exist_ok=True)
     scope = Scope(folder, tuple(folder / name for name in shared))
     with Agent(
-        client, scope, home / "state", Options(**{"waits": NO_WAIT, "interval": 0.05, **options}), heard
+        client, scope, home / "state", AgentOptions(**{"waits": NO_WAIT, "interval": 0.05, **options}), heard
     ) as made:
         made.heard = heard
         yield made

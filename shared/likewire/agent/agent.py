@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from likewire.agent.disclosure import Disclosure
-from likewire.agent.folder import Folder, Scan, Scope, Waits
-from likewire.agent.following import Following
-from likewire.agent.handover import Handover
+from likewire.agent.feed_reader import FeedReader
+from likewire.agent.file_server import FileServer
+from likewire.agent.folder import Folder, FolderScan, Scope, Waits
 from likewire.agent.inbox import Inbox
-from likewire.agent.outbox import Entry, Outbox
+from likewire.agent.outbox import Outbox, OutboxEntry
 from likewire.agent.private import PrivateMatcher
 from likewire.agent.state import State, fingerprint, only_one
 from likewire.agent.subscription import default_name
@@ -36,7 +36,7 @@ _PROFILE_BYTES_A_SECOND = 10_000
 
 
 @dataclass(frozen=True)
-class Options:
+class AgentOptions:
     disclosure: Disclosure = field(default_factory=Disclosure)
     strictness: str | None = None  # None keeps the subscription's
     local: bool = False  # match here, and keep the profile from the server
@@ -51,7 +51,7 @@ class Options:
 class Listener(Protocol):
     def note(self, text: str) -> None: ...
     def profiled(self, profile: "Profile") -> None: ...
-    def sent(self, entries: list[Entry]) -> None: ...
+    def sent(self, entries: list[OutboxEntry]) -> None: ...
     def notified(self, event: Notification | Gap) -> None: ...
 
 
@@ -59,7 +59,7 @@ def state_path(states: Path, folder: Path) -> Path:
     return states / f"watch-{fingerprint(folder)[:16]}.db"
 
 
-def build_profile(folder: Folder, model: "Model", options: Options, kept: Json) -> "Profile | None":
+def build_profile(folder: Folder, model: "Model", options: AgentOptions, kept: Json) -> "Profile | None":
     """None if the folder holds no word that the model knows."""
     changes = {"strictness": options.strictness} if options.strictness else {}
     try:
@@ -70,12 +70,12 @@ def build_profile(folder: Folder, model: "Model", options: Options, kept: Json) 
         return None
 
 
-async def settled_scan(folder: Folder, model: "Model", waits: Waits) -> Scan:
+async def settled_scan(folder: Folder, model: "Model", waits: Waits) -> FolderScan:
     """Scan until no file is in the middle of a change, within reason."""
-    total = Scan()
+    total = FolderScan()
     for _ in range(_SETTLING_SCANS):
         scan = await folder.scan(model)
-        total = Scan(total.read + scan.read, total.removed + scan.removed, scan.unsettled, scan.listing_seconds)
+        total = FolderScan(total.read + scan.read, total.removed + scan.removed, scan.unsettled, scan.listing_seconds)
         if not scan.unsettled:
             break
         await asyncio.sleep(waits.settle)
@@ -85,7 +85,9 @@ async def settled_scan(folder: Folder, model: "Model", waits: Waits) -> Scan:
 class Agent:
     """Use it in a `with`. Every step can be cut short at any point, and the next `sync` goes on from the disk."""
 
-    def __init__(self, client: AsyncClient, scope: Scope, states: Path, options: Options, listener: Listener) -> None:
+    def __init__(
+        self, client: AsyncClient, scope: Scope, states: Path, options: AgentOptions, listener: Listener
+    ) -> None:
         self._client = client
         self._options = options
         self._listener = listener
@@ -99,7 +101,7 @@ class Agent:
             self._opened = opened.pop_all()
         self._state.set("name", name := self._state.get("name") or default_name("watch", scope.folder))
         private = PrivateMatcher(client, self._state, pause=options.interval) if options.local else None
-        self._following = Following(client, self._state, inbox, name, options.backfill, private)
+        self._reader = FeedReader(client, self._state, inbox, name, options.backfill, private)
         self._me: Json = {}
         self._profiled_with: str | None = None  # the model of the profile, if that is current
         self._profile_due = 0.0
@@ -116,23 +118,23 @@ class Agent:
         work = [self._keep_syncing(), self._keep_reading()]
         if self.folder.scope.shared and options.transfers:
             limits = options.transfers, options.speed
-            work.append(Handover(self._client, self.folder, self.outbox, self._listener.note, *limits).run())
+            work.append(FileServer(self._client, self.folder, self.outbox, self._listener.note, *limits).run())
         await _until_one_ends(work)
 
     async def run_once(self) -> None:
         """Sync, and read the feed to its end."""
         await self.sync()
-        while self._following.ready.is_set() and not await self._read(once=True):
+        while self._reader.ready.is_set() and not await self._read(once=True):
             await self.sync()
 
-    async def sync(self, *, sparingly: bool = False) -> Scan:
+    async def sync(self, *, throttled: bool = False) -> FolderScan:
         """Bring the server up to date with the folder. Offline, the changes are queued and `Unreachable` is raised.
 
-        With `sparingly`, a profile that was costly to build or send is not replaced again so soon.
+        With `throttled`, a profile that was costly to build or send is not replaced again so soon.
         """
         offline = None
         try:
-            await self._introduce()
+            await self._identify()
             model = await self._client.model()
             self._state.set("model", model.id)
         except Unreachable as error:
@@ -143,29 +145,29 @@ class Agent:
         scan = await self._scan(model)
         if offline:
             raise offline
-        if self._profiled_with != model.id and not (sparingly and time.monotonic() < self._profile_due):
+        if self._profiled_with != model.id and not (throttled and time.monotonic() < self._profile_due):
             await self._update_profile(model)
         if await self._send():
             await self._scan(await self._client.model())
             await self._send()
         return scan
 
-    async def _introduce(self) -> None:
+    async def _identify(self) -> None:
         if not self._me:
             self._me = await self._client.whoami()
-            if self._address_outbox():
-                self._following.doubt()
+            if self._set_server():
+                self._reader.invalidate()
 
-    def _address_outbox(self) -> bool:
-        return self.outbox.address(fingerprint(self._client.url, self._me["space"], self._me["principal"]))
+    def _set_server(self) -> bool:
+        return self.outbox.set_server(fingerprint(self._client.url, self._me["space"], self._me["principal"]))
 
-    async def _scan(self, model: "Model") -> Scan:
+    async def _scan(self, model: "Model") -> FolderScan:
         scan = await settled_scan(self.folder, model, self._options.waits)
         if scan.read or scan.removed:
             self._profiled_with = None
         return scan
 
-    async def _send(self) -> list[Entry]:
+    async def _send(self) -> list[OutboxEntry]:
         """Returns what must be encoded again."""
         waiting = self.outbox.waiting()
         stale = await self.outbox.send(self._client, waiting)
@@ -183,9 +185,9 @@ class Agent:
         self._profiled_with = model.id
         bytes_before = self._client.traffic.sent
         try:
-            kept = await self._following.kept(self._resetting)
+            kept = await self._reader.kept(self._resetting)
             profile = await asyncio.to_thread(build_profile, self.folder, model, self._options, kept)
-            await self._following.use(profile)
+            await self._reader.use(profile)
             self._resetting = self._resetting and profile is None
         except BaseException:
             self._profiled_with = None
@@ -201,17 +203,17 @@ class Agent:
     async def _read(self, once: bool = False) -> bool:
         """False if the server has lost the subscription or is another one, which the next sync puts right."""
         try:
-            await self._following.read(self._show, once)
+            await self._reader.read(self._show, once)
         except Refused as refusal:
             if refusal.code not in ("not_found", "foreign_cursor"):
                 raise
-            self._following.doubt(cursor_too=(replaced := refusal.code == "foreign_cursor"))
+            self._reader.invalidate(cursor_too=(replaced := refusal.code == "foreign_cursor"))
             self._profiled_with = None
             self._profile_due = 0
             if replaced:
                 self._listener.notified(Gap())
-                self.outbox.address(None)
-                self._address_outbox()
+                self.outbox.set_server(None)
+                self._set_server()
             return False
         return True
 
@@ -221,14 +223,14 @@ class Agent:
             self._listener.notified(event)
 
     async def _keep_reading(self) -> None:
-        while await self._following.ready.wait():
+        while await self._reader.ready.wait():
             await self._read()
 
     async def _keep_syncing(self) -> None:
         offline = False
         while True:
             try:
-                pause = (await self.sync(sparingly=True)).listing_seconds / _SHARE_OF_TIME
+                pause = (await self.sync(throttled=True)).listing_seconds / _SHARE_OF_TIME
                 if offline:
                     self._listener.note("the server is back")
                 offline = False

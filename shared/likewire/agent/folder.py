@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from likewire import limits
 from likewire.agent.clock import running_time
-from likewire.agent.outbox import Entry, Outbox
+from likewire.agent.outbox import Outbox, OutboxEntry
 from likewire.agent.state import State, fingerprint, from_blob, to_blob
 from likewire.errors import InputError
 from likewire.text import files
@@ -60,7 +60,7 @@ class Scope:
         return max(roots, key=lambda root: len(root.parts), default=None)
 
 
-class Known(NamedTuple):
+class FileRecord(NamedTuple):
     stamp: str
     basis: str  # the model and the options with which it was read
     digest: str
@@ -74,7 +74,7 @@ class Known(NamedTuple):
 
 
 @dataclass
-class Scan:
+class FolderScan:
     read: int = 0
     removed: int = 0
     unsettled: int = 0  # files that the next scan will know more about
@@ -105,7 +105,7 @@ class Folder:
         self._waits = waits
         self._note = note
         rows = self._db.execute("SELECT path, stamp, basis, digest, device, modified, missing_since FROM files")
-        self._known = {Path(from_blob(path)): Known(*rest) for path, *rest in rows}
+        self._known = {Path(from_blob(path)): FileRecord(*rest) for path, *rest in rows}
         self._noted: set[str] = set()
         self._state = state
         with self._db:  # before anything is sent, and even if the files are away
@@ -115,7 +115,7 @@ class Folder:
             for path in [path for path in self._known if not scope.covers(path)]:
                 self._forget(path)
             if state.get("disclosure") != (disclosure := fingerprint(outbox.disclosure)):
-                outbox.recall_waiting()
+                outbox.invalidate_waiting()
                 state.set("disclosure", disclosure)
 
     def digest(self, path: Path) -> str | None:
@@ -127,8 +127,8 @@ class Folder:
         rows = self._db.execute("SELECT examples FROM files ORDER BY modified DESC, path")
         return [example for (row,) in rows for example in json.loads(row)][: limits.EXAMPLES.most]
 
-    async def scan(self, model: "Model") -> Scan:
-        scan = Scan()
+    async def scan(self, model: "Model") -> FolderScan:
+        scan = FolderScan()
         present = await asyncio.to_thread(self._list, scan)
         missing = {self._known[path].digest: path for path in self._known.keys() - present.keys()}
         stale = {Path(entry.place) for entry in self._outbox.waiting() if entry.status == "stale"}
@@ -145,10 +145,10 @@ class Folder:
         if absent := self._known.keys() - present.keys():
             now = running_time(self._state)
             for path in absent:
-                self._judge_missing(path, scan, now, maybe_moved=self._known[path].size in arriving)
+                self._handle_missing(path, scan, now, maybe_moved=self._known[path].size in arriving)
         return scan
 
-    def _list(self, scan: Scan) -> dict[Path, os.stat_result]:
+    def _list(self, scan: FolderScan) -> dict[Path, os.stat_result]:
         present = {}
         started = time.thread_time()
         for root in dict.fromkeys([self.scope.folder, *self.scope.shared]):
@@ -165,9 +165,9 @@ class Folder:
         return present
 
     async def _read(
-        self, path: Path, status: os.stat_result, model: "Model", basis: str, missing: dict[str, Path], scan: Scan
+        self, path: Path, status: os.stat_result, model: "Model", basis: str, missing: dict[str, Path], scan: FolderScan
     ) -> None:
-        known = Known(_stamp(status), basis, "", str(status.st_dev), status.st_mtime, None)
+        known = FileRecord(_stamp(status), basis, "", str(status.st_dev), status.st_mtime, None)
         old = self._known.get(path)
         try:
             digest = await asyncio.to_thread(lambda: hashlib.sha256(contents(path)).hexdigest())
@@ -198,14 +198,14 @@ class Folder:
             self._db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         scan.read += 1
 
-    def _reduce(self, path: Path, model: "Model") -> tuple[list[dict[str, Any]], list[Entry]]:
+    def _reduce(self, path: Path, model: "Model") -> tuple[list[dict[str, Any]], list[OutboxEntry]]:
         documents = documents_in(path)
         deny = self._outbox.disclosure.deny
         examples = [model.example(d.text, deny) for d in documents if path.is_relative_to(self.scope.folder)]
         shared = documents if self.scope.shares(path) else []
         return examples, [self._outbox.prepare(str(path), document, model) for document in shared]
 
-    def _judge_missing(self, path: Path, scan: Scan, now: float, maybe_moved: bool) -> None:
+    def _handle_missing(self, path: Path, scan: FolderScan, now: float, maybe_moved: bool) -> None:
         if (wait := self._wait_for(path)) is None:
             return
         since = self._known[path].missing_since

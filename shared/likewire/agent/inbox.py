@@ -1,4 +1,4 @@
-"""Each reader's place in its feed, and the latest notifications, so that `fetch` and `mark` can look one up."""
+"""Each reader's cursor, and the latest notifications, so that `fetch` and `mark` can look one up."""
 
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
@@ -18,10 +18,10 @@ class Inbox:
     def close(self) -> None:
         self._state.close()
 
-    def place(self, reader: str) -> str | None:
+    def cursor(self, reader: str) -> str | None:
         return self._state.get(reader)
 
-    def set_place(self, reader: str, cursor: str | None) -> None:
+    def set_cursor(self, reader: str, cursor: str | None) -> None:
         self._state.set(reader, cursor)
 
     def find(self, id: str) -> Notification | None:
@@ -47,7 +47,7 @@ class Inbox:
                     show(event)
                     self._keep(reader, event)
                 if event.cursor:
-                    self.set_place(reader, event.cursor)
+                    self.set_cursor(reader, event.cursor)
 
     def _has(self, reader: str, notification: Notification) -> bool:
         query = "SELECT 1 FROM notifications WHERE id = ? AND reader = ? AND revision = ?"
@@ -57,7 +57,7 @@ class Inbox:
         """For a reader whose server has been replaced, so that its cursor and revisions mean nothing."""
         with self._state.db as db:
             db.execute("DELETE FROM notifications WHERE reader = ?", [reader])
-        self.set_place(reader, None)
+        self.set_cursor(reader, None)
 
     def _keep(self, reader: str, notification: Notification) -> None:
         with self._state.db as db:

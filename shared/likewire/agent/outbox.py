@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple, Protocol
 from likewire.agent.disclosure import Disclosure
 from likewire.agent.state import State, fingerprint, from_blob, to_blob
 from likewire.client.asynchronous import STALE_MODEL, AsyncClient
-from likewire.client.denying import Wording
+from likewire.client.denying import WordForms
 from likewire.client.publishing import batches, item_bytes
 from likewire.client.transport import Refused, Unreachable
 from likewire.messages.batch import Item
@@ -24,13 +24,13 @@ from likewire.text.document import Document
 Status = Literal["queued", "doubtful", "sent", "stale"]  # stale: it must be prepared again before it may leave
 
 
-class Encoder(Wording, Protocol):
+class Encoder(WordForms, Protocol):
     @property
     def id(self) -> str: ...
     def encode(self, text: str, deny: Iterable[str] = ...) -> bytes: ...
 
 
-class Entry(NamedTuple):
+class OutboxEntry(NamedTuple):
     id: str
     place: str  # a file's path, or a feed's address
     part: str  # which of its documents; empty if it is only one
@@ -48,7 +48,7 @@ class Entry(NamedTuple):
 
 
 class Outbox:
-    """`send` and `address` commit. Other changes join the caller's transaction: make them inside `with state.db`."""
+    """`send` and `set_server` commit. Other changes join the caller's transaction: make them inside `with state.db`."""
 
     def __init__(self, state: State, disclosure: Disclosure, source: str | None = None) -> None:
         self._state = state
@@ -56,20 +56,20 @@ class Outbox:
         self.disclosure = disclosure
         self.source = source
 
-    def _select(self, condition: str, *values: object) -> list[Entry]:
+    def _select(self, condition: str, *values: object) -> list[OutboxEntry]:
         rows = self._db.execute(f"SELECT * FROM outbox WHERE {condition} ORDER BY rowid", values)
-        return [Entry(id, from_blob(place), from_blob(part), *rest) for id, place, part, *rest in rows]
+        return [OutboxEntry(id, from_blob(place), from_blob(part), *rest) for id, place, part, *rest in rows]
 
-    def entry(self, id: str) -> Entry | None:
+    def entry(self, id: str) -> OutboxEntry | None:
         return next(iter(self._select("id = ?", id)), None)
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[OutboxEntry]:
         return self._select("code IS NOT NULL OR status != 'sent'")
 
-    def waiting(self) -> list[Entry]:
+    def waiting(self) -> list[OutboxEntry]:
         return self._select("status != 'sent'")
 
-    def prepare(self, place: str, document: Document, model: Encoder, url: str | None = None) -> Entry:
+    def prepare(self, place: str, document: Document, model: Encoder, url: str | None = None) -> OutboxEntry:
         """The entry that a document should have: the one it has, if nothing changed. `document.id` is its part."""
         title = self.disclosure.title(document, model)
         url = self.disclosure.url(url, model)
@@ -77,7 +77,7 @@ class Outbox:
         old = next(iter(self._select("place = ? AND part = ?", to_blob(place), to_blob(document.id))), None)
         if old and old.digest == digest and old.status != "stale":
             return old
-        return Entry(
+        return OutboxEntry(
             old.id if old else self._new_id(place, document), place, document.id, digest, "queued", model.id,
             model.encode(document.text, self.disclosure.deny), title, url,
             self.disclosure.preview(document, model), bool(old and old.disclosed),
@@ -92,18 +92,18 @@ class Outbox:
                 break
         return id
 
-    def put(self, entries: Iterable[Entry]) -> None:
+    def put(self, entries: Iterable[OutboxEntry]) -> None:
         self._db.executemany(
             "INSERT OR REPLACE INTO outbox VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [(entry.id, to_blob(entry.place), to_blob(entry.part), *entry[3:]) for entry in entries],
         )
 
-    def withdraw(self, place: str, keep: Collection[str] = ()) -> list[Entry]:
+    def withdraw(self, place: str, keep: Collection[str] = ()) -> list[OutboxEntry]:
         """Queue the withdrawal of a place's documents, but for the parts to keep. What never left is just dropped."""
         gone = [entry for entry in self._select("place = ?", to_blob(place)) if entry.part not in keep]
         self._db.executemany("DELETE FROM outbox WHERE id = ?", [[entry.id] for entry in gone if not entry.disclosed])
         withdrawals = [
-            Entry(entry.id, place, entry.part, "", "queued", disclosed=True)
+            OutboxEntry(entry.id, place, entry.part, "", "queued", disclosed=True)
             for entry in gone
             if entry.disclosed and (entry.code is not None or entry.status != "sent")
         ]
@@ -117,18 +117,18 @@ class Outbox:
         self._db.execute("DELETE FROM outbox WHERE place = ? AND code IS NULL AND status = 'sent'", [to_blob(new)])
         self._db.execute("UPDATE OR IGNORE outbox SET place = ? WHERE place = ?", [to_blob(new), to_blob(old)])
 
-    def recall_waiting(self) -> None:
+    def invalidate_waiting(self) -> None:
         """For when the owner allows less than before: nothing that waits may leave as it is."""
         self._db.execute("UPDATE outbox SET status = 'stale' WHERE status != 'sent' AND code IS NOT NULL")
 
-    def address(self, server: str | None) -> bool:
+    def set_server(self, server: str | None) -> bool:
         """Whether this may be another server than the one that was told. If so, everything is to be sent again."""
         if changed := self._state.get("server") != server:
             self._db.execute("UPDATE outbox SET status = 'doubtful' WHERE status = 'sent' AND code IS NOT NULL")
             self._state.set("server", server)
         return changed
 
-    async def send(self, client: AsyncClient, entries: Sequence[Entry]) -> list[Entry]:
+    async def send(self, client: AsyncClient, entries: Sequence[OutboxEntry]) -> list[OutboxEntry]:
         """Send stored entries. Returns those that must be encoded again, with `client.model()`."""
         stale = [entry for entry in entries if entry.status == "stale"]
         ready = sorted((entry for entry in entries if entry.status != "stale"), key=_request)
@@ -137,7 +137,7 @@ class Outbox:
                 stale += [] if await self._send_batch(client, batch, model, retry) else batch
         return stale
 
-    async def _send_batch(self, client: AsyncClient, batch: list[Entry], model: str, retry: bool) -> bool:
+    async def _send_batch(self, client: AsyncClient, batch: list[OutboxEntry], model: str, retry: bool) -> bool:
         items = [entry.item(self.source) for entry in batch]
         self._mark(entry._replace(status="doubtful", disclosed=True) for entry in batch)
         try:
@@ -156,7 +156,7 @@ class Outbox:
         self._mark(entry._replace(status="sent", disclosed=True) for entry in batch)
         return True
 
-    def _mark(self, entries: Iterable[Entry]) -> None:
+    def _mark(self, entries: Iterable[OutboxEntry]) -> None:
         with self._db:
             self._db.executemany(
                 "UPDATE outbox SET status = ?, disclosed = ? WHERE id = ? AND digest = ?",
@@ -164,6 +164,6 @@ class Outbox:
             )
 
 
-def _request(entry: Entry) -> tuple[str, bool]:
+def _request(entry: OutboxEntry) -> tuple[str, bool]:
     """Entries that can share a request: those of one model (none, for withdrawals) that are all retries, or all not."""
     return entry.model or "", entry.status != "queued"

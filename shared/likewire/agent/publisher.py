@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from likewire.agent.disclosure import Disclosure
-from likewire.agent.outbox import Encoder, Entry, Outbox
+from likewire.agent.outbox import Encoder, Outbox, OutboxEntry
 from likewire.agent.state import State
 from likewire.client.asynchronous import AsyncClient
 from likewire.client.publishing import Publication
@@ -42,7 +42,7 @@ class Publisher:
         self._thin_encoder: Encoder | None = None
         self.deny = disclosure.deny
         self._outbox = Outbox(state, disclosure, source)
-        self._outbox.address(client.url)
+        self._outbox.set_server(client.url)
 
     async def _encoder(self) -> Encoder:
         if not self._thin:
@@ -59,12 +59,12 @@ class Publisher:
             self._thin_encoder = await asyncio.to_thread(ThinModel, id, get)
         return self._thin_encoder
 
-    async def prepare(self, offers: Sequence[Offer], encoder: Encoder | None = None) -> list[Entry]:
+    async def prepare(self, offers: Sequence[Offer], encoder: Encoder | None = None) -> list[OutboxEntry]:
         """What would be sent."""
         model = encoder or await self._encoder()
         return await asyncio.to_thread(lambda: [self._outbox.prepare(p, d, model, url) for p, d, url in offers])
 
-    async def publish(self, offers: Sequence[Offer], *, resend: bool = True) -> list[Entry]:
+    async def publish(self, offers: Sequence[Offer], *, resend: bool = True) -> list[OutboxEntry]:
         """Each offer's entry, as it was before it was sent. `resend` repeats what the server should have."""
         entries = await self.prepare(offers)
         due = [entry for entry in entries if resend or entry.status != "sent"]
@@ -77,7 +77,7 @@ class Publisher:
                 entries[place] = entry
         return entries
 
-    async def publish_texts(self, offers: Sequence[Offer]) -> list[Entry]:
+    async def publish_texts(self, offers: Sequence[Offer]) -> list[OutboxEntry]:
         """Send the texts themselves. The server knows one that it has had, so only the ids need remembering."""
         language = (await self._client.describe_model())["language"]
         prepared = await self.prepare(offers, _NoModel(language))
@@ -92,7 +92,7 @@ class Publisher:
         await self._client.publish(publications, send_text=True)
         return entries
 
-    async def withdraw(self, paths: Sequence[Path], *, dry_run: bool = False) -> list[Entry]:
+    async def withdraw(self, paths: Sequence[Path], *, dry_run: bool = False) -> list[OutboxEntry]:
         """Withdraw what was published from these files and folders, which need no longer exist."""
         places = [place for place in self._outbox.places() if any(map(Path(place).is_relative_to, paths))]
         with self._db:
@@ -101,6 +101,6 @@ class Publisher:
             await self._outbox.send(self._client, entries)
         return entries
 
-    def _put(self, entries: Iterable[Entry]) -> None:
+    def _put(self, entries: Iterable[OutboxEntry]) -> None:
         with self._db:
             self._outbox.put(entries)

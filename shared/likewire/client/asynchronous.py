@@ -14,14 +14,14 @@ import httpx
 from likewire import limits
 from likewire.backoff import Backoff, OnRetry
 from likewire.client import local
-from likewire.client.denying import denier
+from likewire.client.denying import deny_filter
 from likewire.client.events import Event, EventParser, FeedGap, Gap, Heartbeat, interpret
 from likewire.client.fetching import fetch_shared
-from likewire.client.models import ModelCache, Models
+from likewire.client.models import ModelCache, ModelLoader
 from likewire.client.publishing import Publication, batches, item_bytes, packed, publication_bytes
 from likewire.client.sent import Request, SentCodes
-from likewire.client.streams import Streams
-from likewire.client.transport import RETRY_HEADER, TIMEOUT_SECONDS, Refused, Traffic, Transport
+from likewire.client.streams import StreamLoader
+from likewire.client.transport import RETRY_HEADER, TIMEOUT_SECONDS, ByteCounts, Refused, Transport
 from likewire.messages.batch import Item
 from likewire.messages.packing import MSGPACK, pack
 from likewire.messages.pages import CodePage, FeedPage, Notification
@@ -58,10 +58,10 @@ class AsyncClient:
         self.url, token = local.locate(url, token)
         self._transport = Transport(self.url, token, patience, on_retry, transport)
         cache = cache or local.cache_folder()
-        self._models = Models(self._transport, ModelCache(cache))
-        self._streams = Streams(self._download_stream, self._models, cache)
+        self._models = ModelLoader(self._transport, ModelCache(cache))
+        self._streams = StreamLoader(self._download_stream, self._models, cache)
         self._sent = SentCodes()
-        self.traffic: Traffic = self._transport.traffic
+        self.traffic: ByteCounts = self._transport.traffic
 
     async def __aenter__(self) -> Self:
         return self
@@ -183,7 +183,7 @@ class AsyncClient:
                 return
 
     def _plan(self, batch: list[Publication], model: "Model", deny: Collection[str]) -> list[Request]:
-        denies = denier(model, deny)
+        denies = deny_filter(model, deny)
         return self._sent.plan([document.without(denies) for document in batch], model, deny)
 
     async def _send_texts(self, batch: list[Publication]) -> None:

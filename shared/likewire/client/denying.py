@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from likewire.model_file.vocabulary import Vocabulary
 
 
-class Wording(Protocol):
+class WordForms(Protocol):
     """What a model knows of a word's forms."""
 
     @property
@@ -20,7 +20,7 @@ class Wording(Protocol):
     def vocabulary(self) -> "Vocabulary": ...
 
 
-def denier(model: Wording, deny: Collection[str]) -> Callable[[str], bool]:
+def deny_filter(model: WordForms, deny: Collection[str]) -> Callable[[str], bool]:
     """A test for every form that the model keeps out of a code, and for every word with a denied one's stem."""
     if not deny:
         return lambda text: False

@@ -12,7 +12,7 @@ from likewire.errors import InputError, Unavailable, reason_of
 from likewire.messages.transfers import Piece, Wanted
 from likewire.progress import Progress
 
-_SILENT_PIECES = 3  # an owner who has begun gets this many waits to come back
+_MOST_TIMEOUTS = 3  # an owner who has begun gets this many waits to come back
 
 
 async def fetch_shared(
@@ -22,20 +22,20 @@ async def fetch_shared(
     wanted = {"publisher": publisher, "document": document, "source": source, "transfer": secrets.token_urlsafe(16)}
     digest = hashlib.sha256()
     offset = 0
-    silences = 0
+    timeouts = 0
     first: Piece | None = None
     while first is None or offset < first.size:
         body = Wanted.checked(wanted | {"offset": offset}).model_dump(exclude_none=True)
         try:
             answer = await transport.request("POST", "/v1/transfers", params={"wait": wait}, json=body)
         except Refused as refusal:
-            silences += 1
-            if first is None or refusal.status != 404 or silences == _SILENT_PIECES:
+            timeouts += 1
+            if first is None or refusal.status != 404 or timeouts == _MOST_TIMEOUTS:
                 raise
             continue
         piece = Piece.from_bytes(answer.content)
         first = first or piece
-        silences = 0
+        timeouts = 0
         if (piece.size, piece.sha256) != (first.size, first.sha256):
             raise Unavailable("the file changed while it was being fetched; fetch it again")
         if not piece.data:

@@ -105,7 +105,7 @@ class ModelCache:
             path.unlink(missing_ok=True)
 
 
-class Models:
+class ModelLoader:
     """A server's models: from memory, else the package, else the disk, and only then the network."""
 
     def __init__(self, transport: Transport, cache: ModelCache) -> None:

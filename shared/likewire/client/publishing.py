@@ -9,7 +9,7 @@ from likewire.messages.batch import Batch, Item
 
 T = TypeVar("T")
 
-_ROOM = limits.BODY_BYTES.most - 64 * limits.KIB  # the rest is for the names of fields
+_MOST_BYTES = limits.BODY_BYTES.most - 64 * limits.KIB  # the rest is for the names of fields
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,7 @@ def batches(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
     used = 0
     for item in items:
         needed = size(item)
-        if batch and (len(batch) == limits.BATCH_ITEMS.most or used + needed > _ROOM):
+        if batch and (len(batch) == limits.BATCH_ITEMS.most or used + needed > _MOST_BYTES):
             yield batch
             batch = []
             used = 0

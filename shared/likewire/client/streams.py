@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from likewire.client.models import Models, newest_first, write_whole
+from likewire.client.models import ModelLoader, newest_first, write_whole
 from likewire.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,8 +18,8 @@ KEPT = 4
 _STREAM_ID = re.compile("[0-9a-f]{32}")
 
 
-class Streams:
-    def __init__(self, download: Callable[[str], Awaitable[bytes]], models: Models, cache: Path) -> None:
+class StreamLoader:
+    def __init__(self, download: Callable[[str], Awaitable[bytes]], models: ModelLoader, cache: Path) -> None:
         self._download = download
         self._models = models
         self._folder = cache / "streams"

@@ -17,7 +17,7 @@ from urllib.parse import quote
 from likewire.client import local
 from likewire.client.asynchronous import STALE_MODEL
 from likewire.client.blocking import Client
-from likewire.client.denying import denier
+from likewire.client.denying import deny_filter
 from likewire.client.models import SHA256, ModelCache, bundled_model, newest_first
 from likewire.client.publishing import Publication, batches, publication_bytes
 from likewire.client.transport import Refused
@@ -54,10 +54,10 @@ class RemoteParts(Mapping[str, bytes]):
 
     def __getitem__(self, name: str) -> bytes:
         if name not in self._held:
-            self.keep(name, self.look_at(name))
+            self.keep(name, self.peek(name))
         return self._held[name]
 
-    def look_at(self, name: str) -> bytes:
+    def peek(self, name: str) -> bytes:
         """A part, without keeping it."""
         if (part := self._cache.parts({name: self.hashes[name]}).get(name)) is None:
             part = self._get(f"{self._route}/lists/{name}")
@@ -150,7 +150,7 @@ class Comparer:
         if name not in parts.hashes:
             raise damaged(f"its part {name!r} is missing")
         if name not in self._shared and parts.hashes[name] not in self._unrelated:
-            listed = Vocabulary(part := parts.look_at(name))
+            listed = Vocabulary(part := parts.peek(name))
             bits = sorted({bit for form, bit in listed.forms.items() if form in self._own})
             self._shared[name] = {bit: listed.readable[bit] for bit in bits}
             if bits:
@@ -204,7 +204,7 @@ class ThinClient:
             while True:
                 try:
                     codes = model.encode_many([document.text for document in batch], deny)
-                    denies = denier(model, deny)
+                    denies = deny_filter(model, deny)
                     allowed = [document.without(denies) for document in batch]
                     self._client.publish_codes(map(Publication.item, allowed, codes), model.id)
                     break

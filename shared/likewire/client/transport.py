@@ -1,4 +1,4 @@
-"""Requests that ride out outages, and answers turned into errors."""
+"""Requests that are retried through outages, and answers turned into errors."""
 
 import math
 import time
@@ -17,7 +17,7 @@ MODEL_HEADER = "Likewire-Model"
 RETRY_HEADER = "Likewire-Retry"  # an earlier attempt may have landed
 TIMEOUT_SECONDS = 60.0  # of silence; a stream has a heartbeat every 15
 
-_PASSING = {408, 429, 500, 502, 503, 504}
+_TRANSIENT = {408, 429, 500, 502, 503, 504}
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 
 
@@ -41,7 +41,7 @@ class Unreachable(Unavailable):
 
 
 @dataclass
-class Traffic:
+class ByteCounts:
     """Bytes of HTTP, headers included. TCP and TLS add their own."""
 
     sent: int = 0
@@ -73,7 +73,7 @@ class Transport:
         self.url = url
         self.patience = patience
         self.on_retry = on_retry
-        self.traffic = Traffic()
+        self.traffic = ByteCounts()
         self.active_model: str | None = None  # as the latest answer named it
         try:
             address = httpx.URL(url)
@@ -125,14 +125,14 @@ class Transport:
                 pause = 0.0
                 maybe_landed |= not isinstance(error, _NEVER_SENT)
             else:
-                stranger = _is_from_a_stranger(response)
-                if (response.is_success or response.status_code == 304) and not stranger:
+                intercepted = _is_intercepted(response)
+                if (response.is_success or response.status_code == 304) and not intercepted:
                     return response
-                if response.status_code not in _PASSING and not stranger:
+                if response.status_code not in _TRANSIENT and not intercepted:
                     raise Refused(response, retried=maybe_landed)
                 reason = problem(response)[0]
                 pause = retry_after(response.headers.get("Retry-After"))
-                if stranger:
+                if intercepted:
                     reason += f", but not as likewire does {response.headers.get('Location', '')}".rstrip()
                 maybe_landed |= response.status_code != 429
             if (maybe_landed and not repeatable) or not await backoff.wait(reason, pause):
@@ -161,7 +161,7 @@ class Transport:
             raise
         self.traffic.received += _head_bytes(f"{response.status_code} {response.reason_phrase}", response.headers)
         self.active_model = response.headers.get(MODEL_HEADER, self.active_model)
-        if not (stream and response.is_success) or _is_from_a_stranger(response):
+        if not (stream and response.is_success) or _is_intercepted(response):
             try:
                 await response.aread()
             finally:
@@ -170,7 +170,7 @@ class Transport:
         return response
 
 
-def _is_from_a_stranger(response: httpx.Response) -> bool:
+def _is_intercepted(response: httpx.Response) -> bool:
     """A network's sign-in page answers anything. Taking that for an acknowledgement would lose documents."""
     page = response.is_success and response.headers.get("Content-Type", "").startswith("text/html")
     return "/v1/" in response.url.path and (page or response.has_redirect_location or response.status_code == 511)

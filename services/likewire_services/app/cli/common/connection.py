@@ -15,26 +15,26 @@ if TYPE_CHECKING:
 Url = Annotated[str | None, typer.Option("--url", help="The server. Else LIKEWIRE_URL, else the one on this machine.")]
 Token = Annotated[str | None, typer.Option("--token", help="Else LIKEWIRE_TOKEN, else the local server's own.")]
 
-PATIENCE_SECONDS = 10  # a person is waiting
+TIMEOUT_SECONDS = 10  # a person is waiting
 
 
 def _note_retry(reason: str, pause: float) -> None:
-    if pause >= 1:  # a hiccup is not worth a line
+    if pause >= 1:  # a short pause is not worth a line
         terminal.note(f"{reason}; trying again in {pause:.0f} s")
 
 
-def connect(url: str | None, token: str | None, patience: float = PATIENCE_SECONDS) -> "Client":
+def connect(url: str | None, token: str | None, timeout: float = TIMEOUT_SECONDS) -> "Client":
     from likewire.client.blocking import Client
 
-    return Client(url, token, patience=patience, on_retry=_note_retry)
+    return Client(url, token, patience=timeout, on_retry=_note_retry)
 
 
 def connect_async(
-    url: str | None, token: str | None, patience: float = PATIENCE_SECONDS, *, quiet: bool = False
+    url: str | None, token: str | None, timeout: float = TIMEOUT_SECONDS, *, quiet: bool = False
 ) -> "AsyncClient":
     from likewire.client.asynchronous import AsyncClient
 
-    return AsyncClient(url, token, patience=patience, on_retry=None if quiet else _note_retry)
+    return AsyncClient(url, token, patience=timeout, on_retry=None if quiet else _note_retry)
 
 
 def until_stopped(work: Coroutine[Any, Any, None]) -> None:

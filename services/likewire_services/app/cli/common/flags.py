@@ -28,7 +28,7 @@ Also = Annotated[
 def new_app(about: str | None = None) -> typer.Typer:
     """An app with one command is that command; with several, it is a group."""
     return parsing.App(
-        cls=parsing.Group,
+        cls=parsing.CommandGroup,
         help=about,
         add_completion=False,
         no_args_is_help=True,

@@ -19,7 +19,7 @@ class Method(StrEnum):
     sentences = "sentences"
 
 
-class Target(StrEnum):
+class WordTarget(StrEnum):
     category = "category"
     lead = "lead"
 
@@ -34,7 +34,7 @@ def extract(
     words: Annotated[int, typer.Option(min=1, help="The most words in an extract.")] = 5,
     sentences: Annotated[int, typer.Option(min=1, help="The most sentences in an extract.")] = 1,
     target: Annotated[
-        Target | None,
+        WordTarget | None,
         typer.Option(
             help="For `words`: words that mark the category, or those of a lead sentence.",
             show_default="category, if the corpus is large enough or has labels to train on",
@@ -94,14 +94,14 @@ def _check_replaceable(path: Path, method: Method) -> None:
         raise InputError(message, code="bad_output") from None
 
 
-def _train(documents: list[Document], method: Method, target: Target | None, language: str, path: Path) -> None:
+def _train(documents: list[Document], method: Method, target: WordTarget | None, language: str, path: Path) -> None:
     from likewire.extracts.training import train_sentences, train_words
 
     texts = [document.text for document in documents]
     with terminal.showing_progress() as progress:
         if method is Method.sentences:
             network = train_sentences(texts, language, progress)
-        elif target is Target.lead or not (target or any(document.label for document in documents)):
+        elif target is WordTarget.lead or not (target or any(document.label for document in documents)):
             network = train_words(texts, None, language, progress)
         else:
             labelled = [(document.text, document.label) for document in documents if document.label]

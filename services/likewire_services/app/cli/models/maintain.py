@@ -17,7 +17,7 @@ from likewire_services.app.cli.common.tables import say_table
 
 app = flags.new_app()
 
-_PATIENCE_SECONDS = 120  # no one is waiting, and the server may be restarting
+_TIMEOUT_SECONDS = 120  # no one is waiting, and the server may be restarting
 _BASES = {
     "given": "the held-out documents given",
     "unseen": "documents that neither model trained on",
@@ -60,7 +60,7 @@ def maintain(
     documents = inputs.load_corpus(corpus)
     texts = [document.text for document in documents]
     labels = [document.label for document in documents]
-    with connection.connect(url, token, _PATIENCE_SECONDS) as client:
+    with connection.connect(url, token, _TIMEOUT_SECONDS) as client:
         old = client.model()
         options = inputs.learning_options(levels, wordnet, wordnet_distance, also)
         if is_current(old, texts, labels, **options):

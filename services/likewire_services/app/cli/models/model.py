@@ -7,7 +7,7 @@ import typer
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire_services.app.cli.common import connection, flags, inputs, parsing, showing, terminal
+from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
 
 if TYPE_CHECKING:
     from likewire.client.blocking import Client
@@ -63,7 +63,7 @@ def list_(url: connection.Url = None, token: connection.Token = None, as_json: f
     """List the space's models."""
     with connection.connect(url, token) as client:
         columns = ["id", "state", "method", "language", "budget", "topics", "bytes", "parent", "pushed_at"]
-        showing.table(client.models(), columns, as_json)
+        display.table(client.models(), columns, as_json)
 
 
 @app.command()

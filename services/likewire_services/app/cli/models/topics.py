@@ -11,7 +11,7 @@ from likewire.errors import InputError
 from likewire.maintenance import relabel
 from likewire.text.corpus import check_writable, write_corpus
 from likewire.text.document import Document
-from likewire_services.app.cli.common import connection, flags, inputs, showing, terminal
+from likewire_services.app.cli.common import connection, display, flags, inputs, terminal
 from likewire_services.app.cli.common.tables import say_table
 
 app = flags.new_app("List the topics, see whether trained ones still fit what is published, and change a corpus's.")
@@ -35,11 +35,11 @@ def list_(url: connection.Url = None, token: connection.Token = None, as_json: f
             terminal.note(f"The topics of model {model.id}. `likewire topics health --all` gives their shares.")
         else:
             stream = client.describe_stream()
-            topics = showing.largest_topics(stream)
-            terminal.note(f"The topics of stream {stream['id']}, from {showing.counted(stream['codes'], 'code')}.")
+            topics = display.largest_topics(stream)
+            terminal.note(f"The topics of stream {stream['id']}, from {display.counted(stream['codes'], 'code')}.")
     if not as_json:
         topics = [topic | {"keywords": ", ".join(topic["keywords"][:_SHOWN_KEYWORDS])} for topic in topics]
-    showing.table(topics, ["name", "keywords"] if model.trained else ["name", "share", "keywords"], as_json)
+    display.table(topics, ["name", "keywords"] if model.trained else ["name", "share", "keywords"], as_json)
 
 
 @app.command()

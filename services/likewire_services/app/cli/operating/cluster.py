@@ -30,7 +30,7 @@ def _counts(replicas: list[str]) -> dict[str, int]:
     return counts
 
 
-def _tell(text: str) -> None:
+def _report(text: str) -> None:
     with suppress(OSError):  # the terminal may be gone
         terminal.note(text)
 
@@ -63,8 +63,8 @@ def cluster(
         from likewire_services.app.cli.common.inputs import load_model
 
         load_model(settings.model)  # a bad file is named now, not in some child's log
-    with on_stop(interrupt), suppress(KeyboardInterrupt), planned(settings, counts, brokers, _tell) as launched:
-        _tell("Starting Kafka, Redis and the services ...")
+    with on_stop(interrupt), suppress(KeyboardInterrupt), planned(settings, counts, brokers, _report) as launched:
+        _report("Starting Kafka, Redis and the services ...")
         launched.start(*launched.programs)
         launched.wait_until_ready()
         with announced(settings.data, launched.url):

@@ -1,6 +1,6 @@
 import typer
 
-from likewire_services.app.cli.common import connection, flags, showing, terminal
+from likewire_services.app.cli.common import connection, display, flags, terminal
 
 app = flags.new_app()
 
@@ -23,7 +23,7 @@ def status(url: connection.Url = None, token: connection.Token = None, as_json: 
             terminal.say(f"{each['name']:<22}{each['replicas']:>9}{each['ready']:>7}{lag:>9}")
         terminal.say(f"\nLag is in records, one for each request. Active model: {answer['model'] or 'none'}")
         if stream := answer.get("stream"):
-            terminal.say(f"Its stream is {stream['id']}, from {showing.counted(stream['codes'], 'code')}.")
-            for topic in showing.largest_topics(stream)[:_SHOWN_TOPICS]:
-                terminal.say(f"{topic['share']:>7.1%}  {showing.line(topic['name'])}")
+            terminal.say(f"Its stream is {stream['id']}, from {display.counted(stream['codes'], 'code')}.")
+            for topic in display.largest_topics(stream)[:_SHOWN_TOPICS]:
+                terminal.say(f"{topic['share']:>7.1%}  {display.line(topic['name'])}")
     raise typer.Exit(0 if answer["ready"] else 1)

@@ -7,7 +7,7 @@ import typer
 from likewire.client.transport import Refused
 from likewire.errors import InputError
 from likewire.messages.schema import Role
-from likewire_services.app.cli.common import connection, flags, showing, terminal
+from likewire_services.app.cli.common import connection, display, flags, terminal
 
 app = flags.new_app("Create, list and revoke tokens. Each needs an operator's token.")
 
@@ -54,7 +54,7 @@ def list_(
 ) -> None:
     """List the tokens' ids, principals and roles."""
     with connection.connect(url, token) as client:
-        showing.table(client.tokens(space), ["id", "principal", "roles", "space", "created_at"], as_json)
+        display.table(client.tokens(space), ["id", "principal", "roles", "space", "created_at"], as_json)
 
 
 @app.command()

@@ -17,7 +17,7 @@ from likewire_services.mqtt.spool import Spool
 app = flags.new_app()
 
 
-def _tell(event: dict[str, Any]) -> None:
+def _report(event: dict[str, Any]) -> None:
     match event:
         case {"event": "listening", "filters": filters}:
             terminal.note(f"Listening to {', '.join(filters)}. Ctrl-C stops.")
@@ -63,8 +63,8 @@ def mqtt(
 
     async def run(spool: Spool) -> None:
         # The bridge does its own waiting, model by model.
-        async with connection.connect_async(url, token, patience=0, quiet=True) as client:
-            await Bridge(source, bindings, spool, client, terminal.say_json if as_json else _tell).run()
+        async with connection.connect_async(url, token, timeout=0, quiet=True) as client:
+            await Bridge(source, bindings, spool, client, terminal.say_json if as_json else _report).run()
 
     refusal = "a bridge of this name is already running for this broker: give another --name"
     with only_one(folder / "lock", refusal), closing(Spool(folder / "spool.sqlite")) as spool:

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import typer
 
 from likewire.agent.disclosure import Disclosure, deny_list
-from likewire.agent.outbox import Entry
+from likewire.agent.outbox import OutboxEntry
 from likewire.agent.publisher import Offer, Publisher
 from likewire.agent.state import State, fingerprint
 from likewire.client.asynchronous import AsyncClient
@@ -20,28 +20,28 @@ from likewire.client.local import state_folder
 from likewire.client.publishing import batches
 from likewire.errors import InputError, LikewireError
 from likewire.model_file.codec import EMPTY_CODE
-from likewire_services.app.cli.common import connection, flags, inputs, parsing, showing, terminal
+from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
 from likewire_services.app.cli.common.explaining import explained
 
 if TYPE_CHECKING:
-    from likewire.agent.feeds import Feed
+    from likewire.agent.web_feeds import WebFeed
 
 app = flags.new_app()
 
-_PATIENCE_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 
 
 @app.command()
 def publish(
     context: typer.Context,
     paths: Annotated[list[Path] | None, typer.Argument(help="Files and folders.", show_default=False)] = None,
-    titles: showing.Titles = False,
-    preview: showing.Previews = False,
+    titles: display.Titles = False,
+    preview: display.Previews = False,
     link: Annotated[
         str | None, typer.Option(metavar="URL", help="Where each PATH is on the web. Notifications lead there.")
     ] = None,
-    deny: showing.Deny = None,
-    deny_file: showing.DenyFile = None,
+    deny: display.Deny = None,
+    deny_file: display.DenyFile = None,
     send_text: Annotated[
         bool, typer.Option("--send-text", help="Send the whole text, for the server to encode.")
     ] = False,
@@ -51,7 +51,7 @@ def publish(
     ] = False,
     source: Annotated[str | None, typer.Option(help="The device that these documents come from.")] = None,
     withdraw: Annotated[bool, typer.Option("--withdraw", help="Take these documents out of the feeds.")] = False,
-    dry_run: showing.DryRun = False,
+    dry_run: display.DryRun = False,
     feed: Annotated[
         list[str] | None,
         typer.Option(metavar="URL", help="Follow an RSS or Atom feed, with its titles and links. May be repeated."),
@@ -85,7 +85,7 @@ def publish(
     disclosure = Disclosure(titles or bool(feed), preview, deny_list(deny or (), deny_file))
 
     async def run() -> None:
-        async with connection.connect_async(url, token, _PATIENCE_SECONDS) as client:
+        async with connection.connect_async(url, token, _TIMEOUT_SECONDS) as client:
             me = await client.whoami()
             kept = state_folder() / f"publish-{fingerprint(me['space'], me['principal'], source)[:16]}.db"
             with closing(State(kept, scratch=dry_run)) as state:
@@ -131,7 +131,7 @@ class _Job:
         self._dry_run = dry_run
         self._as_json = as_json
 
-    async def _send(self, offers: list[Offer], resend: bool = True) -> list[Entry]:
+    async def _send(self, offers: list[Offer], resend: bool = True) -> list[OutboxEntry]:
         if self._dry_run:
             entries = await self._publisher.prepare(offers)
         elif self._send_text:
@@ -142,9 +142,9 @@ class _Job:
             if self._dry_run:
                 model = await self._client.model(entry.model)
                 held = explained(model, entry.code, offer.document.text, self._publisher.deny) if entry.code else None
-                showing.disclosed(entry, self._as_json, held)
+                display.disclosed(entry, self._as_json, held)
             elif self._as_json and (resend or entry.status != "sent"):
-                showing.disclosed(entry, as_json=True)
+                display.disclosed(entry, as_json=True)
         return entries
 
     async def publish(self, offers: Iterator[Offer]) -> None:
@@ -160,28 +160,28 @@ class _Job:
                 progress("Publishing", count, 0)
         if blank:
             terminal.note(
-                f"warning: the model knows no word of {showing.counted(blank, 'document')}, which match nothing"
+                f"warning: the model knows no word of {display.counted(blank, 'document')}, which match nothing"
             )
         if not self._dry_run:
             same = f" ({unchanged:,} unchanged)" if unchanged else ""
             codes = "" if self._send_text else f" as {code_bytes:,} bytes of codes"
-            terminal.note(f"Published {showing.counted(count, 'document')}{same}: {text_bytes:,} bytes of text{codes}.")
-            terminal.note(f"Used {showing.traffic(self._client.traffic)}.")
+            terminal.note(f"Published {display.counted(count, 'document')}{same}: {text_bytes:,} bytes of text{codes}.")
+            terminal.note(f"Used {display.traffic(self._client.traffic)}.")
 
     async def withdraw(self, paths: list[Path]) -> None:
         entries = await self._publisher.withdraw([_place(path) for path in paths], dry_run=self._dry_run)
         if not entries:
             raise InputError("nothing from there is published, as far as this device knows", code="not_published")
         for entry in entries if self._dry_run or self._as_json else ():
-            showing.disclosed(entry, self._as_json)
+            display.disclosed(entry, self._as_json)
         if not self._dry_run:
-            terminal.note(f"Withdrew {showing.counted(len(entries), 'document')}.")
+            terminal.note(f"Withdrew {display.counted(len(entries), 'document')}.")
 
     async def follow(self, urls: list[str], every: float | None) -> None:
-        from likewire.agent.feeds import Feed
+        from likewire.agent.web_feeds import WebFeed
         from likewire.client.transport import Refused
 
-        feeds = [Feed(url) for url in dict.fromkeys(urls)]
+        feeds = [WebFeed(url) for url in dict.fromkeys(urls)]
         first = True
         while True:
             failures = []  # one feed's keeps no other from its turn
@@ -203,8 +203,8 @@ class _Job:
             first = False
             await asyncio.sleep(every)
 
-    async def _publish_feed(self, feed: "Feed", first: bool) -> None:
+    async def _publish_feed(self, feed: "WebFeed", first: bool) -> None:
         offers = [Offer(feed.url, *entry) for entry in await feed.entries()]
         new = sum(entry.status != "sent" for entry in await self._send(offers, resend=False))
         if (new or first) and not self._dry_run:
-            terminal.note(f"Published {new:,} of the {showing.counted(len(offers), 'item')} in {feed.name}")
+            terminal.note(f"Published {new:,} of the {display.counted(len(offers), 'item')} in {feed.name}")

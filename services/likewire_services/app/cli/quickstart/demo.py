@@ -20,7 +20,7 @@ from likewire_services.runtime.signals import interrupt, on_stop
 
 app = flags.new_app()
 
-_PATIENCE_SECONDS = 120
+_TIMEOUT_SECONDS = 120
 
 _NEXT = """
 With your own documents:
@@ -41,7 +41,7 @@ def demo() -> None:
         _server(Path(folder), token) as url,
     ):
         say(f"1. A server is running at {url}, with the starter model. It has seen nothing yet.\n")
-        asyncio.run(tour(url, token, Path(folder, "cache"), _PATIENCE_SECONDS))
+        asyncio.run(tour(url, token, Path(folder, "cache"), _TIMEOUT_SECONDS))
     say(_NEXT)
 
 
@@ -56,7 +56,7 @@ def _server(folder: Path, token: str) -> Iterator[str]:
             command, env=environment | {"LIKEWIRE_OPERATOR_TOKEN": token}, stdout=output, stderr=output
         )
     try:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
         while not (url := address.read_text().strip() if address.exists() else ""):
             if server.poll() is not None or time.monotonic() > deadline:
                 raise Unavailable(f"the server did not start:\n{log.read_text(errors='replace')[-2000:]}")

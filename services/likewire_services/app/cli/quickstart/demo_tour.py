@@ -9,13 +9,13 @@ from typing import NamedTuple
 from likewire.client.asynchronous import AsyncClient
 from likewire.client.publishing import Publication
 from likewire.messages.pages import Notification
-from likewire_services.app.cli.common.showing import counted, heading
+from likewire_services.app.cli.common.display import counted, heading
 from likewire_services.app.cli.common.terminal import say
 
 _SHOWN_KEYWORDS = 6
 
 
-class Sample(NamedTuple):
+class DemoDocument(NamedTuple):
     kind: str
     title: str
     text: str
@@ -30,10 +30,10 @@ class Sample(NamedTuple):
         return f"{self.kind:<10}{self.title}"
 
 
-async def tour(url: str, token: str, cache: Path, patience: float) -> None:
+async def tour(url: str, token: str, cache: Path, timeout: float) -> None:
     samples = tomllib.loads(resources.files(__package__).joinpath("demo.toml").read_text("utf-8"))
-    notes, first, later = ([Sample(**fields) for fields in samples[name]] for name in ("notes", "first", "later"))
-    async with AsyncClient(url, token, patience=patience) as operator:
+    notes, first, later = ([DemoDocument(**fields) for fields in samples[name]] for name in ("notes", "first", "later"))
+    async with AsyncClient(url, token, patience=timeout) as operator:
         await operator.request("GET", "/readyz")
         tokens = [await operator.create_token(role, [role]) for role in ("subscriber", "publisher")]
     async with (
@@ -60,11 +60,11 @@ class _Steps:
         self._publisher = publisher
         self._subscription = ""
         self._unmarked = ""  # a second subscription with the same profile, to tell what the mark changes
-        self._published: dict[str, Sample] = {}
+        self._published: dict[str, DemoDocument] = {}
         self._cursor: str | None = None
         self._sent_bytes = 0
 
-    async def subscribe(self, notes: Sequence[Sample], typed: str, meaning: str) -> None:
+    async def subscribe(self, notes: Sequence[DemoDocument], typed: str, meaning: str) -> None:
         say(f'2. A subscriber has {len(notes)} documents, and also types "{typed}", meaning {meaning}:')
         for note in notes:
             say(f"     {note.line}")
@@ -76,21 +76,21 @@ class _Steps:
         self._subscription = (await self._subscriber.subscribe(profile))["id"]
         self._unmarked = (await self._subscriber.subscribe(profile))["id"]
 
-    async def show_codes(self, samples: Sequence[Sample]) -> None:
+    async def show_codes(self, samples: Sequence[DemoDocument]) -> None:
         model = await self._publisher.model()
         say(f"3. A publisher has {len(samples)} documents. Of each it sends an id and a code: not even a title.")
         for sample in samples:
             say(f"     {model.encode(sample.whole).hex():<{2 * model.budget}}  {sample.line}")
         say()
 
-    async def publish(self, samples: Sequence[Sample]) -> None:
+    async def publish(self, samples: Sequence[DemoDocument]) -> None:
         new = {f"doc-{number:04}": sample for number, sample in enumerate(samples, len(self._published) + 1)}
         self._published |= new
         before = self._publisher.traffic.sent
         await self._publisher.publish(Publication(id, sample.whole) for id, sample in new.items())
         self._sent_bytes += self._publisher.traffic.sent - before
 
-    async def read(self, samples: Sequence[Sample]) -> list[Notification]:
+    async def read(self, samples: Sequence[DemoDocument]) -> list[Notification]:
         """The notifications of these documents, which were just published."""
         page = await self._subscriber.feed(self._subscription, self._cursor)
         self._cursor = page.cursor
@@ -115,7 +115,7 @@ class _Steps:
         await self._subscriber.mark(self._subscription, chosen.id, sample.wanted)
         say(f'5. The subscriber marks "{sample.title}" as {"right" if sample.wanted else "wrong"}.\n')
 
-    async def compare(self, found: Sequence[Notification], samples: Sequence[Sample]) -> None:
+    async def compare(self, found: Sequence[Notification], samples: Sequence[DemoDocument]) -> None:
         marked = self._samples_of(found)
         unmarked = self._samples_of((await self._subscriber.feed(self._unmarked)).items)
         changed = [sample for sample in samples if (sample in marked) != (sample in unmarked)]
@@ -128,5 +128,5 @@ class _Steps:
         text_bytes = sum(len(sample.whole.encode()) for sample in self._published.values())
         say(f"The publisher sent {self._sent_bytes:,} bytes, HTTP headers included, for {text_bytes:,} bytes of text.")
 
-    def _samples_of(self, notifications: Sequence[Notification]) -> list[Sample]:
+    def _samples_of(self, notifications: Sequence[Notification]) -> list[DemoDocument]:
         return [self._published[notification.document] for notification in notifications]

@@ -21,7 +21,7 @@ from likewire_services.app.cli.common import connection, flags, parsing, termina
 
 app = flags.new_app()
 
-_PATIENCE_SECONDS = 300  # the owner may be busy with other transfers
+_TIMEOUT_SECONDS = 300  # the owner may be busy with other transfers
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(?:com|lpt)[0-9¹²³]", re.I)  # whatever ending follows
 
 
@@ -59,7 +59,7 @@ def fetch(
             kind = asyncio.run(download(link, body)).headers.get("Content-Type", "")
             ending = mimetypes.guess_extension(kind.partition(";")[0].strip()) or ""
         else:
-            with connection.connect(url, token, _PATIENCE_SECONDS) as client, terminal.showing_progress() as progress:
+            with connection.connect(url, token, _TIMEOUT_SECONDS) as client, terminal.showing_progress() as progress:
                 ending = client.fetch(publisher, document, body, source=source, wait=wait, progress=progress)
         body.seek(0)
         _save(body, output, title or document, ending)

@@ -12,7 +12,7 @@ from likewire.client.asynchronous import AsyncClient, Json
 from likewire.client.local import state_folder
 from likewire.errors import InputError
 from likewire.matching.updating import updated_profile
-from likewire_services.app.cli.common import connection, flags, inputs, parsing, showing, terminal
+from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
 from likewire_services.app.cli.common.coverage import warn_if_foreign
 
 if TYPE_CHECKING:
@@ -32,12 +32,12 @@ def subscribe(
     unlike: Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Examples of what you do not want.")] = None,
     keyword: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Add a keyword to the profile.")] = None,
     disable: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Keep a word out of the profile.")] = None,
-    strictness: showing.Strictness = None,
+    strictness: display.Strictness = None,
     levels: Annotated[int | None, typer.Option(min=1, help="A trained model's cascade levels that may match.")] = None,
     extend: Annotated[bool | None, typer.Option(help="Whether a trained model's added words count.")] = None,
     name: Annotated[str | None, typer.Option(help="The subscription's name. Alone, it resumes that one.")] = None,
-    reset: showing.Reset = False,
-    backfill: showing.Backfill = False,
+    reset: display.Reset = False,
+    backfill: display.Backfill = False,
     once: Annotated[bool, typer.Option("--once", help="Stop when there is nothing more to read.")] = False,
     url: connection.Url = None,
     token: connection.Token = None,
@@ -75,7 +75,7 @@ def subscribe(
         if lost := [word for word in keyword or () if word not in profile.options.keywords]:
             raise InputError(f"the keyword {lost[0]!r} cannot be both added and disabled")
         warn_if_foreign(model, examples)
-        showing.interests(profile)
+        display.interests(profile)
         return profile
 
     async def run(inbox: Inbox) -> None:
@@ -112,7 +112,7 @@ async def _update(client: AsyncClient, inbox: Inbox, existing: Json, profile: "P
     id = existing["id"]
     # With no cursor its feed already begins at the oldest document, so a command that is run again reads nothing twice.
     if backfill := backfill and existing["cursor"] is not None:
-        inbox.set_place(id, None)
+        inbox.set_cursor(id, None)
     if profile:
         return await client.change_subscription(id, profile, backfill=backfill)
     if backfill:
@@ -134,5 +134,5 @@ def _translated(query: str, language: str | None, model: "Model", dictionary: Pa
 async def _follow(client: AsyncClient, inbox: Inbox, id: str, once: bool, as_json: bool) -> None:
     if not once:
         terminal.note("Waiting for documents. Ctrl-C stops; what comes meanwhile is kept for the next run.")
-    events = (client.unread if once else client.events)(id, inbox.place(id))
-    await inbox.read(id, events, lambda event: showing.event(event, as_json))
+    events = (client.unread if once else client.events)(id, inbox.cursor(id))
+    await inbox.read(id, events, lambda event: display.event(event, as_json))

@@ -9,7 +9,7 @@ from likewire.client.asynchronous import Json
 from likewire.client.blocking import Client
 from likewire.client.transport import Refused
 from likewire.errors import InputError
-from likewire_services.app.cli.common import connection, flags, showing, terminal
+from likewire_services.app.cli.common import connection, display, flags, terminal
 
 app = flags.new_app("List, show and delete subscriptions: your own or, for an operator, all in the space.")
 
@@ -23,7 +23,7 @@ def list_(url: connection.Url = None, token: connection.Token = None, as_json: f
         rows = list(client.subscriptions())
     if not as_json:
         rows = [row | {"interests": "; ".join(interest["name"] for interest in row["interests"])} for row in rows]
-    showing.table(rows, ["id", "name", "principal", "created_at", "interests"], as_json)
+    display.table(rows, ["id", "name", "principal", "created_at", "interests"], as_json)
 
 
 @app.command()
@@ -36,12 +36,12 @@ def show(
     if as_json:
         terminal.say_json(subscription)
         return
-    showing.table([subscription], ["id", "name", "principal", "created_at", "model"], as_json)
+    display.table([subscription], ["id", "name", "principal", "created_at", "model"], as_json)
     for interest in subscription["interests"]:
-        terminal.say("    " + showing.line(f"{interest['name']}: {', '.join(interest['keywords'])}"))
+        terminal.say("    " + display.line(f"{interest['name']}: {', '.join(interest['keywords'])}"))
     for mark in subscription["profile"].get("marks", []):
         verdict = "right" if mark["right"] else "wrong"
-        terminal.say("    " + showing.line(f"{verdict} {mark['notification'] or '-'}: {', '.join(mark['keywords'])}"))
+        terminal.say("    " + display.line(f"{verdict} {mark['notification'] or '-'}: {', '.join(mark['keywords'])}"))
 
 
 @app.command()

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from likewire.agent.agent import Agent, Options, build_profile, settled_scan, state_path
+from likewire.agent.agent import Agent, AgentOptions, build_profile, settled_scan, state_path
 from likewire.agent.disclosure import Disclosure, deny_list
+from likewire.agent.feed_reader import fetch_options, remembered
 from likewire.agent.folder import Folder, Scope, documents_in
-from likewire.agent.following import learn_options, remembered
-from likewire.agent.outbox import Entry, Outbox
+from likewire.agent.outbox import Outbox, OutboxEntry
 from likewire.agent.state import State
 from likewire.client.asynchronous import AsyncClient
 from likewire.client.events import Gap
@@ -23,7 +23,7 @@ from likewire.client.models import ModelCache
 from likewire.client.transport import Unreachable
 from likewire.errors import InputError
 from likewire.messages.pages import Notification
-from likewire_services.app.cli.common import connection, flags, inputs, parsing, showing, terminal
+from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
 from likewire_services.app.cli.common.explaining import explained
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 app = flags.new_app()
 
-_PATIENCE_SECONDS = 3  # after that, changes are queued and the next scan tries again
+_TIMEOUT_SECONDS = 3  # after that, changes are queued and the next scan tries again
 
 
 def _speed(text: str) -> float:
@@ -49,17 +49,17 @@ def watch(
     share: Annotated[
         list[Path] | None, typer.Option(metavar="PATH", help="Publish what is here, and hand it over on request.")
     ] = None,
-    titles: showing.Titles = False,
-    preview: showing.Previews = False,
-    deny: showing.Deny = None,
-    deny_file: showing.DenyFile = None,
-    dry_run: showing.DryRun = False,
+    titles: display.Titles = False,
+    preview: display.Previews = False,
+    deny: display.Deny = None,
+    deny_file: display.DenyFile = None,
+    dry_run: display.DryRun = False,
     local: Annotated[
         bool, typer.Option("--local", help="Match on this device, so the profile never leaves it.")
     ] = False,
-    strictness: showing.Strictness = None,
-    reset: showing.Reset = False,
-    backfill: showing.Backfill = False,
+    strictness: display.Strictness = None,
+    reset: display.Reset = False,
+    backfill: display.Backfill = False,
     transfers: Annotated[int, typer.Option(min=0, help="Files to hand over at once. 0 hands over none.")] = 2,
     speed: Annotated[
         float | None, typer.Option(parser=_speed, metavar="BYTES", help="A second, for all transfers: 200k, 1.5M.")
@@ -90,18 +90,18 @@ def watch(
     ours = [state_folder(), cache_folder(), *filter(None, [deny_file])]
     scope = Scope(folder.resolve(), *(tuple(sorted(path.resolve() for path in paths)) for paths in (share or (), ours)))
     disclosure = Disclosure(titles, preview, deny_list(deny or (), deny_file))
-    options = Options(disclosure, strictness, local, backfill, interval, transfers, speed, reset=reset)
+    options = AgentOptions(disclosure, strictness, local, backfill, interval, transfers, speed, reset=reset)
 
     async def run() -> None:
-        async with connection.connect_async(url, token, _PATIENCE_SECONDS, quiet=True) as client:
+        async with connection.connect_async(url, token, _TIMEOUT_SECONDS, quiet=True) as client:
             with Agent(client, scope, state_folder(), options, _Printer(client, as_json)) as agent:
                 terminal.note(f"Watching {scope.folder}; sharing {', '.join(map(str, scope.shared)) or 'nothing'}.")
                 try:
                     await (agent.run_once() if once else agent.run())
                 finally:
                     if queued := len(agent.outbox.waiting()):
-                        terminal.note(f"{showing.counted(queued, 'change')} queued for the next run.")
-                    terminal.note(f"Used {showing.traffic(client.traffic)}.")
+                        terminal.note(f"{display.counted(queued, 'change')} queued for the next run.")
+                    terminal.note(f"Used {display.traffic(client.traffic)}.")
 
     if dry_run:
         asyncio.run(_dry_run(scope, options, url, token, as_json))
@@ -120,20 +120,20 @@ class _Printer:
 
     def profiled(self, profile: "Profile") -> None:
         if (names := [interest.name for interest in profile.interests]) != self._interests:
-            showing.interests(profile)
+            display.interests(profile)
             self._interests = names
 
-    def sent(self, entries: list[Entry]) -> None:
+    def sent(self, entries: list[OutboxEntry]) -> None:
         withdrawn = sum(entry.code is None for entry in entries)
         counts = {"published": len(entries) - withdrawn, "withdrew": withdrawn}
-        done = " and ".join(f"{verb} {showing.counted(count, 'document')}" for verb, count in counts.items() if count)
-        terminal.note(f"{done.capitalize()}. So far {showing.traffic(self._client.traffic)}.")
+        done = " and ".join(f"{verb} {display.counted(count, 'document')}" for verb, count in counts.items() if count)
+        terminal.note(f"{done.capitalize()}. So far {display.traffic(self._client.traffic)}.")
 
     def notified(self, event: Notification | Gap) -> None:
-        showing.event(event, self._as_json)
+        display.event(event, self._as_json)
 
 
-async def _dry_run(scope: Scope, options: Options, url: str | None, token: str | None, as_json: bool) -> None:
+async def _dry_run(scope: Scope, options: AgentOptions, url: str | None, token: str | None, as_json: bool) -> None:
     with closing(State(state_path(state_folder(), scope.folder), scratch=True)) as state:
         outbox = Outbox(state, options.disclosure)
         cache = ModelCache(cache_folder())
@@ -142,14 +142,14 @@ async def _dry_run(scope: Scope, options: Options, url: str | None, token: str |
         await settled_scan(folder, model, options.waits)
         entries = outbox.entries()
         profile = build_profile(folder, model, options, remembered(state, options.reset))
-    terminal.note(f"{showing.counted(sum(e.code is not None for e in entries), 'document')} would be public:")
+    terminal.note(f"{display.counted(sum(e.code is not None for e in entries), 'document')} would be public:")
     for place, alike in groupby(entries, lambda entry: entry.place):
         texts = _texts_in(Path(place))
         for entry in alike:
             held = None
             if entry.code and (own := model if entry.model == model.id else cache.load(entry.model or "")):
                 held = explained(own, entry.code, texts.get(entry.part, ""), options.disclosure.deny)
-            showing.disclosed(entry, as_json, held)
+            display.disclosed(entry, as_json, held)
     if profile is None or options.local:
         terminal.note("No profile would leave this device.")
     elif as_json:
@@ -171,7 +171,7 @@ async def _ask_server(url: str | None, token: str | None, state: State, cache: M
     """Its active model. The subscription's options go into `state`."""
     try:
         async with connection.connect_async(url, token, 0) as client:
-            await learn_options(client, state)
+            await fetch_options(client, state)
             return await client.model()
     except (Unreachable, InputError) as error:
         if error.code not in ("unavailable", "no_token"):
@@ -186,7 +186,7 @@ def _show_profile(profile: "Profile") -> None:
     for interest in profile.interests:
         # Only under a trained model are the weighted words sent.
         words = [readable[word] for word in interest.words.tolist()] if profile.model.trained else interest.keywords
-        terminal.say(showing.heading(interest))
+        terminal.say(display.heading(interest))
         terminal.say(f"    keywords  {', '.join(words)}")
         for example in interest.sample:
             terminal.say(f"    example   {_example_line(example)}")

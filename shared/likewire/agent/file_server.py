@@ -1,4 +1,4 @@
-"""Handing over shared files on request.
+"""Serving shared files on request.
 
 A request holds only an id, and only the outbox turns an id into a path. The file is then served only if it is still
 under a shared path, no link leads to it, and its bytes are those that were published.
@@ -17,7 +17,7 @@ from pathlib import Path
 
 from likewire import limits
 from likewire.agent.folder import Folder, contents, documents_in
-from likewire.agent.outbox import Entry, Outbox
+from likewire.agent.outbox import Outbox, OutboxEntry
 from likewire.client.asynchronous import AsyncClient
 from likewire.client.transport import TIMEOUT_SECONDS, Refused
 from likewire.errors import InputError, LikewireError
@@ -33,7 +33,7 @@ _PIECE_SECONDS = 2  # pieces grow until one takes about this long to send, so a 
 
 @dataclass
 class Transfer:
-    entry: Entry
+    entry: OutboxEntry
     data: bytes | None = None
     sha256: str = ""
     ending: str = ""
@@ -41,7 +41,7 @@ class Transfer:
     used_at: float = field(default_factory=time.monotonic)
 
 
-class Handover:
+class FileServer:
     def __init__(
         self, client: AsyncClient, folder: Folder, outbox: Outbox, note: Callable[[str], None], parallel: int,
         speed: float | None,
@@ -123,7 +123,7 @@ class Handover:
             self._note(f"handed {transfer.entry.place}{transfer.entry.part} to {asked.requester}")
         return over
 
-    def _load(self, entry: Entry) -> tuple[bytes, str]:
+    def _load(self, entry: OutboxEntry) -> tuple[bytes, str]:
         path = Path(entry.place)
         self._check(path, data := contents(path))
         if not entry.part:
@@ -139,7 +139,7 @@ class Handover:
             raise InputError("this is not the file that was published")
 
     async def _pace(self, size: int) -> None:
-        """Pay for the bytes before they leave, so that the limit holds over any stretch of time."""
+        """Wait for the bytes before they leave, so that the limit holds over any interval."""
         if self._speed:
             self._free_at = max(self._free_at, time.monotonic()) + size / self._speed
             await asyncio.sleep(self._free_at - time.monotonic())

@@ -13,9 +13,9 @@ from likewire_services.app.cli.common.explaining import hashes_line
 from likewire_services.app.cli.common.tables import say_table
 
 if TYPE_CHECKING:
-    from likewire.agent.outbox import Entry
+    from likewire.agent.outbox import OutboxEntry
     from likewire.client.events import Gap
-    from likewire.client.transport import Traffic
+    from likewire.client.transport import ByteCounts
     from likewire.matching.interest import Interest
     from likewire.messages.pages import Notification
     from likewire.profile import Profile
@@ -97,7 +97,7 @@ def heading(interest: "Interest") -> str:
     return f"{interest.name} ({counted(interest.size, 'example') if interest.size else 'added keywords'})"
 
 
-def disclosed(entry: "Entry", as_json: bool, held: dict[str, Any] | None = None) -> None:
+def disclosed(entry: "OutboxEntry", as_json: bool, held: dict[str, Any] | None = None) -> None:
     """All that an entry gives away, with what its code holds. Its path and part are for the owner, and are not sent."""
     place = entry.place
     part = entry.part
@@ -123,7 +123,7 @@ def disclosed(entry: "Entry", as_json: bool, held: dict[str, Any] | None = None)
             terminal.say(f"    {name:<10}{line(', '.join(value) if isinstance(value, list) else str(value))}")
 
 
-def traffic(used: "Traffic") -> str:
+def traffic(used: "ByteCounts") -> str:
     return f"{used.sent:,} bytes sent and {used.received:,} received"
 
 

@@ -19,7 +19,7 @@ class FeedEntry(NamedTuple):
     link: str | None
 
 
-class Feed:
+class WebFeed:
     def __init__(self, url: str) -> None:
         try:
             self.name = redacted(str(httpx.URL(url)))  # for messages

@@ -33,7 +33,7 @@ def _remembered_options(state: State) -> Json:
     return options
 
 
-async def learn_options(client: AsyncClient, state: State) -> None:
+async def fetch_options(client: AsyncClient, state: State) -> None:
     """Remember the options and marks of the subscription, which may have been changed elsewhere."""
     if not (id := state.get("subscription")):
         return
@@ -49,7 +49,7 @@ async def learn_options(client: AsyncClient, state: State) -> None:
         state.set("options", json.dumps(options))
 
 
-class Following:
+class FeedReader:
     def __init__(
         self, client: AsyncClient, state: State, inbox: Inbox, name: str, backfill: bool, private: PrivateMatcher | None
     ) -> None:
@@ -61,14 +61,14 @@ class Following:
         self._private = private
         self._rewinding = backfill and not state.get("backfilled")  # once, however often the agent is started so
         if self._rewinding:
-            inbox.set_place(name, None)
+            inbox.set_cursor(name, None)
         self.ready = asyncio.Event()  # there is a feed to read
 
     async def kept(self, reset: bool) -> Json:
         if self._state.get("subscription") is None and (found := await find_subscription(self._client, self._name)):
             self._state.set("profile", None)
             self._state.set("subscription", found["id"])
-        await learn_options(self._client, self._state)
+        await fetch_options(self._client, self._state)
         return remembered(self._state, reset)
 
     async def use(self, profile: "Profile | None") -> None:
@@ -80,8 +80,8 @@ class Following:
             return
         if not self._private:
             await self._subscribe(profile)
-        elif self._inbox.place(self._name) is None and not self._backfill:
-            self._inbox.set_place(self._name, (await self._client.codes("now")).cursor)
+        elif self._inbox.cursor(self._name) is None and not self._backfill:
+            self._inbox.set_cursor(self._name, (await self._client.codes("now")).cursor)
         self._state.set("options", json.dumps(options_of(profile.to_dict())))
         if self._rewinding:
             self._state.set("backfilled", "yes")
@@ -99,7 +99,7 @@ class Following:
         digest = fingerprint(unmarked.to_dict())
         if self._state.get("subscription") and self._state.get("profile") == digest and not self._rewinding:
             return
-        since: Since = "earliest" if self._backfill or self._inbox.place(self._name) else "now"
+        since: Since = "earliest" if self._backfill or self._inbox.cursor(self._name) else "now"
         self._state.set("profile", None)
         self._state.set("subscription", self._state.get("subscription") or None)
         if existing := await find_subscription(self._client, self._name):
@@ -111,14 +111,14 @@ class Following:
 
     async def read(self, show: Callable[[Notification | Gap], None], once: bool) -> None:
         """Raises `Refused` if the server does not know the subscription or the cursor."""
-        await self._inbox.read(self._name, self._events(self._inbox.place(self._name), once), show)
+        await self._inbox.read(self._name, self._events(self._inbox.cursor(self._name), once), show)
 
     def _events(self, after: str | None, once: bool) -> AsyncGenerator[Event, None]:
         if self._private:
             return self._private.events(after, once)
         return (self._client.unread if once else self._client.events)(self._state.get("subscription") or "gone", after)
 
-    def doubt(self, *, cursor_too: bool = False) -> None:
+    def invalidate(self, *, cursor_too: bool = False) -> None:
         """The server may not have what it was told. There is nothing to read until `use` has told it again."""
         self.ready.clear()
         self._state.set("subscription", None)
