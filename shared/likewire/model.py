@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 import numpy as np
 
 from likewire import limits
+from likewire.atomic import atomic_write
 from likewire.errors import InputError
 from likewire.methods.general.layout import LEAST_BUDGET
 from likewire.model_file import container, generalisations, starter
@@ -125,13 +126,8 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Whoever reads the file meanwhile gets the old model or the new, never half of one."""
-        target = Path(path)
-        draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}")
-        try:
+        with atomic_write(Path(path)) as draft:
             draft.write_bytes(self.to_bytes())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.manifest, dict(self.parts))  # for handing a model to a worker process

@@ -8,7 +8,6 @@ A run's file is named by the slots that it covers and by its CRC-32. Files with 
 """
 
 import mmap
-import os
 import re
 import zlib
 from pathlib import Path
@@ -17,6 +16,7 @@ import numpy as np
 import structlog
 from numpy.typing import NDArray
 
+from likewire.atomic import atomic_write
 from likewire_services.storage.integrity import Mismatch
 
 log = structlog.get_logger()
@@ -126,12 +126,10 @@ class Index:
 
     def _write(self, start: int, end: int, entries: Words) -> None:
         data = _HEAD + entries.astype("<u8", copy=False).tobytes()
-        draft = self._folder / "draft"
-        with draft.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        run = _Run(draft.replace(self._folder / f"{start}-{end}-{zlib.crc32(data):08x}.run"))
+        path = self._folder / f"{start}-{end}-{zlib.crc32(data):08x}.run"
+        with atomic_write(path, fsync=True, draft="draft") as draft:
+            draft.write_bytes(data)
+        run = _Run(path)
         run.open()
         self._runs.append(run)
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import structlog
 
+from likewire.atomic import atomic_write
 from likewire.errors import InputError
 from likewire.messages.packing import pack, unpack
 from likewire_services.storage.integrity import Mismatch, checked, with_checksum
@@ -113,7 +114,5 @@ class ExpiryClock:
         running = self._running()
         self._save_at = running + _SAVE_EVERY_MS
         if self._path is not None:
-            with suppress(OSError):
-                draft = self._path.with_name(f"{self._path.name}.new")
+            with suppress(OSError), atomic_write(self._path, draft=f"{self._path.name}.new") as draft:
                 draft.write_bytes(pack(with_checksum(FORMAT, running, self._accepted, self._offsets)))
-                draft.replace(self._path)

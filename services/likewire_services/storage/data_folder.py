@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
+from likewire.atomic import atomic_write
 from likewire.client.local import URL_FILE
 from likewire.errors import InputError
 from likewire_services.storage.database import error_code, storage_failure
@@ -38,15 +39,11 @@ def _locked(path: Path) -> sqlite3.Connection:
 
 
 def write_private(path: Path, text: str) -> None:
-    draft = path.with_name(f"{path.name}.new")
     try:
-        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
-            file.write(text + "\n")
-            file.flush()
-            os.fsync(file.fileno())
+        with atomic_write(path, mode=0o600, fsync=True, draft=f"{path.name}.new") as draft:
+            draft.write_text(text + "\n", "utf-8")
     except OSError as error:
         raise storage_failure(path, error) from None
-    draft.replace(path)
 
 
 def read_secret(path: Path) -> str:

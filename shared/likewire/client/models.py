@@ -2,9 +2,7 @@
 
 import asyncio
 import hashlib
-import os
 import re
-import secrets
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +10,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from likewire import limits
+from likewire.atomic import atomic_write
 from likewire.client.transport import Transport
 from likewire.errors import InputError
 
@@ -83,9 +82,9 @@ class ModelCache:
     def store(self, model: "Model") -> None:
         with suppress(OSError):
             # The manifest goes first, so that another process's pruning spares the parts.
-            write_whole(self._manifests / model.id, model.manifest)
+            write_cached(self._manifests / model.id, model.manifest)
             for part in model.parts.values():
-                write_whole(self._parts / _sha256(part), part)
+                write_cached(self._parts / _sha256(part), part)
             self._prune()
 
     def _prune(self) -> None:
@@ -163,11 +162,7 @@ def _sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_cached(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    draft = path.with_name(f"{os.getpid()}-{secrets.token_hex(4)}.draft")
-    try:
+    with atomic_write(path) as draft:
         draft.write_bytes(data)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

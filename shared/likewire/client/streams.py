@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from likewire.client.models import ModelLoader, newest_first, write_whole
+from likewire.client.models import ModelLoader, newest_first, write_cached
 from likewire.errors import InputError
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class StreamLoader:
 
     def _store(self, id: str, data: bytes) -> None:
         with suppress(OSError):
-            write_whole(self._folder / id, data)
+            write_cached(self._folder / id, data)
             ours = [path for path in newest_first(self._folder, _STREAM_ID) if self._read(path.name)]
             for outdated in ours[KEPT:]:
                 outdated.unlink()

@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from likewire import limits
+from likewire.atomic import atomic_write
 from likewire.errors import InputError
 from likewire.text.document import Document, with_distinct_ids
 from likewire.text.files import TABLE_ENDINGS, PathLike, read_file
@@ -49,14 +50,10 @@ def write_corpus(documents: Iterable[Document], path: PathLike) -> None:
     else:
         text = "".join(json.dumps(dict(zip(_COLUMNS, row, strict=True)), ensure_ascii=False) + "\n" for row in rows)
     data = text.encode(errors="replace")
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
+    with atomic_write(path) as draft:
         draft.write_bytes(gzip.compress(data, 6, mtime=0) if path.suffix.lower() == ".gz" else data)
         if path.exists():
             draft.chmod(path.stat().st_mode)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def check_writable(path: Path) -> None:

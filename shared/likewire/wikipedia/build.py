@@ -4,12 +4,12 @@ So memory is bounded by SQLite's page caches, whatever the size of the dump.
 """
 
 import sqlite3
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
+from likewire.atomic import atomic_write
 from likewire.errors import InputError, LikewireError
 from likewire.progress import Progress, silent
 from likewire.wikipedia.facts import Fact
@@ -95,14 +95,12 @@ def build_index(facts: Iterable[Fact], path: Path, language: str = "en", progres
     """Write the index of some facts. `path` is replaced only once the index is whole."""
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"cannot write {path}: it must be a file in a folder that exists", code="bad_output")
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".likewire-") as folder:
-        draft = Path(folder, "index")
+    with atomic_write(path, mode=0o644) as draft:
         try:
             with closing(sqlite3.connect(draft)) as database:
                 _fill(database, iter(facts), language, progress)
         except sqlite3.OperationalError as error:
             raise LikewireError(f"cannot write {path}, or its temporary files in TMPDIR: {error}") from error
-        draft.replace(path)
 
 
 def _fill(database: sqlite3.Connection, facts: Iterator[Fact], language: str, progress: Progress) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import structlog
 
+from likewire.atomic import atomic_write
 from likewire.errors import InputError
 from likewire_services.storage.database import delete_database, open_database, storage_failure, transaction
 from likewire_services.storage.integrity import Mismatch, check_structure, verify, verifying, with_checksum
@@ -65,19 +66,20 @@ def open_checked(path: Path, convert: Convert | None) -> sqlite3.Connection:
 def _convert_format_1(path: Path, convert: Convert | None) -> None:
     """Into a new file, so that a failure changes nothing, and no byte of a converted record stays behind."""
     log.info("converting to the present format", file=str(path))
-    draft = path.with_name(f"{path.name}.new")
-    delete_database(draft)
-    try:
-        with closing(open_database(path, 1, "")) as old, closing(connect(draft, durable=True)) as new, verifying():
-            check_structure(old)
-            new.execute("PRAGMA journal_mode = DELETE")  # or all of it would be written twice
-            with transaction(new):
-                for table in _TABLES:
-                    _copy_rows(old, new, table, convert if table == "records" else None)
-            old.execute("PRAGMA journal_mode = DELETE")  # its write-ahead file must not outlive it
-        draft.replace(path)
-    finally:
-        delete_database(draft)
+    name = f"{path.name}.new"
+    delete_database(path.with_name(name))  # with the write-ahead file that a crash may have left
+    with (
+        atomic_write(path, mode=0o600, draft=name) as draft,
+        closing(open_database(path, 1, "")) as old,
+        closing(connect(draft, durable=True)) as new,
+        verifying(),
+    ):
+        check_structure(old)
+        new.execute("PRAGMA journal_mode = DELETE")  # or all of it would be written twice
+        with transaction(new):
+            for table in _TABLES:
+                _copy_rows(old, new, table, convert if table == "records" else None)
+        old.execute("PRAGMA journal_mode = DELETE")  # its write-ahead file must not outlive it
 
 
 def _copy_rows(old: sqlite3.Connection, new: sqlite3.Connection, table: str, convert: Convert | None) -> None:

@@ -1,11 +1,10 @@
-import os
-import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from likewire.atomic import atomic_write
 from likewire.client.asynchronous import AsyncClient
 from likewire.messages.backup import read_backup
 from likewire_services.app.cli.common import connection, flags, inputs, terminal
@@ -17,8 +16,6 @@ async def _download(client: AsyncClient, path: Path) -> None:
     with path.open("wb") as file:
         async for chunk in client.chunks("/v1/backup"):
             file.write(chunk)
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def summary(path: Path) -> str:
@@ -36,16 +33,10 @@ def backup(
 ) -> None:
     """Save every space's tokens, subscriptions and models. It needs the server's first token."""
     inputs.check_output(file)
-    descriptor, name = tempfile.mkstemp(".part", ".likewire-", file.parent)  # a new file that only its owner can read
-    os.close(descriptor)
-    draft = Path(name)
-    try:
+    with atomic_write(file, mode=0o600, fsync=True) as draft:
         with connection.connect(url, token) as client:
             client.request("GET", "/v1/whoami")  # the download would wait for an absent server for ever
             client.run(_download(client.asynchronous, draft))
         held = summary(draft)
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
     terminal.say(f"Saved {held} to {file}")
     terminal.note("To restore webhooks on another install you also need this server's secrets key, which is not in it.")
