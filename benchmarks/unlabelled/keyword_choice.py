@@ -11,13 +11,13 @@ import numpy as np
 import likewire
 from benchmarks.unlabelled.measures import Table, load
 from likewire.evaluation.alerts import Trial, draw_subscribers, measurable_topics
-from likewire.extracts.arrays import owners
 from likewire.extracts.collection import Collection
 from likewire.extracts.pairs import word_ranks
 from likewire.extracts.words import word_scores
 from likewire.methods.weighted import keyword_choice
 from likewire.methods.weighted.weighing import weigh
 from likewire.model_file.bags import count_words
+from likewire.model_file.ragged import owners
 from likewire.text.stems import stemmer
 
 CORPORA = ("20newsgroups", "wikipedia-schools")
@@ -59,7 +59,7 @@ def _codes(model, texts: list[str], stems: list[str], rankings: dict) -> Iterato
     codec = model.codec
     weighed = weigh(count_words(model.vocabulary, texts, model.vocabulary.denied(())), codec.rarity)
     reading = codec.read(weighed)
-    rows = owners(np.diff(weighed.starts))
+    rows = owners(weighed.starts)
     number = {stem: word for word, stem in enumerate(stems)}
     words = np.array([number.get(stem, -1) for stem in stemmer("en")(list(model.vocabulary.readable))])[weighed.words]
 

@@ -5,7 +5,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
+
+from likewire.model_file.ragged import owners, starts_of
 
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
@@ -13,19 +15,9 @@ Flags: TypeAlias = NDArray[np.bool_]
 Matrix: TypeAlias = Any  # a scipy CSR matrix; scipy ships no types
 
 
-def owners(sizes: ArrayLike) -> Ints:
-    """The group of each item, when groups of these sizes lie one after another."""
-    counts = np.asarray(sizes, np.int64)
-    return np.repeat(np.arange(len(counts)), counts)
-
-
-def starts_of(sizes: Ints) -> Ints:
-    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
-
-
 def rows_of(matrix: Matrix) -> Ints:
     """The row of each stored entry."""
-    return owners(np.diff(matrix.indptr))
+    return owners(matrix.indptr)
 
 
 def counts_by(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Matrix:

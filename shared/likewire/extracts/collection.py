@@ -15,8 +15,9 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from likewire.extracts.arrays import Floats, Ints, Matrix, counts_by, owners, starts_of, values_at
+from likewire.extracts.arrays import Floats, Ints, Matrix, counts_by, values_at
 from likewire.extracts.splitting import split_sentences
+from likewire.model_file.ragged import owners, starts_of
 from likewire.progress import Progress, silent
 from likewire.text.stems import primary_language, stemmer
 from likewire.text.tokens import tokens
@@ -60,8 +61,8 @@ class Collection:
         progress("Reading words", len(texts), len(texts))
 
         forms_at = np.asarray(found)
-        sentence_at = owners(lengths)
-        document_of = owners(sentence_counts)
+        sentence_at = owners(starts_of(lengths))
+        document_of = owners(starts_of(sentence_counts))
         spread = counts_by(document_of[sentence_at], forms_at, (len(texts), len(numbers))).getnnz(axis=0)
         stems, names, word_of = _vocabulary(list(numbers), spread, len(texts), language)
         kept = word_of[forms_at] >= 0
@@ -87,12 +88,12 @@ class Collection:
     @cached_property
     def sentence_at(self) -> Ints:
         """The sentence of each occurrence."""
-        return owners(np.diff(self.sentence_starts))
+        return owners(self.sentence_starts)
 
     @cached_property
     def document_of(self) -> Ints:
         """The document of each sentence."""
-        return owners(np.diff(self.document_starts))
+        return owners(self.document_starts)
 
     @cached_property
     def document_at(self) -> Ints:

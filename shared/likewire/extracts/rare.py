@@ -10,8 +10,9 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from likewire.extracts.arrays import Flags, Floats, Ints, Matrix, counts_by, owners, ranks_within, starts_of
+from likewire.extracts.arrays import Flags, Floats, Ints, Matrix, counts_by, ranks_within
 from likewire.extracts.collection import Collection
+from likewire.model_file.ragged import owners, starts_of
 from likewire.text.tokens import split_runs
 
 RAREST = 2
@@ -92,6 +93,7 @@ def _holders(collection: Collection, shape: tuple[int, ...]) -> tuple[Matrix, In
     sizes = np.diff(np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])) if len(keys) else np.zeros(0, int)
     places = places[np.repeat(sizes >= RAREST, sizes)]
     sizes = sizes[sizes >= RAREST]
-    held = counts_by(owners(sizes), collection.document_at[places], (len(sizes), len(collection))).sign()
+    starts = starts_of(sizes)
+    held = counts_by(owners(starts), collection.document_at[places], (len(sizes), len(collection))).sign()
     rare = (held.getnnz(axis=1) >= RAREST) & (held.getnnz(axis=1) <= COMMONEST)
-    return held[rare], np.minimum.reduceat(places, starts_of(sizes)[:-1])[rare]
+    return held[rare], np.minimum.reduceat(places, starts[:-1])[rare]

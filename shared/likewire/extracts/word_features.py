@@ -18,12 +18,12 @@ from likewire.extracts.arrays import (
     counts_by,
     lookup,
     near_pairs,
-    owners,
     rows_of,
     share_of_most,
     summary,
 )
 from likewire.extracts.collection import Collection
+from likewire.model_file.ragged import owners
 
 REACH = 5
 TRADITIONAL = ("tf", "idf", "tf-idf", "tf of most", "tf-idf of most")
@@ -73,7 +73,7 @@ def word_features(collection: Collection) -> Iterator[dict[str, Floats]]:
 
 def _single_features(collection: Collection, first: int, last: int) -> dict[str, Floats]:
     counts = collection.counts[first:last]
-    documents = owners(np.diff(counts.indptr))
+    documents = owners(counts.indptr)
     words = counts.indices
     tf = counts.data.astype(float)
     idf = collection.idf[words] / np.log(2 * len(collection) + 2)  # the same range for a collection of any size
