@@ -12,7 +12,8 @@ from pydantic import SecretStr
 from likewire.atomic import atomic_write
 from likewire.client.local import URL_FILE
 from likewire.errors import InputError
-from likewire_services.storage.database import error_code, storage_failure
+from likewire.locks import acquire_lock
+from likewire_services.storage.database import storage_failure
 
 KEY_FILE = "secrets-key"
 SHORTEST_SECRET = 32
@@ -20,22 +21,17 @@ SHORTEST_SECRET = 32
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
-    """SQLite's lock works on every system, and ends with the process, however that dies."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with closing(_locked(folder / "lock")):
-        yield
-
-
-def _locked(path: Path) -> sqlite3.Connection:
-    if path.is_file() and path.stat().st_size:
-        os.truncate(path, 0)  # only junk is ever in it; a new file would not carry a running server's lock
+    path = folder / "lock"
     try:
-        lock = sqlite3.connect(path, timeout=1, isolation_level=None)
-        return lock.executescript("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE").connection
-    except sqlite3.DatabaseError as error:
-        if error_code(error) != sqlite3.SQLITE_BUSY:
-            raise storage_failure(path, error) from None
-        raise InputError(f"another server is using {path.parent}; give this one its own --data", code="busy") from None
+        if path.is_file() and path.stat().st_size:
+            os.truncate(path, 0)  # only junk is ever in it; a new file would not carry a running server's lock
+        lock = acquire_lock(path, timeout=1)
+    except TimeoutError:
+        raise InputError(f"another server is using {folder}; give this one its own --data", code="busy") from None
+    except (OSError, sqlite3.Error, ValueError) as error:
+        raise storage_failure(path, error) from None
+    with closing(lock):
+        yield
 
 
 def write_private(path: Path, text: str) -> None:

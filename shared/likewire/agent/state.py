@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from likewire.errors import InputError
+from likewire.locks import acquire_lock
 
 VERSION = 1
 _ELSEWHERE = "move it away, or set LIKEWIRE_STATE to another folder"
@@ -83,15 +84,13 @@ class State:
 
 @contextmanager
 def only_one(path: Path, refusal: str) -> Iterator[None]:
-    """A lock that ends with its process, however that ends."""
-    _make_private(path)
-    with closing(sqlite3.connect(path, timeout=0)) as lock:
-        try:
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError:
-            raise InputError(refusal, code="already_running") from None
-        except sqlite3.DatabaseError:
-            raise InputError(f"{path} is not likewire's lock: {_ELSEWHERE}", code="damaged_state") from None
+    try:
+        lock = acquire_lock(path)
+    except TimeoutError:
+        raise InputError(refusal, code="already_running") from None
+    except (sqlite3.Error, ValueError):
+        raise InputError(f"{path} is not likewire's lock: {_ELSEWHERE}", code="damaged_state") from None
+    with closing(lock):
         yield
 
 
