@@ -2,6 +2,9 @@
 
 import os
 from pathlib import Path
+from typing import Literal
+
+from platformdirs.unix import Unix
 
 from likewire.errors import InputError
 
@@ -10,24 +13,25 @@ TOKEN_FILE = "operator-token"
 URL_FILE = "url"
 
 
+def user_folder(kind: Literal["data", "state", "cache"]) -> Path:
+    """In the XDG layout on every system, macOS and Windows too, since that is where users have their files."""
+    # platformdirs ignores a variable that does not begin with a slash, as none does on Windows.
+    base = os.environ.get(f"XDG_{kind.upper()}_HOME") or getattr(Unix(), f"user_{kind}_dir")
+    return Path(base, "likewire")
+
+
 def default_data_folder() -> Path:
-    if folder := os.environ.get("LIKEWIRE_DATA"):
-        return Path(folder)
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "likewire"
+    return Path(os.environ.get("LIKEWIRE_DATA") or user_folder("data"))
 
 
 def state_folder() -> Path:
     """What a client must remember between runs: what it has published, and how far it has read."""
-    if folder := os.environ.get("LIKEWIRE_STATE"):
-        return Path(folder)
-    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "likewire"
+    return Path(os.environ.get("LIKEWIRE_STATE") or user_folder("state"))
 
 
 def cache_folder() -> Path:
     """Downloaded models, which can be fetched again."""
-    if folder := os.environ.get("LIKEWIRE_CACHE"):
-        return Path(folder)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "likewire"
+    return Path(os.environ.get("LIKEWIRE_CACHE") or user_folder("cache"))
 
 
 def locate(url: str | None = None, token: str | None = None, data: Path | None = None) -> tuple[str, str]:

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from likewire.client.local import user_folder
 from likewire.errors import InputError
 
 KAFKA_VERSION = "4.4.0"
@@ -25,8 +26,7 @@ _PACKAGES = {  # what each is called, then its package in Debian and in Homebrew
 
 
 def _jars_folder() -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return cache.absolute() / "likewire" / f"kafka-{KAFKA_VERSION}"
+    return user_folder("cache").absolute() / f"kafka-{KAFKA_VERSION}"
 
 
 def check_programs() -> None:
