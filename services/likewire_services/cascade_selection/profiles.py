@@ -1,9 +1,9 @@
 """Subscriptions' profiles, bound to whichever model and stream a code is matched under."""
 
 import asyncio
-from collections import OrderedDict
 
 import structlog
+from cachetools import FIFOCache, LRUCache
 
 from likewire.errors import InputError
 from likewire.messages.control import Subscription
@@ -33,7 +33,7 @@ class Profiles:
         self._subscriptions = context.subscriptions
         self._models = context.models
         self._streams = context.streams
-        self._bound: OrderedDict[str, dict[Basis, Profile | None]] = OrderedDict()
+        self._bound: LRUCache[str, FIFOCache[Basis, Profile | None]] = LRUCache(_KEPT)
         self._subscriptions.watchers.append(self._forget)
         self._streams.on_eviction.append(self._forget_stream)
 
@@ -53,20 +53,15 @@ class Profiles:
 
     async def bind(self, id_: str, space: str, basis: Basis) -> Profile | None:
         if basis in self._bound.get(id_, ()):
-            self._bound.move_to_end(id_)
             return self._bound[id_][basis]
         stream = await self.stream(space, basis)
         if (subscription := self._subscriptions.get(id_)) is None:
             return None
         # Gone from `_bound` if the subscription changes meanwhile, so that an old profile is never kept.
-        by_basis = self._bound.setdefault(id_, {})
-        if len(self._bound) > _KEPT:
-            self._bound.popitem(last=False)
+        by_basis = self._bound.setdefault(id_, FIFOCache(_KEPT_BASES))
         if subscription.model == basis.model and stream.model.trained:
             profile = _opened(subscription, stream)
         else:  # it is made again from its recipe, which can take a second
             profile = await asyncio.to_thread(_opened, subscription, stream)
         by_basis[basis] = profile
-        if len(by_basis) > _KEPT_BASES:
-            del by_basis[next(iter(by_basis))]
         return profile

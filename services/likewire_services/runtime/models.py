@@ -1,10 +1,12 @@
 """Models, for the services that use them: from memory, else from the cache, else from the keyword repository."""
 
 import asyncio
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from hashlib import sha256
 from typing import Protocol
+
+from cachetools import LRUCache
 
 from likewire.errors import InputError
 from likewire.messages.control import ModelEntry
@@ -45,7 +47,7 @@ class Models:
     def __init__(self, catalogue: Table[ModelEntry], load: Callable[[ModelEntry], Awaitable[Model]]) -> None:
         self.catalogue = catalogue
         self._load = load
-        self._loaded: OrderedDict[str, Model] = OrderedDict()
+        self._loaded: LRUCache[str, Model] = LRUCache(_KEPT_MODELS)
         self._loading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def entry(self, space: str, name: str) -> ModelEntry:
@@ -62,9 +64,6 @@ class Models:
         async with self._loading[entry.id]:
             if entry.id not in self._loaded:
                 self._loaded[entry.id] = await self._load(entry)
-            self._loaded.move_to_end(entry.id)
-            if len(self._loaded) > _KEPT_MODELS:
-                self._loaded.popitem(last=False)
             return self._loaded[entry.id]
 
 

@@ -5,11 +5,12 @@ ones of the spaces that are busy, however many those are.
 """
 
 import asyncio
-import time
-from collections import OrderedDict
+import math
 from collections.abc import Callable
 from typing import cast
 from weakref import WeakValueDictionary
+
+from cachetools import LRUCache, TTLCache
 
 from likewire import limits
 from likewire.messages.streams import StreamEntry
@@ -35,13 +36,25 @@ def _weight(stream: GeneralStream) -> int:
     return max(len(stream.codes), _LEAST_WEIGHT)
 
 
+class _StreamCache(LRUCache[str, GeneralStream]):
+    def __init__(self, on_eviction: list[Callable[[str], None]]) -> None:
+        super().__init__(_MOST_WEIGHT, _weight)
+        self._on_eviction = on_eviction
+
+    def popitem(self) -> tuple[str, GeneralStream]:
+        id_, stream = super().popitem()
+        for watcher in self._on_eviction:
+            watcher(id_)
+        return id_, stream
+
+
 class Streams:
     def __init__(self, table: Table[StreamEntry], models: Models) -> None:
         self.table = table
         self.on_eviction: list[Callable[[str], None]] = []  # each is told the stream's id
         self._models = models
-        self._cached: OrderedDict[str, GeneralStream] = OrderedDict()
-        self._busy: OrderedDict[tuple[str, bool], tuple[GeneralStream, float]] = OrderedDict()
+        self._cached = _StreamCache(self.on_eviction)
+        self._busy: TTLCache[tuple[str, bool], GeneralStream] = TTLCache(math.inf, _BUSY_SECONDS)
         self._in_use: WeakValueDictionary[str, GeneralStream] = WeakValueDictionary()
 
     def head(self, space: str, model: str) -> StreamEntry | None:
@@ -68,25 +81,9 @@ class Streams:
                 stream = self._in_use[id_] = GeneralStream.from_bytes(entry.data, model)
         if stream.id not in self._cached:
             await asyncio.to_thread(lambda: stream.topic_names)
-        self._cache(stream)
-        self._note_use(self.head(space, model_id), stream)
+        self._cached.setdefault(stream.id, stream)
+        if (head := self.head(space, model_id)) and stream.id in (head.id, head.upcoming):
+            self._busy[head.key, stream.id == head.id] = stream
+        else:
+            self._busy.expire()  # storing does this too
         return stream
-
-    def _note_use(self, head: StreamEntry | None, stream: GeneralStream) -> None:
-        now = time.monotonic()
-        if head and stream.id in (head.id, head.upcoming):
-            key = head.key, stream.id == head.id
-            self._busy[key] = stream, now
-            self._busy.move_to_end(key)
-        while self._busy and next(iter(self._busy.values()))[1] < now - _BUSY_SECONDS:
-            self._busy.popitem(last=False)
-
-    def _cache(self, stream: GeneralStream) -> None:
-        if stream.id in self._cached:
-            self._cached.move_to_end(stream.id)
-            return
-        self._cached[stream.id] = stream
-        while sum(map(_weight, self._cached.values())) > _MOST_WEIGHT:
-            evicted, _ = self._cached.popitem(last=False)
-            for watcher in self.on_eviction:
-                watcher(evicted)

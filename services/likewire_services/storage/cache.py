@@ -1,8 +1,9 @@
 """The cache of keyword lists. Keys name their content, so nothing goes stale, and any failure is a miss."""
 
-from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from typing import Protocol
+
+from cachetools import FIFOCache
 
 
 class Cache(Protocol):
@@ -15,15 +16,12 @@ class Cache(Protocol):
 
 class MemoryCache:
     def __init__(self, most_bytes: int = 64 << 20) -> None:
-        self._values: OrderedDict[str, bytes] = OrderedDict()
-        self._room = most_bytes
+        self._values: FIFOCache[str, bytes] = FIFOCache(most_bytes, len)
 
     async def get(self, keys: Sequence[str]) -> list[bytes | None]:
         return [self._values.get(key) for key in keys]
 
     async def put(self, values: Mapping[str, bytes]) -> None:
         for key, value in values.items():
-            self._room += len(self._values.pop(key, b"")) - len(value)
-            self._values[key] = value
-        while self._room < 0:
-            self._room += len(self._values.popitem(last=False)[1])
+            if len(value) <= self._values.maxsize:
+                self._values[key] = value

@@ -6,6 +6,8 @@ import math
 from collections.abc import AsyncGenerator
 from typing import TYPE_CHECKING, Any
 
+from cachetools import FIFOCache
+
 from likewire.agent.marks import remembered_marks
 from likewire.agent.state import State
 from likewire.backoff import Backoff
@@ -37,13 +39,13 @@ class PrivateMatcher:
 
     def use(self, profile: "Profile | None") -> None:
         self._profile = profile.to_dict() if profile else None
-        self._matchers: dict[tuple[str, str], Matcher | None] = {}  # by model and stream
+        self._matchers: FIFOCache[tuple[str, str], Matcher | None] = FIFOCache(_MOST_MATCHERS)  # by model and stream
 
     def _take_marks(self) -> None:
         """`likewire mark` may have changed them meanwhile."""
         if self._profile and (marks := remembered_marks(self._state)) != self._profile["marks"]:
             self._profile = self._profile | {"marks": marks}
-            self._matchers = {}
+            self._matchers = FIFOCache(_MOST_MATCHERS)
 
     async def _stream_of(self, batch: PublishedBatch) -> "Stream":
         if batch.stream:
@@ -93,8 +95,6 @@ class PrivateMatcher:
         matchers = self._matchers
         profile = self._profile
         if (key := (stream.model.id, stream.id)) not in matchers:
-            if len(matchers) >= _MOST_MATCHERS:
-                del matchers[next(iter(matchers))]
             try:
                 matchers[key] = Matcher([Profile.from_dict(profile, stream.model, stream)]) if profile else None
             except InputError:  # a model of another language: none of its codes can match

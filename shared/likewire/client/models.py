@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from cachetools import LRUCache
+
 from likewire import limits
 from likewire.atomic import atomic_write
 from likewire.client.transport import Transport
@@ -110,18 +112,16 @@ class ModelLoader:
     def __init__(self, transport: Transport, cache: ModelCache) -> None:
         self._transport = transport
         self._cache = cache
-        self._loaded: dict[str, Model] = {}
+        self._loaded: LRUCache[str, Model] = LRUCache(_KEPT_IN_MEMORY)
         self._loading = asyncio.Lock()
 
     async def get(self, id: str) -> "Model":
         async with self._loading:
-            model = self._loaded.pop(id, None) or await asyncio.to_thread(self._cache.load, id)
+            model = self._loaded.get(id) or await asyncio.to_thread(self._cache.load, id)
             if model is None:
                 model = await self._download(id)
                 await asyncio.to_thread(self._cache.store, model)
             self._loaded[id] = model
-            if len(self._loaded) > _KEPT_IN_MEMORY:
-                del self._loaded[next(iter(self._loaded))]
             return model
 
     async def _download(self, id: str) -> "Model":

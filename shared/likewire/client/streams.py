@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cachetools import FIFOCache
+
 from likewire.client.models import ModelLoader, newest_first, write_cached
 from likewire.errors import InputError
 
@@ -23,13 +25,13 @@ class StreamLoader:
         self._download = download
         self._models = models
         self._folder = cache / "streams"
-        self._loaded: dict[str, Stream] = {}
+        self._loaded: FIFOCache[str, Stream] = FIFOCache(KEPT)
 
     async def get(self, id: str | None) -> "Stream":
         """With no id, the current one."""
         from likewire.methods.general.stream import GeneralStream
 
-        if id in self._loaded:
+        if id and id in self._loaded:
             return self._loaded[id]
         stored = self._read(id) if id else None
         data = stored or await self._download(id or "current")
@@ -39,10 +41,7 @@ class StreamLoader:
             raise InputError(f"asked for the stream {id}, the server sent {stream.id}", code="damaged_stream")
         if not stored:
             await asyncio.to_thread(self._store, stream.id, data)
-        kept = self._loaded.setdefault(stream.id, stream)
-        if len(self._loaded) > KEPT:
-            del self._loaded[next(iter(self._loaded))]
-        return kept
+        return self._loaded.setdefault(stream.id, stream)
 
     def _read(self, id: str) -> bytes | None:
         """A file that is damaged or missing is only a miss."""
