@@ -7,7 +7,8 @@ import pytest
 
 from likewire import LikewireError, limits
 from likewire.messages.transfers import Piece, Reply, Wanted
-from likewire_services.gateway.transfers import Relay
+from likewire_services.gateway.relay import TransferRelay
+from likewire_services.storage.log import TRANSFERS
 from likewire_services.storage.sqlite.logs import open_sqlite
 from support.waits import PATIENCE
 
@@ -19,7 +20,7 @@ REPLY = Reply(outcome=Piece(data=b"piece", size=5, sha256="0" * 64))
 @pytest.fixture
 async def replicas(tmp_path):
     async with open_sqlite(tmp_path, 3600) as logs:
-        relays = [Relay(SimpleNamespace(logs=logs, stopping=asyncio.Event())) for _ in range(3)]
+        relays = [TransferRelay(logs[TRANSFERS], asyncio.Event()) for _ in range(3)]
         tasks = [asyncio.create_task(relay.run()) for relay in relays]
         yield relays
         for task in tasks:

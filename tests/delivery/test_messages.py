@@ -9,7 +9,7 @@ from likewire.errors import InputError
 from likewire.messages.control import Subscription
 from likewire.messages.delivery import Deliver, Target
 from likewire_services.notifier.pushing import events, ranges
-from likewire_services.notifier.pushing.courier import pause_after
+from likewire_services.notifier.pushing.pusher import pause_after
 from likewire_services.notifier.pushing.webhooks import signature
 from likewire_services.notifier.reader import Delivery, Page
 from likewire_services.notifier.sockets import read_greeting

@@ -11,7 +11,7 @@ from likewire_services.runtime.encryption import WrongKey, decrypted, encrypted
 from likewire_services.storage import log
 from support import toy
 from support.backends import files_holding, read
-from support.in_process import serving
+from support.in_process import gateway_of, logs_of, serving
 from support.receivers import delivery, pushing, receiving, redirect
 from support.samples import FOR_EVER, Sample
 from support.servers import command, embedded
@@ -23,8 +23,8 @@ RELEASED_SECRET = RELEASED.expected["install"]["webhook_secret"]
 
 
 def assert_only_encrypted(process, folder):
-    stored = process.context.subscriptions.get(RELEASED.webhook().id)
-    assert decrypted(process.context.settings.secrets_key, stored).deliver == RELEASED.webhook().deliver
+    stored = gateway_of(process).subscriptions.get(RELEASED.webhook().id)
+    assert decrypted(process.settings.secrets_key, stored).deliver == RELEASED.webhook().deliver
     assert files_holding(folder, RELEASED_SECRET.encode()) == []
 
 
@@ -49,26 +49,26 @@ async def test_a_released_backup_is_encrypted_as_it_is_restored(tmp_path):
     body = pack({"records": [["subscriptions", RELEASED.webhook().to_bytes()]]})
     async with serving(tmp_path) as (process, http, _):
         (await http.post("/v1/restore", content=body, headers={"Content-Type": MSGPACK})).raise_for_status()
-        await process.context.subscriptions.confirm()
+        await gateway_of(process).subscriptions.confirm()
         assert_only_encrypted(process, tmp_path)
 
 
 async def test_a_clear_record_in_a_log_reaches_no_copy_or_backup_and_is_replaced(tmp_path):
     clear = RELEASED.webhook()
     async with serving(tmp_path) as (process, http, _):
-        await process.context.logs[log.SUBSCRIPTIONS].append(clear.to_bytes(), key=clear.key.encode())
-        await process.context.subscriptions.confirm()
+        await logs_of(process)[log.SUBSCRIPTIONS].append(clear.to_bytes(), key=clear.key.encode())
+        await gateway_of(process).subscriptions.confirm()
         assert files_holding(tmp_path / "copies", RELEASED_SECRET.encode()) == []
         backup = (await http.get("/v1/backup")).content
         assert clear.id.encode() in backup and RELEASED_SECRET.encode() not in backup
     async with serving(tmp_path) as (process, _, _):
 
         async def is_replaced():
-            entries = await read(process.context.logs[log.SUBSCRIPTIONS])
+            entries = await read(logs_of(process)[log.SUBSCRIPTIONS])
             return not any(RELEASED_SECRET.encode() in entry.value for entry in entries)
 
         await eventually(is_replaced)
-        await process.context.subscriptions.confirm()
+        await gateway_of(process).subscriptions.confirm()
     async with serving(tmp_path) as (process, _, _):
         assert_only_encrypted(process, tmp_path)
 

@@ -14,7 +14,7 @@ from likewire.model_file.resolved import Resolved
 from likewire_services.mqtt.bindings import Bindings
 from likewire_services.mqtt.connection import Packet
 from likewire_services.mqtt.spool import Spool
-from likewire_services.runtime.health import Replica
+from likewire_services.runtime.health import ReplicaReport
 from likewire_services.storage.kafka.creation import INSTALL, Install
 from likewire_services.storage.log import ALL_LOGS
 from support.samples import Sample, generations
@@ -32,7 +32,7 @@ KINDS = {
     "renewals": Renewal,
     "deliveries": Checkpoint,
     "dead-letters": DeadLetter,
-    "replicas": Replica,
+    "replicas": ReplicaReport,
     "transfers": Relayed,
 }
 

@@ -1,18 +1,19 @@
 """A Kafka that has lost its logs, and one that holds secrets in clear."""
 
 import gc
+from functools import partial
 
 import pytest
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from likewire.errors import InputError
+from likewire.messages.control import Subscription
 from likewire_services.app import wiring
 from likewire_services.gateway import clear_secrets
-from likewire_services.runtime.encryption import decrypted
-from likewire_services.runtime.service import Context
-from likewire_services.storage.cache import MemoryCache
+from likewire_services.runtime.encryption import decrypted, encrypted
 from likewire_services.storage.kafka.logs import open_kafka
 from likewire_services.storage.log import SUBSCRIPTIONS
+from likewire_services.storage.table import Table
 from likewire_services.storage.waiting import persistently
 from support import backends
 from support.backends import admin, files_holding, running
@@ -71,9 +72,9 @@ async def test_a_released_secret_leaves_the_brokers_disk_though_no_one_writes(br
         assert files_holding(broker.program.folder, secret)
         topic = ConfigResource(ConfigResourceType.TOPIC, f"{settings.prefix}.subscriptions", hurried)
         await client.alter_configs([topic])
-        context = Context(settings, logs, MemoryCache())
-        async with running(context.subscriptions.run()), running(clear_secrets.remove_clear_secrets(context)):
+        table = Table(logs, SUBSCRIPTIONS, Subscription, tmp_path, partial(encrypted, settings.secrets_key))
+        async with running(table.run()), running(clear_secrets.remove_clear_secrets(table, settings.secrets_key)):
             await eventually(lambda: not files_holding(broker.program.folder, secret), pause=1)
-            stored = await context.subscriptions.current(clear.id)
+            stored = await table.current(clear.id)
             assert decrypted(settings.secrets_key, stored).deliver == clear.deliver
             assert files_holding(tmp_path, secret) == []

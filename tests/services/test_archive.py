@@ -36,8 +36,8 @@ def add(archive, *records):
 
 
 def live(archive, after=None, space="s"):
-    stretches = archive.scan(after or (0,) * len(archive.positions), archive.positions, [space], 10**6).stretches
-    return [(each.submission.publisher, each.submission.items()[item]) for each in stretches for item in each.items]
+    batches = archive.scan(after or (0,) * len(archive.positions), archive.positions, [space], 10**6).batches
+    return [(each.submission.publisher, each.submission.items()[item]) for each in batches for item in each.items]
 
 
 def codes(archive, **options):
@@ -124,7 +124,7 @@ def test_the_index_is_a_dict(tmp_path_factory, actions):
     def enter(number):
         hashes = wanted[history[number - 1]]
         index.add(hashes, np.arange(len(hashes), dtype=np.uint64) + np.uint64(10 * number))
-        index.settle(10 * (number + 1))
+        index.flush(10 * (number + 1))
 
     for action in actions:
         if action == "reopen":
@@ -154,6 +154,6 @@ def test_traffic_counts_a_spaces_last_hour_by_the_minute_across_a_restart(tmp_pa
     add(archive, staged(2, pair, at=now, space="t"), staged(3, [Item("a")], at=now), staged(4, pair[:1], at=now))
     for _ in range(2):
         expire(archive, now)
-        assert archive.tally.traffic("s", now).documents == [0] * 57 + [2, 0, 1]
+        assert archive.traffic.last_hour("s", now).documents == [0] * 57 + [2, 0, 1]
         archive.close()
         archive = opened(tmp_path)

@@ -5,13 +5,13 @@ from contextlib import closing
 import pytest
 from structlog.testing import capture_logs
 
-from likewire_services.notifier.pushing import courier
+from likewire_services.notifier.pushing import pusher
 from likewire_services.storage import clock, log
 from likewire_services.storage.clock import ExpiryClock
 from likewire_services.storage.sqlite.logs import SqliteLogs
 from likewire_services.storage.waiting import now_ms
 from support.backends import read
-from support.in_process import documents, serving, write
+from support.in_process import documents, logs_of, serving, write
 
 HOUR = 3600
 DAY = 24 * HOUR
@@ -62,7 +62,7 @@ async def test_a_start_with_the_clock_far_ahead_expires_nothing_and_says_so(tmp_
     fake.jump(40 * DAY)
     with capture_logs() as lines:
         async with serving(tmp_path) as (process, http, _):
-            await process.context.logs.expire()
+            await logs_of(process).expire()
             assert await documents(http, subscription) == ["a"]
     assert any("the clock has jumped" in line["event"] and line["jump_hours"] == 40 * 24 for line in lines)
     fake.jump(-40 * DAY)
@@ -79,7 +79,7 @@ async def test_a_server_that_was_really_off_catches_up_after_a_day_of_running_ov
     for expected in (["a"], ["a"], []):
         async with serving(tmp_path) as (process, http, _):
             assert await documents(http, subscription) == expected
-            assert len(await read(process.context.logs[log.EXTENDED])) == len(expected)
+            assert len(await read(logs_of(process)[log.EXTENDED])) == len(expected)
             fake.run(12 * HOUR + 1)
         fake.jump(12 * HOUR)
 
@@ -126,4 +126,4 @@ def test_any_damage_to_the_saved_clock_only_delays_expiry(tmp_path, fake):
 
 @pytest.mark.timeout(20)
 async def test_a_retry_that_was_set_under_a_clock_far_ahead_waits_no_longer_than_any_other():
-    await courier._sleep_until(now_ms() + 40_000 * DAY, longest_seconds=0.01)
+    await pusher._sleep_until(now_ms() + 40_000 * DAY, longest_seconds=0.01)

@@ -74,8 +74,8 @@ def fill(archive, first=0):
 
 
 def feed(archive):
-    stretches = archive.scan((0,), archive.positions, ["s"], 10**6).stretches
-    return [(each.origin, each.at, each.submission.items()[item]) for each in stretches for item in each.items]
+    batches = archive.scan((0,), archive.positions, ["s"], 10**6).batches
+    return [(each.origin, each.at, each.submission.items()[item]) for each in batches for item in each.items]
 
 
 async def test_strangers_in_every_folder_are_left_alone(tmp_path, used):

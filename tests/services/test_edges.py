@@ -15,7 +15,7 @@ from likewire_services.notifier import routes
 from likewire_services.storage import log, table
 from likewire_services.storage.sqlite.logs import SqliteLogs, open_sqlite
 from support import toy
-from support.in_process import documents, serving, write
+from support.in_process import documents, gateway_of, logs_of, serving, write
 from support.waits import eventually
 
 
@@ -50,7 +50,7 @@ async def test_a_change_does_not_bring_back_a_subscription_that_is_deleted_meanw
     async with serving(tmp_path) as (process, http, subscription):
         route, (came, release) = (
             f"/v1/subscriptions/{subscription}",
-            hold_first_call(monkeypatch, process.context.subscriptions, "put"),
+            hold_first_call(monkeypatch, gateway_of(process).subscriptions, "put"),
         )
         change = asyncio.create_task(http.patch(route, json={"deliver": None}))
         await came.wait()
@@ -64,7 +64,7 @@ async def test_a_change_does_not_bring_back_a_subscription_that_is_deleted_meanw
 async def test_a_token_revoked_during_a_long_poll_gets_nothing_published_after(tmp_path, monkeypatch):
     async with serving(tmp_path) as (process, http, _):
         token = (await http.post("/v1/tokens", json={"principal": "x", "roles": ["subscriber"]})).json()
-        came, release = hold_first_call(monkeypatch, process.context.selection, "browse")
+        came, release = hold_first_call(monkeypatch, gateway_of(process).selection, "browse")
         headers = {"Authorization": f"Bearer {token['token']}"}
         poll = asyncio.create_task(http.get("/v1/codes?after=now&wait=50", headers=headers))
         await came.wait()
@@ -96,7 +96,7 @@ async def test_an_id_with_a_line_break_withdraws_that_document_and_no_other(tmp_
 async def test_a_full_log_answers_503_and_recovers_unaided(tmp_path):
     items = [{"id": "a", "text": toy.text("sport/sailing", 1000) + " " * 2_000_000}]
     async with serving(tmp_path) as (process, http, subscription):
-        tokens = process.context.logs[log.TOKENS]
+        tokens = logs_of(process)[log.TOKENS]
         await tokens.write(lambda database: database.execute("PRAGMA max_page_count = 1").fetchall())
         assert (await http.post("/v1/documents", json={"items": items})).status_code == 503
         assert await documents(http, subscription) == []
@@ -109,7 +109,7 @@ async def test_a_full_log_answers_503_and_recovers_unaided(tmp_path):
 async def test_a_record_of_a_later_release_stops_the_service_rather_than_being_skipped(tmp_path, spec):
     with pytest.raises(ExceptionGroup) as stopped:
         async with serving(tmp_path) as (process, _, _):
-            await process.context.logs[spec].append(pack({"v": 99, "novel": 1}), key=b"k")
+            await logs_of(process)[spec].append(pack({"v": 99, "novel": 1}), key=b"k")
             await asyncio.sleep(60)
     assert stopped.group_contains(InputError, match="format 99.*upgrade")
 
@@ -118,8 +118,8 @@ async def test_a_dead_letter_keeps_nothing_that_could_be_text(tmp_path):
     records = [b"the secret launch codes", pack({"kind": "codes", "body": "secret"})]
     async with serving(tmp_path) as (process, _, _):
         for record in records:
-            await process.context.logs[log.SUBMISSIONS].append(record, partition=0)
-        letters = process.context.dead_letters
+            await logs_of(process)[log.SUBMISSIONS].append(record, partition=0)
+        letters = gateway_of(process).dead_letters
         await eventually(lambda: letters.count() == len(records))
         assert [letter for letter in letters.within() if b"secret" in letter.to_bytes()] == []
 
@@ -160,7 +160,7 @@ async def test_a_log_that_begins_again_under_a_running_server_stops_it(tmp_path,
     monkeypatch.setattr(table, "_CHECK_SECONDS", 0.05)
     with pytest.raises(ExceptionGroup) as stopped:
         async with serving(tmp_path) as (process, _, _):
-            process.context.catalogue.end = emptied
+            process.public.state.catalogue.end = emptied
             await asyncio.sleep(60)
     assert stopped.group_contains(InputError, match="models log is older")
 

@@ -8,7 +8,7 @@ import pytest
 
 from likewire_services.http.access import FIRST
 from likewire_services.notifier.reader import Page
-from support.in_process import serving, write
+from support.in_process import gateway_of, serving, write
 from support.waits import eventually
 
 
@@ -44,8 +44,8 @@ class Listener:
 
 @asynccontextmanager
 async def listening(process, id_):
-    feeds = process.public.state.feeds
-    reader, ends = await feeds.open(process.context.subscriptions.get(id_), None)
+    feeds = process.public.state.notifier.feeds
+    reader, ends = await feeds.open(gateway_of(process).subscriptions.get(id_), None)
     listener = Listener(reader)
     listener.task = asyncio.create_task(listener.follow(feeds.stream(reader, ends, FIRST, listener.write)))
     try:
@@ -62,13 +62,13 @@ def quietly_serving(folder):
 
 def amend_matches(monkeypatch, process, change):
     """An answer that brings matches also brings what `change` gives."""
-    select = process.context.selection.select
+    select = gateway_of(process).selection.select
 
     async def amended(request):
         selected = await select(request)
         return selected.model_copy(update=change(selected)) if selected.matches else selected
 
-    monkeypatch.setattr(process.context.selection, "select", amended)
+    monkeypatch.setattr(gateway_of(process).selection, "select", amended)
 
 
 @pytest.mark.parametrize("batch", [2, 200], ids=["kept by the hub", "put out to catch up"])
@@ -129,8 +129,8 @@ async def test_a_write_that_stalls_just_after_its_stream_was_cancelled_is_droppe
 async def test_nothing_is_written_while_revocations_cannot_arrive(tmp_path, monkeypatch):
     async with quietly_serving(tmp_path) as (process, _, id_), listening(process, id_) as listener:
         with monkeypatch.context() as patch:
-            never_fresh = process.context.settings.model_copy(update={"patience_seconds": 0})
-            patch.setattr(process.context.access, "_settings", never_fresh)
+            never_fresh = process.settings.model_copy(update={"patience_seconds": 0})
+            patch.setattr(gateway_of(process).access, "_settings", never_fresh)
             await write(process, ["a"])
             await eventually(lambda: listener.reader.write is None or listener.heard)
             assert listener.heard == []

@@ -10,7 +10,7 @@ from likewire.messages.packing import pack
 from likewire_services.runtime.dead_letters import Flood
 from likewire_services.storage import log
 from support import toy
-from support.in_process import documents, serving, write
+from support.in_process import documents, gateway_of, logs_of, serving, write
 from support.waits import eventually
 
 
@@ -20,13 +20,13 @@ async def test_a_bad_record_blocks_nothing_and_is_replayed_once_its_cause_is_men
         await write(process, ["early", "withdrawn"], unpushed, publisher="operator")
         await write(process, ["text"], unpushed, texts=["confidential"])
         for junk in (b"confidential", pack({"kind": "codes", "texts": "confidential"})):
-            await process.context.logs[log.SUBMISSIONS].append(junk, partition=0)
+            await logs_of(process)[log.SUBMISSIONS].append(junk, partition=0)
         await http.delete("/v1/codes/withdrawn")
         await write(process, ["good"])
         assert await documents(http, subscription) == ["good"]
         letters = (await http.get("/v1/dead-letters")).json()["items"]
         assert sorted(letter["replayable"] for letter in letters) == [False, False, False, True]
-        assert not any(b"confidential" in letter.to_bytes() for letter in process.context.dead_letters.within())
+        assert not any(b"confidential" in letter.to_bytes() for letter in gateway_of(process).dead_letters.within())
 
         [letter] = [letter for letter in letters if letter["replayable"]]
         assert f"no model '{unpushed.id}'" in letter["reason"]
@@ -40,13 +40,13 @@ async def test_a_flood_of_dead_letters_stops_the_service_and_a_restart_drains_no
     for attempt in range(2):
         with pytest.raises(ExceptionGroup) as stopped:
             async with serving(tmp_path, dead_letter_flood=3) as (process, _, _):
-                junk = (process.context.logs[log.SUBMISSIONS].append(b"junk", partition=0) for _ in range(10))
+                junk = (logs_of(process)[log.SUBMISSIONS].append(b"junk", partition=0) for _ in range(10))
                 await asyncio.gather(*(junk if attempt == 0 else ()))
                 await asyncio.sleep(60)
         assert stopped.group_contains(Flood)
     async with serving(tmp_path, dead_letter_flood=100) as (process, http, subscription):
         await documents(http, subscription)
-        assert process.context.dead_letters.count() == 10
+        assert gateway_of(process).dead_letters.count() == 10
 
 
 async def test_a_stuck_stage_gives_503_and_fails_liveness_never_an_empty_page(tmp_path, monkeypatch):
@@ -59,7 +59,7 @@ async def test_a_stuck_stage_gives_503_and_fails_liveness_never_an_empty_page(tm
             return (await http.get("/healthz")).status_code == 503
 
         with monkeypatch.context() as patch:
-            patch.setattr(process.context.models, "get", away)
+            patch.setattr(gateway_of(process).models, "get", away)
             await write(process, ["a"])
             answer = await http.get(f"/v1/subscriptions/{subscription}/feed")
             assert (answer.status_code, answer.headers["retry-after"]) == (503, "1")
@@ -74,7 +74,7 @@ async def test_a_stuck_stage_gives_503_and_fails_liveness_never_an_empty_page(tm
 
 async def test_a_stalled_reader_holds_little_delays_no_one_and_misses_nothing(tmp_path):
     async with serving(tmp_path) as (process, _, id_):
-        feeds, subscription = process.public.state.feeds, process.context.subscriptions.get(id_)
+        feeds, subscription = process.public.state.notifier.feeds, gateway_of(process).subscriptions.get(id_)
         (stalled, ends), (brisk, _) = await feeds.open(subscription, None), await feeds.open(subscription, None)
 
         async def count(pages, wanted):

@@ -12,7 +12,7 @@ from likewire.messages.selection import Select
 from likewire.model import Model
 from likewire_services.cascade_selection import selector
 from support import toy
-from support.in_process import documents, serving, write
+from support.in_process import documents, gateway_of, serving, write
 from support.waits import eventually
 
 
@@ -52,7 +52,7 @@ async def test_a_profile_is_rebound_off_the_loop_and_one_that_fails_stops_no_oth
         await write(process, ["a"], later)
         await documents(http, sound)
         request = Select(subscriptions=[failing, sound], after=(0, 0, 0), limit=10, group="g")
-        assert list((await process.context.selection.select(request)).matches) == [sound]
+        assert list((await gateway_of(process).selection.select(request)).matches) == [sound]
     assert threads and threading.current_thread() not in threads
 
 
@@ -64,7 +64,7 @@ async def test_a_group_too_large_to_bind_in_one_call_is_bound_over_several(tmp_p
         await documents(http, first)
         monkeypatch.setattr(selector, "_BINDING_SECONDS", 0)
         monkeypatch.setattr(selector, "_CALL_SECONDS", 0)
-        select, call = process.context.selection.select, {"after": (0, 0, 0), "limit": 10, "group": "g"}
+        select, call = gateway_of(process).selection.select, {"after": (0, 0, 0), "limit": 10, "group": "g"}
         turns = [await select(Select(subscriptions=members, **call))]
         while turns[-1].more:
             assert (turns[-1].positions, turns[-1].matches) == ((0, 0, 0), {})
@@ -83,20 +83,20 @@ async def test_a_group_whose_call_failed_is_not_kept(tmp_path, monkeypatch):
         unbound = await subscribe_again(http, first)
         await write(process, ["a"])
         await documents(http, first)
-        select, call = process.context.selection.select, {"after": (0, 0, 0), "limit": 10, "group": "g"}
+        select, call = gateway_of(process).selection.select, {"after": (0, 0, 0), "limit": 10, "group": "g"}
         with monkeypatch.context() as patch, pytest.raises(Unavailable):
-            patch.setattr(process.context.models, "get", away)
+            patch.setattr(gateway_of(process).models, "get", away)
             await select(Select(subscriptions=[unbound], **call))
         assert (await select(Select(subscriptions=[], turn=1, **call))).lost
 
 
 async def test_a_stalled_reader_of_a_deleted_subscription_does_not_silence_its_namesake(tmp_path):
     async with serving(tmp_path, heartbeat_seconds=100) as (process, http, first):
-        feeds, key = process.public.state.feeds, {"headers": {"Idempotency-Key": "k"}}
+        feeds, key = process.public.state.notifier.feeds, {"headers": {"Idempotency-Key": "k"}}
 
         async def listen():
             id_ = await subscribe_again(http, first, **key)
-            reader, ends = await feeds.open(process.context.subscriptions.get(id_), None)
+            reader, ends = await feeds.open(gateway_of(process).subscriptions.get(id_), None)
             await anext(pages := feeds.stream(reader, ends))
             return reader, aclosing(pages)
 

@@ -14,8 +14,8 @@ from likewire.messages.batch import Item
 from likewire.messages.records import Submission
 from likewire.model_file.generalisations import Generalisations
 from likewire.model_file.vocabulary import Vocabulary
-from likewire_services.cascade_selection.audience import Audience
-from likewire_services.cascade_selection.stretch import Stretch
+from likewire_services.cascade_selection.batches import ArchivedBatch
+from likewire_services.cascade_selection.subscription_set import SubscriptionSet
 from likewire_services.document_extension.service import extend
 from support import toy
 
@@ -46,41 +46,41 @@ def profile_of(member, model):
     return replace(profile, interests=tuple(interests))
 
 
-def stretch_of(origin, partition, which, topics, skipped):
+def batch_of(origin, partition, which, topics, skipped):
     model = list(models().values())[which]
     items = [Item(f"{origin}-{item}", model.encode(toy.text(topic, item))) for item, topic in enumerate(topics)]
     submission = Submission.of(items, model.id, kind="codes", space="s", publisher="p")
     live = np.arange(min(skipped, len(items) - 1), len(items))
-    return Stretch(partition, origin, 0, submission, extend(submission, model.stream()), live)
+    return ArchivedBatch(partition, origin, 0, submission, extend(submission, model.stream()), live)
 
 
-def one_by_one(members, stretches, limit):
+def one_by_one(members, archived, limit):
     """Each document's matches, up to the document that reaches the limit."""
     found = {}
-    for stretch in stretches:
-        for row, item in enumerate(stretch.items.tolist()):
+    for batch in archived:
+        for row, item in enumerate(batch.items.tolist()):
             if sum(map(len, found.values())) >= limit:
                 return found
             for member in members:
-                matcher, code = Matcher([profile_of(member, stretch.submission.model)]), stretch.resolved().take([row])
+                matcher, code = Matcher([profile_of(member, batch.submission.model)]), batch.resolved().take([row])
                 for reason in matcher.reasons(code, match := matcher.select(code)):
-                    told = json.loads(b"{%b}" % stretch.describe(item, reason.topics)) | reason._asdict()
+                    told = json.loads(b"{%b}" % batch.describe(item, reason.topics)) | reason._asdict()
                     told |= {"score": match.scores.round(4).item(), "level": match.levels.item()}
-                    found.setdefault(member, []).append((stretch.partition, stretch.position(item), told))
+                    found.setdefault(member, []).append((batch.partition, batch.position(item), told))
     return found
 
 
-async def by_the_column(members, stretches, limit):
+async def by_the_column(members, archived, limit):
     async def bind(member, space, basis):
         return profile_of(member, basis.model)
 
-    audience = Audience(bind)
+    subscriptions = SubscriptionSet(bind)
     for member in members:
-        audience.add(member, "s")
-    await audience.prepare_for(stretches)
+        subscriptions.add(member, "s")
+    await subscriptions.prepare_for(archived)
     return {
         member: [(partition, position, json.loads(b"{" + body)) for partition, position, body in matches]
-        for member, matches in audience.hear(stretches, limit).matches.items()
+        for member, matches in subscriptions.match(archived, limit).matches.items()
     }
 
 
@@ -94,13 +94,13 @@ MIXED = [(2, 0, TOPICS, 0), (0, 1, TOPICS, 1), (1, 0, TOPICS, 0), (2, 1, TOPICS,
 @given(st.lists(st.sampled_from(MEMBERS), min_size=1, unique=True), st.lists(BATCH, max_size=5), st.integers(1, 30))
 @example(MEMBERS, MIXED, 1000)
 def test_a_pass_tells_each_member_what_the_library_would_in_the_order_of_the_archive(members, batches, limit):
-    stretches = [stretch_of(origin, *batch) for origin, batch in enumerate(batches)]
-    assert asyncio.run(by_the_column(members, stretches, limit)) == one_by_one(members, stretches, limit)
+    archived = [batch_of(origin, *batch) for origin, batch in enumerate(batches)]
+    assert asyncio.run(by_the_column(members, archived, limit)) == one_by_one(members, archived, limit)
 
 
 def test_the_sample_has_awkward_words_added_ones_and_none_at_all():
-    stretches = [stretch_of(origin, *batch) for origin, batch in enumerate(MIXED)]
-    told = [each for matches in one_by_one(MEMBERS, stretches, 1000).values() for *_, each in matches]
+    archived = [batch_of(origin, *batch) for origin, batch in enumerate(MIXED)]
+    told = [each for matches in one_by_one(MEMBERS, archived, 1000).values() for *_, each in matches]
     assert any(AWKWARD in word for each in told for word in each["keywords"])
     assert {(bool(each["keywords"]), bool(each["added"])) for each in told} >= {
         (True, True),

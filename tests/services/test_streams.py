@@ -28,7 +28,7 @@ async def serving(folder, **settings):
     settings = Settings(data=folder, port=0, operator_token=TOKEN, **settings)
     async with wiring.embedded(settings, partitions=3) as process, process.running() as url:
         await process.ready()
-        yield process.context, Caller(url, TOKEN, general.model())
+        yield process.public.state, Caller(url, TOKEN, general.model())
 
 
 def test_a_new_install_has_the_starter_and_gives_the_same_feed_after_a_crash_and_from_its_logs_alone(tmp_path):
@@ -83,18 +83,22 @@ async def test_listeners_are_bound_to_a_renewed_stream_before_it_takes_over(tmp_
 
     async def noting(self, id_, space, basis):
         profile = await bind(self, id_, space, basis)
-        bound.append((basis.stream, context.streams.head(space, basis.model).upcoming))
+        bound.append((basis.stream, services.keyword_repository.streams.head(space, basis.model).upcoming))
         return profile
 
     monkeypatch.setattr(Profiles, "bind", noting)
-    async with serving(tmp_path, stream_renewal_seconds=600) as (context, server):
+    async with serving(tmp_path, stream_renewal_seconds=600) as (services, server):
         subscription = await asyncio.to_thread(subscribe, server, [VOLCANO])
-        await context.selection.select(Select(group="g", subscriptions=[subscription], after=(0, 0, 0), limit=1))
+        await services.gateway.selection.select(
+            Select(group="g", subscriptions=[subscription], after=(0, 0, 0), limit=1)
+        )
         for first in range(0, 4000, 1000):
             await asyncio.to_thread(server.publish, texts(1000, first))
         stamps = [batch.stream for batch in await asyncio.to_thread(batches, server)]
         assert stamps[1] == stamps[2] == stamps[3]
-        upcoming = await eventually(lambda: context.streams.head("default", server.model.id).upcoming)
+        upcoming = await eventually(
+            lambda: services.keyword_repository.streams.head("default", server.model.id).upcoming
+        )
         await eventually(lambda: (upcoming, upcoming) in bound, seconds=30)
         assert codes(texts(500, 3500)) <= set((await asyncio.to_thread(stream_of, server, upcoming)).codes)
 
@@ -108,35 +112,35 @@ async def test_with_no_writer_a_batch_waits_once_and_is_matched_under_the_stream
 
     monkeypatch.setattr(StreamWriter, "run", late)
     monkeypatch.setattr(stamping, "_WAIT_SECONDS", 0.2)
-    async with serving(tmp_path) as (context, server):
+    async with serving(tmp_path) as (services, server):
         subscription = await asyncio.to_thread(subscribe, server, [VOLCANO])
         for documents in ({"rates": RATES}, {"etna": ERUPTION}):
             await asyncio.to_thread(server.publish, documents)
         [notification] = await asyncio.to_thread(server.feed, subscription)
         assert notification["stream"] == server.model.stream().id
-        assert await context.logs[log.RENEWALS].ends() == [1]
+        assert await services.keyword_repository.logs[log.RENEWALS].ends() == [1]
         back.set()
-        await eventually(lambda: context.streams.head("default", server.model.id))
+        await eventually(lambda: services.keyword_repository.streams.head("default", server.model.id))
         assert len((await asyncio.to_thread(stream_of, server)).codes) == 2
 
 
 async def test_a_batch_whose_stream_is_gone_is_still_matched(tmp_path):
-    async with serving(tmp_path) as (context, server):
+    async with serving(tmp_path) as (services, server):
         subscription = await asyncio.to_thread(subscribe, server, [VOLCANO])
         await asyncio.to_thread(server.publish, {"etna": ERUPTION, "rates": RATES})
         [before] = await asyncio.to_thread(server.feed, subscription)
-        await context.streams.table.delete(f"default/{before['stream']}")
+        await services.keyword_repository.streams.table.delete(f"default/{before['stream']}")
         feed = await asyncio.to_thread(server.feed, subscription)
         assert [(each["document"], each["stream"]) for each in feed] == [("etna", server.model.stream().id)]
         assert told(feed) == await asyncio.to_thread(general.matched_by_the_library, server, subscription)
 
 
 async def test_a_direct_writers_malformed_code_is_set_aside_and_reaches_no_stream(tmp_path):
-    async with serving(tmp_path) as (context, server):
+    async with serving(tmp_path) as (services, server):
         items = [Item("bad", b"\xff" * 20)]
         bad = Submission.of(items, server.model.id, kind="codes", space="default", publisher="operator")
-        await context.logs[log.SUBMISSIONS].append(bad.to_bytes(), key=bad.key)
+        await services.keyword_repository.logs[log.SUBMISSIONS].append(bad.to_bytes(), key=bad.key)
         await asyncio.to_thread(server.publish, texts(3))
         [batch] = await asyncio.to_thread(batches, server)
         assert set((await asyncio.to_thread(stream_of, server, batch.stream)).codes) == codes(texts(3))
-        assert context.dead_letters.count() == 1
+        assert services.gateway.dead_letters.count() == 1

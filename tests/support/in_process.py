@@ -31,13 +31,21 @@ async def serving(folder, **settings):
             )
 
 
+def gateway_of(process):
+    return process.public.state.gateway
+
+
+def logs_of(process):
+    return process.public.state.keyword_repository.logs
+
+
 async def write(process, ids, model=None, publisher="p", **others):
     """As a gateway that writes to the log directly would."""
     model = model or toy.model()
     items = [Item(id_, model.encode(toy.text("sport/sailing", 1000))) for id_ in ids]
     kind = "texts" if "texts" in others else "codes"
     submission = Submission.of(items, model.id, kind=kind, space="default", publisher=publisher, **others)
-    await process.context.logs[log.SUBMISSIONS].append(submission.to_bytes(), key=submission.key)
+    await logs_of(process)[log.SUBMISSIONS].append(submission.to_bytes(), key=submission.key)
 
 
 async def documents(http, subscription):

@@ -16,7 +16,7 @@ from likewire.messages.transfers import Asked, Piece, Relayed, Reply
 from likewire.model import Model
 from likewire_services.cascade_selection import archive
 from likewire_services.cascade_selection.index import Index
-from likewire_services.runtime.health import Replica
+from likewire_services.runtime.health import ReplicaReport
 from likewire_services.storage import log
 from likewire_services.storage.kafka.creation import INSTALL, Install
 from likewire_services.storage.sqlite.logs import SqliteLogs
@@ -99,7 +99,7 @@ def _cluster_records(identity: bytes) -> list[tuple]:
     reply = Reply(outcome=Piece(data=b"compost", size=7, sha256="0" * 64, ending=".txt"))
     logs = {
         INSTALL: [Install(identity=identity, partitions=1)],
-        log.REPLICAS: [Replica(service="notifier", id="gone", ready=False, lag=3, leaving=True)],
+        log.REPLICAS: [ReplicaReport(service="notifier", id="gone", ready=False, lag=3, leaving=True)],
         log.TRANSFERS: [Relayed(**about, asked=asked), Relayed(**about, reply=reply)],
     }
     return [

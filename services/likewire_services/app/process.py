@@ -18,8 +18,8 @@ from likewire import limits
 from likewire.errors import InputError, LikewireError, Unavailable
 from likewire_services.http.header_limit import LimitedHttp
 from likewire_services.runtime.event_loop import run_server
-from likewire_services.runtime.health import Vitals
-from likewire_services.runtime.service import Context, Task
+from likewire_services.runtime.health import HealthMonitor
+from likewire_services.runtime.service import Task
 from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.signals import on_stop
 from likewire_services.storage.data_folder import local_url
@@ -69,23 +69,24 @@ def _server(app: FastAPI) -> _Server:
 
 @dataclass
 class Process:
-    context: Context
+    settings: Settings
+    stopping: asyncio.Event
     public: FastAPI | None
     private: FastAPI
     tasks: list[Task]
-    vitals: list[Vitals]
+    monitors: list[HealthMonitor]
 
     async def ready(self) -> None:
-        while not all(each.is_ready() for each in self.vitals):
+        while not all(each.is_ready() for each in self.monitors):
             await asyncio.sleep(0.01)
-        for each in self.vitals:
+        for each in self.monitors:
             with suppress(Unavailable):
                 await each.report()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[str | None]:
         """Yields the public address. On leaving, requests under way are finished before the tasks are stopped."""
-        settings = self.context.settings
+        settings = self.settings
         listeners = [(self.private, _listen(settings.private_host, settings.private_port or 0))]
         if self.public is not None:
             listeners.append((self.public, _listen(settings.host, settings.port)))
@@ -93,15 +94,15 @@ class Process:
         log.info("listening", public=next(iter(public_url), None), private=private_url)
         servers = {_server(app): listener for app, listener in listeners}
         async with asyncio.TaskGroup() as group:
-            working = [group.create_task(task()) for task in (*self.tasks, *(each.run for each in self.vitals))]
+            working = [group.create_task(task()) for task in (*self.tasks, *(each.run for each in self.monitors))]
             serving = [group.create_task(server.serve([listener])) for server, listener in servers.items()]
             yield next(iter(public_url), None)
-            self.context.stopping.set()
+            self.stopping.set()
             for server in servers:
                 server.should_exit = True
             await asyncio.wait(serving)
             with suppress(Unavailable, TimeoutError):
-                await asyncio.wait_for(asyncio.gather(*(each.report() for each in self.vitals)), 1)
+                await asyncio.wait_for(asyncio.gather(*(each.report() for each in self.monitors)), 1)
             for task in working:
                 task.cancel()
 

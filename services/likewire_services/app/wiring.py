@@ -1,52 +1,53 @@
-"""The one place that knows which services, logs and cache make up a process."""
+"""The one place that puts a process together: its logs and cache, its tables, its services and their routes."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, TypeVar
 
 from fastapi import APIRouter
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 
-from likewire.messages import selection
-from likewire.messages.schema import Message
+from likewire.messages.control import Checkpoint, DeadLetter, Keyed, ModelEntry, ModelPiece, Subscription, Token
+from likewire.messages.selection import Selection
+from likewire.messages.streams import StreamEntry
 from likewire_services.app.process import Process
-from likewire_services.cascade_selection import service as cascade_selection
-from likewire_services.document_extension import service as document_extension
+from likewire_services.cascade_selection.service import CascadeSelection
+from likewire_services.document_extension.service import DocumentExtension
 from likewire_services.gateway import marks, operations, publishing, subscriptions, tokens, transfers
-from likewire_services.gateway import service as gateway
 from likewire_services.gateway.forwarding import Forward
+from likewire_services.gateway.relay import TransferRelay
+from likewire_services.gateway.service import Gateway
 from likewire_services.gateway.socket_forwarding import ForwardSocket
 from likewire_services.http import apps, peers
-from likewire_services.http.access import DEFAULT_SPACE
-from likewire_services.keyword_repository import backup, drift, stream_routes
+from likewire_services.http.access import DEFAULT_SPACE, Access
+from likewire_services.keyword_repository import backup, drift_routes, stream_routes
 from likewire_services.keyword_repository import routes as model_routes
-from likewire_services.keyword_repository import service as keyword_repository
+from likewire_services.keyword_repository.model_store import ModelStore
+from likewire_services.keyword_repository.service import KeywordRepository
 from likewire_services.notifier import routes as feed_routes
-from likewire_services.notifier import service as notifier
 from likewire_services.notifier import sockets
 from likewire_services.notifier.pushing import routes as delivery_routes
-from likewire_services.runtime.encryption import encrypt_record
-from likewire_services.runtime.health import Fleet, Vitals
-from likewire_services.runtime.models import CURRENT, WantedParts
-from likewire_services.runtime.service import Context, Service
-from likewire_services.runtime.settings import Settings
+from likewire_services.notifier.service import Notifier
+from likewire_services.runtime.dead_letters import DeadLetters
+from likewire_services.runtime.encryption import encrypt_record, encrypted
+from likewire_services.runtime.health import HealthMonitor, ReplicaRegistry, ReplicaReport
+from likewire_services.runtime.models import CURRENT, ModelLoader, Repository, WantedParts, fetch_model
+from likewire_services.runtime.service import Service, Task
+from likewire_services.runtime.settings import SERVICES, Settings
+from likewire_services.runtime.streams import StreamLoader
+from likewire_services.runtime.submissions import SubmissionLog
 from likewire_services.storage import log, lost_logs
-from likewire_services.storage.cache import MemoryCache
+from likewire_services.storage.cache import Cache, MemoryCache
 from likewire_services.storage.sqlite import log_file
 from likewire_services.storage.sqlite.logs import open_sqlite
-from likewire_services.topic_identification import service as topic_identification
+from likewire_services.storage.table import Table
+from likewire_services.topic_identification.service import TopicIdentification
 from likewire_services.web import routes as web
 
-# Those that others call come first.
-BUILDERS: dict[str, Callable[[Context], Service]] = {
-    "keyword-repository": keyword_repository.build,
-    "cascade-selection": cascade_selection.build,
-    "topic-identification": topic_identification.build,
-    "document-extension": document_extension.build,
-    "notifier": notifier.build,
-    "gateway": gateway.build,
-}
+R = TypeVar("R", bound=Keyed)
+
 ROUTERS: dict[str, list[APIRouter]] = {
     "gateway": [
         publishing.router,
@@ -57,41 +58,200 @@ ROUTERS: dict[str, list[APIRouter]] = {
         operations.router,
     ],
     "notifier": [feed_routes.router, sockets.router, delivery_routes.router],
-    "keyword-repository": [model_routes.router, stream_routes.router, drift.router, backup.router],
+    "keyword-repository": [model_routes.router, stream_routes.router, drift_routes.router, backup.router],
 }
 ALL_ROUTERS = [router for routers in ROUTERS.values() for router in routers]
 
 
-def _process(
-    context: Context, names: Sequence[str], fleet: Fleet, forwarded: Sequence[APIRouter], calls: Sequence[APIRouter]
-) -> Process:
-    services = {name: BUILDERS[name](context) for name in names}
-    alone = len(names) == 1
-    vitals = [Vitals(name, service, context, None if alone else fleet) for name, service in services.items()]
-    state: dict[str, object] = {"context": context, "fleet": fleet}
-    for service in services.values():
-        state |= service.state
+class _Builder:
+    """Makes each part when the first service needs it, so a process copies only the tables that it uses.
 
-    def own_unready() -> list[str]:
-        return [f"{each.name} is not ready" for each in vitals if not each.is_ready()]
+    No service ever sees this object. With no `repository` or `selection`, the process has that service itself.
+    """
 
-    def all_unready() -> list[str]:
-        no_model = context.catalogue.get(f"{DEFAULT_SPACE}/{CURRENT}") is None
-        return own_unready() or [f"{name} is not ready" for name in fleet.unready()] + ["no model is active"] * no_model
+    def __init__(
+        self,
+        settings: Settings,
+        logs: log.Logs,
+        cache: Cache,
+        repository: Repository | None = None,
+        selection: Selection | None = None,
+    ) -> None:
+        self.settings = settings
+        self.logs = logs
+        self.cache = cache
+        self.submissions = SubmissionLog(logs)
+        self.replicas = ReplicaRegistry()
+        self.stopping = asyncio.Event()
+        self.tables: list[Table[Any]] = []
+        self.tasks: list[Task] = []
+        self._remote_repository = repository
+        self._remote_selection = selection
 
-    def unwell() -> list[str]:
-        return [f"{each.name} has work waiting and does none" for each in vitals if each.is_stalled()]
+    def table(
+        self, spec: log.LogSpec, kind: type[R], *, on_disk: bool = False, prepare: Callable[[R], R] | None = None
+    ) -> Table[R]:
+        folder = self.settings.data / lost_logs.COPIES
+        folder.mkdir(exist_ok=True)
+        table = Table(self.logs, spec, kind, folder if on_disk else None, prepare)
+        self.tables.append(table)
+        self.tasks.append(table.run)
+        return table
 
-    own = [router for name in names for router in ROUTERS.get(name, ())]
-    public = None
-    if "gateway" in names:
-        routers = [*own, *forwarded, apps.openapi_router(ALL_ROUTERS), web.router]
-        public = apps.new_app(routers, state, all_unready, unwell)
-    elif own:
-        public = apps.new_app(own, state, own_unready, unwell)
-    private = apps.new_app([*calls, *(own if alone else ()), apps.metrics_router()], state, own_unready, unwell)
-    tasks = [*context.tasks, *(task for service in services.values() for task in service.tasks)]
-    return Process(context, public, private, tasks, vitals)
+    @cached_property
+    def access(self) -> Access:
+        access = Access(self.table(log.TOKENS, Token), self.settings)
+        self.tasks.append(access.run)
+        return access
+
+    @cached_property
+    def subscriptions(self) -> Table[Subscription]:
+        # The log may still hold a secret that format 1 kept in clear, but no copy does.
+        prepare = partial(encrypted, self.settings.secrets_key)
+        return self.table(log.SUBSCRIPTIONS, Subscription, on_disk=True, prepare=prepare)
+
+    @cached_property
+    def catalogue(self) -> Table[ModelEntry]:
+        return self.table(log.MODELS, ModelEntry)
+
+    @cached_property
+    def dead_letters(self) -> Table[DeadLetter]:
+        return self.table(log.DEAD_LETTERS, DeadLetter, on_disk=True)
+
+    def dead_letters_of(self, kind: type[TopicIdentification | DocumentExtension | CascadeSelection]) -> DeadLetters:
+        return DeadLetters(self.dead_letters, kind.name, kind.source, self.settings.dead_letter_flood)
+
+    @cached_property
+    def store(self) -> ModelStore:
+        return ModelStore(self.catalogue, self.table(log.MODEL_PIECES, ModelPiece, on_disk=True), self.cache)
+
+    @cached_property
+    def models(self) -> ModelLoader:
+        if self._remote_repository is None:
+            return self.store.models
+        return ModelLoader(self.catalogue, partial(fetch_model, self.cache, self._remote_repository))
+
+    @cached_property
+    def streams(self) -> StreamLoader:
+        return StreamLoader(self.table(log.STREAMS, StreamEntry, on_disk=True), self.models)
+
+    @property
+    def selection(self) -> Selection:
+        return self._remote_selection or self.cascade_selection.selector
+
+    @cached_property
+    def gateway(self) -> Gateway:
+        relay = TransferRelay(self.logs[log.TRANSFERS], self.stopping)
+        return Gateway(
+            self.settings,
+            self.submissions,
+            self.access,
+            self.models,
+            self.subscriptions,
+            self.dead_letters,
+            self.selection,
+            self.replicas,
+            relay,
+        )
+
+    @cached_property
+    def topic_identification(self) -> TopicIdentification:
+        return TopicIdentification(self.logs, self.dead_letters_of(TopicIdentification), self.models)
+
+    @cached_property
+    def document_extension(self) -> DocumentExtension:
+        return DocumentExtension(self.logs, self.dead_letters_of(DocumentExtension), self.models, self.streams)
+
+    @cached_property
+    def cascade_selection(self) -> CascadeSelection:
+        dead_letters = self.dead_letters_of(CascadeSelection)
+        return CascadeSelection(
+            self.settings,
+            self.logs,
+            self.submissions,
+            dead_letters,
+            self.subscriptions,
+            self.models,
+            self.streams,
+            self.stopping,
+        )
+
+    @cached_property
+    def keyword_repository(self) -> KeywordRepository:
+        return KeywordRepository(
+            self.settings, self.logs, self.submissions, self.access.tokens, self.store, self.streams, self.selection
+        )
+
+    @cached_property
+    def notifier(self) -> Notifier:
+        checkpoints = self.table(log.DELIVERIES, Checkpoint, on_disk=True)
+        return Notifier(
+            self.settings,
+            self.logs,
+            self.submissions,
+            self.access,
+            self.subscriptions,
+            checkpoints,
+            self.selection,
+            self.stopping,
+        )
+
+    def process(
+        self,
+        names: Sequence[str],
+        report: Callable[[ReplicaReport], Awaitable[object]],
+        forwarded: Sequence[APIRouter] = (),
+        calls: Sequence[APIRouter] = (),
+    ) -> Process:
+        services: dict[str, Service] = {key: getattr(self, key) for key in (name.replace("-", "_") for name in names)}
+        own = [router for name, routers in ROUTERS.items() if name in names for router in routers]
+        state: dict[str, object] = {**services, "access": self.access, "catalogue": self.catalogue} if own else {}
+        monitors = [
+            HealthMonitor(service, self.tables, self.stopping, self.settings.stall_seconds, report)
+            for service in services.values()
+        ]
+
+        def own_unready() -> list[str]:
+            return [f"{each.name} is not ready" for each in monitors if not each.is_ready()]
+
+        def all_unready() -> list[str]:
+            faults = [f"{name} is not ready" for name in self.replicas.unready()]
+            if self.catalogue.get(f"{DEFAULT_SPACE}/{CURRENT}") is None:
+                faults.append("no model is active")
+            return own_unready() or faults
+
+        def stalled() -> list[str]:
+            return [f"{each.name} has work waiting and does none" for each in monitors if each.is_stalled()]
+
+        public = None
+        if "gateway" in names:
+            routers = [*own, *forwarded, apps.openapi_router(ALL_ROUTERS), web.router]
+            public = apps.new_app(routers, state, all_unready, stalled)
+        elif own:
+            public = apps.new_app(own, state, own_unready, stalled)
+        private_routers = [*calls, *(own if len(names) == 1 else ()), apps.metrics_router()]
+        private = apps.new_app(private_routers, state, own_unready, stalled)
+        tasks = [*self.tasks, *(task for service in services.values() for task in service.tasks())]
+        return Process(self.settings, self.stopping, public, private, tasks, monitors)
+
+    def forwarding(self, service: str, replicas: peers.Peers) -> APIRouter:
+        """That service's routes, as the gateway passes them on."""
+        forward = Forward(replicas, self.access, self.stopping, self.settings.heartbeat_seconds)
+        routes: list[BaseRoute] = []
+        for route in (route for router in ROUTERS[service] for route in router.routes):
+            if isinstance(route, Route):
+                routes.append(Route(route.path, forward, methods=route.methods))
+            elif isinstance(route, WebSocketRoute):
+                routes.append(WebSocketRoute(route.path, ForwardSocket(replicas, self.stopping)))
+        return APIRouter(routes=routes)
+
+    def answering(self, service: str) -> APIRouter:
+        """The calls that this service answers for the others."""
+        if service == "keyword-repository":
+            return peers.answering(self.settings, {WantedParts: self.store.parts})
+        if service == "cascade-selection":
+            return peers.answering(self.settings, peers.selection_calls(self.selection))
+        return APIRouter()
 
 
 @asynccontextmanager
@@ -104,9 +264,9 @@ async def embedded(settings: Settings, partitions: int = 1) -> AsyncIterator[Pro
     convert = partial(encrypt_record, settings.secrets_key)
     async with open_sqlite(settings.data, settings.retention_seconds, partitions, convert) as logs:
         lost_logs.bind_to_logs(settings.data, logs.identity, str(path))
-        context = Context(settings, logs, MemoryCache())
-        context.tasks.append(logs.monitor.run)
-        yield _process(context, list(BUILDERS), Fleet(), (), ())
+        builder = _Builder(settings, logs, MemoryCache())
+        builder.tasks.append(logs.monitor.run)
+        yield builder.process(SERVICES, builder.replicas.record)
 
 
 @asynccontextmanager
@@ -130,42 +290,21 @@ async def clustered(settings: Settings, name: str) -> AsyncIterator[Process]:
         refuse = partial(lost_logs.refuse_new_logs, settings.data, f"{kafka} has no {settings.prefix}.* logs")
         logs = await stack.enter_async_context(open_kafka(settings, before_creating=refuse))
         lost_logs.bind_to_logs(settings.data, logs.identity, kafka)
-        context = Context(settings, logs, await stack.enter_async_context(open_redis(settings)))
-        fleet = Fleet()
-        if repository:
-            context.repository = peers.RemoteRepository(repository)
-        if selectors:
-            context.selection = peers.RemoteSelection(*selectors)
+        builder = _Builder(
+            settings,
+            logs,
+            await stack.enter_async_context(open_redis(settings)),
+            peers.RemoteRepository(repository) if repository else None,
+            peers.RemoteSelection(*selectors) if selectors else None,
+        )
+        reports = logs[log.REPLICAS]
         forwarded = []
         if notifiers and repository:
-            forwarded = [_forwarding("notifier", notifiers), _forwarding("keyword-repository", repository)]
-            context.tasks.append(partial(fleet.listen, logs[log.REPLICAS]))
-        yield _process(context, [name], fleet, forwarded, [_answering(name, context)])
-
-
-def _forwarding(service: str, replicas: peers.Peers) -> APIRouter:
-    routes: list[BaseRoute] = []
-    for route in (route for router in ROUTERS[service] for route in router.routes):
-        if isinstance(route, Route):
-            routes.append(Route(route.path, Forward(replicas), methods=route.methods))
-        elif isinstance(route, WebSocketRoute):
-            routes.append(WebSocketRoute(route.path, ForwardSocket(replicas)))
-    return APIRouter(routes=routes)
-
-
-def _answering(service: str, context: Context) -> APIRouter:
-    """The calls that this service answers for the others. What answers them is looked up late, once it is built."""
-    if service == "keyword-repository":
-        return peers.answering(context.settings, {WantedParts: lambda request: context.repository.parts(request)})
-    if service == "cascade-selection":
-        calls: dict[type[Message], Callable[[Any], Awaitable[Message]]] = {
-            selection.Select: lambda request: context.selection.select(request),
-            selection.Browse: lambda request: context.selection.browse(request),
-            selection.Preview: lambda request: context.selection.preview(request),
-            selection.Census: lambda request: context.selection.census(request),
-            selection.Sample: lambda request: context.selection.sample(request),
-            selection.Stamps: lambda request: context.selection.stamps(request),
-            selection.Lookup: lambda request: context.selection.look_up(request),
-        }
-        return peers.answering(context.settings, calls)
-    return APIRouter()
+            forwarded = [
+                builder.forwarding("notifier", notifiers),
+                builder.forwarding("keyword-repository", repository),
+            ]
+            builder.tasks.append(partial(builder.replicas.follow, reports))
+        yield builder.process(
+            [name], lambda report: reports.append(report.to_bytes()), forwarded, [builder.answering(name)]
+        )

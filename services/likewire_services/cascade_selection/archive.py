@@ -32,11 +32,11 @@ from likewire_services.cascade_selection.archive_file import (
     unpack_state,
     unpack_states,
 )
+from likewire_services.cascade_selection.batches import ArchivedBatch
 from likewire_services.cascade_selection.index import Index, Words
-from likewire_services.cascade_selection.revisions import Kind, State, settle
+from likewire_services.cascade_selection.revisions import DocumentState, EntryKind, resolve_revision
 from likewire_services.cascade_selection.states import arriving_states, keys_of
-from likewire_services.cascade_selection.stretch import Stretch
-from likewire_services.cascade_selection.tally import MINUTE_MS, MINUTES, Tally
+from likewire_services.cascade_selection.traffic import MINUTE_MS, MINUTES, TrafficCounter
 from likewire_services.storage.clock import Cutoff, last_expired
 from likewire_services.storage.database import scrub, transaction
 from likewire_services.storage.integrity import DamagedCopy, DamageMonitor, checked, with_checksum
@@ -48,7 +48,7 @@ _EXPIRED_AT_ONCE = 200
 _LISTED_AT_ONCE = 500
 
 
-class Head(NamedTuple):
+class BatchHeader(NamedTuple):
     """What the index on origins tells of a batch, without opening it."""
 
     at: int
@@ -66,8 +66,8 @@ class Stamp(NamedTuple):
     publisher: str
 
 
-class Scan(NamedTuple):
-    stretches: list[Stretch]
+class ScanResult(NamedTuple):
+    batches: list[ArchivedBatch]
     positions: Positions
     more: bool
 
@@ -88,11 +88,11 @@ class Archive:
         self.offsets = [marks.get(partition, (0, 0))[0] for partition in range(partitions)]
         self.positions: Positions = tuple(marks.get(partition, (0, 0))[1] for partition in range(partitions))
         self.size = self._one("SELECT sum(size) FROM batches INDEXED BY by_origin")
-        self.tally = Tally()
+        self.traffic = TrafficCounter()
         by_minute = "SELECT space, at, sum(size), sum(code_bytes) FROM batches INDEXED BY by_origin"
         by_minute += " WHERE code_bytes AND at > ? GROUP BY space, at / ?"
         for row in self._database.execute(by_minute, (now_ms() - MINUTES * MINUTE_MS, MINUTE_MS)):
-            self.tally.count(*row)
+            self.traffic.count(*row)
         self._floors: dict[str, Positions] = {}
         for space, partition, position, _ in self._database.execute("SELECT * FROM floors").fetchall():
             self._raise_floor(space, partition, position)
@@ -117,11 +117,11 @@ class Archive:
         query = "SELECT number, size, submission, data FROM batches JOIN states USING (number)"
         query += " WHERE number >= ? ORDER BY number"
         for number, size, submission, states in self._database.execute(query, (self._index.covered // STRIDE,)):
-            self._enter(number, keys_of(Submission.from_bytes(submission))["hash"], unpack_states(states, size))
-            self._index.settle(STRIDE * (number + 1))
+            self._add_to_index(number, keys_of(Submission.from_bytes(submission))["hash"], unpack_states(states, size))
+            self._index.flush(STRIDE * (number + 1))
 
-    def _enter(self, number: int, hashes: Words, states: NDArray[np.void]) -> None:
-        items = np.flatnonzero(states["kind"] != Kind.IGNORED)
+    def _add_to_index(self, number: int, hashes: Words, states: NDArray[np.void]) -> None:
+        items = np.flatnonzero(states["kind"] != EntryKind.IGNORED)
         self._index.add(hashes[items], (number * STRIDE + items).astype(np.uint64))
 
     # Writing
@@ -144,16 +144,16 @@ class Archive:
         self.offsets = offsets
         self.positions = tuple(positions)
         with self.monitor:
-            self._index.settle(self._end())
+            self._index.flush(self._end())
 
     def _store(self, partition: int, staged: Staged, submission: Submission) -> None:
         hashes, states = arriving_states(submission, staged.origin)
         slots = self._index.find(hashes)
-        for item in np.flatnonzero((slots > 0) & (states["kind"] != Kind.IGNORED)).tolist():
-            states[item] = self._meet(State(*states[item].item()), int(slots[item]), staged.at)
+        for item in np.flatnonzero((slots > 0) & (states["kind"] != EntryKind.IGNORED)).tolist():
+            states[item] = self._merge_with_stored(DocumentState(*states[item].item()), int(slots[item]), staged.at)
         if not states["kind"].any():
             return
-        live = pack_live(states["kind"] == Kind.DOCUMENT)
+        live = pack_live(states["kind"] == EntryKind.DOCUMENT)
         kept = submission.model_copy(update={"digests": None}).to_bytes()
         code_bytes = sum(map(len, submission.column("codes")))
         head = partition, staged.origin, staged.at, submission.space, len(states), code_bytes
@@ -162,13 +162,13 @@ class Archive:
         query = f"INSERT INTO batches (live, {CHECKED_COLUMNS}) VALUES ({', '.join('?' * len(row))})"
         number = self._database.execute(query, row).lastrowid or 0
         self._database.execute("INSERT INTO states VALUES (?, ?)", (number, pack_states(states)))
-        self._enter(number, hashes, states)
+        self._add_to_index(number, hashes, states)
         self.size += len(states)
         if submission.codes:
-            self.tally.count(submission.space, staged.at, len(states), code_bytes)
+            self.traffic.count(submission.space, staged.at, len(states), code_bytes)
 
-    def _meet(self, arriving: State, slot: int, at: int) -> State:
-        """Settle an item with the entry in that slot, and return what to store for the item."""
+    def _merge_with_stored(self, arriving: DocumentState, slot: int, at: int) -> DocumentState:
+        """Merge an item with the entry in that slot, and return what to store for the item."""
         number, item = divmod(slot, STRIDE)
         # Age is judged by the records' own times, so that it does not matter when a replica last expired.
         if not self._one("SELECT 1 FROM batches WHERE number = ? AND at >= ?", number, at - self._retention_ms):
@@ -179,13 +179,13 @@ class Archive:
             current = unpack_state(stored.read(STATE_BYTES))
             if current.check != arriving.check:
                 return arriving
-            replaces, state = settle(arriving, current)
+            replaces, state = resolve_revision(arriving, current)
             if not replaces and state != current:
                 stored.seek(item * STATE_BYTES)
                 stored.write(pack_state(state))
         if replaces:
             self._set_dead(number, item)
-        return state if replaces else arriving._replace(kind=Kind.IGNORED)
+        return state if replaces else arriving._replace(kind=EntryKind.IGNORED)
 
     def _set_dead(self, number: int, item: int) -> None:
         if self._one("SELECT 1 FROM batches WHERE number = ?", number):
@@ -207,22 +207,26 @@ class Archive:
 
     def expire(self, cutoff: Cutoff) -> bool:
         """Delete some of what is too old. True if there may be more."""
-        self.tally.forget_old(now_ms())
+        self.traffic.forget_old(now_ms())
         with self.monitor:
             expired = [head for partition in range(len(self.positions)) for head in self._expired(partition, cutoff)]
             if expired:
                 self._delete(sorted(expired, key=lambda head: head.number)[:_EXPIRED_AT_ONCE])
         return len(expired) >= _EXPIRED_AT_ONCE
 
-    def _expired(self, partition: int, cutoff: Cutoff) -> list[Head]:
+    def _expired(self, partition: int, cutoff: Cutoff) -> list[BatchHeader]:
         origins = "SELECT origin FROM batches WHERE partition = ?"
         last = last_expired(self._database, origins, "origin", [partition], cutoff)
         if last is None:
             return []
-        query = f"SELECT {', '.join(Head._fields)} FROM batches WHERE partition = ? AND origin <= ? ORDER BY origin"
-        return list(map(Head._make, self._database.execute(query + " LIMIT ?", (partition, last, _EXPIRED_AT_ONCE))))
+        query = (
+            f"SELECT {', '.join(BatchHeader._fields)} FROM batches WHERE partition = ? AND origin <= ? ORDER BY origin"
+        )
+        return list(
+            map(BatchHeader._make, self._database.execute(query + " LIMIT ?", (partition, last, _EXPIRED_AT_ONCE)))
+        )
 
-    def _delete(self, expired: list[Head]) -> None:
+    def _delete(self, expired: list[BatchHeader]) -> None:
         with transaction(self._database):
             for head in expired:
                 [(live,)] = self._database.execute("SELECT live FROM batches WHERE number = ?", (head.number,))
@@ -236,26 +240,28 @@ class Archive:
 
     # Reading
 
-    def _heads(self, readers: ExitStack, after: Positions | None) -> Iterator[Head]:
+    def _heads(self, readers: ExitStack, after: Positions | None) -> Iterator[BatchHeader]:
         """The batches past `after`, merged by time; with no `after`, all of them from the newest back."""
-        query = f"SELECT {', '.join(Head._fields)} FROM batches WHERE partition = ? AND origin >= ? ORDER BY origin"
+        query = (
+            f"SELECT {', '.join(BatchHeader._fields)} FROM batches WHERE partition = ? AND origin >= ? ORDER BY origin"
+        )
+        if after is None:
+            query += " DESC"
         rows = [
-            readers.enter_context(
-                closing(self._database.execute(query + " DESC" * (after is None), (p, start // STRIDE)))
-            )
+            readers.enter_context(closing(self._database.execute(query, (p, start // STRIDE))))
             for p, start in enumerate(after or (0,) * len(self.positions))
             if start < self.positions[p]
         ]
-        return map(Head._make, heapq.merge(*rows, reverse=after is None))
+        return map(BatchHeader._make, heapq.merge(*rows, reverse=after is None))
 
     def scan(
         self, after: Positions, horizon: Positions, spaces: Collection[str], most: int, most_streams: float = math.inf
-    ) -> Scan:
+    ) -> ScanResult:
         """About `most` live documents of these spaces, in whole batches, short of the horizon.
 
         It also ends once the batches of one space have named `most_streams`.
         """
-        stretches: list[Stretch] = []
+        batches: list[ArchivedBatch] = []
         streams: defaultdict[str, set[str]] = defaultdict(set)
         positions = list(after)
         cost = 0
@@ -264,42 +270,45 @@ class Archive:
                 if head.origin * STRIDE >= horizon[head.partition]:
                     continue
                 if cost >= most:
-                    return Scan(stretches, tuple(positions), more=True)
+                    return ScanResult(batches, tuple(positions), more=True)
                 cost += 1
                 if head.space in spaces:
-                    stretch = self._open(head, max(0, after[head.partition] - head.origin * STRIDE))
-                    stretches += [stretch] if len(stretch.items) else []
+                    batch = self._open(head, max(0, after[head.partition] - head.origin * STRIDE))
+                    if len(batch.items):
+                        batches.append(batch)
                     cost += head.size + _STEP_COST
-                    if stretch.stream and len(stretch.items):
-                        streams[head.space].add(stretch.stream)
+                    if batch.stream and len(batch.items):
+                        streams[head.space].add(batch.stream)
                         cost = most if len(streams[head.space]) >= most_streams else cost
                 positions[head.partition] = (head.origin + 1) * STRIDE
-        return Scan(stretches, latest(after, horizon), more=False)
+        return ScanResult(batches, latest(after, horizon), more=False)
 
-    def _open(self, head: Head, first: int) -> Stretch:
+    def _open(self, head: BatchHeader, first: int) -> ArchivedBatch:
         query = f"SELECT live, {CHECKED_COLUMNS} FROM batches WHERE number = ?"
         [(live, *columns)] = self._database.execute(query, (head.number,)).fetchall()
         *_, stream, _, _, resolved, submission = checked(columns)
         items = first + np.flatnonzero(unpack_live(live, head.size)[first:])
-        return Stretch(head.partition, head.origin, head.at, Submission.from_bytes(submission), resolved, items, stream)
+        return ArchivedBatch(
+            head.partition, head.origin, head.at, Submission.from_bytes(submission), resolved, items, stream
+        )
 
-    def open_if_kept(self, number: int) -> Stretch | None:
+    def open_if_kept(self, number: int) -> ArchivedBatch | None:
         with self.monitor:
-            query = f"SELECT {', '.join(Head._fields)} FROM batches WHERE number = ?"
+            query = f"SELECT {', '.join(BatchHeader._fields)} FROM batches WHERE number = ?"
             rows = self._database.execute(query, (number,)).fetchall()
-            return self._open(Head._make(rows[0]), 0) if rows else None
+            return self._open(BatchHeader._make(rows[0]), 0) if rows else None
 
     def code_of(self, space: str, key: bytes) -> tuple[str, bytes] | None:
         """The model and code of the space's live document with this key."""
         with self.monitor:
             [slot] = self._index.find(np.frombuffer(key, "<u8", 1)).tolist()
         number, item = divmod(slot, STRIDE)
-        stretch = self.open_if_kept(number)
-        if stretch is None or stretch.submission.space != space or item not in stretch.items:
+        batch = self.open_if_kept(number)
+        if batch is None or batch.submission.space != space or item not in batch.items:
             return None
-        if keys_of(stretch.submission)[item].tobytes() != key:
+        if keys_of(batch.submission)[item].tobytes() != key:
             return None
-        return stretch.submission.model or "", stretch.submission.column("codes")[item]
+        return batch.submission.model or "", batch.submission.column("codes")[item]
 
     def stamped(self, space: str, model: str) -> Iterator[Stamp]:
         """The space's batches of a general model, newest first. It is safe to await between them."""
@@ -318,7 +327,7 @@ class Archive:
         with self.monitor:
             return bool(self._one("SELECT 1 FROM batches WHERE space = ? AND stream = ? LIMIT 1", space, stream))
 
-    def newest(self, space: str, documents: int, batches: int = 50_000) -> list[Head]:
+    def newest(self, space: str, documents: int, batches: int = 50_000) -> list[BatchHeader]:
         """The space's last batches, newest first, within both bounds."""
         found = []
         with self.monitor, ExitStack() as readers:
@@ -330,7 +339,7 @@ class Archive:
                     documents -= head.size
         return found
 
-    def before(self, heads: list[Head]) -> Positions:
+    def before(self, heads: list[BatchHeader]) -> Positions:
         """The positions from which a scan meets all of these."""
         positions = list(self.positions)
         for head in heads:

@@ -15,7 +15,7 @@ from struct import Struct
 import numpy as np
 from numpy.typing import NDArray
 
-from likewire_services.cascade_selection.revisions import State
+from likewire_services.cascade_selection.revisions import DocumentState
 from likewire_services.cascade_selection.states import STATE
 from likewire_services.storage.integrity import Mismatch, checked, open_derived, verify
 
@@ -68,15 +68,15 @@ def unpack_states(data: object, size: int) -> NDArray[np.void]:
     raise Mismatch("a batch's states are wrong")
 
 
-def pack_state(state: State) -> bytes:
+def pack_state(state: DocumentState) -> bytes:
     data = _STATE.pack(*state)
     return data + bytes([reduce(xor, data, _PARITY)])
 
 
-def unpack_state(data: bytes) -> State:
+def unpack_state(data: bytes) -> DocumentState:
     if len(data) != STATE_BYTES or reduce(xor, data) != _PARITY:
         raise Mismatch("a document's state is wrong")
-    return State(*_STATE.unpack_from(data))
+    return DocumentState(*_STATE.unpack_from(data))
 
 
 def _verify(database: sqlite3.Connection) -> None:

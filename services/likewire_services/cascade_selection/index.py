@@ -101,7 +101,7 @@ class Index:
     def add(self, hashes: Words, slots: Words) -> None:
         self._recent.update(zip(hashes.tolist(), slots.tolist(), strict=True))
 
-    def settle(self, end: int) -> None:
+    def flush(self, end: int) -> None:
         """Write a run if enough has gathered. Call it only after the archive has committed the slots below `end`."""
         if len(self._recent) < self._gathered:
             return

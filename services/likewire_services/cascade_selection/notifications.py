@@ -13,20 +13,20 @@ from likewire.messages.selection import Match
 from likewire.model_file.ragged import Array, distinct
 from likewire.model_file.resolved import Resolved
 from likewire.model_file.stream import Stream
-from likewire_services.cascade_selection.stretch import Stretch
+from likewire_services.cascade_selection.batches import ArchivedBatch
 
 
 def written(
-    stream: Stream, stretches: list[Stretch], resolved: Resolved, places: Array, matches: Matches, grounds: Grounds
+    stream: Stream, batches: list[ArchivedBatch], resolved: Resolved, places: Array, matches: Matches, grounds: Grounds
 ) -> list[Match]:
-    """`places` give the document of each resolved code, as `number of its stretch * STRIDE + item`."""
+    """`places` give the document of each resolved code, as `number of its batch * STRIDE + item`."""
     rows, row_of_match = distinct(matches.rows)
     documents = np.empty((len(rows), 3), object)
     topics = topic_names(stream, resolved, rows)
     for number, place in enumerate(places[rows].tolist()):
-        stretch = stretches[place // STRIDE]
+        batch = batches[place // STRIDE]
         item = place % STRIDE
-        documents[number] = stretch.partition, stretch.position(item), stretch.describe(item, topics[number])
+        documents[number] = batch.partition, batch.position(item), batch.describe(item, topics[number])
     partitions, positions, descriptions = documents[row_of_match].T.tolist()
 
     levels = matches.levels.tolist()

@@ -9,8 +9,10 @@ from likewire.errors import InputError
 from likewire.messages.control import Subscription
 from likewire.model_file.stream import Stream
 from likewire.profile import Profile
-from likewire_services.cascade_selection.stretch import Basis
-from likewire_services.runtime.service import Context
+from likewire_services.cascade_selection.batches import Basis
+from likewire_services.runtime.models import ModelLoader
+from likewire_services.runtime.streams import StreamLoader
+from likewire_services.storage.table import Table
 
 log = structlog.get_logger()
 _KEPT = 1024  # enough for those who are paging; a listener's profile lives on in its matcher
@@ -29,10 +31,10 @@ def _opened(subscription: Subscription, stream: Stream) -> Profile | None:
 
 
 class Profiles:
-    def __init__(self, context: Context) -> None:
-        self._subscriptions = context.subscriptions
-        self._models = context.models
-        self._streams = context.streams
+    def __init__(self, subscriptions: Table[Subscription], models: ModelLoader, streams: StreamLoader) -> None:
+        self._subscriptions = subscriptions
+        self._models = models
+        self._streams = streams
         self._bound: LRUCache[str, FIFOCache[Basis, Profile | None]] = LRUCache(_KEPT)
         self._subscriptions.watchers.append(self._forget)
         self._streams.on_eviction.append(self._forget_stream)

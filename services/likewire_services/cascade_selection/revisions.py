@@ -6,13 +6,13 @@ from typing import NamedTuple
 NO_VERSION = -1
 
 
-class Kind(IntEnum):
+class EntryKind(IntEnum):
     IGNORED = 0  # in a stored batch: an item that changed nothing
     DOCUMENT = 1
     WITHDRAWAL = 2
 
 
-class State(NamedTuple):
+class DocumentState(NamedTuple):
     kind: int
     check: int  # the part of the document's key that the index leaves out
     fingerprint: int  # of the model, the code and what describes it
@@ -21,22 +21,24 @@ class State(NamedTuple):
     rank: int  # its first origin
 
 
-def is_stale(arriving: State, current: State) -> bool:
+def is_stale(arriving: DocumentState, current: DocumentState) -> bool:
     if NO_VERSION not in (arriving.version, current.version):
         if arriving.version != current.version:
             return arriving.version < current.version
         if arriving.kind != current.kind:
             # Only a higher version brings a withdrawn document back, so that a late retry cannot.
-            return current.kind == Kind.WITHDRAWAL
+            return current.kind == EntryKind.WITHDRAWAL
     return arriving.rank < current.rank
 
 
-def is_unchanged(arriving: State, current: State) -> bool:
+def is_unchanged(arriving: DocumentState, current: DocumentState) -> bool:
     same_text = arriving.text_fingerprint != 0 and arriving.text_fingerprint == current.text_fingerprint
-    return arriving.kind == current.kind == Kind.DOCUMENT and (same_text or arriving.fingerprint == current.fingerprint)
+    return arriving.kind == current.kind == EntryKind.DOCUMENT and (
+        same_text or arriving.fingerprint == current.fingerprint
+    )
 
 
-def settle(arriving: State, current: State) -> tuple[bool, State]:
+def resolve_revision(arriving: DocumentState, current: DocumentState) -> tuple[bool, DocumentState]:
     """Whether the arrival takes the current one's place, and the document's state afterwards."""
     if is_stale(arriving, current):
         return False, current

@@ -33,7 +33,7 @@ def _in_turns(queues: Iterable[Iterator[bytes]]) -> Iterator[bytes]:
             waiting.append(queue)
 
 
-class Candidates:
+class SampleCandidates:
     """Batches are added from the newest back."""
 
     def __init__(self, model: str) -> None:
@@ -41,17 +41,17 @@ class Candidates:
         self.counts: Counter[str] = Counter()  # of distinct codes, by publisher
         self._model = model
         self._by_publisher: dict[str, dict[bytes, dict[bytes, None]]] = {}  # and then by source
-        self._settled: set[tuple[str, bytes, bytes]] = set()  # documents that an arriving batch revises or withdraws
+        self._superseded: set[tuple[str, bytes, bytes]] = set()  # documents that an arriving batch revises or withdraws
 
     def add(self, batch: Submission, items: Sequence[int], *, arriving: bool = False) -> None:
         ids, sources, codes = map(batch.column, ("ids", "sources", "codes"))
         by_source = self._by_publisher.setdefault(batch.publisher, {})
         for item in reversed(items):
             document = batch.publisher, sources[item], ids[item]
-            if document in self._settled:
+            if document in self._superseded:
                 continue
             if arriving:
-                self._settled.add(document)
+                self._superseded.add(document)
             if batch.model == self._model and (code := codes[item]) != EMPTY_CODE:
                 own = by_source.setdefault(sources[item], {})
                 self.counts[batch.publisher] += code not in own
@@ -72,7 +72,7 @@ class Candidates:
 
 
 async def sample(archive: Archive, space: str, model: str, arriving: list[Submission], period_ms: float) -> list[bytes]:
-    candidates = Candidates(model)
+    candidates = SampleCandidates(model)
     for batch in reversed(arriving):
         candidates.add(batch, range(len(batch)), arriving=True)
     opened: Counter[str] = Counter()
@@ -86,8 +86,8 @@ async def sample(archive: Archive, space: str, model: str, arriving: list[Submis
         used = max(candidates.counts[publisher] / _SHARED_CODES, opened[publisher] / _SHARED_BATCHES)
         is_wanted = not is_full or used * len(opened) < 1
         if is_wanted:
-            if stretch := archive.open_if_kept(number):
-                candidates.add(stretch.submission, stretch.items.tolist())
+            if archived := archive.open_if_kept(number):
+                candidates.add(archived.submission, archived.items.tolist())
             opened[publisher] += 1
             room -= 1
         if is_wanted or count % _LISTED_BETWEEN_PAUSES == 0:

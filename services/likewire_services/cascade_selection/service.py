@@ -6,21 +6,24 @@ from functools import partial
 
 from likewire.errors import InputError
 from likewire.matching.matcher import warm_up
-from likewire.messages.cursor import STRIDE
+from likewire.messages.control import Subscription
 from likewire.messages.records import Staged
 from likewire.model_file.resolved import Resolved
 from likewire_services.cascade_selection.archive import Archive
-from likewire_services.cascade_selection.selector import Selector
+from likewire_services.cascade_selection.selector import ArchiveSelector
 from likewire_services.runtime import metrics
 from likewire_services.runtime.dead_letters import DeadLetters
-from likewire_services.runtime.service import Backlog, Context, Service, Task
+from likewire_services.runtime.models import ModelLoader
+from likewire_services.runtime.service import Backlog, Service, Task
+from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.stage import read_staged
+from likewire_services.runtime.streams import StreamLoader
+from likewire_services.runtime.submissions import SubmissionLog
 from likewire_services.storage import log
 from likewire_services.storage.clock import ExpiryClock
 from likewire_services.storage.lost_logs import ARCHIVE
+from likewire_services.storage.table import Table
 from likewire_services.storage.waiting import every, persistently
-
-NAME = "cascade-selection"
 
 
 def _check(staged: Staged) -> None:
@@ -37,31 +40,57 @@ def _check(staged: Staged) -> None:
             raise InputError("the record's codes and its stream do not go together")
 
 
-class CascadeSelection:
-    def __init__(self, context: Context) -> None:
-        settings = context.settings
-        logs = context.logs
-        self._context = context
-        self._extended = logs[log.EXTENDED]
-        self._archive = Archive(
-            settings.data / ARCHIVE, logs.identity, self._extended.partitions, settings.retention_seconds
+class CascadeSelection(Service):
+    name = "cascade-selection"
+    source = log.EXTENDED
+
+    def __init__(
+        self,
+        settings: Settings,
+        logs: log.Logs,
+        submissions: SubmissionLog,
+        dead_letters: DeadLetters,
+        subscriptions: Table[Subscription],
+        models: ModelLoader,
+        streams: StreamLoader,
+        stopping: asyncio.Event,
+    ) -> None:
+        self._extended = logs[self.source]
+        self._submissions = submissions
+        self._dead_letters = dead_letters
+        self._retention = settings.retention_seconds
+        self._archive = Archive(settings.data / ARCHIVE, logs.identity, self._extended.partitions, self._retention)
+        self._clock = ExpiryClock(self._archive.home / "clock", self._retention)
+        self.selector = ArchiveSelector(
+            self._archive, subscriptions, models, streams, stopping, settings.stream_renewal_seconds
         )
-        self._clock = ExpiryClock(self._archive.home / "clock", settings.retention_seconds)
-        self._dead_letters = DeadLetters(context.dead_letters, NAME, log.EXTENDED, settings.dead_letter_flood)
-        self.selector = Selector(context, self._archive)
+
+    def tasks(self) -> list[Task]:
+        return [
+            self.follow,
+            self.load,
+            self.watch_files,
+            partial(asyncio.to_thread, warm_up),  # until the compiled matcher is in, a plain one gives the same matches
+            partial(every, min(10, self._retention / 4), self.expire),
+            partial(every, 30, self.learn_origins),
+            partial(every, 1, self.selector.maintain_groups),
+        ]
+
+    def is_ready(self) -> bool:
+        return self.selector.loaded
 
     async def watch_files(self) -> None:
         with closing(self._archive), closing(self._clock):
             await self._archive.monitor.run()
 
     async def follow(self) -> None:
-        processed = metrics.PROCESSED.labels(NAME)
+        processed = metrics.PROCESSED.labels(self.name)
         log.refuse_ahead(self._archive.offsets, await persistently(self._extended.ends), log.EXTENDED.name)
         async with aclosing(self._extended.follow(self._archive.offsets)) as source:
             async for fetched in source:
                 records = [(e.partition, staged) for e in fetched.entries if (staged := await self._read(e))]
                 self._archive.add(records, fetched.positions)
-                self.selector.growth.announce()
+                self.selector.changes.announce()
                 processed.inc(sum(len(staged.submission or ()) for _, staged in records))
                 await asyncio.sleep(0)
 
@@ -81,19 +110,19 @@ class CascadeSelection:
         """Catch up with the log as it was at the start."""
         ends = await persistently(self._extended.ends)
         while any(map(int.__lt__, (await persistently(self.backlog)).done, ends)):
-            await self.selector.growth.until(lambda: not any(map(int.__lt__, self._archive.offsets, ends)), 1)
+            await self.selector.changes.until(lambda: not any(map(int.__lt__, self._archive.offsets, ends)), 1)
         await self.expire()
         self.selector.loaded = True
-        self.selector.growth.announce()
+        self.selector.changes.announce()
 
     async def learn_origins(self) -> None:
         """Where a partition has expired whole before this replica read it, only a new record can tell its origin."""
         starts = await self._extended.starts()
         ends = await self._extended.ends()
-        submitted = await self._context.submitted()
+        submitted = await self._submissions.ends()
         for partition, (start, end) in enumerate(zip(starts, ends, strict=True)):
-            if 0 < start == end and self._archive.positions[partition] < submitted[partition] * STRIDE:
-                await self._context.logs[log.SUBMISSIONS].append(b"", partition=partition)
+            if 0 < start == end and self._archive.positions[partition] < submitted[partition]:
+                await self._submissions.append(b"", partition=partition)
 
     async def expire(self) -> None:
         while self._archive.expire(self._clock.cutoff()):
@@ -103,16 +132,3 @@ class CascadeSelection:
     async def backlog(self) -> Backlog:
         starts = await self._extended.starts()
         return Backlog(list(map(max, self._archive.offsets, starts)), await self._extended.ends())
-
-
-def build(context: Context) -> Service:
-    service = CascadeSelection(context)
-    context.selection = selector = service.selector
-    chores: list[Task] = [
-        service.watch_files,
-        partial(asyncio.to_thread, warm_up),  # until the compiled matcher is in, a plain one gives the same matches
-        partial(every, min(10, context.settings.retention_seconds / 4), service.expire),
-        partial(every, 30, service.learn_origins),
-        partial(every, 1, selector.tend),
-    ]
-    return Service([service.follow, service.load, *chores], lambda: selector.loaded, service.backlog)

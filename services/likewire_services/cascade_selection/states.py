@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from likewire.messages.identity import document_keys
 from likewire.messages.packing import pack
 from likewire.messages.records import Submission
-from likewire_services.cascade_selection.revisions import NO_VERSION, Kind, State, settle
+from likewire_services.cascade_selection.revisions import NO_VERSION, DocumentState, EntryKind, resolve_revision
 
-STATE = np.dtype(list(zip(State._fields, ("u1", "<u4", "<u8", "<u8", "<i8", "<i8"), strict=True)))
+STATE = np.dtype(list(zip(DocumentState._fields, ("u1", "<u4", "<u8", "<u8", "<i8", "<i8"), strict=True)))
 _KEY = np.dtype([("hash", "<u8"), ("check", "<u4")])
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
@@ -43,7 +43,7 @@ def arriving_states(submission: Submission, origin: int) -> tuple[NDArray[np.uin
     """Each item's hash and state. Of items with one identity, all but the one that wins are ignored."""
     keys = keys_of(submission)
     states = np.zeros(len(submission), STATE)
-    states["kind"] = Kind.WITHDRAWAL if submission.kind == "withdrawals" else Kind.DOCUMENT
+    states["kind"] = EntryKind.WITHDRAWAL if submission.kind == "withdrawals" else EntryKind.DOCUMENT
     states["check"] = keys["check"]
     states["rank"] = origin if submission.rank is None else submission.rank
     states["version"] = [NO_VERSION if v is None else v for v in submission.versions or [None]]
@@ -62,8 +62,10 @@ def _keep_winners(keys: NDArray[np.void], states: NDArray[np.void]) -> None:
     winners: dict[tuple[int, int], int] = {}
     for item, key in enumerate(keys.tolist()):
         if (earlier := winners.setdefault(key, item)) != item:
-            replaces, state = settle(State(*states[item].item()), State(*states[earlier].item()))
+            replaces, state = resolve_revision(
+                DocumentState(*states[item].item()), DocumentState(*states[earlier].item())
+            )
             winner, loser = (item, earlier) if replaces else (earlier, item)
             winners[key] = winner
             states[winner] = state
-            states["kind"][loser] = Kind.IGNORED
+            states["kind"][loser] = EntryKind.IGNORED

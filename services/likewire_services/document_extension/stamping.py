@@ -15,8 +15,8 @@ from likewire.messages.streams import Renewal, StreamEntry
 from likewire.methods.general.stream import GeneralStream
 from likewire.model import Model
 from likewire.model_file.codec import EMPTY_CODE
-from likewire_services.runtime.service import Context
-from likewire_services.storage.log import RENEWALS
+from likewire_services.runtime.streams import StreamLoader
+from likewire_services.storage.log import Log
 
 log = structlog.get_logger()
 
@@ -54,9 +54,9 @@ class _Arriving:
 
 
 class Stamper:
-    def __init__(self, context: Context) -> None:
-        self._streams = context.streams
-        self._renewals = context.logs[RENEWALS]
+    def __init__(self, streams: StreamLoader, renewals: Log) -> None:
+        self._streams = streams
+        self._renewals = renewals
         self._growths: dict[tuple[str, str], _Growth] = {}
         self._arriving: dict[str, _Arriving] = {}
         self._unanswered_at = float("-inf")
@@ -113,7 +113,7 @@ class Stamper:
             self._unanswered_at = time.monotonic()
             log.warning("no new stream came in time, so batches keep the one before", model=renewal.model)
 
-    async def tend(self) -> None:
+    async def preload_upcoming(self) -> None:
         """Learn each upcoming stream before a batch needs it."""
         oldest = time.monotonic() - _ARRIVING_SECONDS
         self._arriving = {space: each for space, each in self._arriving.items() if each.used_at > oldest}

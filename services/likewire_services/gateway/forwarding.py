@@ -10,8 +10,9 @@ from starlette.types import Receive, Scope, Send
 
 from likewire import limits
 from likewire.errors import Unavailable
+from likewire_services.http.access import Access
 from likewire_services.http.peers import Peers
-from likewire_services.http.routes import bearer, context_of, hung_up, read_bytes
+from likewire_services.http.routes import bearer, hung_up, read_bytes
 
 _OF_ONE_HOP = {b"connection", b"keep-alive", b"transfer-encoding", b"upgrade", b"host", b"expect", b"date", b"server"}
 _SILENCE_SECONDS = 60  # longer than any wait of a feed, and than a stream's heartbeat
@@ -20,16 +21,18 @@ _SILENCE_SECONDS = 60  # longer than any wait of a feed, and than a stream's hea
 class Forward:
     """An ASGI endpoint."""
 
-    def __init__(self, peers: Peers) -> None:
+    def __init__(self, peers: Peers, access: Access, stopping: asyncio.Event, heartbeat_seconds: float) -> None:
         self._peers = peers
+        self._access = access
+        self._stopping = stopping
+        self._timeout = aiohttp.ClientTimeout(sock_connect=2, sock_read=max(_SILENCE_SECONDS, 2 * heartbeat_seconds))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        context = context_of(request)
         body = b""
         if request.method not in ("GET", "HEAD", "DELETE"):
             is_model = request.url.path == "/v1/models"
-            await context.access.admit(bearer(request), "operator" if is_model else None)  # before it fills memory
+            await self._access.admit(bearer(request), "operator" if is_model else None)  # before it fills memory
             body = await read_bytes(request, limits.MODEL_BYTES if is_model else limits.BODY_BYTES)
         async with await self._ask(request, body) as answer:
             headers = [(name.lower(), value) for name, value in answer.raw_headers if name.lower() not in _OF_ONE_HOP]
@@ -44,8 +47,6 @@ class Forward:
         dropped = _OF_ONE_HOP | {b"content-length"}
         headers = [(k.decode("latin-1"), v.decode("latin-1")) for k, v in request.headers.raw if k not in dropped]
         target = (request.scope["raw_path"] + b"?" + request.scope["query_string"]).decode("latin-1").rstrip("?")
-        silence = max(_SILENCE_SECONDS, 2 * context_of(request).settings.heartbeat_seconds)
-        timeout = aiohttp.ClientTimeout(sock_connect=2, sock_read=silence)
         for url in self._peers.in_turn():
             with suppress(aiohttp.ClientError, TimeoutError):
                 return await self._peers.session.request(
@@ -53,7 +54,7 @@ class Forward:
                     url + target,
                     data=body or None,
                     headers=headers,
-                    timeout=timeout,
+                    timeout=self._timeout,
                     allow_redirects=False,
                 )
         raise Unavailable(f"the {self._peers.name} service does not answer")
@@ -68,7 +69,7 @@ class Forward:
             with suppress(aiohttp.ClientError, TimeoutError, ClientDisconnect):  # the reader resumes from its cursor
                 await self._relay(answer, send)
 
-        endings = relay(), hung_up(request.receive), context_of(request).stopping.wait()
+        endings = relay(), hung_up(request.receive), self._stopping.wait()
         tasks = [asyncio.create_task(each) for each in endings]
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

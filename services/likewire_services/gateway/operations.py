@@ -10,13 +10,12 @@ from likewire.messages.control import DeadLetter, Token
 from likewire.messages.pages import iso_time
 from likewire.messages.records import Submission
 from likewire.messages.selection import Census
+from likewire_services.gateway.service import gateway_of
 from likewire_services.http.access import FIRST
 from likewire_services.http.problems import not_found
-from likewire_services.http.routes import Operator, context_of
-from likewire_services.runtime.health import Fleet
+from likewire_services.http.routes import Operator
 from likewire_services.runtime.models import CURRENT
 from likewire_services.runtime.settings import SERVICES
-from likewire_services.storage import log
 
 router = APIRouter(prefix="/v1", tags=["operations"])
 
@@ -24,20 +23,19 @@ router = APIRouter(prefix="/v1", tags=["operations"])
 @router.get("/status")
 async def show_status(request: Request, caller: Operator) -> dict[str, Any]:
     """Each service's replicas and lag, in records; and this space's traffic of the last hour, by the minute."""
-    context = context_of(request)
-    fleet: Fleet = request.app.state.fleet
+    gateway = gateway_of(request)
     services = []
     traffic = None
     for name in SERVICES:
-        replicas = fleet.replicas(name)
+        replicas = gateway.replicas.replicas(name)
         ready = sum(each.ready for each in replicas)
         lag = max((each.lag for each in replicas), default=None)
         services.append({"name": name, "replicas": len(replicas), "ready": ready, "lag": lag})
-    if "cascade-selection" not in fleet.unready():
+    if "cascade-selection" not in gateway.replicas.unready():
         with suppress(Unavailable):
-            traffic = (await context.selection.census(Census(space=caller.space))).model_dump()
-    active = context.catalogue.get(f"{caller.space}/{CURRENT}")
-    ready = active is not None and not fleet.unready()
+            traffic = (await gateway.selection.traffic(Census(space=caller.space))).model_dump()
+    active = gateway.models.catalogue.get(f"{caller.space}/{CURRENT}")
+    ready = active is not None and not gateway.replicas.unready()
     return {"ready": ready, "model": active and active.id, "services": services, "traffic": traffic}
 
 
@@ -47,7 +45,7 @@ def _sees(caller: Token, letter: DeadLetter) -> bool:
 
 
 async def _own_letter(request: Request, caller: Token, id_: str) -> DeadLetter:
-    letter = await context_of(request).dead_letters.current(id_)
+    letter = await gateway_of(request).dead_letters.current(id_)
     if letter is None or not _sees(caller, letter):
         raise not_found("dead letter")
     return letter
@@ -63,7 +61,7 @@ def _shown(letter: DeadLetter) -> dict[str, Any]:
 
 @router.get("/dead-letters")
 async def list_dead_letters(request: Request, caller: Operator) -> dict[str, Any]:
-    letters = context_of(request).dead_letters
+    letters = gateway_of(request).dead_letters
     await letters.confirm()
     return {"items": [_shown(letter) for letter in letters.within() if _sees(caller, letter)]}
 
@@ -71,16 +69,16 @@ async def list_dead_letters(request: Request, caller: Operator) -> dict[str, Any
 @router.post("/dead-letters/{id}/replay", status_code=202)
 async def replay_dead_letter(request: Request, caller: Operator, id: str) -> dict[str, Any]:
     """It enters the log anew, but ranks by its first arrival: it undoes no later revision or withdrawal."""
-    context = context_of(request)
+    gateway = gateway_of(request)
     letter = await _own_letter(request, caller, id)
     if letter.submission is None:
         raise InputError("it was unreadable or held text, so its publisher must send it again", code="not_replayable")
     submission = Submission.from_bytes(letter.submission)
-    await context.logs[log.SUBMISSIONS].append(letter.submission, partition=letter.partition, key=submission.key)
-    await context.dead_letters.delete(letter.key)
+    await gateway.submissions.append(letter.submission, partition=letter.partition, key=submission.key)
+    await gateway.dead_letters.delete(letter.key)
     return {"accepted": len(submission)}
 
 
 @router.delete("/dead-letters/{id}", status_code=204)
 async def discard_dead_letter(request: Request, caller: Operator, id: str) -> None:
-    await context_of(request).dead_letters.delete((await _own_letter(request, caller, id)).key)
+    await gateway_of(request).dead_letters.delete((await _own_letter(request, caller, id)).key)

@@ -12,10 +12,10 @@ from likewire.messages import requests
 from likewire.messages.batch import Batch, Item, refuse
 from likewire.messages.control import Token
 from likewire.messages.records import Submission
-from likewire_services.http.routes import Publisher, context_of, read_value, takes
+from likewire_services.gateway.service import gateway_of
+from likewire_services.http.routes import Publisher, read_value, takes
 from likewire_services.runtime import metrics
 from likewire_services.runtime.models import CURRENT
-from likewire_services.storage import log
 
 router = APIRouter(prefix="/v1", tags=["publishing"])
 
@@ -42,7 +42,7 @@ async def _read_items(request: Request) -> object:
 
 
 async def _check_codes(request: Request, submission: Submission) -> None:
-    models = context_of(request).models
+    models = gateway_of(request).models
     space = submission.space
     name = submission.model or ""
     # A retry whose first try may have landed is let in: encoded anew, it would count as a change and notify again.
@@ -59,7 +59,7 @@ async def _accept(request: Request, submission: Submission) -> Response:
     if submission.kind == "codes":
         await _check_codes(request, submission)
     if count := len(submission):
-        await context_of(request).logs[log.SUBMISSIONS].append(submission.to_bytes(), key=submission.key)
+        await gateway_of(request).submissions.append(submission.to_bytes(), key=submission.key)
     metrics.PUBLISHED.labels(submission.kind).inc(count)
     metrics.PUBLISHED_BYTES.labels(submission.kind).inc(getattr(request.state, "body_bytes", 0))
     return Response(b'{"accepted":%d}' % count, 202, media_type="application/json")
@@ -80,9 +80,9 @@ async def publish_codes(request: Request, caller: Publisher) -> Response:
 async def publish_texts(request: Request, caller: Publisher) -> Response:
     """Publish texts for the server to encode with the active model. It deletes them once it has."""
     body = requests.Documents.checked(await _read_items(request))
-    context = context_of(request)
-    await context.catalogue.confirm()
-    model = await context.models.entry(caller.space, CURRENT)
+    gateway = gateway_of(request)
+    await gateway.models.catalogue.confirm()
+    model = await gateway.models.entry(caller.space, CURRENT)
     items = [each.item() for each in body.items]
     texts = [each.text for each in body.items]
     return await _accept(request, _submission(caller, "texts", items, model.id, texts=texts))

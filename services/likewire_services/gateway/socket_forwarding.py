@@ -10,7 +10,6 @@ from starlette.types import Receive, Scope, Send
 from likewire.errors import Unavailable
 from likewire_services.http import sockets
 from likewire_services.http.peers import Peers
-from likewire_services.http.routes import context_of
 from likewire_services.http.sockets import REFUSED, RESTARTING, close, refuse
 
 _HANDSHAKE_SECONDS = 3
@@ -20,8 +19,9 @@ _PING_SECONDS = 30
 class ForwardSocket:
     """An ASGI endpoint."""
 
-    def __init__(self, peers: Peers) -> None:
+    def __init__(self, peers: Peers, stopping: asyncio.Event) -> None:
         self._peers = peers
+        self._stopping = stopping
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         reader = WebSocket(scope, receive, send)
@@ -32,9 +32,7 @@ class ForwardSocket:
             await refuse(reader, error)
             return
         down = asyncio.create_task(_pass_down(notifier, reader))
-        others = [
-            asyncio.create_task(each) for each in (_pass_up(reader, notifier), context_of(reader).stopping.wait())
-        ]
+        others = [asyncio.create_task(each) for each in (_pass_up(reader, notifier), self._stopping.wait())]
         try:
             await asyncio.wait([down, *others], return_when=asyncio.FIRST_COMPLETED)
             if not down.done():

@@ -11,16 +11,14 @@ from likewire import limits
 from likewire.errors import InputError
 from likewire.matching.updating import updated_profile
 from likewire.messages.control import Subscription, Token
-from likewire.messages.cursor import Cursor, at_offsets
 from likewire.messages.pages import iso_time
 from likewire.messages.requests import Examples, NewSubscription, Redirection
 from likewire.profile import Profile
+from likewire_services.gateway.service import Gateway, gateway_of
 from likewire_services.gateway.stored_profiles import packed, packed_keeping_marks
-from likewire_services.gateway.targets import aimed, readable, shown_target
+from likewire_services.gateway.targets import readable, shown_target, with_target
 from likewire_services.http.access import may
-from likewire_services.http.routes import Subscriber, context_of, own_subscription, read_body, takes
-from likewire_services.runtime.encryption import for_the_log
-from likewire_services.runtime.service import Context
+from likewire_services.http.routes import Subscriber, own_subscription, read_body, takes
 from likewire_services.runtime.threads import for_request
 from likewire_services.storage.waiting import now_ms
 
@@ -28,22 +26,22 @@ router = APIRouter(prefix="/v1", tags=["subscriptions"])
 _LISTED_KEYWORDS = 12
 
 
-async def _build(context: Context, space: str, examples: Examples, old: Subscription | None = None) -> Profile:
+async def _build(gateway: Gateway, space: str, examples: Examples, old: Subscription | None = None) -> Profile:
     texts = examples.texts or []
     limits.SENT_EXAMPLES.check(len(texts) + len(examples.unlike))
     given = (examples.model_fields_set & Examples.model_fields.keys()) - {"texts"}
     changes = {name: getattr(examples, name) for name in given}
     stored = await for_request(old.opened_profile) if old else {}
     stored.pop("marks", None)  # they are added when it is stored, since they may change meanwhile
-    await context.catalogue.confirm()
-    return await for_request(updated_profile, await context.models.get(space), texts, stored, changes)
+    await gateway.models.catalogue.confirm()
+    return await for_request(updated_profile, await gateway.models.get(space), texts, stored, changes)
 
 
-async def _open(context: Context, space: str, data: dict[str, Any]) -> Profile:
+async def _open(gateway: Gateway, space: str, data: dict[str, Any]) -> Profile:
     """Under its own model if the space has that, else bound to the active one."""
     own = data.get("model")
-    known = isinstance(own, str) and own.isalnum() and await context.catalogue.find(f"{space}/{own}")
-    model = await (context.models.get(space, known.id) if known else context.models.get(space))
+    known = isinstance(own, str) and own.isalnum() and await gateway.models.catalogue.find(f"{space}/{own}")
+    model = await (gateway.models.get(space, known.id) if known else gateway.models.get(space))
     return await for_request(Profile.from_dict, data, model)
 
 
@@ -52,21 +50,17 @@ def _interests(profile: Profile) -> list[dict[str, Any]]:
 
 
 async def _profile_fields(
-    context: Context, space: str, body: NewSubscription, old: Subscription | None = None
+    gateway: Gateway, space: str, body: NewSubscription, old: Subscription | None = None
 ) -> dict[str, Any]:
-    profile = await (_build(context, space, body, old) if body.profile is None else _open(context, space, body.profile))
+    profile = await (_build(gateway, space, body, old) if body.profile is None else _open(gateway, space, body.profile))
     return {"profile": profile.to_dict(), "model": profile.model.id, "interests": _interests(profile)}
 
 
-def _shown(context: Context, subscription: Subscription, *, secret: bool = False) -> dict[str, Any]:
+def _shown(gateway: Gateway, subscription: Subscription, *, secret: bool = False) -> dict[str, Any]:
     fields = subscription.model_dump(include={"id", "name", "principal", "model", "interests"})
-    if target := shown_target(context.settings, subscription, secret=secret):
+    if target := shown_target(gateway.settings, subscription, secret=secret):
         fields["deliver"] = target
     return {**fields, "created_at": iso_time(subscription.created_at), "cursor": subscription.start}
-
-
-async def _now(context: Context) -> str:
-    return str(Cursor(context.logs.identity, at_offsets(await context.submitted())))
 
 
 def _new_id(caller: Token, idempotency_key: str | None) -> str:
@@ -80,25 +74,25 @@ async def subscribe(
     request: Request, caller: Subscriber, idempotency_key: Annotated[str | None, Header()] = None
 ) -> dict[str, Any]:
     """Subscribe with a profile, or with examples. With an `Idempotency-Key`, a retry makes no second one."""
-    context = context_of(request)
+    gateway = gateway_of(request)
     body = await read_body(request, NewSubscription)
     id_ = _new_id(caller, idempotency_key)
-    fields = await _profile_fields(context, caller.space, body)
+    fields = await _profile_fields(gateway, caller.space, body)
     fields["profile"] = packed(fields["profile"])
     if body.since == "now":
-        fields["start"] = await _now(context)
-    async with context.subscriptions.editing(id_):
+        fields["start"] = await gateway.submissions.cursor_at_end()
+    async with gateway.subscriptions.editing(id_):
         # Looked up after the start is read, so that a try which is overtaken cannot move the other's start forward.
-        if idempotency_key and (existing := await context.subscriptions.current(id_)):
+        if idempotency_key and (existing := await gateway.subscriptions.current(id_)):
             # The first answer may have been lost, and the secret with it. A later change's is not this request's.
             unchanged = existing.deliver is not None and existing.deliver.changed_at == existing.created_at
-            return _shown(context, existing, secret=unchanged)
+            return _shown(gateway, existing, secret=unchanged)
         subscription = Subscription(
             id=id_, space=caller.space, principal=caller.principal, name=body.name, created_at=now_ms(), **fields
         )
-        subscription = aimed(context.settings, subscription, body.deliver, None, subscription.created_at)
-        await context.subscriptions.put(for_the_log(context.settings.secrets_key, subscription))
-    return _shown(context, subscription, secret=True)
+        subscription = with_target(gateway.settings, subscription, body.deliver, None, subscription.created_at)
+        await gateway.save(subscription)
+    return _shown(gateway, subscription, secret=True)
 
 
 @router.get("/subscriptions")
@@ -107,22 +101,22 @@ async def list_subscriptions(
 ) -> dict[str, Any]:
     """The caller's own; for an operator, the whole space's. Pass `next` as `after` for the rest."""
     limits.PAGE_ITEMS.check(limit)
-    context = context_of(request)
-    table = context.subscriptions
+    gateway = gateway_of(request)
+    table = gateway.subscriptions
     await table.confirm()
     principal, _, id_ = (after or "").rpartition("/")
     if after and not principal:
         raise InputError("pass `next` back exactly as it came", code="malformed_cursor")
     scope = f"{caller.space}/" if may(caller, "operator") else f"{caller.space}/{caller.principal}/"
     found = table.within(scope, (f"{caller.space}/{principal}/", id_) if after else None)
-    items = [_shown(context, subscription) for subscription in islice(found, limit)]  # no page of profiles is held
+    items = [_shown(gateway, subscription) for subscription in islice(found, limit)]  # no page of profiles is held
     return {"items": items, "next": next(found, None) and f"{items[-1]['principal']}/{items[-1]['id']}"}
 
 
 @router.get("/subscriptions/{id}")
 async def show_subscription(request: Request, caller: Subscriber, id: str) -> dict[str, Any]:
-    subscription = await own_subscription(context_of(request), caller, id)
-    return {**_shown(context_of(request), subscription), "profile": subscription.opened_profile()}
+    subscription = await own_subscription(gateway_of(request).subscriptions, caller, id)
+    return {**_shown(gateway_of(request), subscription), "profile": subscription.opened_profile()}
 
 
 @router.put("/subscriptions/{id}", openapi_extra=takes(NewSubscription))
@@ -131,49 +125,49 @@ async def change_subscription(request: Request, caller: Subscriber, id: str) -> 
 
     The marks are kept. With `texts`, so are the options that the body leaves out.
     """
-    context = context_of(request)
-    old = await own_subscription(context, caller, id)
+    gateway = gateway_of(request)
+    old = await own_subscription(gateway.subscriptions, caller, id)
     body = await read_body(request, NewSubscription)
-    fields = await _profile_fields(context, caller.space, body, old)
+    fields = await _profile_fields(gateway, caller.space, body, old)
     if "name" in body.model_fields_set:
         fields["name"] = body.name
     if body.since == "earliest":
         fields["start"] = None
-    return await _change(context, caller, id, fields, body)
+    return await _change(gateway, caller, id, fields, body)
 
 
 @router.patch("/subscriptions/{id}", openapi_extra=takes(Redirection))
 async def redirect_subscription(request: Request, caller: Subscriber, id: str) -> dict[str, Any]:
     """Start, change or stop pushing, and leave the profile as it is. A target that was failing is tried at once."""
-    return await _change(context_of(request), caller, id, {}, await read_body(request, Redirection))
+    return await _change(gateway_of(request), caller, id, {}, await read_body(request, Redirection))
 
 
 async def _change(
-    context: Context, caller: Token, id_: str, fields: dict[str, Any], body: NewSubscription | Redirection
+    gateway: Gateway, caller: Token, id_: str, fields: dict[str, Any], body: NewSubscription | Redirection
 ) -> dict[str, Any]:
-    start = await _now(context) if body.deliver and "start" not in fields else None
-    async with context.subscriptions.editing(id_):
+    start = await gateway.submissions.cursor_at_end() if body.deliver and "start" not in fields else None
+    async with gateway.subscriptions.editing(id_):
         # Looked up last, since it may have been deleted while the profile was being built.
-        old = readable(context.settings, await own_subscription(context, caller, id_))
+        old = readable(gateway.settings, await own_subscription(gateway.subscriptions, caller, id_))
         if "profile" in fields:
             fields["profile"] = await for_request(packed_keeping_marks, fields["profile"], old)
         new = old.model_copy(update=fields)
         if "deliver" in body.model_fields_set:
-            new = aimed(context.settings, new, body.deliver, start, now_ms())
-        await context.subscriptions.put(for_the_log(context.settings.secrets_key, new))
-    return _shown(context, new, secret=(new.deliver and new.deliver.secret) != (old.deliver and old.deliver.secret))
+            new = with_target(gateway.settings, new, body.deliver, start, now_ms())
+        await gateway.save(new)
+    return _shown(gateway, new, secret=(new.deliver and new.deliver.secret) != (old.deliver and old.deliver.secret))
 
 
 @router.delete("/subscriptions/{id}", status_code=204)
 async def unsubscribe(request: Request, caller: Subscriber, id: str) -> None:
-    context = context_of(request)
-    async with context.subscriptions.editing(id):
-        await context.subscriptions.delete((await own_subscription(context, caller, id)).key)
+    gateway = gateway_of(request)
+    async with gateway.subscriptions.editing(id):
+        await gateway.subscriptions.delete((await own_subscription(gateway.subscriptions, caller, id)).key)
 
 
 @router.post("/profiles", openapi_extra=takes(Examples))
 async def build_profile(request: Request, caller: Subscriber) -> dict[str, Any]:
     """Build a profile from examples. Nothing is stored."""
-    profile = await _build(context_of(request), caller.space, await read_body(request, Examples))
+    profile = await _build(gateway_of(request), caller.space, await read_body(request, Examples))
     interests = [{"name": each.name, "keywords": list(each.keywords), "size": each.size} for each in profile.interests]
     return {"profile": profile.to_dict(), "interests": interests}

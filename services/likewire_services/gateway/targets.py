@@ -21,7 +21,7 @@ def readable(settings: Settings, subscription: Subscription) -> Subscription:
     return subscription
 
 
-def aimed(
+def with_target(
     settings: Settings, subscription: Subscription, deliver: Deliver | None, start: str | None, now: int
 ) -> Subscription:
     """`start` counts only if it did not push before. A webhook keeps its secret for as long as it keeps its url."""

@@ -9,10 +9,10 @@ from likewire.errors import InputError, LikewireError
 from likewire.messages.control import Token
 from likewire.messages.pages import iso_time
 from likewire.messages.requests import NewToken
+from likewire_services.gateway.service import Gateway, gateway_of
 from likewire_services.http.access import FIRST, token_hash, token_id
 from likewire_services.http.problems import not_found
-from likewire_services.http.routes import Anyone, Operator, context_of, read_body, takes
-from likewire_services.runtime.service import Context
+from likewire_services.http.routes import Anyone, Operator, read_body, takes
 from likewire_services.storage.waiting import now_ms
 
 router = APIRouter(prefix="/v1", tags=["tokens"])
@@ -26,12 +26,12 @@ def _manages(caller: Token, space: str) -> bool:
     return caller is FIRST or caller.space == space
 
 
-async def _in_use(context: Context, space: str, principal: str) -> bool:
-    await context.access.tokens.confirm()
-    await context.subscriptions.confirm()
-    tokens = (FIRST, *context.access.tokens.within(f"{space}/"))
+async def _in_use(gateway: Gateway, space: str, principal: str) -> bool:
+    await gateway.access.tokens.confirm()
+    await gateway.subscriptions.confirm()
+    tokens = (FIRST, *gateway.access.tokens.within(f"{space}/"))
     has_token = any((token.space, token.principal) == (space, principal) for token in tokens)
-    return has_token or context.subscriptions.count(f"{space}/{principal}/") > 0
+    return has_token or gateway.subscriptions.count(f"{space}/{principal}/") > 0
 
 
 @router.post("/tokens", status_code=201, openapi_extra=takes(NewToken))
@@ -46,12 +46,12 @@ async def create_token(request: Request, caller: Operator) -> dict[str, Any]:
     token = Token(
         id=token_id(digest), sha256=digest, principal=body.principal, roles=roles, space=space, created_at=now_ms()
     )
-    context = context_of(request)
-    async with context.access.tokens.editing(f"{space}/{body.principal}"):
-        if body.new_principal and await _in_use(context, space, body.principal):
+    gateway = gateway_of(request)
+    async with gateway.access.tokens.editing(f"{space}/{body.principal}"):
+        if body.new_principal and await _in_use(gateway, space, body.principal):
             message = f"the name “{body.principal}” is in use: a newcomer would get its subscriptions and documents"
             raise LikewireError(f"{message}. Choose another", code="name_in_use")
-        await context.access.tokens.put(token)
+        await gateway.access.tokens.put(token)
     return {**_shown(token), "token": secret}
 
 
@@ -60,7 +60,7 @@ async def list_tokens(request: Request, caller: Operator, space: str | None = No
     """The tokens of the caller's space. The first token may name another."""
     if not _manages(caller, space := space or caller.space):
         raise LikewireError("only the server's first token can list another space's tokens", code="forbidden")
-    tokens = context_of(request).access.tokens
+    tokens = gateway_of(request).access.tokens
     await tokens.confirm()
     return {"items": [_shown(token) for token in sorted(tokens.within(f"{space}/"), key=lambda t: t.created_at)]}
 
@@ -70,7 +70,7 @@ async def revoke_token(request: Request, caller: Operator, id: str) -> None:
     """It stops working on every replica, and its open streams close."""
     if id == FIRST.id and caller is FIRST:
         raise InputError("the first token is revoked by changing LIKEWIRE_OPERATOR_TOKEN, or deleting its file")
-    tokens = context_of(request).access.tokens
+    tokens = gateway_of(request).access.tokens
     if (token := await tokens.current(id)) is None or not _manages(caller, token.space):
         raise not_found("token")
     await tokens.delete(token.key)

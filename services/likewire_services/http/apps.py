@@ -18,24 +18,24 @@ from likewire_services.runtime import metrics
 Faults = Callable[[], list[str]]
 
 
-class _Stamped:
+class _ResponseMiddleware:
     """Counts answers, and names the active model in them, which is how clients learn of a new one."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def stamp(message: Message) -> None:
+        async def send_with_model(message: Message) -> None:
             if message["type"] == "http.response.start":
                 metrics.REQUESTS.labels(getattr(scope.get("route"), "path", "other"), message["status"]).inc()
                 if model := scope.get("state", {}).get("model"):
                     message["headers"] = [*message["headers"], (b"likewire-model", model.encode())]
             await send(message)
 
-        await self._app(scope, receive, stamp if scope["type"] == "http" else send)
+        await self._app(scope, receive, send_with_model if scope["type"] == "http" else send)
 
 
-class _App(FastAPI):
+class _RawSendApp(FastAPI):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scope[SERVERS_SEND] = send
         await super().__call__(scope, receive, send)
@@ -49,16 +49,16 @@ def _probe(faults: Faults) -> Callable[..., Any]:
     return probe
 
 
-def new_app(routers: Iterable[APIRouter], state: dict[str, object], unready: Faults, unwell: Faults) -> FastAPI:
-    app = _App(openapi_url=None, redirect_slashes=False)
+def new_app(routers: Iterable[APIRouter], state: dict[str, object], unready: Faults, stalled: Faults) -> FastAPI:
+    app = _RawSendApp(openapi_url=None, redirect_slashes=False)
     for router in routers:
         app.router.routes += router.routes
-    app.add_route("/healthz", _probe(unwell))
+    app.add_route("/healthz", _probe(stalled))
     app.add_route("/readyz", _probe(unready))
     for name, value in state.items():
         setattr(app.state, name, value)
     explain_errors(app)
-    app.add_middleware(_Stamped)
+    app.add_middleware(_ResponseMiddleware)
     return app
 
 

@@ -18,6 +18,7 @@ from likewire_services.runtime.models import Parts, WantedParts
 from likewire_services.runtime.settings import Settings
 
 A = TypeVar("A", bound=Message)
+Calls = dict[type[Message], Callable[[Any], Awaitable[Message]]]
 _LONGEST_ARRAY = 1 << 24
 _ANSWER_SECONDS = 10  # beyond any wait that the call itself asks for
 
@@ -29,7 +30,7 @@ def service_token(settings: Settings) -> str:
     return hmac.new(settings.operator_token.get_secret_value().encode(), b"service token", "sha256").hexdigest()
 
 
-def answering(settings: Settings, calls: dict[type[Message], Callable[[Any], Awaitable[Message]]]) -> APIRouter:
+def answering(settings: Settings, calls: Calls) -> APIRouter:
     """A route for each kind of request."""
     router = APIRouter()
     expected = service_token(settings).encode()
@@ -119,6 +120,18 @@ class RemoteRepository:
         return await self._peers.call(request, Parts)
 
 
+def selection_calls(local: selection.Selection) -> Calls:
+    return {
+        selection.Select: local.select,
+        selection.Browse: local.browse,
+        selection.Preview: local.preview,
+        selection.Census: local.traffic,
+        selection.Sample: local.sample,
+        selection.Stamps: local.stamps,
+        selection.Lookup: local.look_up,
+    }
+
+
 class RemoteSelection:
     def __init__(self, peers: Peers, group_peers: Peers) -> None:
         """A group has a connection of its own, so that behind a load balancer it keeps meeting the same replica."""
@@ -135,7 +148,7 @@ class RemoteSelection:
     async def preview(self, request: selection.Preview) -> selection.Previewed:
         return await self._peers.call(request, selection.Previewed)
 
-    async def census(self, request: selection.Census) -> selection.Traffic:
+    async def traffic(self, request: selection.Census) -> selection.Traffic:
         return await self._peers.call(request, selection.Traffic)
 
     async def sample(self, request: selection.Sample) -> selection.Sampled:

@@ -1,4 +1,7 @@
-"""What routes share: the caller, the context, and bodies read within bounds."""
+"""What routes share: the caller, and bodies read within bounds.
+
+An application whose routes have a caller holds `access` and the `catalogue` of models in its state.
+"""
 
 from collections.abc import Awaitable, Callable
 from typing import Annotated, Any, TypeVar
@@ -16,16 +19,11 @@ from likewire.messages.schema import Message, Role
 from likewire_services.http.access import FIRST, may
 from likewire_services.http.problems import not_found
 from likewire_services.runtime.models import CURRENT
-from likewire_services.runtime.service import Context
+from likewire_services.storage.table import Table
 
 M = TypeVar("M", bound=Message)
 SERVERS_SEND = "likewire.send"  # in the scope: the web server's own `send`, with no middleware around it
 BODY_MODELS: set[type[Message]] = set()  # for the OpenAPI document
-
-
-def context_of(connection: HTTPConnection) -> Context:
-    context: Context = connection.app.state.context
-    return context
 
 
 def bearer(connection: HTTPConnection) -> str | None:
@@ -35,9 +33,9 @@ def bearer(connection: HTTPConnection) -> str | None:
 
 def _caller_with(role: Role | None) -> Callable[[Request], Awaitable[Token]]:
     async def caller(request: Request) -> Token:
-        context = context_of(request)
-        token = await context.access.admit(bearer(request), role)
-        if active := context.catalogue.get(f"{token.space}/{CURRENT}"):
+        state = request.app.state
+        token: Token = await state.access.admit(bearer(request), role)
+        if active := state.catalogue.get(f"{token.space}/{CURRENT}"):
             request.state.model = active.id
         return token
 
@@ -59,8 +57,8 @@ async def _first(caller: Operator) -> Token:
 FirstOperator = Annotated[Token, Depends(_first)]
 
 
-async def own_subscription(context: Context, caller: Token, id_: str) -> Subscription:
-    found = await context.subscriptions.current(id_)
+async def own_subscription(subscriptions: Table[Subscription], caller: Token, id_: str) -> Subscription:
+    found = await subscriptions.current(id_)
     if found and found.space == caller.space and (found.principal == caller.principal or may(caller, "operator")):
         return found
     raise not_found("subscription")

@@ -7,27 +7,21 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, Any
-
-from fastapi import APIRouter, Query, Request
+from typing import TYPE_CHECKING
 
 from likewire.errors import InputError, LikewireError
-from likewire.messages.cursor import Positions, at_offsets
+from likewire.messages.cursor import Positions
 from likewire.messages.pages import PublishedBatch
-from likewire.messages.selection import Browse, Browsed
+from likewire.messages.selection import Browse, Browsed, Selection
 from likewire.model import Model
 from likewire_services.http.access import DEFAULT_SPACE
-from likewire_services.http.routes import Operator
-from likewire_services.keyword_repository.shelf import Shelf
 from likewire_services.runtime import metrics
-from likewire_services.runtime.models import CURRENT
-from likewire_services.runtime.service import Context
+from likewire_services.runtime.models import CURRENT, ModelLoader
+from likewire_services.runtime.submissions import SubmissionLog
 from likewire_services.runtime.threads import for_request
 
 if TYPE_CHECKING:
     from likewire.maintenance.drift import Health
-
-router = APIRouter(prefix="/v1", tags=["models"])
 
 WINDOW = 5000
 LEAST_WINDOW = 200
@@ -39,10 +33,11 @@ _IDLE_FACTOR = 50  # rest this many times as long as a round took
 _WAIT_SECONDS = 5
 
 
-class Drift:
-    def __init__(self, context: Context, shelf: Shelf) -> None:
-        self._context = context
-        self._shelf = shelf
+class DriftMonitor:
+    def __init__(self, models: ModelLoader, submissions: SubmissionLog, selection: Selection) -> None:
+        self._models = models
+        self._submissions = submissions
+        self._selection = selection
         self._firsts: dict[tuple[str, str], Positions] = {}  # by space and model: none of its codes lies before
         self._latest: dict[str, Health] = {}  # by space, for its active model
 
@@ -51,7 +46,7 @@ class Drift:
         while True:
             await asyncio.sleep(pause)
             began = time.monotonic()
-            active = [entry for entry in self._context.catalogue.within() if entry.name == CURRENT]
+            active = [entry for entry in self._models.catalogue.within() if entry.name == CURRENT]
             trained = [entry.space for entry in active if entry.method != "general"]
             self._latest = {space: self._latest[space] for space in trained if space in self._latest}
             self._export()
@@ -61,11 +56,11 @@ class Drift:
             pause = max(_PAUSE_SECONDS, _IDLE_FACTOR * (time.monotonic() - began))
 
     async def health(self, space: str, name: str = CURRENT, window: int = WINDOW) -> "Health":
-        model = await self._shelf.models.get(space, name)
+        model = await self._models.get(space, name)
         if not model.trained:
             message = "topic health needs a trained model. The general method finds its topics anew in each stream"
             raise InputError(f"{message}: see them at /v1/streams/current", code="needs_trained_model")
-        ends = at_offsets(await self._context.submitted())
+        ends = await self._submissions.ends()
         start = (0,) * len(ends)
         request = Browse(space=space, after=start, newest=2 * window, limit=_PAGE, barrier=ends, wait=_WAIT_SECONDS)
         newest = _in_order([batch async for page in self._pages(request) for batch in _of(model, page)])
@@ -77,7 +72,7 @@ class Drift:
         return health
 
     async def _oldest(self, space: str, model: Model, window: int, start: Positions) -> list[PublishedBatch]:
-        """A long stretch of other models' codes is crossed over several calls, and only once."""
+        """A long run of other models' codes is crossed over several calls, and only once."""
         batches: list[PublishedBatch] = []
         request = Browse(space=space, after=self._firsts.get((space, model.id), start), limit=_PAGE)
         async for page in self._pages(request):
@@ -90,7 +85,7 @@ class Drift:
 
     async def _pages(self, request: Browse) -> AsyncIterator[Browsed]:
         for _ in range(_MOST_PAGES):
-            yield (page := await self._context.selection.browse(request))
+            yield (page := await self._selection.browse(request))
             if not page.more:
                 return
             request = Browse(space=request.space, after=page.positions, limit=_PAGE)
@@ -126,16 +121,3 @@ def _assess(model: Model, oldest: list[tuple[int, bytes]], newest: list[tuple[in
     if recent and len(first := [each for each in oldest[:window] if each[0] < recent[0][0]]) >= len(earlier):
         earlier = first
     return assess(model, *(model.resolve([code for _, code in codes]) for codes in (earlier, recent)))
-
-
-@router.get("/topics/health")
-async def topics_health(
-    request: Request,
-    caller: Operator,
-    model: Annotated[str, Query(max_length=64)] = CURRENT,
-    window: Annotated[int, Query(ge=LEAST_WINDOW, le=MOST_WINDOW)] = WINDOW,
-) -> dict[str, Any]:
-    """Whether a model still fits what is published, and which topics to split, merge or retrain."""
-    drift: Drift = request.app.state.drift
-    await request.app.state.shelf.catalogue.confirm()
-    return (await drift.health(caller.space, model, window)).to_dict()

@@ -14,27 +14,23 @@ from likewire.messages.requests import Activation
 from likewire.model_file.container import part_hashes
 from likewire_services.http.problems import not_found
 from likewire_services.http.routes import Anyone, Operator, read_body, read_bytes, takes
-from likewire_services.keyword_repository.shelf import Shelf
+from likewire_services.keyword_repository.model_store import ModelStore
+from likewire_services.keyword_repository.service import repository_of
 from likewire_services.runtime.models import CURRENT
 
 router = APIRouter(prefix="/v1", tags=["models"])
 BINARY = "application/octet-stream"
 
 
-def shelf_of(request: Request) -> Shelf:
-    shelf: Shelf = request.app.state.shelf
-    return shelf
-
-
-def _shown(shelf: Shelf, entry: ModelEntry) -> dict[str, Any]:
+def _shown(store: ModelStore, entry: ModelEntry) -> dict[str, Any]:
     fields = entry.model_dump(include={"id", "method", "language", "budget", "topics", "parent", "was_active"})
-    return {**fields, "state": shelf.state(entry), "bytes": entry.size, "pushed_at": iso_time(entry.pushed_at)}
+    return {**fields, "state": store.state(entry), "bytes": entry.size, "pushed_at": iso_time(entry.pushed_at)}
 
 
-async def _entry(shelf: Shelf, space: str, name: str) -> ModelEntry:
-    await shelf.catalogue.confirm()
+async def _entry(store: ModelStore, space: str, name: str) -> ModelEntry:
+    await store.catalogue.confirm()
     try:
-        return await shelf.models.entry(space, name)
+        return await store.models.entry(space, name)
     except InputError as error:
         raise not_found("model in this space") if error.code == "unknown_model" else error from None
 
@@ -57,52 +53,52 @@ async def tagged(request: Request, tag: str, media_type: str, content: Callable[
 
 @router.get("/models")
 async def list_models(request: Request, caller: Anyone) -> dict[str, Any]:
-    shelf = shelf_of(request)
-    await shelf.catalogue.confirm()
-    return {"items": [_shown(shelf, entry) for entry in shelf.entries(caller.space)]}
+    store = repository_of(request).store
+    await store.catalogue.confirm()
+    return {"items": [_shown(store, entry) for entry in store.entries(caller.space)]}
 
 
 @router.post("/models", status_code=201, openapi_extra={"requestBody": {"content": {BINARY: {}}}})
 async def push_model(request: Request, caller: Operator) -> dict[str, Any]:
     """Store a model's file. Its codes are taken from then on; clients switch to it once it is active."""
-    shelf = shelf_of(request)
-    return _shown(shelf, await shelf.push(caller.space, await read_bytes(request, limits.MODEL_BYTES)))
+    store = repository_of(request).store
+    return _shown(store, await store.push(caller.space, await read_bytes(request, limits.MODEL_BYTES)))
 
 
 @router.put("/models/current", openapi_extra=takes(Activation))
 async def activate_model(request: Request, caller: Operator) -> dict[str, Any]:
     """Rolling back is activating the earlier model."""
-    shelf = shelf_of(request)
-    entry = await shelf.activate(caller.space, (await read_body(request, Activation)).id)
+    store = repository_of(request).store
+    entry = await store.activate(caller.space, (await read_body(request, Activation)).id)
     request.state.model = entry.id
-    return _shown(shelf, entry)
+    return _shown(store, entry)
 
 
 @router.delete("/models/{id}", status_code=204)
 async def retire_model(request: Request, caller: Operator, id: str) -> None:
     """Refuse this model's codes from now on. Those already stored stay readable."""
-    shelf = shelf_of(request)
-    await shelf.retire(caller.space, (await _entry(shelf, caller.space, id)).id)
+    store = repository_of(request).store
+    await store.retire(caller.space, (await _entry(store, caller.space, id)).id)
 
 
 @router.get("/models/{id}", responses={200: {"content": {BINARY: {}}}})
 async def get_model(request: Request, caller: Anyone, id: str) -> Response:
     """The model's file or, with `Accept: application/json`, its description. `current` names the active model."""
-    shelf = shelf_of(request)
-    entry = await _entry(shelf, caller.space, id)
+    store = repository_of(request).store
+    entry = await _entry(store, caller.space, id)
     if wants_json(request):
-        return JSONResponse(_shown(shelf, entry), headers={"Vary": "Accept"})
-    return await tagged(request, entry.id, BINARY, lambda: shelf.file(entry))
+        return JSONResponse(_shown(store, entry), headers={"Vary": "Accept"})
+    return await tagged(request, entry.id, BINARY, lambda: store.file(entry))
 
 
 @router.get("/models/{id}/manifest")
 async def get_manifest(request: Request, caller: Anyone, id: str) -> Response:
     """The name and hash of each of the model's parts. The model's id is the manifest's hash."""
-    shelf = shelf_of(request)
-    entry = await _entry(shelf, caller.space, id)
+    store = repository_of(request).store
+    entry = await _entry(store, caller.space, id)
 
     async def manifest() -> bytes:
-        return (await shelf.models.get(caller.space, entry.id)).manifest
+        return (await store.models.get(caller.space, entry.id)).manifest
 
     return await tagged(request, entry.id, "application/json", manifest)
 
@@ -110,8 +106,8 @@ async def get_manifest(request: Request, caller: Anyone, id: str) -> Response:
 @router.get("/models/{id}/lists/{list}", responses={200: {"content": {BINARY: {}}}})
 async def get_list(request: Request, caller: Anyone, id: str, list: str) -> Response:
     """A keyword list, or any other part that the manifest names."""
-    shelf = shelf_of(request)
-    model = await shelf.models.get(caller.space, (await _entry(shelf, caller.space, id)).id)
+    store = repository_of(request).store
+    model = await store.models.get(caller.space, (await _entry(store, caller.space, id)).id)
     if list not in model.parts:
         raise not_found("list in this model; its manifest names them")
 

@@ -6,20 +6,21 @@ from fastapi.responses import JSONResponse
 from likewire.errors import InputError
 from likewire.messages.streams import StreamEntry
 from likewire_services.http.problems import not_found
-from likewire_services.http.routes import Subscriber, context_of
-from likewire_services.keyword_repository.routes import BINARY, shelf_of, tagged, wants_json
-from likewire_services.keyword_repository.shelf import Shelf
+from likewire_services.http.routes import Subscriber
+from likewire_services.keyword_repository.model_store import ModelStore
+from likewire_services.keyword_repository.routes import BINARY, tagged, wants_json
+from likewire_services.keyword_repository.service import repository_of
 from likewire_services.runtime.models import CURRENT
-from likewire_services.runtime.streams import Streams, empty_stream
+from likewire_services.runtime.streams import StreamLoader, empty_stream
 
 router = APIRouter(prefix="/v1", tags=["models"])
 
 
-async def _entry(shelf: Shelf, streams: Streams, space: str, name: str) -> StreamEntry:
-    await shelf.catalogue.confirm()
+async def _entry(store: ModelStore, streams: StreamLoader, space: str, name: str) -> StreamEntry:
+    await store.catalogue.confirm()
     await streams.table.confirm()
     if name == CURRENT:
-        model = await shelf.models.get(space)
+        model = await store.models.get(space)
         if model.trained:
             message = f"the active model's method is {model.method}, and only the general method has streams"
             raise InputError(message, code="needs_general_model")
@@ -27,8 +28,8 @@ async def _entry(shelf: Shelf, streams: Streams, space: str, name: str) -> Strea
         name = head.id if head else empty_stream(model).id
     if stored := streams.table.get(f"{space}/{name}"):
         return stored
-    for entry in shelf.entries(space):
-        if entry.method == "general" and (empty := empty_stream(await shelf.models.get(space, entry.id))).id == name:
+    for entry in store.entries(space):
+        if entry.method == "general" and (empty := empty_stream(await store.models.get(space, entry.id))).id == name:
             return StreamEntry(name=name, id=name, space=space, model=entry.id, data=empty.to_bytes())
     raise not_found("stream in this space; one expires with the last batch that names it")
 
@@ -36,8 +37,9 @@ async def _entry(shelf: Shelf, streams: Streams, space: str, name: str) -> Strea
 @router.get("/streams/{id}", responses={200: {"content": {BINARY: {}}}})
 async def get_stream(request: Request, caller: Subscriber, id: str) -> Response:
     """The stream's file or, with `Accept: application/json`, its topics. `current` names the active model's."""
-    streams = context_of(request).streams
-    entry = await _entry(shelf_of(request), streams, caller.space, id)
+    repository = repository_of(request)
+    streams = repository.streams
+    entry = await _entry(repository.store, streams, caller.space, id)
 
     async def file() -> bytes:
         return entry.data or b""

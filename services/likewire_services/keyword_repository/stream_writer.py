@@ -14,15 +14,16 @@ import structlog
 
 from likewire import limits
 from likewire.errors import InputError, Unavailable
-from likewire.messages.cursor import at_offsets
 from likewire.messages.records import Submission
-from likewire.messages.selection import Sample, Stamps
+from likewire.messages.selection import Sample, Selection, Stamps
 from likewire.messages.streams import Renewal, StreamEntry
 from likewire.methods.general.stream import GeneralStream
 from likewire_services.runtime import metrics
-from likewire_services.runtime.service import Context
-from likewire_services.runtime.streams import empty_stream, head_name
-from likewire_services.storage.log import RENEWALS, Entry
+from likewire_services.runtime.models import ModelLoader
+from likewire_services.runtime.settings import Settings
+from likewire_services.runtime.streams import StreamLoader, empty_stream, head_name
+from likewire_services.runtime.submissions import SubmissionLog
+from likewire_services.storage.log import RENEWALS, Entry, Logs
 from likewire_services.storage.waiting import Changes, every, now_ms, persistently
 
 log = structlog.get_logger()
@@ -34,12 +35,22 @@ _FRESH_MS = 30_000
 
 
 class StreamWriter:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._models = context.models
-        self._streams = context.streams
-        self._table = context.streams.table
-        self._period = min(context.settings.stream_renewal_seconds, context.settings.retention_seconds)
+    def __init__(
+        self,
+        settings: Settings,
+        logs: Logs,
+        submissions: SubmissionLog,
+        models: ModelLoader,
+        streams: StreamLoader,
+        selection: Selection,
+    ) -> None:
+        self._logs = logs
+        self._submissions = submissions
+        self._selection = selection
+        self._models = models
+        self._streams = streams
+        self._table = streams.table
+        self._period = min(settings.stream_renewal_seconds, settings.retention_seconds)
         self._notice = min(_LONGEST_NOTICE_SECONDS, self._period / 4)
         self._is_mine: Callable[[str], bool] | None = None
         self._shares = Changes()
@@ -54,7 +65,7 @@ class StreamWriter:
             await self._follow_renewals()
 
     async def _follow_shares(self) -> None:
-        async with aclosing(self._context.logs.share("streams")) as shares:
+        async with aclosing(self._logs.share("streams")) as shares:
             async for self._is_mine in shares:
                 self._shares.announce()
 
@@ -62,7 +73,7 @@ class StreamWriter:
         return self._is_mine is not None and self._is_mine(space)
 
     async def _follow_renewals(self) -> None:
-        async with aclosing(self._context.logs[RENEWALS].follow([0])) as source:
+        async with aclosing(self._logs[RENEWALS].follow([0])) as source:
             async for fetched in source:
                 for entry in fetched.entries:
                     try:
@@ -99,11 +110,11 @@ class StreamWriter:
 
     async def _make(self, head: StreamEntry, arriving: Sequence[Submission] = ()) -> GeneralStream:
         # An arriving batch waits for this stream, so the archive cannot reach it.
-        barrier = None if arriving else at_offsets(await self._context.submitted())
+        barrier = None if arriving else await self._submissions.ends()
         request = Sample(
             space=head.space, model=head.model, arriving=list(arriving), barrier=barrier, wait=_WAIT_SECONDS
         )
-        codes = (await self._context.selection.sample(request)).codes
+        codes = (await self._selection.sample(request)).codes
         stream = GeneralStream(await self._models.get(head.space, head.model), codes)
         entry = StreamEntry(name=stream.id, id=stream.id, space=head.space, model=head.model, data=stream.to_bytes())
         if stream.codes and not self._table.has(entry.key):
@@ -111,13 +122,13 @@ class StreamWriter:
             metrics.STREAMS_MADE.inc()
         return stream
 
-    async def _for_each_head(self, chore: Callable[[StreamEntry], Awaitable[None]]) -> None:
+    async def _for_each_head(self, job: Callable[[StreamEntry], Awaitable[None]]) -> None:
         await self._table.confirm()
         for listed in self._table.within("heads/"):
             if self._owns(listed.space):
                 async with self._table.editing(listed.space):
                     with suppress(Unavailable):  # it is tried again next time
-                        await chore(self._table.get(listed.key) or listed)
+                        await job(self._table.get(listed.key) or listed)
 
     def _has_stood(self, head: StreamEntry, seconds: float) -> bool:
         return abs(now_ms() - head.changed_at) >= 1000 * seconds  # the clock may have been set back
@@ -137,7 +148,7 @@ class StreamWriter:
         stored = [key.rpartition("/")[2] for key in self._table.keys(f"files/{head.space}/{head.model}/")]
         earlier = [id_ for id_ in stored if id_ not in (head.id, head.upcoming)]
         if earlier and self._has_stood(head, self._notice):
-            barrier = at_offsets(await self._context.submitted())
+            barrier = await self._submissions.ends()
             request = Stamps(space=head.space, streams=earlier, barrier=barrier, wait=_WAIT_SECONDS)
-            for id_ in (await self._context.selection.stamps(request)).unused:
+            for id_ in (await self._selection.stamps(request)).unused:
                 await self._table.delete(f"{head.space}/{id_}")

@@ -9,14 +9,16 @@ from collections.abc import AsyncGenerator
 from likewire import limits
 from likewire.errors import InputError, Unavailable
 from likewire.messages.control import Subscription, Token
-from likewire.messages.cursor import Cursor, Positions, at_offsets, latest, reached
+from likewire.messages.cursor import Cursor, Positions, latest, reached
 from likewire.messages.pages import CodePage
-from likewire.messages.selection import Browse, Select, Selected
+from likewire.messages.selection import Browse, Select, Selected, Selection
+from likewire_services.http.access import Access
 from likewire_services.http.problems import not_found
 from likewire_services.notifier.hub import Hub
-from likewire_services.notifier.reader import Delivery, Page, Reader, Write
+from likewire_services.notifier.reader import Delivery, FeedReader, Page, Write
 from likewire_services.runtime import metrics
-from likewire_services.runtime.service import Context
+from likewire_services.runtime.settings import Settings
+from likewire_services.runtime.submissions import SubmissionLog
 
 _CATCH_UP_PAGE = 500
 _RETRY_SECONDS = 0.25
@@ -24,12 +26,21 @@ _BEATS = 5
 
 
 class Feeds:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._settings = context.settings
-        self._access = context.access
-        self.hub = Hub(context.selection, may_write=self._access.is_fresh)
-        self._streaming: defaultdict[str, set[Reader]] = defaultdict(set)  # by token
+    def __init__(
+        self,
+        settings: Settings,
+        submissions: SubmissionLog,
+        access: Access,
+        selection: Selection,
+        stopping: asyncio.Event,
+    ) -> None:
+        self.selection = selection
+        self.stopping = stopping
+        self._submissions = submissions
+        self._settings = settings
+        self._access = access
+        self.hub = Hub(selection, may_write=self._access.is_fresh)
+        self._streaming: defaultdict[str, set[FeedReader]] = defaultdict(set)  # by token
         self._access.tokens.watchers.append(self._token_changed)
 
     def _token_changed(self, token: str) -> None:
@@ -38,12 +49,12 @@ class Feeds:
                 reader.end()
 
     async def end_streams_at_stop(self) -> None:
-        await self._context.stopping.wait()
+        await self.stopping.wait()
         for readers in self._streaming.values():
             for reader in readers:
                 reader.end()
 
-    async def beat(self) -> None:
+    async def send_heartbeats(self) -> None:
         """Wake the readers that are due a heartbeat. One sweep costs less than a timer for every page."""
         while True:
             await asyncio.sleep(self._settings.heartbeat_seconds / _BEATS)
@@ -57,7 +68,7 @@ class Feeds:
         if not text:
             return (0,) * len(ends)
         cursor = Cursor.parse(text)
-        if cursor.identity != self._context.logs.identity:
+        if cursor.identity != self._submissions.identity:
             raise InputError(
                 "the cursor is from another server; read with no cursor to start anew", code="foreign_cursor"
             )
@@ -65,19 +76,19 @@ class Feeds:
             raise InputError("the cursor points past everything that was published", code="malformed_cursor")
         return cursor.positions
 
-    async def open(self, subscription: Subscription, after: str | None) -> tuple[Reader, Positions]:
+    async def open(self, subscription: Subscription, after: str | None) -> tuple[FeedReader, Positions]:
         """A reader, and the ends of `submissions`: once it has passed those, it is up to date."""
-        ends = at_offsets(await self._context.submitted())
+        ends = await self._submissions.ends()
         positions = latest(self._positions(after, ends), self._positions(subscription.start, ends))
-        cursor = Cursor(self._context.logs.identity, positions)
+        cursor = Cursor(self._submissions.identity, positions)
         from_oldest = not (after or subscription.start)
-        return Reader(subscription.id, subscription.space, cursor, from_oldest=from_oldest), ends
+        return FeedReader(subscription.id, subscription.space, cursor, from_oldest=from_oldest), ends
 
-    async def _step(self, reader: Reader, limit: int, barrier: Positions, wait: float) -> tuple[Page, Selected]:
+    async def _step(self, reader: FeedReader, limit: int, barrier: Positions, wait: float) -> tuple[Page, Selected]:
         request = Select(
             subscriptions=[reader.subscription], after=reader.positions, limit=limit, barrier=barrier, wait=wait
         )
-        selected = await self._context.selection.select(request)
+        selected = await self.selection.select(request)
         if selected.gone:
             reader.end()
         matches = selected.matches.get(reader.subscription, ())
@@ -104,17 +115,17 @@ class Feeds:
                 raise Unavailable("documents that were acknowledged have not reached the archive yet")
 
     async def stream(
-        self, reader: Reader, ends: Positions, token: Token | None = None, write: Write | None = None
+        self, reader: FeedReader, ends: Positions, token: Token | None = None, write: Write | None = None
     ) -> AsyncGenerator[Page, None]:
         """Pages until the subscription or token goes, or the service stops. An empty one is a heartbeat.
 
         Those that come while the caller waits for the next may go to `write` instead, in order, one at a time.
         """
-        fellows = self._streaming[token.id if token else ""]
-        fellows.add(reader)
+        readers = self._streaming[token.id if token else ""]
+        readers.add(reader)
         metrics.OPEN_STREAMS.inc()
         try:
-            reader.ended |= self._context.stopping.is_set() or not (token is None or self._access.is_valid(token))
+            reader.ended |= self.stopping.is_set() or not (token is None or self._access.is_valid(token))
             while not reader.ended:
                 if self.hub.holds(reader):
                     await reader.sleep(write)
@@ -129,10 +140,10 @@ class Feeds:
                     yield page
         finally:
             self.hub.leave(reader)
-            fellows.remove(reader)
+            readers.remove(reader)
             metrics.OPEN_STREAMS.dec()
 
-    async def _catch_up(self, reader: Reader, ends: Positions) -> Page:
+    async def _catch_up(self, reader: FeedReader, ends: Positions) -> Page:
         deadline = time.monotonic() + self._settings.heartbeat_seconds
         while not reader.ended:
             try:
@@ -153,20 +164,20 @@ class Feeds:
     async def codes(self, space: str, after: str | None, limit: int, wait: float) -> CodePage:
         """Every live code of a space, for a device that matches by itself."""
         limits.PAGE_ITEMS.check(limit)
-        ends = at_offsets(await self._context.submitted())
+        ends = await self._submissions.ends()
         positions = ends if after == "now" else self._positions(after, ends)
         gap = False
         deadline = time.monotonic() + wait
         request = Browse(space=space, after=positions, limit=limit, barrier=ends, wait=self._settings.patience_seconds)
         while True:
-            browsed = await self._context.selection.browse(request)
+            browsed = await self.selection.browse(request)
             floor = browsed.floors.get(space)
             positions = latest(browsed.positions, floor or positions)
             gap = gap or bool(after and floor)
             left = deadline - time.monotonic()
             up_to_date = reached(positions, ends)
-            if browsed.batches or (up_to_date and (gap or left <= 0 or self._context.stopping.is_set())):
-                cursor = str(Cursor(self._context.logs.identity, positions))
+            if browsed.batches or (up_to_date and (gap or left <= 0 or self.stopping.is_set())):
+                cursor = str(Cursor(self._submissions.identity, positions))
                 return CodePage(batches=browsed.batches, cursor=cursor, gap=gap)
             if not (up_to_date or browsed.more):
                 raise Unavailable("documents that were acknowledged have not reached the archive yet")

@@ -1,7 +1,7 @@
 """The readers who are up to date. One open `select` serves them all, so they share one pass of the matcher.
 
-Each turn starts at the earliest of the hub's place and its newcomers', and a reader drops what it has had, so
-there is no seam between catching up and listening. A reader that falls behind is put out, to catch up by itself.
+Each turn starts at the earliest of the hub's place and its new readers', and a reader drops what it has had, so
+there is no seam between catching up and listening. A reader that falls behind is dropped, to catch up by itself.
 
 The hub itself writes to a stream that sleeps, since waking a task for every write would take a quarter of fan-out.
 """
@@ -14,7 +14,7 @@ from contextlib import suppress
 from likewire.errors import Unavailable
 from likewire.messages.cursor import Positions, earliest
 from likewire.messages.selection import Select, Selected, Selection
-from likewire_services.notifier.reader import Page, Reader
+from likewire_services.notifier.reader import FeedReader, Page
 from likewire_services.runtime import metrics
 from likewire_services.storage.waiting import Changes, now_ms
 
@@ -28,61 +28,63 @@ class Hub:
     def __init__(self, selection: Selection, may_write: Callable[[], bool]) -> None:
         self._selection = selection
         self._may_write = may_write
-        self._newcomers: set[Reader] = set()
+        self._new_readers: set[FeedReader] = set()
         self._arrivals = Changes()
-        self._readers: dict[str, set[Reader]] = {}  # by subscription
-        self._seated: set[Reader] = set()  # those whose matches up to `positions` have all been handed over
+        self._readers: dict[str, set[FeedReader]] = {}  # by subscription
+        self._synced: set[FeedReader] = set()  # those whose matches up to `positions` have all been handed over
         self._leaving: set[str] = set()
         self.positions: Positions = ()
 
-    def join(self, reader: Reader) -> None:
-        self._newcomers.add(reader)
+    def join(self, reader: FeedReader) -> None:
+        self._new_readers.add(reader)
         self._arrivals.announce()
 
-    def holds(self, reader: Reader) -> bool:
-        return reader in self._newcomers or reader in self._readers.get(reader.subscription, ())
+    def holds(self, reader: FeedReader) -> bool:
+        return reader in self._new_readers or reader in self._readers.get(reader.subscription, ())
 
-    def leave(self, reader: Reader) -> None:
-        self._newcomers.discard(reader)
-        self._seated.discard(reader)
+    def leave(self, reader: FeedReader) -> None:
+        self._new_readers.discard(reader)
+        self._synced.discard(reader)
         reader.waiting = []
         reader.floor = None
-        if (fellows := self._readers.get(reader.subscription)) is not None:
-            fellows.discard(reader)
-            if not fellows:
+        if (readers := self._readers.get(reader.subscription)) is not None:
+            readers.discard(reader)
+            if not readers:
                 del self._readers[reader.subscription]
                 self._leaving.add(reader.subscription)
 
-    def take(self, reader: Reader) -> Page:
+    def take(self, reader: FeedReader) -> Page:
         matches = reader.waiting
         floor = reader.floor
         reader.waiting = []
         reader.floor = None
-        return reader.take(matches, self.positions if reader in self._seated else reader.positions, floor)
+        return reader.take(matches, self.positions if reader in self._synced else reader.positions, floor)
 
     async def run(self) -> None:
         while True:
-            await self._arrivals.until(lambda: bool(self._newcomers or self._readers))
+            await self._arrivals.until(lambda: bool(self._new_readers or self._readers))
             with suppress(Unavailable):
-                await self._converse()
+                await self._run_group()
                 continue
             await asyncio.sleep(_RETRY_SECONDS)
 
-    async def _converse(self) -> None:
+    async def _run_group(self) -> None:
         """Keep one group on one replica, until that fails or no one listens."""
         group = secrets.token_hex(12)
         turn = 0
         joining = set(self._readers)
         self._leaving = set()
-        unseated = {reader for readers in self._readers.values() for reader in readers} - self._seated
-        while self._newcomers or self._readers:
-            for reader in self._newcomers:
+        unsynced = {reader for readers in self._readers.values() for reader in readers} - self._synced
+        while self._new_readers or self._readers:
+            for reader in self._new_readers:
                 if reader.subscription not in self._readers:
                     joining.add(reader.subscription)
                 self._readers.setdefault(reader.subscription, set()).add(reader)
-            unseated = unseated | self._newcomers
-            self._newcomers = set()
-            places = [reader.positions for reader in unseated] + [self.positions] * bool(self._seated)
+            unsynced = unsynced | self._new_readers
+            self._new_readers = set()
+            places = [reader.positions for reader in unsynced]
+            if self._synced:
+                places.append(self.positions)
             leaving = self._leaving
             self._leaving = set()
             selected = await self._selection.select(
@@ -98,14 +100,14 @@ class Hub:
             )
             if selected.lost:
                 return
-            self._seated |= {reader for reader in unseated if reader in self._readers.get(reader.subscription, ())}
-            self._hand_over(selected)
+            self._synced |= {reader for reader in unsynced if reader in self._readers.get(reader.subscription, ())}
+            self._dispatch(selected)
             turn = turn + 1
             joining = set()
-            unseated = set()
+            unsynced = set()
             await asyncio.sleep(0)
 
-    def _hand_over(self, selected: Selected) -> None:
+    def _dispatch(self, selected: Selected) -> None:
         self.positions = selected.positions
         if selected.oldest is not None:
             metrics.LATENCY.observe(max(0, now_ms() - selected.oldest) / 1000)
@@ -115,7 +117,7 @@ class Hub:
                 reader.end()
                 self.leave(reader)  # at once, though its socket be stalled: the id may be used again
         if selected.floors:
-            for reader in self._seated:
+            for reader in self._synced:
                 if reader.misses(floor := selected.floors.get(reader.space)):
                     reader.floor = floor
                     reader.wake()

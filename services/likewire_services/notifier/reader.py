@@ -26,13 +26,13 @@ Write = Callable[[Page], Awaitable[None]]
 
 
 @lru_cache(maxsize=4096)
-def _spelled(identity: bytes, positions: Positions) -> tuple[bytes, bytes]:
+def _encoded_cursor(identity: bytes, positions: Positions) -> tuple[bytes, bytes]:
     """A cursor, and the opening of a notification that has it. Readers who are up to date share theirs."""
     cursor = str(Cursor(identity, positions)).encode()
     return cursor, b'{"cursor":"%b",' % cursor
 
 
-class Reader:
+class FeedReader:
     def __init__(self, subscription: str, space: str, cursor: Cursor, *, from_oldest: bool) -> None:
         self.subscription = subscription
         self.space = space
@@ -94,12 +94,14 @@ class Reader:
             if position >= positions[partition]:
                 if held is not None:
                     # Past a gap, so that whoever resumes from here is not told of it again.
-                    own, opening = _spelled(identity, latest(tuple(positions), floor) if floor else tuple(positions))
+                    own, opening = _encoded_cursor(
+                        identity, latest(tuple(positions), floor) if floor else tuple(positions)
+                    )
                     deliveries.append(Delivery(own, opening + held))
                 positions[partition] = position + 1
                 held = body
         self.positions = through if all(map(le, positions, through)) else latest(tuple(positions), through)
-        own, opening = _spelled(identity, self.positions)
+        own, opening = _encoded_cursor(identity, self.positions)
         if held is not None:  # the last one has the page's cursor
             deliveries.append(Delivery(own, opening + held))
             metrics.NOTIFICATIONS.inc(len(deliveries))

@@ -18,24 +18,18 @@ from likewire.messages.selection import Preview
 from likewire_services.http.routes import (
     SERVERS_SEND,
     Subscriber,
-    context_of,
     hung_up,
     own_subscription,
     read_body,
     takes,
 )
-from likewire_services.notifier.feeds import Feeds
-from likewire_services.notifier.reader import Page, Reader, Write
+from likewire_services.notifier.reader import FeedReader, Page, Write
+from likewire_services.notifier.service import notifier_of
 
 router = APIRouter(prefix="/v1", tags=["feeds"])
 Limit = Annotated[int, Query(ge=1)]
 _LONGEST_WAIT_SECONDS = 50
 _FILLING_SECONDS = 2
-
-
-def feeds_of(request: Request) -> Feeds:
-    feeds: Feeds = request.app.state.feeds
-    return feeds
 
 
 @router.get("/subscriptions/{id}/feed", response_model=FeedPage)
@@ -44,8 +38,8 @@ async def read_feed(
 ) -> Response:
     """The next notifications. No items means up to date."""
     limits.PAGE_ITEMS.check(limit)
-    subscription = await own_subscription(context_of(request), caller, id)
-    page = await feeds_of(request).page(subscription, after, limit, _FILLING_SECONDS)
+    subscription = await own_subscription(notifier_of(request).subscriptions, caller, id)
+    page = await notifier_of(request).feeds.page(subscription, after, limit, _FILLING_SECONDS)
     items = b",".join(delivery.notification for delivery in page.deliveries)
     body = b'{"items":[%b],"cursor":"%b","gap":%b}' % (items, page.cursor.encode(), b"true" if page.gap else b"false")
     return Response(body, media_type="application/json")
@@ -64,7 +58,7 @@ def _write(send: Send, page: Page) -> Awaitable[None]:
 
 
 class EventStream(Response):
-    def __init__(self, reader: Reader, pages: Callable[[Write], AsyncGenerator[Page, None]]) -> None:
+    def __init__(self, reader: FeedReader, pages: Callable[[Write], AsyncGenerator[Page, None]]) -> None:
         self._reader = reader
         self._pages = pages
         self.status_code = 200
@@ -98,8 +92,8 @@ async def stream_events(
     last_event_id: Annotated[str | None, Header()] = None,
 ) -> Response:
     """Server-sent events, a notification in each `data`. `Last-Event-ID` resumes."""
-    feeds = feeds_of(request)
-    subscription = await own_subscription(context_of(request), caller, id)
+    feeds = notifier_of(request).feeds
+    subscription = await own_subscription(notifier_of(request).subscriptions, caller, id)
     reader, ends = await feeds.open(subscription, last_event_id or after)
     return EventStream(reader, partial(feeds.stream, reader, ends, caller))
 
@@ -113,8 +107,8 @@ async def read_codes(
     wait: Annotated[float, Query(ge=0, le=_LONGEST_WAIT_SECONDS)] = 0,
 ) -> Response:
     """The space's codes as packed columns, for matching on the device. `after=now` skips what is there."""
-    page = await feeds_of(request).codes(caller.space, after, limit, wait)
-    if not context_of(request).access.is_valid(caller):
+    page = await notifier_of(request).feeds.codes(caller.space, after, limit, wait)
+    if not notifier_of(request).access.is_valid(caller):
         raise LikewireError("the token was revoked", code="unauthenticated")
     return Response(page.to_bytes(), media_type=MSGPACK)
 
@@ -123,6 +117,6 @@ async def read_codes(
 async def preview_profile(request: Request, caller: Subscriber) -> Response:
     """What a profile would have matched among recent documents, newest first. Nothing is stored."""
     trial = await read_body(request, Trial)
-    previewed = await context_of(request).selection.preview(Preview(space=caller.space, profile=trial.profile))
+    previewed = await notifier_of(request).feeds.selection.preview(Preview(space=caller.space, profile=trial.profile))
     items = b",".join(b"{" + body for _, _, body in reversed(previewed.matches))
     return Response(b'{"items":[%b],"scanned":%d}' % (items, previewed.scanned), media_type="application/json")

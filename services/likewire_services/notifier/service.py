@@ -1,13 +1,45 @@
-"""The notifier's parts, put together."""
+"""The notifier, and what its routes work with."""
 
+import asyncio
+
+from starlette.requests import HTTPConnection
+
+from likewire.messages.control import Checkpoint, Subscription
+from likewire.messages.selection import Selection
+from likewire_services.http.access import Access
 from likewire_services.notifier.feeds import Feeds
 from likewire_services.notifier.pushing.dispatcher import Dispatcher
-from likewire_services.runtime.service import Context, Service
+from likewire_services.runtime.service import Service, Task
+from likewire_services.runtime.settings import Settings
+from likewire_services.runtime.submissions import SubmissionLog
+from likewire_services.storage.log import Logs
+from likewire_services.storage.table import Table
 
 
-def build(context: Context) -> Service:
-    feeds = Feeds(context)
-    context.need("subscriptions", "catalogue")
-    dispatcher = Dispatcher(context, feeds)
-    state = {"feeds": feeds, "depot": dispatcher.depot}
-    return Service([feeds.hub.run, feeds.beat, feeds.end_streams_at_stop, dispatcher.run], state=state)
+class Notifier(Service):
+    name = "notifier"
+
+    def __init__(
+        self,
+        settings: Settings,
+        logs: Logs,
+        submissions: SubmissionLog,
+        access: Access,
+        subscriptions: Table[Subscription],
+        checkpoints: Table[Checkpoint],
+        selection: Selection,
+        stopping: asyncio.Event,
+    ) -> None:
+        self.settings = settings
+        self.access = access
+        self.subscriptions = subscriptions
+        self.feeds = Feeds(settings, submissions, access, selection, stopping)
+        self.dispatcher = Dispatcher(settings, logs, access, subscriptions, checkpoints, self.feeds)
+
+    def tasks(self) -> list[Task]:
+        return [self.feeds.hub.run, self.feeds.send_heartbeats, self.feeds.end_streams_at_stop, self.dispatcher.run]
+
+
+def notifier_of(connection: HTTPConnection) -> Notifier:
+    notifier: Notifier = connection.app.state.notifier
+    return notifier

@@ -14,10 +14,10 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from likewire.errors import InputError, LikewireError
 from likewire.messages.schema import Message
 from likewire_services.http.problems import not_found
-from likewire_services.http.routes import bearer, context_of, own_subscription
+from likewire_services.http.routes import bearer, own_subscription
 from likewire_services.http.sockets import RESTARTING, close, refuse, send
-from likewire_services.notifier.feeds import Feeds
-from likewire_services.notifier.reader import Page, Reader
+from likewire_services.notifier.reader import FeedReader, Page
+from likewire_services.notifier.service import notifier_of
 
 router = APIRouter(prefix="/v1")
 
@@ -49,7 +49,7 @@ async def _greeting(socket: WebSocket) -> Greeting:
     if secret := bearer(socket):
         return Greeting(token=secret)
     try:
-        async with asyncio.timeout(context_of(socket).settings.patience_seconds):
+        async with asyncio.timeout(notifier_of(socket).settings.patience_seconds):
             message = await socket.receive()
     except TimeoutError:
         raise LikewireError('send {"token": TOKEN} as the first message', code="unauthenticated") from None
@@ -58,18 +58,18 @@ async def _greeting(socket: WebSocket) -> Greeting:
     return read_greeting(message.get("text") or message.get("bytes") or "")
 
 
-async def _end_on_disconnect(socket: WebSocket, reader: Reader) -> None:
+async def _end_on_disconnect(socket: WebSocket, reader: FeedReader) -> None:
     while (await socket.receive())["type"] != "websocket.disconnect":
         pass
     reader.end()
 
 
 async def _stream(socket: WebSocket, id_: str) -> None:
-    context = context_of(socket)
+    notifier = notifier_of(socket)
     greeting = await _greeting(socket)
-    feeds: Feeds = socket.app.state.feeds
-    caller = await context.access.admit(greeting.token, "subscriber")
-    subscription = await own_subscription(context, caller, id_)
+    feeds = notifier.feeds
+    caller = await notifier.access.admit(greeting.token, "subscriber")
+    subscription = await own_subscription(notifier.subscriptions, caller, id_)
     reader, ends = await feeds.open(subscription, greeting.after or socket.query_params.get("after"))
     watcher = asyncio.create_task(_end_on_disconnect(socket, reader))
     try:
@@ -77,9 +77,9 @@ async def _stream(socket: WebSocket, id_: str) -> None:
             async for page in pages:
                 for message in as_messages(page):
                     await send(socket, message)
-        if not context.access.is_valid(caller):
+        if not notifier.access.is_valid(caller):
             raise LikewireError("the token was revoked", code="unauthenticated")
-        if not (watcher.done() or context.stopping.is_set()):
+        if not (watcher.done() or feeds.stopping.is_set()):
             raise not_found("subscription")
     finally:
         watcher.cancel()

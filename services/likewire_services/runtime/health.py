@@ -3,14 +3,17 @@
 import asyncio
 import secrets
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
+from typing import Any
 
 from likewire.errors import InputError, Unavailable
 from likewire.messages.schema import Record
 from likewire_services.runtime import metrics
-from likewire_services.runtime.service import Context, Service
+from likewire_services.runtime.service import Service
 from likewire_services.runtime.settings import SERVICES
-from likewire_services.storage.log import REPLICAS, Log
+from likewire_services.storage.log import Log
+from likewire_services.storage.table import Table
 from likewire_services.storage.waiting import persistently
 
 _REPORT_SECONDS = 2
@@ -18,7 +21,7 @@ _STARTING_SECONDS = 0.1
 _SILENCE_SECONDS = 10
 
 
-class Replica(Record):
+class ReplicaReport(Record):
     service: str
     id: str
     ready: bool
@@ -26,50 +29,58 @@ class Replica(Record):
     leaving: bool = False
 
 
-class Fleet:
-    """The replicas that were heard from lately."""
+class ReplicaRegistry:
+    """The replicas that have reported lately."""
 
     def __init__(self) -> None:
-        self._heard: dict[str, tuple[float, Replica]] = {}
+        self._reports: dict[str, tuple[float, ReplicaReport]] = {}
 
-    def hear(self, replica: Replica) -> None:
+    async def record(self, replica: ReplicaReport) -> None:
         now = time.monotonic()
-        self._heard = {key: heard for key, heard in self._heard.items() if now - heard[0] < _SILENCE_SECONDS}
-        self._heard[replica.id] = now, replica
+        self._reports = {key: last for key, last in self._reports.items() if now - last[0] < _SILENCE_SECONDS}
+        self._reports[replica.id] = now, replica
 
-    async def listen(self, log: Log) -> None:
+    async def follow(self, log: Log) -> None:
         async with aclosing(log.follow(await persistently(log.ends))) as reports:
             async for fetched in reports:
                 for entry in fetched.entries:
                     with suppress(InputError):
-                        self.hear(Replica.from_bytes(entry.value or b""))
+                        await self.record(ReplicaReport.from_bytes(entry.value or b""))
 
-    def replicas(self, service: str) -> list[Replica]:
+    def replicas(self, service: str) -> list[ReplicaReport]:
         oldest = time.monotonic() - _SILENCE_SECONDS
-        return [r for at, r in self._heard.values() if r.service == service and at > oldest and not r.leaving]
+        return [r for at, r in self._reports.values() if r.service == service and at > oldest and not r.leaving]
 
     def unready(self) -> list[str]:
         return [service for service in SERVICES if not any(replica.ready for replica in self.replicas(service))]
 
 
-class Vitals:
-    """Watches one service of this process, and reports it to a `Fleet` here or, with none, through the log."""
+class HealthMonitor:
+    """Measures one service of this process, and the tables that it waits for, and sends reports of them."""
 
-    def __init__(self, name: str, service: Service, context: Context, fleet: Fleet | None) -> None:
-        self.name = name
+    def __init__(
+        self,
+        service: Service,
+        tables: list[Table[Any]],
+        stopping: asyncio.Event,
+        stall_seconds: float,
+        send: Callable[[ReplicaReport], Awaitable[object]],
+    ) -> None:
+        self.name = service.name
         self._service = service
-        self._context = context
-        self._fleet = fleet
+        self._tables = tables
+        self._stopping = stopping
+        self._stall_seconds = stall_seconds
+        self._send = send
         self._id = secrets.token_hex(8)
         self._lag = 0
         self._stuck_since: dict[tuple[int, int], float] = {}  # by input, and the place where it stands
 
     def is_ready(self) -> bool:
-        context = self._context
-        return not context.stopping.is_set() and all(table.loaded for table in context.tables) and self._service.ready()
+        return not self._stopping.is_set() and all(table.loaded for table in self._tables) and self._service.is_ready()
 
     def is_stalled(self) -> bool:
-        oldest = time.monotonic() - self._context.settings.stall_seconds
+        oldest = time.monotonic() - self._stall_seconds
         return any(since < oldest for since in self._stuck_since.values())
 
     async def run(self) -> None:
@@ -89,7 +100,7 @@ class Vitals:
         done, ends = await self._service.backlog()
         self._lag = sum(max(0, end - place) for place, end in zip(done, ends, strict=True))
         inputs = list(zip(done, ends, strict=True))
-        for table in self._context.tables:
+        for table in self._tables:
             [end] = await table.end()
             inputs.append((table.position, end))
         stuck = [(number, place) for number, (place, end) in enumerate(inputs) if place < end]
@@ -98,10 +109,6 @@ class Vitals:
 
     async def report(self) -> None:
         ready = self.is_ready()
-        leaving = self._context.stopping.is_set()
+        leaving = self._stopping.is_set()
         metrics.READY.labels(self.name).set(ready)
-        replica = Replica(service=self.name, id=self._id, ready=ready, lag=self._lag, leaving=leaving)
-        if self._fleet is not None:
-            self._fleet.hear(replica)
-        else:
-            await self._context.logs[REPLICAS].append(replica.to_bytes())
+        await self._send(ReplicaReport(service=self.name, id=self._id, ready=ready, lag=self._lag, leaving=leaving))

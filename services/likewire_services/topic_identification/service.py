@@ -6,8 +6,9 @@ from hashlib import blake2b
 from likewire.messages.packing import pack_column
 from likewire.messages.records import Staged, Submission
 from likewire.model import Model
-from likewire_services.runtime.service import Context, Service
-from likewire_services.runtime.stage import stage_service
+from likewire_services.runtime.dead_letters import DeadLetters
+from likewire_services.runtime.models import ModelLoader
+from likewire_services.runtime.stage import StageService
 from likewire_services.storage import log
 
 
@@ -20,21 +21,24 @@ def identify(submission: Submission, model: Model) -> Submission:
     )
 
 
-def read(entry: log.Entry) -> Staged:
-    # A gateway may write to Kafka directly, so nothing here has been checked for sure.
-    submission = Submission.from_bytes(entry.value) if entry.value else None
-    if submission is not None:
-        submission.check()
-    return Staged(origin=entry.offset, at=entry.at, submission=submission)
+class TopicIdentification(StageService):
+    name = "topic-identification"
+    source = log.SUBMISSIONS
+    sink = log.CODES
 
+    def __init__(self, logs: log.Logs, dead_letters: DeadLetters, models: ModelLoader) -> None:
+        super().__init__(logs, dead_letters)
+        self._models = models
 
-def build(context: Context) -> Service:
-    models = context.models
+    def read(self, entry: log.Entry) -> Staged:
+        # A gateway may write to Kafka directly, so nothing here has been checked for sure.
+        submission = Submission.from_bytes(entry.value) if entry.value else None
+        if submission is not None:
+            submission.check()
+        return Staged(origin=entry.offset, at=entry.at, submission=submission)
 
-    async def work(staged: Staged, submission: Submission) -> Staged:
+    async def transform(self, staged: Staged, submission: Submission) -> Staged:
         if submission.kind != "texts":
             return staged
-        model = await models.get(submission.space, submission.model or "")
+        model = await self._models.get(submission.space, submission.model or "")
         return staged.model_copy(update={"submission": await asyncio.to_thread(identify, submission, model)})
-
-    return stage_service(context, "topic-identification", log.SUBMISSIONS, log.CODES, read, work)

@@ -1,4 +1,4 @@
-"""Keeps a courier running for each of this replica's subscriptions that push. No courier waits for another."""
+"""Keeps a pusher running for each of this replica's subscriptions that push. No pusher waits for another."""
 
 import asyncio
 from collections.abc import Callable
@@ -8,15 +8,16 @@ from typing import NamedTuple
 import structlog
 
 from likewire.messages.control import Checkpoint, Subscription
+from likewire_services.http.access import Access
 from likewire_services.notifier.feeds import Feeds
-from likewire_services.notifier.pushing.courier import Courier, Depot
 from likewire_services.notifier.pushing.outlet import Outlet
 from likewire_services.notifier.pushing.principals import Principals
+from likewire_services.notifier.pushing.pusher import Pusher
 from likewire_services.notifier.pushing.webhooks import Webhooks
 from likewire_services.runtime import metrics
-from likewire_services.runtime.service import Context
 from likewire_services.runtime.settings import Settings
-from likewire_services.storage.log import DELIVERIES
+from likewire_services.storage.log import Logs
+from likewire_services.storage.table import Table
 from likewire_services.storage.waiting import Changes, every
 
 log = structlog.get_logger()
@@ -43,14 +44,25 @@ def _outlets(settings: Settings) -> dict[str, Outlet]:
 
 
 class Dispatcher:
-    def __init__(self, context: Context, feeds: Feeds) -> None:
-        self._context = context
-        self._subscriptions = context.subscriptions
-        checkpoints = context.table(DELIVERIES, Checkpoint, on_disk=True)
-        self.depot = Depot(context, feeds, checkpoints, Principals(context.access), _outlets(context.settings))
+    def __init__(
+        self,
+        settings: Settings,
+        logs: Logs,
+        access: Access,
+        subscriptions: Table[Subscription],
+        checkpoints: Table[Checkpoint],
+        feeds: Feeds,
+    ) -> None:
+        self.checkpoints = checkpoints
+        self.principals = Principals(access)
+        self._settings = settings
+        self._logs = logs
+        self._subscriptions = subscriptions
+        self._feeds = feeds
+        self._outlets = _outlets(settings)
         self._is_mine: Callable[[str], bool] = lambda id_: False
         self._running: dict[str, _Running] = {}
-        self._unsettled: set[str] = set()
+        self._pending: set[str] = set()
         self._changes = Changes()
 
     async def run(self) -> None:
@@ -60,29 +72,29 @@ class Dispatcher:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._follow_shares())
                 tasks.create_task(every(_SWEEP_SECONDS, self._sweep))
-                while await self._changes.until(lambda: bool(self._unsettled)):
-                    self._settle(self._unsettled.pop(), tasks)
+                while await self._changes.until(lambda: bool(self._pending)):
+                    self._reconcile(self._pending.pop(), tasks)
                     await asyncio.sleep(0)
         finally:
-            for outlet in self.depot.outlets.values():
+            for outlet in self._outlets.values():
                 await outlet.aclose()
 
     def _changed(self, id_: str) -> None:
         if id_ in self._running or self._subscriptions.is_flagged(id_):
-            self._unsettled.add(id_)
+            self._pending.add(id_)
             self._changes.announce()
 
     async def _follow_shares(self) -> None:
-        async with aclosing(self._context.logs.share("pushing")) as shares:
+        async with aclosing(self._logs.share("pushing")) as shares:
             async for is_mine in shares:
                 self._is_mine = is_mine
                 moved = (id_ for id_ in self._subscriptions.flagged() if is_mine(id_) != (id_ in self._running))
-                self._unsettled.update(moved)
+                self._pending.update(moved)
                 self._changes.announce()
 
-    def _settle(self, id_: str, tasks: asyncio.TaskGroup) -> None:
+    def _reconcile(self, id_: str, tasks: asyncio.TaskGroup) -> None:
         found = self._subscriptions.get(id_) if self._is_mine(id_) else None
-        # Profiles are for selection to hold, and a change to one is nothing to the courier.
+        # Profiles are for selection to hold, and a change to one is nothing to the pusher.
         wanted = found.model_copy(update={"profile": b"", "interests": []}) if found and found.deliver else None
         if running := self._running.get(id_):
             if wanted and wanted.deliver == running.subscription.deliver:
@@ -95,14 +107,17 @@ class Dispatcher:
     async def _keep_running(self, subscription: Subscription) -> None:
         while True:
             try:
-                return await Courier(self.depot, subscription).run()
+                pusher = Pusher(
+                    subscription, self._settings, self._feeds, self.checkpoints, self.principals, self._outlets
+                )
+                return await pusher.run()
             except Exception as error:  # one subscription must not be able to stop the service, start after start
-                log.error("courier failed", subscription=subscription.id, reason=type(error).__name__)
+                log.error("pusher failed", subscription=subscription.id, reason=type(error).__name__)
             await asyncio.sleep(_RESTART_SECONDS)
 
     async def _sweep(self) -> None:
         """Forget the checkpoints of subscriptions that are gone, or no longer push."""
-        checkpoints = self.depot.checkpoints
+        checkpoints = self.checkpoints
         subscriptions = self._subscriptions
         for checkpoint in checkpoints.within():
             if self._is_mine(id_ := checkpoint.key) and not subscriptions.is_flagged(id_):

@@ -1,4 +1,4 @@
-"""The stretches of a feed that pushing reads: where it begins, what one digest holds, and that digest again."""
+"""The ranges of a feed that pushing reads: where it begins, what one digest holds, and that digest again."""
 
 from itertools import accumulate
 
@@ -9,13 +9,12 @@ from likewire.messages.cursor import Cursor, latest, reached
 from likewire.messages.selection import Match, Select
 from likewire_services.notifier.feeds import Feeds
 from likewire_services.notifier.reader import Page
-from likewire_services.runtime.service import Context
 
 DIGEST_ITEMS = limits.PAGE_ITEMS.most
 DIGEST_BYTES = 768 * limits.KIB  # with its last notification, under the megabyte that Kafka and nginx take by default
 
 
-async def first_cursor(context: Context, feeds: Feeds, subscription: Subscription) -> str:
+async def first_cursor(feeds: Feeds, subscription: Subscription) -> str:
     """Always a definite place, so that what expires before the first success is reported as a gap."""
     assert subscription.deliver is not None
     start = subscription.deliver.start
@@ -26,7 +25,7 @@ async def first_cursor(context: Context, feeds: Feeds, subscription: Subscriptio
     positions = reader.positions
     if not (start or subscription.start):
         request = Select(subscriptions=[subscription.id], after=positions, limit=1)
-        positions = (await context.selection.select(request)).floors.get(subscription.space, positions)
+        positions = (await feeds.selection.select(request)).floors.get(subscription.space, positions)
     return str(Cursor(reader.identity, positions))
 
 
@@ -43,7 +42,7 @@ async def read_digest(feeds: Feeds, subscription: Subscription, after: str) -> P
     return page
 
 
-async def read_again(context: Context, feeds: Feeds, subscription: Subscription, after: str, through: str) -> Page:
+async def read_again(feeds: Feeds, subscription: Subscription, after: str, through: str, wait: float) -> Page:
     """Exactly what lies between two cursors. A page of the same length could differ, since partitions interleave."""
     reader, _ = await feeds.open(subscription, after)
     positions = reader.positions
@@ -51,8 +50,7 @@ async def read_again(context: Context, feeds: Feeds, subscription: Subscription,
     floor = None
     matches: list[Match] = []
     while not reached(positions, goal):
-        wait = context.settings.patience_seconds
-        selected = await context.selection.select(
+        selected = await feeds.selection.select(
             Select(subscriptions=[subscription.id], after=positions, limit=DIGEST_ITEMS, barrier=goal, wait=wait)
         )
         matches += [match for match in selected.matches.get(subscription.id, ()) if match[1] < goal[match[0]]]

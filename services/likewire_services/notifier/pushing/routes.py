@@ -8,7 +8,8 @@ from likewire.errors import LikewireError
 from likewire.messages.control import Checkpoint
 from likewire.messages.pages import iso_time
 from likewire_services.http.routes import Subscriber, own_subscription
-from likewire_services.notifier.pushing.courier import Depot, checkpoint_of
+from likewire_services.notifier.pushing.pusher import checkpoint_of
+from likewire_services.notifier.service import notifier_of
 
 router = APIRouter(prefix="/v1", tags=["subscriptions"])
 
@@ -24,17 +25,18 @@ def _state(checkpoint: Checkpoint | None) -> str:
 @router.get("/subscriptions/{id}/delivery")
 async def show_delivery(request: Request, caller: Subscriber, id: str) -> dict[str, Any]:
     """What has been pushed, and why the last attempt failed. The feed after `cursor` is what still waits."""
-    depot: Depot = request.app.state.depot
-    subscription = await own_subscription(depot.context, caller, id)
+    notifier = notifier_of(request)
+    dispatcher = notifier.dispatcher
+    subscription = await own_subscription(notifier.subscriptions, caller, id)
     if (target := subscription.deliver) is None:
         raise LikewireError("this subscription does not push: give it a `deliver`", code="not_found")
-    await depot.checkpoints.confirm()
-    found = checkpoint_of(depot.checkpoints, subscription)
+    await dispatcher.checkpoints.confirm()
+    found = checkpoint_of(dispatcher.checkpoints, subscription)
     at = found or Checkpoint(subscription=id, target=target.id, cursor="", changed_at=target.changed_at)
     due = at.digest_since + round(1000 * target.digest_seconds) if at.digest_since and target.digest_seconds else None
     times = {"delivered_at": at.delivered_at, "failed_at": at.failed_at, "retry_at": at.retry_at, "digest_at": due}
     return {
-        "state": _state(found) if depot.principals.may_read(subscription) else "suspended",
+        "state": _state(found) if dispatcher.principals.may_read(subscription) else "suspended",
         "cursor": at.cursor or None,
         **at.model_dump(include={"delivered", "gaps", "failures", "error"}),
         **{name: moment and iso_time(moment) for name, moment in times.items()},

@@ -8,7 +8,7 @@ MINUTES = 60
 MINUTE_MS = 60_000
 
 
-class Tally:
+class TrafficCounter:
     def __init__(self) -> None:
         self._minutes: defaultdict[int, dict[str, tuple[int, int]]] = defaultdict(dict)
 
@@ -21,7 +21,7 @@ class Tally:
         for minute in [minute for minute in self._minutes if minute <= now_ms // MINUTE_MS - MINUTES]:
             del self._minutes[minute]
 
-    def traffic(self, space: str, now_ms: int) -> Traffic:
+    def last_hour(self, space: str, now_ms: int) -> Traffic:
         first = now_ms // MINUTE_MS - MINUTES + 1
         counts = [self._minutes.get(minute, {}).get(space, (0, 0)) for minute in range(first, first + MINUTES)]
         return Traffic(documents=[each[0] for each in counts], code_bytes=[each[1] for each in counts])

@@ -10,7 +10,7 @@ import time
 from collections.abc import Sequence
 from contextlib import aclosing
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import structlog
 
@@ -25,7 +25,7 @@ from likewire_services.notifier.reader import Page
 from likewire_services.runtime import metrics
 from likewire_services.runtime.destinations import not_offered
 from likewire_services.runtime.encryption import WrongKey, decrypted
-from likewire_services.runtime.service import Context
+from likewire_services.runtime.settings import Settings
 from likewire_services.storage.table import Table
 from likewire_services.storage.waiting import now_ms, persistently
 
@@ -35,16 +35,6 @@ _IDLE_SAVE_SECONDS = 300
 _LONGEST_RETRY_AFTER = 3600
 _RECOVERED = {"failures": 0, "failed_at": None, "error": None, "retry_at": None}
 _NO_DIGEST = {"digest_since": None, "digest_through": None}
-
-
-class Depot(NamedTuple):
-    """What all couriers share."""
-
-    context: Context
-    feeds: Feeds
-    checkpoints: Table[Checkpoint]
-    principals: Principals
-    outlets: dict[str, Outlet]
 
 
 class _Revoked(Exception):
@@ -72,14 +62,24 @@ async def _sleep_until(moment_ms: float, longest_seconds: float) -> None:
     await asyncio.sleep(min(max(0, moment_ms - now_ms()) / 1000, longest_seconds))
 
 
-class Courier:
+class Pusher:
     _at: Checkpoint
 
-    def __init__(self, depot: Depot, subscription: Subscription) -> None:
+    def __init__(
+        self,
+        subscription: Subscription,
+        settings: Settings,
+        feeds: Feeds,
+        checkpoints: Table[Checkpoint],
+        principals: Principals,
+        outlets: dict[str, Outlet],
+    ) -> None:
         assert subscription.deliver is not None
-        self._depot = depot
-        self._context = depot.context
-        self._settings = depot.context.settings
+        self._settings = settings
+        self._feeds = feeds
+        self._checkpoints = checkpoints
+        self._principals = principals
+        self._outlets = outlets
         self._subscription = subscription
         self._target = subscription.deliver
         self._saved_at = time.monotonic()
@@ -87,9 +87,9 @@ class Courier:
     async def run(self) -> None:
         """Until cancelled, or until the receiver asks for no more."""
         self._at = await persistently(self._resume)
-        while not (self._at.failures and self._at.retry_at is None) and not self._context.stopping.is_set():
+        while not (self._at.failures and self._at.retry_at is None) and not self._feeds.stopping.is_set():
             await _sleep_until(self._at.retry_at or 0, max(self._settings.push_retry_seconds, _LONGEST_RETRY_AFTER))
-            await self._depot.principals.cleared(self._subscription)
+            await self._principals.cleared(self._subscription)
             try:
                 await (self._push_digest() if self._target.digest_seconds else self._push_each())
             except Undelivered as failure:
@@ -101,23 +101,23 @@ class Courier:
                 await asyncio.sleep(pause_after(2, self._settings.push_retry_seconds))
 
     async def _resume(self) -> Checkpoint:
-        await self._depot.checkpoints.confirm()
-        if found := checkpoint_of(self._depot.checkpoints, self._subscription):
+        await self._checkpoints.confirm()
+        if found := checkpoint_of(self._checkpoints, self._subscription):
             return found
-        cursor = await ranges.first_cursor(self._context, self._depot.feeds, self._subscription)
+        cursor = await ranges.first_cursor(self._feeds, self._subscription)
         first = Checkpoint(
             subscription=self._subscription.id,
             target=self._target.id,
             cursor=cursor,
             changed_at=self._target.changed_at,
         )
-        await self._depot.checkpoints.put(first)
+        await self._checkpoints.put(first)
         return first
 
     async def _save(self, **changes: Any) -> None:
         self._at = self._at.model_copy(update=changes)
         self._saved_at = time.monotonic()
-        await persistently(partial(self._depot.checkpoints.put, self._at))
+        await persistently(partial(self._checkpoints.put, self._at))
 
     async def _note(self, failure: Undelivered) -> None:
         failures = self._at.failures + 1
@@ -130,9 +130,9 @@ class Courier:
 
     @property
     def _outlet(self) -> Outlet:
-        if self._target.to not in self._depot.outlets:
+        if self._target.to not in self._outlets:
             raise Undelivered(str(not_offered(self._target.to)))
-        return self._depot.outlets[self._target.to]
+        return self._outlets[self._target.to]
 
     @cached_property
     def _decrypted(self) -> Subscription:
@@ -142,7 +142,7 @@ class Courier:
             raise Undelivered(str(error)) from None
 
     async def _send(self, messages: Sequence[events.Event], notifications: int, **changes: Any) -> None:
-        if not self._depot.principals.is_cleared(self._subscription):
+        if not self._principals.is_cleared(self._subscription):
             raise _Revoked
         await self._outlet.send(self._decrypted, messages)
         metrics.PUSHED.labels(self._target.to).inc(len(messages))
@@ -167,7 +167,7 @@ class Courier:
                 await self._save(**_RECOVERED, cursor=page.cursor)
 
     async def _push_each(self, *, until_one_comes: bool = False) -> None:
-        feeds = self._depot.feeds
+        feeds = self._feeds
         id_ = self._subscription.id
         async with aclosing(feeds.stream(*await feeds.open(self._subscription, self._at.cursor))) as pages:
             async for page in pages:
@@ -192,10 +192,10 @@ class Courier:
         await _sleep_until(since + 1000 * period, period)
         if through := self._at.digest_through:
             page = await ranges.read_again(
-                self._context, self._depot.feeds, self._subscription, self._at.cursor, through
+                self._feeds, self._subscription, self._at.cursor, through, self._settings.patience_seconds
             )
         else:
-            page = await ranges.read_digest(self._depot.feeds, self._subscription, self._at.cursor)
+            page = await ranges.read_digest(self._feeds, self._subscription, self._at.cursor)
             await self._save(digest_through=page.cursor)
         await self._report_gap(page)
         # What did not fit, or came while this one was failing, has waited long enough.

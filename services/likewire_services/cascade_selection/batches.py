@@ -28,7 +28,7 @@ class Basis(NamedTuple):
 
 
 @dataclass
-class Stretch:
+class ArchivedBatch:
     partition: int
     origin: int
     at: int
@@ -84,10 +84,10 @@ class Stretch:
         return PublishedBatch.checked({**columns, **about, "revision": self.revision, "at": self.at})
 
 
-def positions_through(after: Positions, stretches: list[Stretch], last: int, item: int) -> Positions:
-    """Where a reader stands who has read up to and including that item of the stretch numbered `last`."""
+def positions_through(after: Positions, batches: list[ArchivedBatch], last: int, item: int) -> Positions:
+    """Where a reader stands who has read up to and including that item of the batch numbered `last`."""
     positions = list(after)
-    for stretch in stretches[:last]:
-        positions[stretch.partition] = stretch.position(STRIDE)
-    positions[stretches[last].partition] = stretches[last].position(item + 1)
+    for batch in batches[:last]:
+        positions[batch.partition] = batch.position(STRIDE)
+    positions[batches[last].partition] = batches[last].position(item + 1)
     return tuple(positions)

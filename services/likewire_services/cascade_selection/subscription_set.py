@@ -18,8 +18,8 @@ from likewire.messages.selection import Match
 from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import Resolved
 from likewire.profile import Profile
+from likewire_services.cascade_selection.batches import ArchivedBatch, Basis
 from likewire_services.cascade_selection.notifications import written
-from likewire_services.cascade_selection.stretch import Basis, Stretch
 
 Bind = Callable[[str, str, Basis], Awaitable[Profile | None]]
 """The profile of a subscription, given its id, its space and a basis. None if it can match nothing there."""
@@ -28,13 +28,13 @@ _BINDS_BETWEEN_PAUSES = 8
 _MOST_STREAMS = 6  # of one space, with a matcher each
 
 
-class Heard(NamedTuple):
-    matches: dict[str, list[Match]]  # by subscription, each one's in the order of the stretches
-    cut: tuple[int, int] | None  # the stretch and item at which the limit was reached
-    first: int = 0  # the stretch of the first match
+class MatchResult(NamedTuple):
+    matches: dict[str, list[Match]]  # by subscription, each one's in the order of the batches
+    cut: tuple[int, int] | None  # the batch and item at which the limit was reached
+    first: int = 0  # the batch of the first match
 
 
-class _Bench:
+class _BoundMatcher:
     """The members of one space, as bound to one basis."""
 
     def __init__(self, members: set[str]) -> None:
@@ -45,7 +45,7 @@ class _Bench:
         self.binding = asyncio.Lock()
         self.used_at = time.monotonic()
 
-    def seat(self, member: str, profile: Profile | None) -> None:
+    def set_profile(self, member: str, profile: Profile | None) -> None:
         if (column := self.columns.pop(member, None)) is not None:
             self.matcher.remove(column)
             del self.members[column]
@@ -54,21 +54,21 @@ class _Bench:
             self.members[column] = member
 
     def notifications(
-        self, stretches: list[Stretch], resolved: Resolved, places: Array, matches: Matches
+        self, batches: list[ArchivedBatch], resolved: Resolved, places: Array, matches: Matches
     ) -> dict[str, list[Match]]:
         if self.matcher.stream is None or not len(matches):
             return {}
         # Member by member, each profile is read once, and its notifications lie in memory as they will be sent.
         matches = matches.take(np.argsort(matches.columns, kind="stable"))
         grounds = self.matcher.grounds(resolved, matches)
-        every = written(self.matcher.stream, stretches, resolved, places, matches, grounds)
+        every = written(self.matcher.stream, batches, resolved, places, matches, grounds)
         starts = np.flatnonzero(np.diff(matches.columns, prepend=-1))
         runs = zip(matches.columns[starts].tolist(), pairwise([*starts.tolist(), len(every)]), strict=True)
         return {self.members[column]: every[start:end] for column, (start, end) in runs}
 
 
 @contextmanager
-def _uncollected() -> Iterator[None]:
+def _gc_disabled() -> Iterator[None]:
     """A pass makes a hundred thousand objects and no cycle. Searching them for cycles took a tenth of fan-out."""
     gc.disable()
     try:
@@ -77,15 +77,15 @@ def _uncollected() -> Iterator[None]:
         gc.enable()
 
 
-def _by_basis(stretches: list[Stretch]) -> dict[tuple[str, Basis], list[int]]:
-    """The stretches' numbers, by space and basis."""
+def _by_basis(batches: list[ArchivedBatch]) -> dict[tuple[str, Basis], list[int]]:
+    """The batches' numbers, by space and basis."""
     numbers_of: defaultdict[tuple[str, Basis], list[int]] = defaultdict(list)
-    for number, stretch in enumerate(stretches):
-        numbers_of[stretch.submission.space, stretch.basis].append(number)
+    for number, batch in enumerate(batches):
+        numbers_of[batch.submission.space, batch.basis].append(number)
     return numbers_of
 
 
-def _merged(passes: list[dict[str, list[Match]]], stretches: list[Stretch]) -> dict[str, list[Match]]:
+def _merged(passes: list[dict[str, list[Match]]], batches: list[ArchivedBatch]) -> dict[str, list[Match]]:
     """A member has matches in several passes while its space has codes of several bases."""
     merged, *others = passes
     mixed = set()
@@ -94,18 +94,18 @@ def _merged(passes: list[dict[str, list[Match]]], stretches: list[Stretch]) -> d
             if merged.setdefault(member, matches) is not matches:
                 merged[member] += matches
                 mixed.add(member)
-    numbers = {(stretch.partition, stretch.origin): number for number, stretch in enumerate(stretches)} if mixed else {}
+    numbers = {(batch.partition, batch.origin): number for number, batch in enumerate(batches)} if mixed else {}
     for member in mixed:
         merged[member].sort(key=lambda match: numbers[match[0], match[1] // STRIDE])
     return merged
 
 
-class Audience:
+class SubscriptionSet:
     def __init__(self, bind: Bind) -> None:
         self._bind = bind
         self._space_of: dict[str, str] = {}
         self.spaces: dict[str, set[str]] = {}
-        self._benches: defaultdict[str, dict[Basis, _Bench]] = defaultdict(dict)  # by space, then by basis
+        self._matchers: defaultdict[str, dict[Basis, _BoundMatcher]] = defaultdict(dict)  # by space, then by basis
 
     def __len__(self) -> int:
         return len(self._space_of)
@@ -119,94 +119,96 @@ class Audience:
             self.remove(member)
         self._space_of[member] = space
         self.spaces.setdefault(space, set()).add(member)
-        for bench in self._benches[space].values():
-            bench.unbound.add(member)
+        for bound in self._matchers[space].values():
+            bound.unbound.add(member)
 
     def remove(self, member: str) -> None:
         if (space := self._space_of.pop(member, None)) is not None:
             self.spaces[space].remove(member)
-            for bench in self._benches[space].values():
-                bench.unbound.discard(member)
-                bench.seat(member, None)
+            for bound in self._matchers[space].values():
+                bound.unbound.discard(member)
+                bound.set_profile(member, None)
             if not self.spaces[space]:
-                del self.spaces[space], self._benches[space]
+                del self.spaces[space], self._matchers[space]
 
     def forget_bases(self, space: str, kept: Collection[Basis], idle_since: float) -> None:
-        benches = self._benches.get(space, {})
-        for basis in [basis for basis, bench in benches.items() if basis not in kept and bench.used_at < idle_since]:
-            del benches[basis]
+        matchers = self._matchers.get(space, {})
+        for basis in [basis for basis, bound in matchers.items() if basis not in kept and bound.used_at < idle_since]:
+            del matchers[basis]
 
     def _forget_oldest_streams(self, space: str) -> None:
-        benches = self._benches.get(space, {})
-        stamped = sorted((basis for basis in benches if basis.stream), key=lambda basis: benches[basis].used_at)
+        matchers = self._matchers.get(space, {})
+        stamped = sorted((basis for basis in matchers if basis.stream), key=lambda basis: matchers[basis].used_at)
         for basis in stamped[:-_MOST_STREAMS]:
-            del benches[basis]
+            del matchers[basis]
 
-    def _bench(self, space: str, basis: Basis) -> _Bench:
+    def _matcher_for(self, space: str, basis: Basis) -> _BoundMatcher:
         if space not in self.spaces:
-            return _Bench(set())
-        if basis not in self._benches[space]:
-            self._benches[space][basis] = _Bench(self.spaces[space])
-        bench = self._benches[space][basis]
-        bench.used_at = time.monotonic()
-        return bench
+            return _BoundMatcher(set())
+        if basis not in self._matchers[space]:
+            self._matchers[space][basis] = _BoundMatcher(self.spaces[space])
+        bound = self._matchers[space][basis]
+        bound.used_at = time.monotonic()
+        return bound
 
     async def prepare(self, space: str, basis: Basis, deadline: float = math.inf) -> bool:
         """Bind whoever is unbound to this basis now. False if the deadline came first.
 
         A change that comes meanwhile waits for the next call, so that no one can keep this one from ending.
         """
-        bench = self._bench(space, basis)
-        async with bench.binding:  # another task may be half-way through a member
-            due = list(bench.unbound)
+        bound = self._matcher_for(space, basis)
+        async with bound.binding:  # another task may be half-way through a member
+            due = list(bound.unbound)
         for count, member in enumerate(due, 1):
-            async with bench.binding:
-                if member in bench.unbound:
-                    await self._bind_one(bench, member, space, basis)
+            async with bound.binding:
+                if member in bound.unbound:
+                    await self._bind_one(bound, member, space, basis)
             if count < len(due) and time.monotonic() > deadline:
                 return False
             if count % _BINDS_BETWEEN_PAUSES == 0:
                 await asyncio.sleep(0)
         return True
 
-    async def prepare_for(self, stretches: list[Stretch], deadline: float = math.inf) -> bool:
-        for space, basis in _by_basis(stretches):
+    async def prepare_for(self, batches: list[ArchivedBatch], deadline: float = math.inf) -> bool:
+        for space, basis in _by_basis(batches):
             if not await self.prepare(space, basis, deadline):
                 return False
         return True
 
-    async def _bind_one(self, bench: _Bench, member: str, space: str, basis: Basis) -> None:
-        bench.unbound.remove(member)
+    async def _bind_one(self, bound: _BoundMatcher, member: str, space: str, basis: Basis) -> None:
+        bound.unbound.remove(member)
         try:
             profile = await self._bind(member, space, basis)
         except BaseException:
-            bench.unbound.add(member)
+            bound.unbound.add(member)
             raise
         if member in self:
-            bench.seat(member, profile)
+            bound.set_profile(member, profile)
 
-    @_uncollected()
-    def hear(self, stretches: list[Stretch], limit: int) -> Heard:
+    @_gc_disabled()
+    def match(self, batches: list[ArchivedBatch], limit: int) -> MatchResult:
         """The matches, up to the document that brings them to `limit`. `prepare_for` comes first."""
-        numbers_of = _by_basis(stretches)
-        benches = [self._bench(space, basis) for space, basis in numbers_of]
+        numbers_of = _by_basis(batches)
+        matchers = [self._matcher_for(space, basis) for space, basis in numbers_of]
         for space in {space for space, basis in numbers_of if basis.stream}:
             self._forget_oldest_streams(space)
 
         passes = []
-        for bench, numbers in zip(benches, numbers_of.values(), strict=True):
-            resolved = Resolved.join([stretches[number].resolved() for number in numbers])
-            if len(matches := bench.matcher.select(resolved)):
-                places = np.concatenate([number * STRIDE + stretches[number].items for number in numbers])
-                passes.append((bench, resolved, places, matches, places[matches.rows]))
+        for bound, numbers in zip(matchers, numbers_of.values(), strict=True):
+            resolved = Resolved.join([batches[number].resolved() for number in numbers])
+            if len(matches := bound.matcher.select(resolved)):
+                places = np.concatenate([number * STRIDE + batches[number].items for number in numbers])
+                passes.append((bound, resolved, places, matches, places[matches.rows]))
         if not passes:
-            return Heard({}, None)
+            return MatchResult({}, None)
         every = np.concatenate([matched for *_, matched in passes])
         is_cut = len(every) >= limit
         last = int(np.partition(every, limit - 1)[limit - 1] if is_cut else every.max())
 
         found = []
-        for bench, resolved, places, matches, matched in passes:
+        for bound, resolved, places, matches, matched in passes:
             kept = matches.take(slice(int(matched.searchsorted(last, "right"))))
-            found.append(bench.notifications(stretches, resolved, places, kept))
-        return Heard(_merged(found, stretches), divmod(last, STRIDE) if is_cut else None, int(every.min()) // STRIDE)
+            found.append(bound.notifications(batches, resolved, places, kept))
+        return MatchResult(
+            _merged(found, batches), divmod(last, STRIDE) if is_cut else None, int(every.min()) // STRIDE
+        )

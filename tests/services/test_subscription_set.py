@@ -7,8 +7,8 @@ import numpy as np
 
 from likewire.messages.batch import Item
 from likewire.messages.records import Submission
-from likewire_services.cascade_selection.audience import Audience
-from likewire_services.cascade_selection.stretch import Basis, Stretch
+from likewire_services.cascade_selection.batches import ArchivedBatch, Basis
+from likewire_services.cascade_selection.subscription_set import SubscriptionSet
 from likewire_services.document_extension.service import extend
 from support import toy
 
@@ -22,30 +22,30 @@ def boat(space, origin=0):
     model = toy.model()
     items = [Item("boat", model.encode(toy.text("sport/sailing", 1000)))]
     submission = Submission.of(items, model.id, kind="codes", space=space, publisher="p")
-    return Stretch(0, origin, 0, submission, extend(submission, model.stream()), np.arange(1))
+    return ArchivedBatch(0, origin, 0, submission, extend(submission, model.stream()), np.arange(1))
 
 
-async def hear(audience, *stretches):
-    assert await audience.prepare_for(list(stretches))
-    return audience.hear(list(stretches), 10)
+async def match(subscriptions, *archived):
+    assert await subscriptions.prepare_for(list(archived))
+    return subscriptions.match(list(archived), 10)
 
 
-def members(heard):
+def members(result):
     """One for each match."""
-    return [member for member, matches in heard.matches.items() for _ in matches]
+    return [member for member, matches in result.matches.items() for _ in matches]
 
 
 async def test_a_profile_that_changes_while_another_is_bound_misses_nothing():
     async def bind(member, space, model):
         if member == "other":
-            audience.add("changing", "a")
+            subscriptions.add("changing", "a")
         return sailing()
 
-    audience = Audience(bind)
-    audience.add("changing", "a")
-    audience.add("other", "b")
-    heard = await hear(audience, boat("a"), boat("b", 1))
-    assert members(heard) == ["changing", "other"]
+    subscriptions = SubscriptionSet(bind)
+    subscriptions.add("changing", "a")
+    subscriptions.add("other", "b")
+    result = await match(subscriptions, boat("a"), boat("b", 1))
+    assert members(result) == ["changing", "other"]
 
 
 async def test_a_profile_that_keeps_changing_holds_no_one_up():
@@ -55,14 +55,14 @@ async def test_a_profile_that_keeps_changing_holds_no_one_up():
         binds.append(member)
         assert len(binds) < 10
         await asyncio.sleep(0)
-        audience.add("restless", "a")
+        subscriptions.add("restless", "a")
         return sailing()
 
-    audience = Audience(bind)
-    audience.add("restless", "a")
-    audience.add("other", "a")
-    heard = await hear(audience, boat("a"))
-    assert sorted(members(heard)) == ["other", "restless"]
+    subscriptions = SubscriptionSet(bind)
+    subscriptions.add("restless", "a")
+    subscriptions.add("other", "a")
+    result = await match(subscriptions, boat("a"))
+    assert sorted(members(result)) == ["other", "restless"]
 
 
 async def test_a_pass_waits_for_a_member_that_is_being_bound_ahead_of_time():
@@ -73,10 +73,10 @@ async def test_a_pass_waits_for_a_member_that_is_being_bound_ahead_of_time():
         await release.wait()
         return sailing()
 
-    audience = Audience(bind)
-    audience.add("slow", "a")
-    ahead = asyncio.create_task(audience.prepare("a", Basis(toy.model().id)))
+    subscriptions = SubscriptionSet(bind)
+    subscriptions.add("slow", "a")
+    ahead = asyncio.create_task(subscriptions.prepare("a", Basis(toy.model().id)))
     await began.wait()
     asyncio.get_running_loop().call_soon(release.set)
-    assert len(members(await hear(audience, boat("a")))) == 1
+    assert len(members(await match(subscriptions, boat("a")))) == 1
     await ahead

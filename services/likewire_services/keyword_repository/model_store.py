@@ -7,23 +7,23 @@ from likewire.errors import InputError
 from likewire.messages.control import ModelEntry, ModelPiece
 from likewire.model import Model
 from likewire_services.http.access import DEFAULT_SPACE
-from likewire_services.runtime.models import CURRENT, Models, Parts, WantedParts, cache_entries
-from likewire_services.runtime.service import Context
+from likewire_services.runtime.models import CURRENT, ModelLoader, Parts, WantedParts, cache_entries
 from likewire_services.runtime.threads import for_request
-from likewire_services.storage import log
+from likewire_services.storage.cache import Cache
+from likewire_services.storage.table import Table
 from likewire_services.storage.waiting import now_ms
 
 _PIECE_BYTES = 512 << 10
 _CONFIGURED = "configured"
 
 
-class Shelf:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self.catalogue = context.catalogue
-        self.pieces = context.table(log.MODEL_PIECES, ModelPiece, on_disk=True)
-        self.models = Models(self.catalogue, self._load)
-        self.stocked = False
+class ModelStore:
+    def __init__(self, catalogue: Table[ModelEntry], pieces: Table[ModelPiece], cache: Cache) -> None:
+        self._cache = cache
+        self.catalogue = catalogue
+        self.pieces = pieces
+        self.models = ModelLoader(self.catalogue, self._load)
+        self.initialised = False
 
     async def file(self, entry: ModelEntry) -> bytes:
         pieces = [await self.pieces.find(f"{entry.space}/{entry.id}/{number}") for number in range(entry.pieces)]
@@ -55,7 +55,7 @@ class Shelf:
             for number in range(count):
                 piece = data[number * _PIECE_BYTES : (number + 1) * _PIECE_BYTES]
                 await self.pieces.put(ModelPiece(space=space, model=model.id, number=number, data=piece))
-            await self._context.cache.put(cache_entries(model.manifest, dict(model.parts)))
+            await self._cache.put(cache_entries(model.manifest, dict(model.parts)))
             facts = {name: getattr(model, name) for name in ("id", "method", "language", "budget", "parent")}
             entry = ModelEntry(
                 name=model.id,
@@ -88,7 +88,7 @@ class Shelf:
             raise InputError("this model is the active one: activate another first", code="active_model")
         await self.catalogue.put(entry.model_copy(update={"retired": True}))
 
-    async def stock(self, configured: Model | None) -> None:
+    async def initialise(self, configured: Model | None) -> None:
         """Activate the configured model only when that setting changes, so that a restart undoes no activation."""
         last = await self.catalogue.current(f"{DEFAULT_SPACE}/{_CONFIGURED}")
         if configured is not None and (last is None or last.id != configured.id):
@@ -97,4 +97,4 @@ class Shelf:
             await self.catalogue.put(entry.model_copy(update={"name": _CONFIGURED}))
         elif self.catalogue.get(f"{DEFAULT_SPACE}/{CURRENT}") is None:
             await self._store(DEFAULT_SPACE, Model.starter())
-        self.stocked = True
+        self.initialised = True
