@@ -8,7 +8,7 @@ import numpy as np
 
 import likewire
 from benchmarks.unlabelled.measures import Table, load
-from likewire.evaluation.alerts import Trial, draw_subscribers, measurable_topics
+from likewire.evaluation.alerts import EncodedCorpus, draw_subscribers, measurable_topics
 
 NEWS = "20newsgroups"
 WIKI = "wikipedia-schools"
@@ -52,7 +52,7 @@ def rebinding() -> Iterator[Table]:
     renamed = [label[::-1] for label in labels]
 
     def trial(half, names):
-        return Trial(likewire.train(texts[half::2], names[half::2]), *test)
+        return EncodedCorpus(likewire.train(texts[half::2], names[half::2]), *test)
 
     subscribers = draw_subscribers(test[1])
     rows = []
@@ -76,7 +76,7 @@ def options() -> Iterator[Table]:
         withheld = measurable_topics(test[1])[2::4]
         known = list(zip(*(row for row in zip(texts, labels, strict=True) if row[1] not in withheld), strict=True))
         unlabelled = [text for text, label in zip(texts, labels, strict=True) if label in withheld]
-        plain = Trial(likewire.train(*known), *test)
+        plain = EncodedCorpus(likewire.train(*known), *test)
         runs = {
             "defaults": (plain, {}),
             "strictness many": (plain, {"strictness": "many"}),
@@ -84,10 +84,16 @@ def options() -> Iterator[Table]:
             "extend": (plain, {"extend": True}),
             "levels 2": (plain, {"levels": 2}),
             "extend, levels 2": (plain, {"extend": True, "levels": 2}),
-            "also: the withheld subjects, unlabelled": (Trial(likewire.train(*known, also=unlabelled), *test), {}),
+            "also: the withheld subjects, unlabelled": (
+                EncodedCorpus(likewire.train(*known, also=unlabelled), *test),
+                {},
+            ),
         }
         if WORDNET.exists():
-            runs["extend, with WordNet"] = (Trial(likewire.train(*known, wordnet=WORDNET), *test), {"extend": True})
+            runs["extend, with WordNet"] = (
+                EncodedCorpus(likewire.train(*known, wordnet=WORDNET), *test),
+                {"extend": True},
+            )
         subscribers = draw_subscribers(test[1], withheld, count=100)
         rows = [[name, *trial.run(subscribers, **chosen).mean[:3]] for name, (trial, chosen) in runs.items()]
         yield Table(f"Options, {corpus}, unseen", ["Option", "Average precision", "Precision", "Recall"], rows)

@@ -20,7 +20,7 @@ from likewire.methods.general import keywords, layout
 from likewire.methods.general.codec import BACKGROUND_CODES, DIMENSIONS
 from likewire.methods.general.vocabulary import GeneralVocabulary
 from likewire.methods.weighted import confidence
-from likewire.methods.weighted.codec import Codec
+from likewire.methods.weighted.codec import WeightedCodec
 from likewire.methods.weighted.weighing import weigh
 from likewire.model import Model
 from likewire.model_file.bags import count_words
@@ -166,7 +166,7 @@ def general_steps(model: Model, text: str, deny: list[str]) -> dict[str, Any]:
 def weighted_steps(model: Model, text: str, deny: list[str]) -> dict[str, Any]:
     """The weighted encoder's values on the way, to show where a port goes astray."""
     codec = model.codec
-    assert isinstance(codec, Codec)
+    assert isinstance(codec, WeightedCodec)
     bags = count_words(model.vocabulary, [text], model.vocabulary.denied(deny))
     weighed = weigh(bags, codec.rarity)
     if not len(weighed.words):

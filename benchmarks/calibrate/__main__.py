@@ -11,7 +11,7 @@ from benchmarks.calibrate.simulation import Subscriber, simulate
 from benchmarks.calibrate.threshold import Outcome, fit_threshold
 from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.alerts import average_precision
-from likewire.methods.weighted.calibration import FILE, Calibration, landmarks
+from likewire.methods.weighted.calibration import FILE, WeightedCalibration, landmarks
 
 # How much recall counts, beside its usual, in the scenarios whose names start so. The first that fits counts.
 EAGERNESS = {
@@ -27,7 +27,7 @@ ONE_EXAMPLE_EAGERNESS = 2.0
 USUAL_SPREAD = 2.5  # of an interest's scores for the background, which sets the unit of every score
 
 
-def calibrate(subscribers: list[Subscriber], rng: np.random.Generator) -> Calibration:
+def calibrate(subscribers: list[Subscriber], rng: np.random.Generator) -> WeightedCalibration:
     traits = np.array([one.traits for one in subscribers])
     importance = np.array([one.importance for one in subscribers])
     least, most = np.quantile(traits, [0.005, 0.995], axis=0)
@@ -42,13 +42,13 @@ def calibrate(subscribers: list[Subscriber], rng: np.random.Generator) -> Calibr
             for one, own in zip(subscribers, traits, strict=True)
         ]
         mix = fit_mix(rankings, importance, mix, steps)
-    spreads = [(one.crowd @ (mix @ own)).std() for one, own in zip(subscribers, traits, strict=True)]
-    draft = Calibration(least, most, mix * USUAL_SPREAD / np.median(spreads), np.zeros(0), {})
+    spreads = [(one.baseline @ (mix @ own)).std() for one, own in zip(subscribers, traits, strict=True)]
+    draft = WeightedCalibration(least, most, mix * USUAL_SPREAD / np.median(spreads), np.zeros(0), {})
 
     outcomes = []
     for one in subscribers:
         shares = draft.shares(one.traits)
-        marks = landmarks(draft.bounded(one.traits), shares, one.crowd, one.own, one.kin)
+        marks = landmarks(draft.bounded(one.traits), shares, one.baseline, one.own, one.topic_overlap)
         eagerness = next((value for start, value in EAGERNESS.items() if one.scenario.startswith(start)), 1.0)
         eagerness *= ONE_EXAMPLE_EAGERNESS if one.examples == 1 else 1
         outcomes.append(Outcome.of(one.stream @ shares, one.wanted, one.foreign @ shares, marks, eagerness))
@@ -56,12 +56,12 @@ def calibrate(subscribers: list[Subscriber], rng: np.random.Generator) -> Calibr
     return draft._replace(threshold=threshold, strictness=strictness)
 
 
-def figures(fitted: Calibration, subscribers: list[Subscriber]) -> Table:
+def figures(fitted: WeightedCalibration, subscribers: list[Subscriber]) -> Table:
     runs: dict[tuple[str, int], list[list[float]]] = {}
     for one in subscribers:
         if one.examples in (1, 5):
             shares = fitted.shares(one.traits)
-            threshold = fitted.threshold_of(one.traits, one.crowd, one.own, one.kin)
+            threshold = fitted.threshold_of(one.traits, one.baseline, one.own, one.topic_overlap)
             scores = one.stream @ shares
             hits = one.wanted[scores >= threshold]
             foreign = one.foreign @ shares >= threshold

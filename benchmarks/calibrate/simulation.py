@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.calibrate.scenarios import Scenario
-from likewire.methods.weighted.background import Codes
+from likewire.methods.weighted.background import CodeFeatures
 from likewire.methods.weighted.evidence import gather_evidence
-from likewire.methods.weighted.study import study
+from likewire.methods.weighted.examples import example_features
 from likewire.model_file.examples import read_example
 
 SUBSCRIBERS = 300
@@ -26,19 +26,21 @@ class Subscriber(NamedTuple):
     stream: np.ndarray
     foreign: np.ndarray
     own: np.ndarray
-    crowd: np.ndarray
+    baseline: np.ndarray
     traits: np.ndarray
-    kin: np.ndarray
+    topic_overlap: np.ndarray
 
 
 def simulate(scenario: Scenario, rng: np.random.Generator) -> Iterator[Subscriber]:
     model = scenario.model
     texts = scenario.stream.texts
     labels = np.array(scenario.stream.labels)
-    stream, foreign = (Codes.of(model, model.resolve(model.encode_many(some))) for some in (texts, scenario.foreign))
+    stream, foreign = (
+        CodeFeatures.of(model, model.resolve(model.encode_many(some))) for some in (texts, scenario.foreign)
+    )
     for topic in scenario.topics:
         drawn = rng.permutation(np.flatnonzero(labels == topic))[:MOST_DRAWN_FROM]
-        pool = study(model, [read_example(model.example(texts[place]), model.vocabulary) for place in drawn])
+        pool = example_features(model, [read_example(model.example(texts[place]), model.vocabulary) for place in drawn])
         for _ in range(-(-SUBSCRIBERS // len(scenario.topics))):
             count = min(rng.choice(EXAMPLES), len(drawn) // 2)
             chosen = rng.choice(len(drawn), count, replace=False)
@@ -47,4 +49,6 @@ def simulate(scenario: Scenario, rng: np.random.Generator) -> Iterator[Subscribe
             arriving = np.delete(np.arange(len(texts)), drawn[chosen])
             clues = [evidence.clues(codes) for codes in (stream, foreign, examples.codes)]
             about = (scenario.name, scenario.importance, count, labels[arriving] == topic)
-            yield Subscriber(*about, clues[0][arriving], *clues[1:], evidence.crowd, evidence.traits, evidence.kin)
+            yield Subscriber(
+                *about, clues[0][arriving], *clues[1:], evidence.baseline, evidence.traits, evidence.topic_overlap
+            )

@@ -8,8 +8,8 @@ from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.alerts import draw_subscribers
 from likewire.evaluation.report_charts import Series, lines
 from likewire.evaluation.searches import Searches
+from likewire.methods.learning.selection import LOWEST_FLOOR, frequencies, overlaps
 from likewire.methods.pks.training.cascade import identify, select_level
-from likewire.methods.pks.training.selection import LOWEST_FLOOR, frequencies, overlaps
 
 LEVELS = range(1, 6)
 THRESHOLDS = (1, 2)

@@ -9,9 +9,9 @@ from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.pks import similarities
 from likewire.evaluation.report_charts import Series, lines
 from likewire.evaluation.searches import Searches
+from likewire.methods.learning.generalisation import upper_topics
+from likewire.methods.learning.wordnet import WordNet
 from likewire.model_file.generalisations import PART, Generalisations
-from likewire.training.generalisation import upper_topics
-from likewire.training.wordnet import WordNet
 
 # Before and after extension: between upper topics, within one, and within a topic.
 TABLE_4_2 = {

@@ -9,7 +9,7 @@ from sklearn.naive_bayes import BernoulliNB
 from benchmarks.paper.study import CAPACITY, CORPORA, Plot, quality, study, together
 from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.report_charts import Series, lines
-from likewire.methods.pks.training.selection import Selector, frequencies, overlaps
+from likewire.methods.learning.selection import KeywordSelector, frequencies, overlaps
 from likewire.methods.pks.training.separability import estimated_mp, measured_mp, pairwise_mp, usual_floor
 
 # Keywords, mp, and precision and recall on test documents, in percent.
@@ -75,7 +75,7 @@ def table_3_1():
 def table_3_2():
     news = study("20newsgroups")
     rows = []
-    frequent = Selector(news.bags.presence, HIGH_FLOOR)
+    frequent = KeywordSelector(news.bags.presence, HIGH_FLOOR)
     high = [frequent.select(news.train_topics == topic, CAPACITY) for topic in range(len(news.names))]
     for floor, lists in (("From the budget", news.lists), (f"{HIGH_FLOOR} or more", high)):
         for name, errors in zip(TABLE_3_2, np.transpose(list(_subset_errors(news, lists))), strict=True):

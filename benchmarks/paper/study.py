@@ -8,9 +8,9 @@ import numpy as np
 
 import likewire
 from benchmarks.unlabelled.measures import load
+from likewire.methods.learning.selection import LOWEST_FLOOR, KeywordSelector
 from likewire.methods.pks.layout import capacity
-from likewire.methods.pks.training.bags import Bags, numbered
-from likewire.methods.pks.training.selection import LOWEST_FLOOR, Selector
+from likewire.methods.pks.training.bags import StemPresence, numbered
 
 CORPORA = ("20newsgroups", "ohsumed", "reuters21578")
 BUDGET = 20
@@ -47,16 +47,16 @@ class Study:
 
     @cached_property
     def bags(self):
-        return Bags.of(self.train_texts, "en").common(LOWEST_FLOOR)
+        return StemPresence.of(self.train_texts, "en").common(LOWEST_FLOOR)
 
     @cached_property
     def presence(self):
         """Of the test documents."""
-        return Bags.of(self.texts, "en").columns(self.bags.stems)
+        return StemPresence.of(self.texts, "en").columns(self.bags.stems)
 
     @cached_property
     def selector(self):
-        return Selector(self.bags.presence, LOWEST_FLOOR)
+        return KeywordSelector(self.bags.presence, LOWEST_FLOOR)
 
     @cached_property
     def lists(self):

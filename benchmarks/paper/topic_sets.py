@@ -5,10 +5,11 @@ import numpy as np
 from benchmarks.paper.study import BUDGET, CAPACITY, study, together
 from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.pks import lists_checked
+from likewire.methods.learning.selection import overlaps
+from likewire.methods.learning.topic_sets import find_topic_sets
 from likewire.methods.pks.topic_sets import TwoLevelEncoder
-from likewire.methods.pks.training.selection import overlaps
-from likewire.methods.pks.training.topic_sets import find_topic_sets
 from likewire.methods.pks.training.train import build_model
+from likewire.model import Model
 
 SETTINGS = {"Topic sets": None, "SSD, mb = 2": 2, "SSD, mb = 1": 1}
 TABLE_5_1 = {
@@ -56,9 +57,10 @@ def table_5_6():
     count = len(corpus.names)
     for order, (name, figures, triggered) in TABLE_5_6.items():
         sets = find_topic_sets(corpus.selector, corpus.train_topics, count, CAPACITY, order)
-        model = build_model(
+        file = build_model(
             corpus.bags.forms, corpus.selector.frequencies, corpus.names, [corpus.lists], BUDGET, "en", sets
         )
+        model = Model.of(file)
         encoder = TwoLevelEncoder(model, 2)
         big = np.sum(overlaps(corpus.presence, [found.keywords.words for found in sets]) > 0, axis=1).mean()
         ours = (big, lists_checked(encoder, corpus.texts) - len(sets))

@@ -63,7 +63,7 @@ def _calls(workload: Workload, scale: float) -> Iterator[Row]:
             yield Row(work, "ms", 1e3 * seconds / len(some), note=f"{matches:.0f} matches a document")
     matches = matcher.select(batch)
     matches = matches.take(slice(None, None, len(matches) // BATCH + 1))
-    for explain in (matcher.grounds, matcher.reasons):
+    for explain in (matcher.reason_columns, matcher.reasons):
         name = f"`{explain.__name__}`, {len(matches):,} matches"
         yield _each(name, "match", partial(explain, batch, matches), len(matches))
 

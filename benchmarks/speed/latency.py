@@ -58,7 +58,7 @@ async def _ours(plan: Cluster, number: int) -> np.ndarray:
 async def _theirs(kafka: Settings, number: int) -> np.ndarray:
     topics = await relay.new_topics(kafka, 3)
     arrivals = []
-    async with AsyncExitStack() as stack, asyncio.timeout(load.PATIENCE), asyncio.TaskGroup() as hops:
+    async with AsyncExitStack() as stack, asyncio.timeout(load.TIMEOUT), asyncio.TaskGroup() as hops:
         sinks = [await stack.enter_async_context(relay.producer(kafka)) for _ in topics]
         sources = [await stack.enter_async_context(relay.consumer(kafka, topic)) for topic in topics]
         for hop in (0, 1):

@@ -28,7 +28,7 @@ from likewire_services.runtime.settings import Settings
 
 T = TypeVar("T")
 TOKEN = secrets.token_hex(16)
-PATIENCE = 900
+TIMEOUT = 900
 
 
 @contextmanager
@@ -50,7 +50,7 @@ def child(command: Sequence[str], url_file: Path, environment: dict[str, str]) -
     url_file.unlink(missing_ok=True)
     with subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL) as server:
         try:
-            deadline = time.monotonic() + PATIENCE
+            deadline = time.monotonic() + TIMEOUT
             while not url_file.exists():
                 if server.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError("the server did not start")
@@ -90,7 +90,7 @@ async def each(work: Callable[[Any], Awaitable[T]], values: Iterable[Any], at_on
 
 
 async def until(condition: Callable[[], object]) -> None:
-    async with asyncio.timeout(PATIENCE):
+    async with asyncio.timeout(TIMEOUT):
         while not condition():
             await asyncio.sleep(0.005)
 
@@ -102,7 +102,7 @@ class Api:
 
     async def call(self, method: str, path: str, **options: Any) -> Any:
         """A feed answers 503 while the archive is behind."""
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(TIMEOUT):
             while True:
                 async with self._session.request(method, path, **options) as answer:
                     if answer.status != 503:
@@ -156,7 +156,7 @@ class Streams:
             head = f"GET /v1/subscriptions/{subscription}/events HTTP/1.1\r\nHost: {address.host}\r\n"
             transport.write(f"{head}Authorization: Bearer {TOKEN}\r\n\r\n".encode())
             self.transports.append(transport)
-            await asyncio.wait_for(stream.live.wait(), PATIENCE)
+            await asyncio.wait_for(stream.live.wait(), TIMEOUT)
 
         await each(one, subscriptions, 64)
 

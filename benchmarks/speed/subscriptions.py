@@ -46,7 +46,7 @@ class _Seat(NamedTuple):
 
     async def _wait(self, times: int) -> None:
         for _ in range(times):
-            await asyncio.to_thread(self.barrier.wait, load.PATIENCE)
+            await asyncio.to_thread(self.barrier.wait, load.TIMEOUT)
 
 
 async def _store(folder: Path, count: int) -> None:

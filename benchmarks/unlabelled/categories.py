@@ -15,7 +15,7 @@ from benchmarks.unlabelled.measures import DATA, Table, bayes_accuracy, cluster_
 from likewire.text.document import Document
 from likewire.wikipedia.build import build_index
 from likewire.wikipedia.categories import Categoriser
-from likewire.wikipedia.facts import Kind
+from likewire.wikipedia.facts import FactKind
 from likewire.wikipedia.index import WikipediaIndex
 from likewire.wikipedia.labels import choose_labels, rank_categories
 from likewire.wikipedia.tables import read_table
@@ -27,7 +27,7 @@ WORDS = 20
 
 @contextmanager
 def wikispeedia() -> Iterator[WikipediaIndex]:
-    tables = [("wikispeedia-categories.tsv.gz", Kind.CATEGORY), ("wikispeedia-links.tsv.gz", Kind.LINK)]
+    tables = [("wikispeedia-categories.tsv.gz", FactKind.CATEGORY), ("wikispeedia-links.tsv.gz", FactKind.LINK)]
     with tempfile.TemporaryDirectory() as folder:
         facts = chain.from_iterable(read_table(DATA / "wikipedia" / name, kind) for name, kind in tables)
         build_index(facts, Path(folder, "index"))

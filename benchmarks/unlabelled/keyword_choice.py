@@ -10,7 +10,7 @@ import numpy as np
 
 import likewire
 from benchmarks.unlabelled.measures import Table, load
-from likewire.evaluation.alerts import Trial, draw_subscribers, measurable_topics
+from likewire.evaluation.alerts import EncodedCorpus, draw_subscribers, measurable_topics
 from likewire.extracts.collection import Collection
 from likewire.extracts.pairs import word_ranks
 from likewire.extracts.words import word_scores
@@ -50,7 +50,7 @@ def _trials(corpus: str) -> Iterator[tuple[str, dict[str, float]]]:
         figures = {}
         for chooser, codes in _codes(model, texts[cut:], collection.stems, rankings):
             with patch.object(likewire.Model, "encode_many", return_value=codes):
-                trial = Trial(model, texts[cut:], labels[cut:])
+                trial = EncodedCorpus(model, texts[cut:], labels[cut:])
             figures[chooser] = trial.run(subscribers).mean.average_precision
         yield f"{corpus}, {task}", figures
 

@@ -1,37 +1,30 @@
-"""A model: immutable, and named by its content. Loading one and encoding with it import only numpy."""
+"""A model, of any method. Loading one and encoding with it import only numpy."""
 
-import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from likewire import limits
-from likewire.atomic import atomic_write
 from likewire.errors import InputError
 from likewire.methods.general.layout import LEAST_BUDGET
-from likewire.model_file import container, generalisations, starter
+from likewire.methods.table import method_of, stream_for
+from likewire.model_file import container, starter
+from likewire.model_file.abstract import AbstractModel
 from likewire.model_file.bags import EMPHASIS
-from likewire.model_file.codec import METHODS, Codec, TrainedCodec, codec_of
+from likewire.model_file.codec import Codec, TrainedCodec
 from likewire.model_file.container import damaged
 from likewire.model_file.examples import MOST_KEYWORDS
-from likewire.model_file.generalisations import Generalisations
-from likewire.model_file.ragged import Array
-from likewire.model_file.resolved import MOST_LEVELS, Resolved
-from likewire.model_file.stream import Stream, TrainedStream
+from likewire.model_file.file import ModelFile
+from likewire.model_file.resolved import MOST_LEVELS
+from likewire.model_file.stream import Stream
 from likewire.model_file.vocabulary import Vocabulary
 from likewire.text.stems import primary_language
-from likewire.text.tokens import tokens
 
 if TYPE_CHECKING:
-    from likewire.methods.general.codec import Codec as GeneralCodec
     from likewire.profile import Profile
-
-Number = TypeVar("Number", int, float)
 
 
 class Explanation(NamedTuple):
@@ -39,53 +32,28 @@ class Explanation(NamedTuple):
     keywords: list[str]
 
 
-class Model:
-    """`successors` maps each topic of the parent model to the topics of this one that took its documents."""
+class Model(AbstractModel):
+    """Immutable, and named by its content."""
 
     def __init__(self, manifest: bytes, parts: Mapping[str, bytes]) -> None:
-        """Trusts `parts`, and reads each only when it is needed. `assemble` is the way in for untrusted ones."""
-        fields = container.read_manifest(manifest)
-        _check_fields(fields)
-        self.manifest = manifest
-        self.parts = parts
-        self.id = container.model_id(manifest)
-        self.method: str = fields["method"]
-        self.trained = self.method != "general"  # else it has no topics of its own, and learns from streams
-        self.language: str = fields["language"]
-        self.budget: int = fields["budget"]
-        self.levels: int = fields["levels"]
-        self.topics: tuple[str, ...] = tuple(fields["topics"])
-        self.parent: str | None = fields["parent"]
-        self.successors: dict[str, list[str]] = fields["successors"]
-        self.settings: dict[str, Any] = fields["settings"]
-        self._part_names = {part["name"] for part in fields["parts"]}
-        self._fields = fields
+        super().__init__(manifest, parts)
+        self._method = method_of(self)
+        self.trained = self._method.trained
+        names = [list(self.topics), *self.successors.values()]
+        if not all(isinstance(some, list) and all(isinstance(name, str) for name in some) for some in names):
+            raise damaged("its topics are not names")
+        fewest_topics = 2 if self.trained else 0
+        topics_fit = fewest_topics <= len(self.topics) <= limits.TOPICS.most
+        if not topics_fit or not 1 <= self.budget <= limits.CODE_BYTES.most or not 1 <= self.levels <= MOST_LEVELS:
+            raise damaged("its budget, levels or number of topics is out of range")
 
     def __repr__(self) -> str:
         topics = f"{len(self.topics)} topics, " if self.trained else ""
         return f"<Model {self.id}: {self.method}, {self.language}, {topics}{self.budget} bytes>"
 
     @classmethod
-    def create(
-        cls,
-        parts: Mapping[str, bytes],
-        *,
-        method: str,
-        language: str,
-        budget: int,
-        topics: Sequence[str],
-        settings: Mapping[str, Any],
-        levels: int = 1,
-    ) -> "Model":
-        """A new model. Every method has the part `vocabulary`; its other parts and its settings are its own."""
-        fields = {"method": method, "language": language, "budget": budget, "levels": levels, "topics": list(topics)}
-        fields |= {"settings": dict(settings), "parent": None, "successors": {}}
-        return cls(container.write_manifest(fields, parts), MappingProxyType(dict(parts)))
-
-    def revised(self, parts: Mapping[str, bytes] = MappingProxyType({}), **fields: Any) -> "Model":
-        """Another model, with these parts and manifest fields added or replaced."""
-        merged = {**self.parts, **parts}
-        return Model(container.write_manifest(self._fields | fields, merged), MappingProxyType(merged))
+    def of(cls, file: ModelFile) -> "Model":
+        return cls(file.manifest, file.parts)
 
     @classmethod
     def assemble(cls, manifest: bytes, parts: Mapping[str, bytes]) -> "Model":
@@ -121,107 +89,16 @@ class Model:
             raise InputError(f"this starter model's budget must be from {least} to {limits.CODE_BYTES.most} bytes")
         return _starter(budget, version)
 
-    def to_bytes(self) -> bytes:
-        return container.pack(self.manifest, self.parts)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Whoever reads the file meanwhile gets the old model or the new, never half of one."""
-        with atomic_write(Path(path)) as draft:
-            draft.write_bytes(self.to_bytes())
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Model, (self.manifest, dict(self.parts))  # for handing a model to a worker process
-
-    # What codecs read
-
-    def part(self, name: str) -> bytes:
-        if name not in self._part_names:
-            raise damaged(f"its part {name!r} is missing")
-        return self.parts[name]
-
-    def array(self, name: str, kind: str, *shape: int) -> Array:
-        part = self.part(name)
-        if len(part) != math.prod(shape) * np.dtype(kind).itemsize:
-            raise damaged(f"its part {name!r} has the wrong size")
-        return np.frombuffer(part, kind).reshape(shape)
-
-    def setting(self, name: str, kind: type[Number], least: float, most: float) -> Number:
-        value = self.settings.get(name)
-        if not isinstance(value, kind) or not least <= value <= most:
-            raise damaged(f"its setting {name!r} is missing or out of range")
-        return value
-
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.part("vocabulary")) if self.trained else cast("GeneralCodec", self.codec).vocabulary
-
     @cached_property
     def codec(self) -> Codec:
-        return codec_of(self)
+        return self._method.codec(self)
 
-    @cached_property
-    def generalisations(self) -> Generalisations:
-        part = self.parts[generalisations.PART] if generalisations.PART in self._part_names else b""
-        return Generalisations(part, len(self.vocabulary))
-
-    # Texts
-
-    def encode(self, text: str, deny: Iterable[str] = ()) -> bytes:
-        """The text's code. Words in `deny`, in any of their forms, have no part in it."""
-        return self.encode_many([text], deny)[0]
-
-    def encode_many(self, texts: Iterable[str], deny: Iterable[str] = ()) -> list[bytes]:
-        return self.codec.encode(checked_texts(texts), self.vocabulary.denied(deny))
-
-    def example(self, text: str, deny: Iterable[str] = ()) -> dict[str, Any]:
-        """What a profile needs of a text: its keywords and its topics' names, fit for JSON."""
-        return self.codec.examples(checked_texts([text]), self.vocabulary.denied(deny))[0]
-
-    def coverage(self, text: str) -> float:
-        """The share of the text's words that the model knows."""
-        found = tokens(checked_texts([text])[0])
-        return sum(map(self.vocabulary.knows, found)) / max(len(found), 1)
-
-    # Codes
-
-    def faults(self, codes: Sequence[bytes]) -> dict[int, str]:
-        """The places of the malformed codes, each with its reason."""
-        return self.codec.faults(codes)
-
-    def resolve(self, codes: Sequence[bytes]) -> Resolved:
-        """What the codes hold. For matching, resolve them through a stream."""
-        self.check_codes(codes)
-        return self.codec.resolve(codes)
-
-    def check_codes(self, codes: Sequence[bytes]) -> None:
-        try:
-            faults = self.faults(codes)
-        except TypeError:
-            raise InputError("codes must be a list of byte strings", code="malformed_code") from None
-        if faults:
-            place, reason = next(iter(faults.items()))
-            raise InputError(f"code {place} is malformed: {reason}", code="malformed_code", items=faults)
+    def _read_vocabulary(self) -> Vocabulary:
+        return self._method.vocabulary(self)
 
     def stream(self, codes: Iterable[bytes] = ()) -> Stream:
         """What these codes teach, with no text and no labels. A trained model ignores them."""
-        if self.trained:
-            return self._trained_stream
-        return cast("GeneralCodec", self.codec).stream(list(codes))
-
-    def own_stream(self, stream: Stream | None) -> Stream:
-        """The stream to use where a caller may have given one."""
-        if stream is None or self.trained:
-            return self.stream()
-        if stream.model.id != self.id:
-            raise InputError(f"the stream is of model {stream.model.id}, not of {self.id}", code="wrong_model")
-        return stream
-
-    @cached_property
-    def _trained_stream(self) -> Stream:
-        return TrainedStream(self, cast(TrainedCodec, self.codec))
-
-    def extend(self, resolved: Resolved) -> Resolved:
-        return self.generalisations.extend(resolved)
+        return self._method.stream(self, codes)
 
     def explain(self, code: bytes, stream: Stream | None = None) -> Explanation:
         """Under the general method, only a stream gives a code a topic, and a hashed word reads `#` and a number."""
@@ -229,11 +106,11 @@ class Model:
             resolved = self.resolve([code])
             names = cast(Sequence[str], self.topics)
         else:
-            stream = self.own_stream(stream)
+            stream = stream_for(self, stream)
             resolved = stream.resolve([code], extend=False)
             names = stream.topic_names
         topics = resolved.topics[0][(resolved.topics[0] >= 0) & (resolved.confidences[0] > 0)]
-        words = resolved.words if self.method == "pks" else resolved.words[::-1]  # the rarest first
+        words = resolved.words[::-1] if self._method.rarest_last else resolved.words
         return Explanation(
             list(dict.fromkeys(names[topic] for topic in topics)),
             [self.vocabulary.readable[word] for word in words],
@@ -271,11 +148,13 @@ class Model:
         and `disabled` those that must have no part in the profile. Nor have those of `deny`, which it never records.
         With no `stream`, it matches as on a new server.
         """
-        from likewire.matching.building import build_profile
         from likewire.matching.options import Options
+        from likewire.methods.building import build_profile
+        from likewire.profile import Profile
 
         options = Options.checked(strictness, levels, extend, keywords, disabled)
-        return build_profile(self.own_stream(stream), texts, unlike, options, deny)
+        stream = stream_for(self, stream)
+        return Profile(self, *build_profile(stream, texts, unlike, options, deny), stream)
 
 
 @cache
@@ -284,38 +163,3 @@ def _starter(budget: int, version: int) -> Model:
         return Model.load(starter.FIRST_VERSION)
     parts = starter.FolderParts(starter.FOLDER)
     return Model(container.with_fields(parts.manifest, budget=budget), parts)
-
-
-def checked_texts(texts: Iterable[str]) -> list[str]:
-    if isinstance(texts, str | bytes):
-        raise InputError("texts must be a list of strings, not one string")
-    listed = list(texts)
-    for place, text in enumerate(listed):
-        if not isinstance(text, str):
-            raise InputError(f"text {place} is {type(text).__name__}, not a string")
-    limits.TEXT_CHARACTERS.check(max(map(len, listed), default=0))
-    return listed
-
-
-def _check_fields(fields: dict[str, Any]) -> None:
-    match fields:
-        case {
-            "method": str(method),
-            "language": str(),
-            "budget": int(budget),
-            "levels": int(levels),
-            "topics": list(topics),
-            "parent": str() | None,
-            "successors": dict(successors),
-            "settings": dict(),
-        }:
-            if method not in METHODS:
-                raise InputError(f"the model's method {method!r} is unknown: upgrade likewire", code="newer_format")
-            names = [topics, *successors.values()]
-            if not all(isinstance(some, list) and all(isinstance(name, str) for name in some) for some in names):
-                raise damaged("its topics are not names")
-            sizes_fit = 1 <= budget <= limits.CODE_BYTES.most and len(topics) <= limits.TOPICS.most
-            if not sizes_fit or (method != "general" and len(topics) < 2) or not 1 <= levels <= MOST_LEVELS:
-                raise damaged("its budget, levels or number of topics is out of range")
-        case _:
-            raise damaged("its manifest lacks a field")

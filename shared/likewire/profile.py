@@ -1,6 +1,6 @@
 """A profile: a subscriber's interests, bound to one model and stream, with the recipe that binds them to another."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,7 +13,9 @@ from likewire.matching.interest import Interest, checked_sample, described, malf
 from likewire.matching.marks import Mark, code_keys, merged, stored_marks, verdicts_by_code
 from likewire.matching.options import Options
 from likewire.matching.scoring import Verdicts, judge_all, overruled
-from likewire.model import Model
+from likewire.methods import building
+from likewire.methods.table import method_of, stream_for
+from likewire.model_file.abstract import AbstractModel
 from likewire.model_file.codec import EMPTY_CODE
 from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import Resolved
@@ -25,7 +27,7 @@ VERSION = 2  # version 1 has no `disabled` and no `marks`
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Profile:
-    model: Model
+    model: AbstractModel
     interests: tuple[Interest, ...]
     options: Options
     unlike: tuple[Mapping[str, Any], ...] = ()
@@ -39,7 +41,7 @@ class Profile:
 
     @property
     def stream(self) -> Stream:
-        return self.model.own_stream(self.bound_to)
+        return stream_for(self.model, self.bound_to)
 
     def judge(self, resolved: Resolved) -> Verdicts:
         """The codes are those that its stream resolved."""
@@ -94,9 +96,15 @@ class Profile:
         settled = dict(zip(code_keys(resolved).tolist(), verdicts.values(), strict=True))
         return replace(self, interests=tuple(taught), marks=kept, before_marks=interests, settled=settled)
 
+    def map_interests(self, change: Callable[[Interest], Interest]) -> "Profile":
+        """With each interest changed, and the marks learned again."""
+        interests = tuple(map(change, self.before_marks or self.interests))
+        return replace(self, interests=interests, before_marks=()).with_marks(self.marks)
+
     def to_dict(self) -> dict[str, Any]:
         """Under the general method it holds the recipe alone, and so is the same for every stream."""
         interests = self.before_marks or self.interests
+        stores_weights = method_of(self.model).stores_weights
         return {
             "format": VERSION,
             "model": self.model.id,
@@ -104,13 +112,13 @@ class Profile:
             **self.options._asdict(),
             "keywords": list(self.options.keywords),
             "disabled": list(self.options.disabled),
-            "interests": [one.to_dict() if self.model.trained else one.description() for one in interests],
+            "interests": [one.to_dict() if stores_weights else one.description() for one in interests],
             "unlike": list(self.unlike),
             "marks": [mark.to_dict() for mark in self.marks],
         }
 
     @staticmethod
-    def from_dict(data: object, model: Model, stream: Stream | None = None) -> "Profile":
+    def from_dict(data: object, model: AbstractModel, stream: Stream | None = None) -> "Profile":
         """Check a stored profile and bind it. Unless it has the weights for this model, it is made from its recipe."""
         if not isinstance(data, Mapping) or type(version := data.get("format")) is not int or version < 1:
             raise malformed("format")
@@ -129,12 +137,12 @@ class Profile:
         options = Options.checked(*({"disabled": (), **data}.get(name) for name in Options._fields))
         unlike = checked_sample(data, "unlike")
         marks = stored_marks(data)
-        if data["model"] == model.id and model.trained:
-            interests = tuple(Interest.from_dict(one, model) for one in stored)
+        if data["model"] == model.id and method_of(model).stores_weights:
+            interests = tuple(Interest.from_dict(one, stream_for(model, stream)) for one in stored)
             return Profile(model, interests, options, unlike).with_marks(marks)
         if primary_language(language) != primary_language(model.language):
             message = f"the profile is in the language {language[:35]!r}, and the model in {model.language!r}"
             raise InputError(message, code="wrong_language")
-        from likewire.matching.building import rebind
-
-        return rebind(model.own_stream(stream), [described(one) for one in stored], unlike, options).with_marks(marks)
+        stream = stream_for(model, stream)
+        bound = building.rebind(stream, [described(one) for one in stored], unlike, options)
+        return Profile(model, *bound, stream).with_marks(marks)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import likewire
-from likewire.matching.updating import options_of, updated_profile
+from likewire.profile_updates import options_of, updated_profile
 from support import toy
 from support.devices import write
 from support.servers import Caller, embedded

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
 import likewire
-from likewire.evaluation.alerts import Subscriber, Trial, average_precision, draw_subscribers, measure
+from likewire.evaluation.alerts import EncodedCorpus, Subscriber, average_precision, draw_subscribers, measure
 from likewire.evaluation.tasks import Labelled, measure_model, measure_tasks
 from likewire.evaluation.topics import TopicFigures, first_topics, topic_figures
 from support import toy
@@ -24,7 +24,7 @@ def test_a_subscriber_is_judged_on_the_public_api_without_their_own_examples():
     labels = np.array(TEST.labels)
     labels[::5] = labels[::-1][::5]  # so that the figures are not all 1
     [subscriber] = draw_subscribers(labels.tolist(), ["sport/sailing"], count=1)
-    [figures] = Trial(model, TEST.texts, labels, foreign).run([subscriber], strictness="many").figures
+    [figures] = EncodedCorpus(model, TEST.texts, labels, foreign).run([subscriber], strictness="many").figures
 
     profile = model.profile([TEST.texts[place] for place in subscriber.examples], strictness="many")
     rest = [place for place in range(len(labels)) if place not in subscriber.examples]
@@ -42,7 +42,7 @@ def test_a_subscriber_is_judged_on_the_public_api_without_their_own_examples():
 
 
 def test_a_subscriber_whose_examples_have_no_known_word_counts_as_unserved():
-    trial = Trial(toy.model(), ["zzz", "qqq", *toy.texts("home/baking", 3)], ["odd"] * 2 + ["home/baking"] * 3)
+    trial = EncodedCorpus(toy.model(), ["zzz", "qqq", *toy.texts("home/baking", 3)], ["odd"] * 2 + ["home/baking"] * 3)
     assert trial.run([Subscriber(("odd",), np.array([0]))]).mean[:3] == (0.25, 0, 0)
 
 
@@ -65,8 +65,8 @@ def test_each_task_is_posed_to_a_model_trained_for_it():
     assert set(results["unseen"].by_topic()) == set(toy.TOPICS) - set(partial.topics) != set()
     assert set(results["stranger"].by_topic()) == set(partial.topics)
     assert results["topic"].mean.average_precision > 0.9
-    assert list(measure_model(Trial(coarse, *TEST), subscribers=1)) == ["narrow", "mixed"]
-    assert list(measure_model(Trial(partial, *TEST), subscribers=1)) == ["unseen", "stranger", "mixed"]
+    assert list(measure_model(EncodedCorpus(coarse, *TEST), subscribers=1)) == ["narrow", "mixed"]
+    assert list(measure_model(EncodedCorpus(partial, *TEST), subscribers=1)) == ["unseen", "stranger", "mixed"]
 
 
 def test_too_small_a_corpus_is_refused():

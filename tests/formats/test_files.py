@@ -8,13 +8,13 @@ from likewire.extracts.collection import Collection
 from likewire.extracts.network import Network
 from likewire.extracts.sentences import sentence_scores
 from likewire.extracts.words import word_scores
-from likewire.maintenance import provenance
 from likewire.maintenance.diff import diff
 from likewire.messages.batch import Batch, Item
 from likewire.messages.cursor import Cursor
 from likewire.methods.pks.training.count_files import read_counts
 from likewire.methods.pks.training.counts import add_up
-from likewire.methods.pks.training.train import train_from_counts
+from likewire.training import provenance
+from likewire.training.from_counts import train_from_counts
 from likewire.wikipedia.categories import Categoriser
 from likewire.wikipedia.index import WikipediaIndex
 from support.samples import generations

@@ -5,8 +5,9 @@ import pytest
 import likewire
 from likewire.evaluation.alerts import Figures
 from likewire.evaluation.tasks import Labelled
-from likewire.maintenance import provenance, renewal
+from likewire.maintenance import renewal
 from likewire.maintenance.comparison import Comparison
+from likewire.training import provenance
 from support import toy
 
 

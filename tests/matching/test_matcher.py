@@ -8,6 +8,7 @@ import sys
 import threading
 import tracemalloc
 import weakref
+from collections import Counter
 from dataclasses import replace
 from functools import cache
 
@@ -22,7 +23,7 @@ from likewire.matching import interest as bounds
 from likewire.matching.compiled import grouping, kernels, likeness, search
 from likewire.matching.interest import Interest
 from likewire.matching.matcher import Matcher, Reason, warm_up
-from likewire.methods.general.views import Bags
+from likewire.methods.general.views import PaddedBags
 from likewire.model_file.generalisations import Generalisations
 from likewire.model_file.ragged import starts_of
 from likewire.model_file.resolved import ADDED, NO_TOPIC, Resolved
@@ -32,7 +33,7 @@ from support import general, pks, toy
 
 @pytest.fixture(params=["plain", "compiled"])
 def either_engine(request, monkeypatch):
-    monkeypatch.setattr(engine, "use_compiled", lambda plain_seconds: request.param == "compiled")
+    monkeypatch.setattr(engine, "use_compiled", lambda **work: request.param == "compiled")
 
 
 @pytest.fixture
@@ -228,10 +229,10 @@ def test_both_engines_place_codes_alike(compiled, monkeypatch, size):
     monkeypatch.setattr(sample, "_place", lambda values: (values, values))
     for codes in ([*learned.codes[:9], *general_codes()], general_codes()[:1]):
         resolved = learned.model.resolve(codes)
-        bags = Bags.of_rows(resolved.starts, resolved.words)
+        bags = PaddedBags.of_rows(resolved.starts, resolved.words)
         found = []
         for choice in (False, True):
-            monkeypatch.setattr(engine, "use_compiled", lambda plain_seconds, choice=choice: choice)
+            monkeypatch.setattr(engine, "use_compiled", lambda choice=choice, **work: choice)
             found.append(sample.view(bags, sample.uncentred(bags)).place)
         assert found[0].any()
         assert np.array_equal(*found)
@@ -241,10 +242,10 @@ def test_both_engines_place_codes_alike(compiled, monkeypatch, size):
 def test_topics_that_few_profiles_share_are_scored_apart_with_the_same_matches(compiled, monkeypatch):
     profiles = general_profiles(PRUNED)
     matcher, resolved = Matcher(profiles), general_stream(PRUNED).resolve(general_codes())
-    usual = list(grouping.groups(resolved, matcher._roster, matcher.stream.dimensions))
+    usual = list(grouping.groups(resolved, matcher._scorers, matcher.stream.dimensions))
     for name in ("FEWEST_TO_ESTIMATE", "_GROUP", "_FILL"):
         monkeypatch.setattr(grouping, name, 0)
-    finer = list(grouping.groups(resolved, matcher._roster, matcher.stream.dimensions))
+    finer = list(grouping.groups(resolved, matcher._scorers, matcher.stream.dimensions))
     assert len(finer) > len(usual)
     assert sorted(np.concatenate(finer).tolist()) == list(range(len(resolved)))
     check(matcher, dict(enumerate(profiles)), resolved)
@@ -416,15 +417,15 @@ assert "numba" not in sys.modules
 
 def test_plain_work_adds_up_to_loading_but_never_waits_for_another_thread(monkeypatch):
     loads = []
-    for name, value in {"_loaded": False, "_spent": 0.0, "_loading": threading.Lock()}.items():
+    for name, value in {"_loaded": False, "_done": Counter(), "_loading": threading.Lock()}.items():
         monkeypatch.setattr(engine, name, value)
     monkeypatch.setattr(search, "compile_kernels", lambda: loads.append(1))
-    small = 0.6 * engine.PLAIN_SECONDS
-    assert not engine.use_compiled(small)
+    small = engine.PLAIN_LIMITS["pairs"] * 3 // 5
+    assert not engine.use_compiled(pairs=small)
     with engine._loading:
-        assert not engine.use_compiled(small)
-    assert engine.use_compiled(small)
-    assert engine.use_compiled(0)
+        assert not engine.use_compiled(pairs=small)
+    assert engine.use_compiled(pairs=small)
+    assert engine.use_compiled()
     assert loads == [1]
 
 
@@ -450,7 +451,7 @@ def test_a_copy_for_another_process_stands_alone(compiled):
     matcher = Matcher([toy.model().profile(toy.texts("home/baking", 3))])
     codes = toy.model().encode_many(toy.texts("home/baking", 5, first=0))
     copy = pickle.loads(pickle.dumps(matcher))
-    assert copy._roster.addresses[0] != matcher._roster.addresses[0]
+    assert copy._scorers.addresses[0] != matcher._scorers.addresses[0]
     assert copy.match(codes)[0].tolist() == matcher.match(codes)[0].tolist() != []
 
 

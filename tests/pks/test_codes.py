@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import likewire
-from likewire.methods.pks.layout import Layout, Segment
+from likewire.methods.pks.layout import PksLayout, Segment
 from support import needs, pks, toy
 
 SIZES = [[40, 3, 0, 8], [17, 9, 1, 0], [5, 40, 16, 2]]
@@ -26,7 +26,7 @@ def slowly_read(code):
 
 
 def read(codes):
-    columns, faults = Layout(SIZES, 20).read(codes)
+    columns, faults = PksLayout(SIZES, 20).read(codes)
     found = [None if row in faults else [] for row in range(len(codes))]
     for column in columns:
         for row, *segment in zip(*(values.tolist() for values in column), strict=True):
@@ -44,7 +44,7 @@ def segments(draw):
 
 @given(segments(), st.integers(7, 20))
 def test_code_carries_the_levels_in_order_as_far_as_the_budget_goes(written, budget):
-    code = Layout(SIZES, budget).write(written)
+    code = PksLayout(SIZES, budget).write(written)
     sizes = np.cumsum([2 + (SIZES[level][topic] + 7) // 8 for level, topic, _ in written])
     assert len(code) <= budget
     assert read([code]) == [written[: (sizes <= budget).sum()]]
@@ -52,7 +52,7 @@ def test_code_carries_the_levels_in_order_as_far_as_the_budget_goes(written, bud
 
 @given(st.lists(st.tuples(segments(), st.integers(0, 20), st.binary(max_size=2), st.integers(0, 2)), max_size=20))
 def test_altered_codes_are_read_or_refused_as_a_slow_reader_would(changes):
-    codes = [Layout(SIZES, 20).write(written) for written, *_ in changes]
+    codes = [PksLayout(SIZES, 20).write(written) for written, *_ in changes]
     codes = [code[:at] + new + code[at + cut :] for code, (_, at, new, cut) in zip(codes, changes, strict=True)]
     assert read(codes) == list(map(slowly_read, codes))
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import likewire
 from likewire.methods.pks.training.count_files import parse_counts
 from likewire.methods.pks.training.counts import add_up, count_selected, count_words
-from likewire.methods.pks.training.train import train_from_counts
+from likewire.training.from_counts import train_from_counts
 from likewire_services.app.cli.main import main
 from support import needs, toy
 

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import likewire
-from likewire.methods.pks.training.selection import Selector
-from likewire.training.generalisation import by_cooccurrence, label_groups
-from likewire.training.wordnet import WordNet, parse_synset
+from likewire.methods.learning.generalisation import by_cooccurrence, label_groups
+from likewire.methods.learning.selection import KeywordSelector
+from likewire.methods.learning.wordnet import WordNet, parse_synset
 from support import needs, pks
 
 NOUNS = """\
@@ -31,7 +31,7 @@ def test_upper_topics_come_from_every_depth_of_the_labels():
 def test_generalisation_must_come_with_three_in_ten_of_a_keywords_documents(together, expected):
     documents = [{0, 1}] * together + [{0, 3}] * (10 - together) + [{1}] * 10 + [{2, 3}] * 40
     topics = np.repeat([0, 1, 2], [10, 10, 40])
-    found = by_cooccurrence(Selector(pks.presence(documents, 4), 1), topics, np.array([[0], [1], [2]]), [(0, 1)])
+    found = by_cooccurrence(KeywordSelector(pks.presence(documents, 4), 1), topics, np.array([[0], [1], [2]]), [(0, 1)])
     assert [pair for pair in zip(*found.nonzero(), strict=True) if pair[0] == 0] == expected
 
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import likewire
-from likewire.methods.pks.training.selection import Selector, ladder
+from likewire.methods.learning.selection import KeywordSelector, ladder
 from likewire.text.stems import stemmer
 from likewire.text.tokens import tokens
 from support import needs, pks, toy
@@ -16,7 +16,7 @@ corpora = st.lists(st.tuples(st.sets(st.integers(0, WORDS - 1), max_size=6), st.
 @given(corpora, st.integers(1, 3))
 def test_sweep_finds_the_limit_of_algorithm_3_1_at_every_floor(corpus, lowest):
     documents, target = [held for held, _ in corpus], np.array([inside for _, inside in corpus])
-    selector = Selector(pks.presence(documents, WORDS), lowest)
+    selector = KeywordSelector(pks.presence(documents, WORDS), lowest)
     sweep, grades = selector.sweep(target), selector.grades(target)
     for rung, (floor, limit) in enumerate(zip(selector.floors[:5], sweep.best_limits(), strict=False)):
         words = set(np.flatnonzero((grades >= limit) & (selector.frequencies >= floor)))
@@ -27,7 +27,7 @@ def test_sweep_finds_the_limit_of_algorithm_3_1_at_every_floor(corpus, lowest):
 @given(corpora, st.integers(1, WORDS))
 def test_list_is_that_of_algorithm_3_1_at_its_floor(corpus, capacity):
     documents, target = [held for held, _ in corpus], np.array([inside for _, inside in corpus])
-    chosen = Selector(pks.presence(documents, WORDS), 1).select(target, capacity)
+    chosen = KeywordSelector(pks.presence(documents, WORDS), 1).select(target, capacity)
     words, mp, _ = pks.algorithm_3_1(documents, target, chosen.floor)
     assert len(chosen.words) <= capacity
     if len(chosen.words):
@@ -38,7 +38,7 @@ def test_list_is_that_of_algorithm_3_1_at_its_floor(corpus, capacity):
 def test_word_exactly_on_the_limit_is_a_keyword():
     # 29 / 100 is less than 0.29 once it is multiplied by 100 in floats.
     documents, target = [{0}] * 100 + [{1}] * 400, np.arange(500) < 29
-    chosen = Selector(pks.presence(documents, 2), 1).select(target, 8)
+    chosen = KeywordSelector(pks.presence(documents, 2), 1).select(target, 8)
     assert (chosen.words.tolist(), chosen.mp) == ([0], 29)
 
 

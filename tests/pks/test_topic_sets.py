@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import likewire
+from likewire.methods.learning.selection import KeywordSelector, overlaps
+from likewire.methods.learning.topic_sets import easiest_sets, find_topic_sets
 from likewire.methods.pks.topic_sets import TwoLevelEncoder, write_sets
-from likewire.methods.pks.training.bags import Bags, numbered
-from likewire.methods.pks.training.selection import Selector, overlaps
+from likewire.methods.pks.training.bags import StemPresence, numbered
 from likewire.methods.pks.training.separability import estimated_mp, inseparable, measured_mp, pairwise_mp
-from likewire.methods.pks.training.topic_sets import easiest_sets, find_topic_sets
 from support import needs, pks, toy
 
 
@@ -28,8 +28,8 @@ def test_ftsc_equals_an_exhaustive_search_when_topics_are_of_one_size(order, cou
 
 def test_every_topic_set_meets_the_four_conditions():
     texts, labels = needs.corpus("sib200-zho", "train")
-    (names, topics), presence = numbered(labels), Bags.of(texts, "zh").common(3).presence
-    sets = find_topic_sets(Selector(presence, 3), topics, len(names), 40)
+    (names, topics), presence = numbered(labels), StemPresence.of(texts, "zh").common(3).presence
+    sets = find_topic_sets(KeywordSelector(presence, 3), topics, len(names), 40)
     assert sets
     for found in sets:
         triggered = overlaps(presence, [found.keywords.words])[:, 0] > 0

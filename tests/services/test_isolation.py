@@ -7,8 +7,8 @@ from contextlib import aclosing
 import pytest
 
 from likewire.errors import Unavailable
-from likewire.matching import building
 from likewire.messages.selection import Select
+from likewire.methods import building
 from likewire.model import Model
 from likewire_services.cascade_selection import selector
 from support import toy

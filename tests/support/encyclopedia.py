@@ -6,7 +6,7 @@ import zlib
 from xml.sax.saxutils import escape, quoteattr
 
 from likewire.wikipedia.build import build_index
-from likewire.wikipedia.facts import Fact, Kind
+from likewire.wikipedia.facts import Fact, FactKind
 from likewire.wikipedia.index import WikipediaIndex
 
 
@@ -28,8 +28,8 @@ def dump(*pages, category="Category", language="en", more=()):
 def index_of(folder, categories=(), links=(), redirects=()):
     """Each argument is a list of pairs."""
     titles = [title for title, _ in categories] + [title for pair in links for title in pair]
-    facts = [Fact(Kind.ARTICLE, title) for title in titles]
-    for kind, pairs in ((Kind.CATEGORY, categories), (Kind.LINK, links), (Kind.REDIRECT, redirects)):
+    facts = [Fact(FactKind.ARTICLE, title) for title in titles]
+    for kind, pairs in ((FactKind.CATEGORY, categories), (FactKind.LINK, links), (FactKind.REDIRECT, redirects)):
         facts += [Fact(kind, *pair) for pair in pairs]
     build_index(facts, folder / "wikipedia.index")
     return WikipediaIndex(folder / "wikipedia.index")

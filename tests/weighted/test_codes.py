@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from likewire import InputError, Model
 from likewire.methods.weighted import keyword_choice
-from likewire.methods.weighted.layout import Layout
+from likewire.methods.weighted.layout import WeightedLayout
 from likewire.methods.weighted.training.keyword_lists import LIST_SIZES, choose_layout
 from likewire.methods.weighted.weighing import weigh
 from likewire.model_file.bags import count_words
@@ -24,7 +24,7 @@ TEXTS = [text for topic in toy.TOPICS for text in toy.texts(topic, 4)]
 
 @given(st.data(), st.integers(2, 4096), st.integers(1, 8192), st.integers(6, 20))
 def test_topics_and_keywords_come_back_from_any_layout_within_its_budget(data, topics, list_size, budget):
-    layout = Layout.fullest(topics, list_size, budget)
+    layout = WeightedLayout.fullest(topics, list_size, budget)
     pair = data.draw(st.lists(st.integers(0, topics - 1), min_size=2, max_size=2, unique=True))
     confidences = data.draw(st.lists(st.integers(0, 15), min_size=2, max_size=2))
     places = data.draw(st.lists(st.integers(0, list_size - 1), max_size=layout.slots, unique=True))
@@ -44,8 +44,8 @@ def test_fourteen_keywords_fit_twenty_bytes_and_six_fit_eleven():
 def test_lists_are_as_long_as_they_can_be_without_costing_a_keyword(topics, words, budget):
     layout, (shortest, longest) = choose_layout(topics, words, budget), (min(size, words) for size in LIST_SIZES)
     assert layout.fits(budget) and shortest <= layout.list_size <= longest
-    assert layout.slots == Layout.fullest(topics, shortest, budget).slots
-    assert layout.list_size == longest or not Layout.fitting(topics, layout.list_size + 1, layout.slots, budget)
+    assert layout.slots == WeightedLayout.fullest(topics, shortest, budget).slots
+    assert layout.list_size == longest or not WeightedLayout.fitting(topics, layout.list_size + 1, layout.slots, budget)
 
 
 @given(st.lists(st.binary(max_size=22) | st.binary(min_size=20, max_size=20), max_size=20))

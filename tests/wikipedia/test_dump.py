@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from likewire.errors import InputError
 from likewire.wikipedia.dump import read_dump
-from likewire.wikipedia.facts import Fact, Kind
+from likewire.wikipedia.facts import Fact, FactKind
 from likewire.wikipedia.index import WikipediaIndex
 from likewire_services.app.cli.corpora import wikipedia
 from support import needs
@@ -37,8 +37,8 @@ def test_every_article_link_and_category_is_read_back(facts_of, articles):
         pages.append(
             page(title, "".join(f"[[{each.replace(' ', '_')}#Part|x]] [[category: {each}]]" for each in others))
         )
-        expected.append(Fact(Kind.ARTICLE, title))
-        expected += [Fact(kind, title, each) for each in others for kind in (Kind.LINK, Kind.CATEGORY)]
+        expected.append(Fact(FactKind.ARTICLE, title))
+        expected += [Fact(kind, title, each) for each in others for kind in (FactKind.LINK, FactKind.CATEGORY)]
     assert facts_of(dump(*pages)) == expected
 
 
@@ -54,7 +54,7 @@ def test_a_damaged_dump_raises_only_input_errors(facts_of, place, lost, junk, pa
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
 def test_a_dump_is_read_however_packed_and_refused_when_cut_short(facts_of, pack):
     data = pack(dump(page("Moon")))
-    assert facts_of(data) == [Fact(Kind.ARTICLE, "Moon")]
+    assert facts_of(data) == [Fact(FactKind.ARTICLE, "Moon")]
     with pytest.raises(InputError, match=r"cut short|not a whole"):
         facts_of(data[:-12])
 
@@ -71,11 +71,11 @@ def test_only_what_readers_see_of_articles_counts(facts_of):
             category="Kategorie",
         )
     ) == [
-        Fact(Kind.ARTICLE, "Moon"),
-        Fact(Kind.LINK, "Moon", "Earth"),
-        Fact(Kind.CATEGORY, "Moon", "AC-DC"),
-        Fact(Kind.REDIRECT, "Luna", "Moon"),
-        Fact(Kind.HIDDEN, "Chores"),
+        Fact(FactKind.ARTICLE, "Moon"),
+        Fact(FactKind.LINK, "Moon", "Earth"),
+        Fact(FactKind.CATEGORY, "Moon", "AC-DC"),
+        Fact(FactKind.REDIRECT, "Luna", "Moon"),
+        Fact(FactKind.HIDDEN, "Chores"),
     ]
 
 
@@ -124,7 +124,11 @@ def test_a_german_dump_loses_what_an_english_one_does(facts_of):
             language="de",
             more=[(6, "Datei")],
         )
-    ) == [Fact(Kind.ARTICLE, "Kepler"), Fact(Kind.CATEGORY, "Kepler", "Astronom"), Fact(Kind.HIDDEN, "Pflege")]
+    ) == [
+        Fact(FactKind.ARTICLE, "Kepler"),
+        Fact(FactKind.CATEGORY, "Kepler", "Astronom"),
+        Fact(FactKind.HIDDEN, "Pflege"),
+    ]
 
 
 @pytest.mark.parametrize("data", [b"<html/>", b'<!DOCTYPE m [<!ENTITY a "b">]><mediawiki>&a;</mediawiki>', b""])
@@ -147,9 +151,9 @@ def test_pages_once_read_are_let_go(tmp_path):
 def test_a_real_dump_gives_titles_redirects_categories_and_links():
     facts = read_dump(needs.data("wikipedia", "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"))
     assert {
-        Fact(Kind.REDIRECT, "AccessibleComputing", "Computer accessibility"),
-        Fact(Kind.CATEGORY, "Anarchism", "Political ideologies"),
-        Fact(Kind.LINK, "Anarchism", "Political philosophy"),
+        Fact(FactKind.REDIRECT, "AccessibleComputing", "Computer accessibility"),
+        Fact(FactKind.CATEGORY, "Anarchism", "Political ideologies"),
+        Fact(FactKind.LINK, "Anarchism", "Political philosophy"),
     } <= {fact for fact, _ in zip(facts, range(2000), strict=False)}
 
 

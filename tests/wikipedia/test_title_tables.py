@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from likewire.errors import InputError
-from likewire.wikipedia.facts import Kind
+from likewire.wikipedia.facts import FactKind
 from likewire.wikipedia.tables import read_table
 
 names = st.from_regex(r"[B-GÉ][a-z0-9&'\",;]{1,8}( [a-z]{1,5})?", fullmatch=True)
@@ -18,7 +18,7 @@ names = st.from_regex(r"[B-GÉ][a-z0-9&'\",;]{1,8}( [a-z]{1,5})?", fullmatch=Tru
 def pairs_of(tmp_path_factory):
     path = tmp_path_factory.mktemp("table") / "table"
 
-    def read(data, kind=Kind.CATEGORY):
+    def read(data, kind=FactKind.CATEGORY):
         path.write_bytes(data)
         return [(fact.title, fact.other) for fact in read_table(path, kind) if fact.kind is kind]
 
@@ -52,8 +52,8 @@ def test_tables_saved_in_other_ways_give_the_same_pairs(pairs_of, data):
 
 
 def test_link_and_redirect_tables_find_their_columns_by_name(pairs_of):
-    assert pairs_of(b"target,source\nEarth,Moon\n", Kind.LINK) == [("Moon", "Earth")]
-    assert pairs_of(b"redirect,title\nLuna,Moon\n", Kind.REDIRECT) == [("Luna", "Moon")]
+    assert pairs_of(b"target,source\nEarth,Moon\n", FactKind.LINK) == [("Moon", "Earth")]
+    assert pairs_of(b"redirect,title\nLuna,Moon\n", FactKind.REDIRECT) == [("Luna", "Moon")]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from likewire.extracts.words import word_scores
 from likewire.messages.batch import Batch, Item
 from likewire.messages.cursor import Cursor
 from likewire.methods.pks.training.counts import add_up, count_selected, count_words
-from likewire.methods.pks.training.train import train_from_counts
+from likewire.training.from_counts import train_from_counts
 from support import encyclopedia, pks, toy
 from tools.samples import general
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewire.methods.general.calibration import FILE, WEIGHT_GRID, Calibration, Network, threshold_traits
+from likewire.methods.general.calibration import FILE, WEIGHT_GRID, GeneralCalibration, Perceptron, threshold_traits
 from likewire.model import Model
 from tools.starter import simulation
 from tools.starter.adam import Adam
@@ -47,23 +47,23 @@ def calibrate(folder: Path) -> None:
     write(fit(list(simulation.subscribers(model, corpora))))
 
 
-def write(fitted: Calibration) -> None:
+def write(fitted: GeneralCalibration) -> None:
     layers = {
         name: [(layer * WEIGHT_GRID).astype(int).tolist() for layer in one] for name, one in fitted._asdict().items()
     }
     FILE.write_text(json.dumps(layers, separators=(",", ":")) + "\n", "utf-8")
 
 
-def fit(subscribers: list[Subscriber]) -> Calibration:
+def fit(subscribers: list[Subscriber]) -> GeneralCalibration:
     mix = _fit_mix([one for one in subscribers if one.wanted.sum() >= 2 and (~one.wanted).sum() >= 2 * NEAR])
-    return Calibration(mix, _fit_threshold(subscribers, mix))
+    return GeneralCalibration(mix, _fit_threshold(subscribers, mix))
 
 
 def _sigmoid(values: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(0.5 * values)
 
 
-def _fit_mix(subscribers: list[Subscriber]) -> Network:
+def _fit_mix(subscribers: list[Subscriber]) -> Perceptron:
     """To a smoothed average precision."""
     rng = np.random.default_rng(0)
     start = np.array([0.4, 0.5, 0.5, 0, 0, 0, 0, 0, 0.2, 0])
@@ -103,7 +103,7 @@ def _stand_ins(subscriber: Subscriber, mix: np.ndarray, rng: np.random.Generator
     return values[:, places], counts
 
 
-def _fit_threshold(subscribers: list[Subscriber], mix: Network) -> Network:
+def _fit_threshold(subscribers: list[Subscriber], mix: Perceptron) -> Perceptron:
     """To what each subscriber's alerts are worth."""
     inputs = []
     gains = []
@@ -130,7 +130,7 @@ def _fit_threshold(subscribers: list[Subscriber], mix: Network) -> Network:
     return _trained(np.array(inputs), np.array([8.0]), slopes, THRESHOLD)
 
 
-def _trained(inputs: np.ndarray, start: np.ndarray, slopes: Slopes, training: Training) -> Network:
+def _trained(inputs: np.ndarray, start: np.ndarray, slopes: Slopes, training: Training) -> Perceptron:
     """A network that gives `start` at first. It is fitted on standardised inputs, which its weights then take in."""
     rng = np.random.default_rng(0)
     width = training.hidden
@@ -155,4 +155,4 @@ def _trained(inputs: np.ndarray, start: np.ndarray, slopes: Slopes, training: Tr
     for layer in (hidden, direct):
         layer[:-1] /= spreads[:, None]
         layer[-1] -= means @ layer[:-1]
-    return Network(*(np.rint(layer * WEIGHT_GRID) / WEIGHT_GRID for layer in layers))
+    return Perceptron(*(np.rint(layer * WEIGHT_GRID) / WEIGHT_GRID for layer in layers))

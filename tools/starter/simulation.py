@@ -14,7 +14,7 @@ from sklearn.cluster import KMeans
 
 from likewire.methods.general.clues import Clues, gather_clues
 from likewire.methods.general.stream import GeneralStream
-from likewire.methods.general.views import Bags
+from likewire.methods.general.views import PaddedBags
 from likewire.model import Model
 from likewire.model_file.examples import Example, read_example
 from likewire.model_file.ragged import owners
@@ -84,7 +84,7 @@ def formulaic(model: Model, topics: int) -> Corpus:
 def _corpus(model: Model, name: str, texts: list[str], own_labels: list[str]) -> Corpus:
     examples = [read_example(one, model.vocabulary) for one in model.codec.examples(texts, model.vocabulary.denied([]))]
     labels = np.array([f"{name}:{label}" for label in own_labels])
-    meanings = model.stream().learn().sample.meaning(Bags.of_examples(examples))
+    meanings = model.stream().learn().sample.meaning(PaddedBags.of_examples(examples))
     return Corpus(name, np.array(model.encode_many(texts), object), examples, labels, meanings)
 
 
@@ -138,7 +138,7 @@ class Arrivals:
         self._vectors = vectors.T.astype(np.float32)
 
     def subscriber(self, corpus: str, examples: list[Example], wanted: np.ndarray, counted: np.ndarray) -> Subscriber:
-        clues = gather_clues(self._reference, Bags.of_examples(examples))
+        clues = gather_clues(self._reference, PaddedBags.of_examples(examples))
         words = self._resolved.words
         places = clues.words.searchsorted(words).clip(max=len(clues.words) - 1)
         points = clues.word_weights[:, places] * (clues.words[places] == words) * self._strengths

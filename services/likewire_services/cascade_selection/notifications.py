@@ -7,7 +7,7 @@ import numpy as np
 from pydantic_core import to_json
 
 from likewire.matching.matcher import Matches
-from likewire.matching.reasons import Grounds, topic_names
+from likewire.matching.reasons import ReasonColumns, topic_names
 from likewire.messages.cursor import STRIDE
 from likewire.messages.selection import Match
 from likewire.model_file.ragged import Array, distinct
@@ -17,7 +17,12 @@ from likewire_services.cascade_selection.batches import ArchivedBatch
 
 
 def written(
-    stream: Stream, batches: list[ArchivedBatch], resolved: Resolved, places: Array, matches: Matches, grounds: Grounds
+    stream: Stream,
+    batches: list[ArchivedBatch],
+    resolved: Resolved,
+    places: Array,
+    matches: Matches,
+    grounds: ReasonColumns,
 ) -> list[Match]:
     """`places` give the document of each resolved code, as `number of its batch * STRIDE + item`."""
     rows, row_of_match = distinct(matches.rows)
@@ -46,7 +51,7 @@ def written(
     return list(zip(partitions, positions, map(b"".join, pieces), strict=True))
 
 
-def _quoted_runs(grounds: Grounds) -> list[bytes]:
+def _quoted_runs(grounds: ReasonColumns) -> list[bytes]:
     """Each run of words as the inside of a JSON array. They are joined as one text, and cut at line feeds."""
     used, pieces = distinct(grounds.words)
     quoted = [to_json(grounds.spellings[word]) for word in used.tolist()]

@@ -110,7 +110,7 @@ class ArchiveSelector:
                         each.packed = stream.resolve(each.submission.column("codes")).pack()
         return scan
 
-    async def _wait(self, request: selection.Reading, group: _Group | None = None) -> None:
+    async def _wait(self, request: selection.ReadRequest, group: _Group | None = None) -> None:
         await self._wait_until_loaded(request.wait)
 
         def has_come() -> bool:
@@ -263,9 +263,9 @@ class ArchiveSelector:
         unused = [stream for stream in request.streams if not self._archive.names_stream(request.space, stream)]
         return selection.Stamped(unused=unused)
 
-    async def look_up(self, request: selection.Lookup) -> selection.Found:
+    async def look_up(self, request: selection.Lookup) -> selection.FoundCode:
         if not _NOTIFICATION_ID.fullmatch(request.notification):
-            return selection.Found()
+            return selection.FoundCode()
         await self._wait_until_loaded(request.wait)
         code_of = partial(self._archive.code_of, request.space, bytes.fromhex(request.notification))
         with suppress(Unavailable):  # a backlog must not keep anyone from marking what has been delivered
@@ -273,4 +273,4 @@ class ArchiveSelector:
         if (found := code_of()) is None:
             await self._reach(request.barrier, request.wait)
             found = code_of()
-        return selection.Found(model=found[0], code=found[1]) if found else selection.Found()
+        return selection.FoundCode(model=found[0], code=found[1]) if found else selection.FoundCode()

@@ -60,7 +60,7 @@ class _BoundMatcher:
             return {}
         # Member by member, each profile is read once, and its notifications lie in memory as they will be sent.
         matches = matches.take(np.argsort(matches.columns, kind="stable"))
-        grounds = self.matcher.grounds(resolved, matches)
+        grounds = self.matcher.reason_columns(resolved, matches)
         every = written(self.matcher.stream, batches, resolved, places, matches, grounds)
         starts = np.flatnonzero(np.diff(matches.columns, prepend=-1))
         runs = zip(matches.columns[starts].tolist(), pairwise([*starts.tolist(), len(every)]), strict=True)

@@ -9,11 +9,11 @@ from fastapi import APIRouter, Header, Query, Request
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire.matching.updating import updated_profile
 from likewire.messages.control import Subscription, Token
 from likewire.messages.pages import iso_time
 from likewire.messages.requests import Examples, NewSubscription, Redirection
 from likewire.profile import Profile
+from likewire.profile_updates import updated_profile
 from likewire_services.gateway.service import Gateway, gateway_of
 from likewire_services.gateway.stored_profiles import packed, packed_keeping_marks
 from likewire_services.gateway.targets import readable, shown_target, with_target

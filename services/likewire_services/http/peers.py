@@ -157,5 +157,5 @@ class RemoteSelection:
     async def stamps(self, request: selection.Stamps) -> selection.Stamped:
         return await self._peers.call(request, selection.Stamped, request.wait)
 
-    async def look_up(self, request: selection.Lookup) -> selection.Found:
-        return await self._peers.call(request, selection.Found, request.wait)
+    async def look_up(self, request: selection.Lookup) -> selection.FoundCode:
+        return await self._peers.call(request, selection.FoundCode, request.wait)

@@ -21,8 +21,8 @@ from likewire.client.asynchronous import AsyncClient, Json
 from likewire.client.events import Gap
 from likewire.client.transport import Refused, Unreachable
 from likewire.errors import InputError
-from likewire.matching.updating import updated_profile
 from likewire.messages.pages import Notification
+from likewire.profile_updates import updated_profile
 
 if TYPE_CHECKING:
     from likewire.model import Model

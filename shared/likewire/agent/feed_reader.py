@@ -13,8 +13,8 @@ from likewire.agent.subscription import find_subscription
 from likewire.client.asynchronous import AsyncClient, Json, Since
 from likewire.client.events import Event, Gap
 from likewire.client.transport import Refused
-from likewire.matching.updating import options_of
 from likewire.messages.pages import Notification
+from likewire.profile_updates import options_of
 
 if TYPE_CHECKING:
     from likewire.profile import Profile

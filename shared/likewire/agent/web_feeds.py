@@ -9,7 +9,7 @@ from likewire.agent.addresses import public_link, redacted, secrets_of
 from likewire.client.fetching import download
 from likewire.errors import InputError, LikewireError
 from likewire.text.document import Document
-from likewire.text.markup import html_text
+from likewire.text.formats.markup import html_text
 
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 

@@ -224,7 +224,7 @@ class AsyncClient:
 
     async def _profile(self, profile: "Profile | Sequence[str]", stored: Json) -> Json:
         if isinstance(profile, Sequence):
-            from likewire.matching.updating import updated_profile
+            from likewire.profile_updates import updated_profile
 
             texts = [profile] if isinstance(profile, str) else list(profile)
             return (await asyncio.to_thread(updated_profile, await self.model(), texts, stored, {})).to_dict()

@@ -22,9 +22,10 @@ from likewire.client.models import SHA256, ModelCache, bundled_model, newest_fir
 from likewire.client.publishing import Publication, batches, publication_bytes
 from likewire.client.transport import Refused
 from likewire.errors import InputError
-from likewire.methods.pks.codec import Codec, list_name
+from likewire.methods.pks.codec import PksCodec, list_name
 from likewire.methods.pks.topic_sets import TwoLevelEncoder
-from likewire.model import Model, checked_texts
+from likewire.model import Model
+from likewire.model_file.abstract import checked_texts
 from likewire.model_file.container import damaged, model_id, part_hashes
 from likewire.model_file.vocabulary import Vocabulary
 from likewire.text.tokens import tokens
@@ -122,7 +123,7 @@ class Comparer:
 
     def common(self, code: bytes) -> list[str]:
         model = self._thin.model
-        if not isinstance(codec := model.codec, Codec):
+        if not isinstance(codec := model.codec, PksCodec):
             return list(filter(None, map(self._own_keywords.get, model.explain(code).keywords)))
         columns, faults = codec.layout.read([code])
         if faults:

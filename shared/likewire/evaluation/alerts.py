@@ -98,7 +98,7 @@ def draw_subscribers(
     return subscribers
 
 
-class Trial:
+class EncodedCorpus:
     """Labelled documents, encoded once, for any number of subscribers to be tried on."""
 
     def __init__(
@@ -180,4 +180,4 @@ def measure(
 ) -> Measurement:
     """The alerts of subscribers to `topics`, or to every label with enough documents."""
     drawn = draw_subscribers(labels, topics, examples=examples, interests=interests, count=subscribers, seed=seed)
-    return Trial(model, texts, labels, foreign).run(drawn, **options)
+    return EncodedCorpus(model, texts, labels, foreign).run(drawn, **options)

@@ -10,9 +10,10 @@ from likewire.evaluation.alerts import draw_subscribers
 from likewire.evaluation.report_charts import Html, Series, heat_map, histogram, legend, lines, page, table, tag
 from likewire.evaluation.searches import Searches
 from likewire.methods.general.stream import GeneralStream
-from likewire.methods.pks.training.bags import Bags, numbered
-from likewire.methods.pks.training.selection import LIMITS, Selector, lowest_floor
+from likewire.methods.learning.selection import LIMITS, KeywordSelector, lowest_floor
+from likewire.methods.pks.training.bags import StemPresence, numbered
 from likewire.methods.pks.training.separability import pairwise_mp, usual_floor
+from likewire.methods.table import method_of
 from likewire.model import Model
 from likewire.model_file.ragged import Array, row_sums
 from likewire.model_file.resolved import ADDED
@@ -83,8 +84,8 @@ def _alerts(searches: Searches) -> Iterator[Html]:
     model = searches.model
     usual = _usual_examples(searches)
     counts = [count for count in EXAMPLES if searches.possible(count)]
-    pks = model.method == "pks"
-    thresholds = KEYWORD_THRESHOLDS if pks else SCORE_THRESHOLDS
+    counted = method_of(model).counts_keywords
+    thresholds = KEYWORD_THRESHOLDS if counted else SCORE_THRESHOLDS
     yield tag("h2", "Alerts")
     yield tag(
         "p",
@@ -93,9 +94,15 @@ def _alerts(searches: Searches) -> Iterator[Html]:
         "wanted, among subscribers who get any. Recall is the share of wanted documents that raise an alert.",
     )
     curves = {_examples(count): searches.by_threshold(count, thresholds) for count in counts}
-    axis = "keywords in common" if pks else "score (a profile's own threshold is 0)"
+    axis = "keywords in common" if counted else "score (a profile's own threshold is 0)"
     charts = [
-        lines(title, axis, thresholds, [Series(name, rows[:, at]) for name, rows in curves.items()], None if pks else 0)
+        lines(
+            title,
+            axis,
+            thresholds,
+            [Series(name, rows[:, at]) for name, rows in curves.items()],
+            None if counted else 0,
+        )
         for at, title in enumerate(("Precision by threshold", "Recall by threshold"))
     ]
     by_examples = np.array([searches.at_own_threshold(count) for count in counts])
@@ -108,7 +115,7 @@ def _alerts(searches: Searches) -> Iterator[Html]:
     if len(model.generalisations):
         settings |= {"without extension": {"extend": False}, "with extension": {"extend": True}}
     rows = [(name, *searches.at_own_threshold(usual, **options).tolist()) for name, options in settings.items()]
-    levels = range(1, model.levels + 1) if model.trained else range(0)
+    levels = range(1, model.levels + 1) if method_of(model).has_cascade else range(0)
     by_level = np.array([searches.at_own_threshold(usual, levels=level) for level in levels])
     rows += [(f"up to level {level}", *both) for level, both in zip(levels, by_level.tolist(), strict=True)]
     charts = []
@@ -129,8 +136,8 @@ def _separability(model: Model, texts: Sequence[str], labels: Sequence[str]) -> 
     scope = f" Shown are the {len(shown)} largest of the {len(names)} labels." if len(shown) < len(names) else ""
     among = np.isin(topics, charted)
     floor = usual_floor(topics[among])
-    presence = Bags.of(texts, model.language).common(lowest_floor(len(texts))).presence
-    selector = Selector(presence, floor, floor)
+    presence = StemPresence.of(texts, model.language).common(lowest_floor(len(texts))).presence
+    selector = KeywordSelector(presence, floor, floor)
     charts = []
     for name, topic in zip(shown, charted, strict=True):
         sweep = selector.sweep(topics == topic)

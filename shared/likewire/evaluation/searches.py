@@ -9,6 +9,7 @@ from likewire.errors import InputError
 from likewire.evaluation.alerts import draw_subscribers, measurable_topics
 from likewire.evaluation.pks import upper_topic
 from likewire.methods.pks.interests import with_thresholds
+from likewire.methods.table import method_of
 from likewire.model import Model
 from likewire.model_file.ragged import Array
 from likewire.profile import Profile
@@ -45,7 +46,7 @@ class Searches:
         """
 
         def alerts(profile: Profile) -> list[Array]:
-            if self.model.method == "pks":
+            if method_of(self.model).counts_keywords:
                 return [with_thresholds(profile, int(least)).judge(self.resolved).levels > 0 for least in thresholds]
             scores = profile.judge(self.resolved).scores
             return [scores >= least for least in thresholds]

@@ -11,7 +11,14 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from likewire.errors import InputError
-from likewire.evaluation.alerts import SPARE, SUBSCRIBERS, Measurement, Trial, draw_subscribers, measurable_topics
+from likewire.evaluation.alerts import (
+    SPARE,
+    SUBSCRIBERS,
+    EncodedCorpus,
+    Measurement,
+    draw_subscribers,
+    measurable_topics,
+)
 from likewire.model import Model
 
 TASKS = ("topic", "narrow", "unseen", "stranger", "mixed")
@@ -30,7 +37,7 @@ def task_of(label: str, model: Model) -> str:
 
 
 def measure_model(
-    trial: Trial, *, examples: int = 5, subscribers: int = SUBSCRIBERS, seed: int = 0, **options: Any
+    trial: EncodedCorpus, *, examples: int = 5, subscribers: int = SUBSCRIBERS, seed: int = 0, **options: Any
 ) -> dict[str, Measurement]:
     """Each task that a trial's labels pose to its model. A small corpus is measured on what it has."""
     labels = trial.labels.tolist()
@@ -82,14 +89,20 @@ def measure_tasks(
     results = {}
     for served, chosen in setups.items():
         if asked := [task for task in served if task in tasks]:
-            trial = Trial(train([text for text, _ in chosen], [label for _, label in chosen]), *test, foreign)
+            trial = EncodedCorpus(train([text for text, _ in chosen], [label for _, label in chosen]), *test, foreign)
             for task in asked:
                 results[task] = _run(trial, task, wanted.get(task, topics), examples, subscribers, seed, options)
     return {task: results[task] for task in tasks}
 
 
 def _run(
-    trial: Trial, task: str, topics: Sequence[str], examples: int, count: int, seed: int, options: dict[str, Any]
+    trial: EncodedCorpus,
+    task: str,
+    topics: Sequence[str],
+    examples: int,
+    count: int,
+    seed: int,
+    options: dict[str, Any],
 ) -> Measurement:
     interests = _MIXED_INTERESTS if task == "mixed" else 1
     drawn = draw_subscribers(

@@ -8,7 +8,7 @@ from likewire.extracts.arrays import Ints, Matrix, membership, ranks_within, ren
 from likewire.extracts.bayes import UNKNOWN, merged, weighted_extracts
 from likewire.extracts.collection import Collection
 from likewire.extracts.rare import Links, link
-from likewire.training.classifier import ridge
+from likewire.methods.learning.classifier import ridge
 
 SURE_SHARE = 1 / 3  # with more, wrong guesses cost more than right ones gain on corpora of many small topics
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from likewire.evaluation.alerts import Figures, Trial, draw_subscribers, measurable_topics
+from likewire.evaluation.alerts import EncodedCorpus, Figures, draw_subscribers, measurable_topics
 from likewire.evaluation.tasks import Labelled
 from likewire.maintenance.held_out import EXAMPLES, SPARE
 from likewire.model import Model
@@ -54,16 +54,16 @@ def compare(
 ) -> Comparison:
     """A general model learns its stream from the codes of `corpus` too, so that a small sample does not hamper it."""
 
-    def trial_of(model: Model) -> Trial:
+    def trial_of(model: Model) -> EncodedCorpus:
         stream = None if model.trained else model.stream(model.encode_many([*documents.texts, *corpus]))
-        return Trial(model, *documents, stream=stream)
+        return EncodedCorpus(model, *documents, stream=stream)
 
     topics = measurable_topics(documents.labels, EXAMPLES, SPARE)
     drawn = draw_subscribers(documents.labels, topics, examples=EXAMPLES, count=subscribers)
     before = trial_of(old)
     after = trial_of(new)
 
-    def measured(step: str, trial: Trial, made_with: Model | None = None) -> Figures:
+    def measured(step: str, trial: EncodedCorpus, made_with: Model | None = None) -> Figures:
         return trial.run(drawn, made_with=made_with, progress=lambda _, done, total: progress(step, done, total)).mean
 
     return Comparison(

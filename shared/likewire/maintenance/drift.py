@@ -16,6 +16,7 @@ from scipy import sparse, special  # scipy.stats takes so long to load that it d
 
 from likewire.errors import InputError
 from likewire.maintenance.keyword_shift import Shift, keyword_shift
+from likewire.methods.table import method_of
 from likewire.model import Model
 from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import ADDED, FULL_CONFIDENCE, Resolved
@@ -217,8 +218,8 @@ def _surprise(earlier: Array, recent: Array) -> float:
 
 
 def _merge_partners(model: Model, codes: Resolved) -> dict[int, int]:
-    """For each topic, the one that its codes can't tell it from. Only weighted codes name a runner-up."""
-    if model.method != "weighted" or not len(codes):
+    """For each topic, the one that its codes can't tell it from."""
+    if not method_of(model).names_runner_up or not len(codes):
         return {}
     (first, second) = codes.topics.T.astype(int)
     (best, next_best) = codes.confidences.T.astype(int)

@@ -22,12 +22,13 @@ from likewire.errors import InputError
 from likewire.evaluation.alerts import SUBSCRIBERS
 from likewire.evaluation.tasks import Labelled
 from likewire.evaluation.topics import first_topics
-from likewire.maintenance import provenance
 from likewire.maintenance.comparison import Comparison, compare
 from likewire.maintenance.held_out import EXAMPLES, SPARE, hold_out, is_enough
+from likewire.methods.table import DEFAULT_TRAINED_METHOD, method_of
 from likewire.model import Model
 from likewire.model_file.ragged import Array
 from likewire.progress import Progress, silent
+from likewire.training import provenance
 from likewire.training.train import train
 
 Basis = Literal["given", "unseen", "stand-in", "favours-old"]
@@ -36,7 +37,7 @@ _LEAST_KEPT = 0.9  # of the old model's training documents, for a copy trained o
 
 
 @dataclass(frozen=True)
-class Renewal:
+class RenewalResult:
     model: Model
     basis: Basis
     comparison: Comparison
@@ -67,7 +68,7 @@ def renew(
     subscribers: int = SUBSCRIBERS,
     progress: Progress = silent,
     **options: Any,
-) -> Renewal:
+) -> RenewalResult:
     """A child of `old` with its language and budget, and its method, or `weighted` in place of `general`.
 
     `options` are further ones of `train`. The same corpus gives the same model, in any order of its documents.
@@ -79,7 +80,7 @@ def renew(
     texts = [texts[place] for place in order]
     labels = [labels[place] for place in order]
     hashes = provenance.text_hashes(texts)
-    method = old.method if old.trained else "weighted"
+    method = old.method if old.trained else DEFAULT_TRAINED_METHOD
 
     def trained(rows: Array, names: Sequence[str | None], parent: Model | None, purpose: str) -> Model:
         def report(step: str, done: int, total: int) -> None:
@@ -110,7 +111,7 @@ def renew(
         rival = old
         entrant = (model := trained(~held, labels, old, "New model"))
     comparison = compare(rival, entrant, held_out, subscribers, progress, texts)
-    return Renewal(provenance.credited_to(model, _fingerprint(hashes, labels, options)), basis, comparison)
+    return RenewalResult(provenance.credited_to(model, _fingerprint(hashes, labels, options)), basis, comparison)
 
 
 def _choose(old: Model, hashes: Array, labels: Sequence[str | None]) -> tuple[Basis, Array]:
@@ -120,8 +121,7 @@ def _choose(old: Model, hashes: Array, labels: Sequence[str | None]) -> tuple[Ba
     if not is_enough(held := hold_out(hashes, labels, np.ones(len(hashes), bool)), labels):
         need = f"two topics of {3 * (EXAMPLES + SPARE)} documents or more, which hold half of the corpus"
         raise InputError(f"the corpus is too small to hold documents out: it takes {need}", code="too_few_documents")
-    # A weighted model gives its own training documents their labels back, nearly always. A pks model does not.
-    can_copy = old.method == "weighted" and provenance.share_kept(old, hashes) >= _LEAST_KEPT
+    can_copy = method_of(old).recalls_labels and provenance.share_kept(old, hashes) >= _LEAST_KEPT
     return "stand-in" if can_copy else "favours-old", held
 
 

@@ -11,15 +11,15 @@ import numpy as np
 
 from likewire.matching.interest import MOST_TOPICS, Interest, rounded
 from likewire.matching.scoring import judge_all
+from likewire.model_file.codec import Features
 from likewire.model_file.ragged import Array, owners
 from likewire.model_file.resolved import ADDED, NO_TOPIC, Resolved
-from likewire.model_file.stream import Features, Stream
+from likewire.model_file.stream import Stream
 
 # Prior variances of a mark's effect in log-odds: on codes with its vector, with its words, and on all codes.
 BY_VECTOR = 32.0
 BY_WORDS = 24.0
 EVERYWHERE = 1.0
-LOG_ODDS = {"general": 1.0, "weighted": 1.5, "pks": 1.5}  # that a unit of each method's score stands for
 EDGE = {"many": -2.0, "balanced": -0.6, "strict": 1.0}  # the log-odds that marks steer a score of 0 towards
 MOST_LEARNED = 200  # the newest marks of each interest
 _STEPS = 12
@@ -30,7 +30,7 @@ def corrected(
 ) -> list[Interest]:
     """Each mark teaches the interest that it is most like. With no `right`, the codes are unlike examples."""
     features = stream.features(marked)
-    scale = LOG_ODDS[stream.model.method]
+    scale = stream.log_odds
     ungated = [replace(interest, gated=False, exclusion=0, offset=0.0) for interest in interests]
     verdicts = judge_all(ungated, marked, features)
     result = list(interests)

@@ -1,16 +1,18 @@
 """When the matcher turns from the plain scorer to compiled code. Both give the same results.
 
 Loading the compiled search takes about half a second, and compiling it, once for each installation, a few seconds.
-So a process gets by with the plain scorer until that has cost about as much, and small uses never import numba.
+So a process uses the plain scorer until its work passes one of PLAIN_LIMITS, and small uses never import numba.
 """
 
 import threading
+from collections import Counter
 
-PLAIN_SECONDS = 1.0
+# Summed over all calls: profiles matched against a batch, pairs of a profile and a code, and reasons given.
+PLAIN_LIMITS = Counter(profiles=2500, pairs=3_000_000, reasons=30_000)
 
 _loading = threading.Lock()
 _loaded = False
-_spent = 0.0
+_done: Counter[str] = Counter()
 
 
 def warm_up() -> None:
@@ -27,11 +29,11 @@ def warm_up() -> None:
             _loaded = True
 
 
-def use_compiled(plain_seconds: float) -> bool:
-    """Whether to use compiled code for work that would take the plain scorer about so long. May load it."""
-    global _spent
+def use_compiled(**work: int) -> bool:
+    """Whether to use compiled code for this work, counted as in PLAIN_LIMITS. May load it."""
     if not _loaded:
-        _spent += plain_seconds
-        if (plain_seconds if _loading.locked() else _spent) > PLAIN_SECONDS:
+        _done.update(work)
+        counted = work if _loading.locked() else _done  # only a large call is worth waiting for another thread
+        if any(counted[kind] > PLAIN_LIMITS[kind] for kind in work):
             warm_up()
     return _loaded

@@ -16,7 +16,7 @@ The bounds below keep every sum within 32 bits, and an interest within 4 KB.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -24,9 +24,7 @@ from likewire import limits
 from likewire.errors import InputError
 from likewire.model_file.examples import check_example, is_name
 from likewire.model_file.ragged import Array
-
-if TYPE_CHECKING:
-    from likewire.model import Model
+from likewire.model_file.stream import Stream
 
 MOST_WORDS = 768
 MOST_TOPICS = 128
@@ -71,8 +69,9 @@ class Interest:
         }
 
     @staticmethod
-    def from_dict(data: Mapping[str, Any], model: "Model") -> "Interest":
-        """An interest that was made with this same model. Nothing in `data` is trusted."""
+    def from_dict(data: Mapping[str, Any], stream: Stream) -> "Interest":
+        """An interest that was made with the model of this stream. Nothing in `data` is trusted."""
+        model = stream.model
         last_word = len(model.vocabulary) - 1
         last_topic = len(model.topics) - 1
         words = _rising(data, "words", last_word, MOST_WORDS).astype(np.uint16)
@@ -92,7 +91,7 @@ class Interest:
             gated=data["gated"],
             exclusion=_whole(data, "exclusion", 0, 255),
             extend=data["extend"],
-            vector=_weights(data, "vector", MOST_VECTOR_WEIGHT, model.stream().dimensions).astype(np.int8),
+            vector=_weights(data, "vector", MOST_VECTOR_WEIGHT, stream.dimensions).astype(np.int8),
             topics=topics,
             topic_weights=_weights(data, "topic_weights", MOST_TOPIC_WEIGHT, len(topics)).astype(np.int16),
             other_topics_weight=_whole(data, "other_topics_weight", -MOST_TOPIC_WEIGHT, MOST_TOPIC_WEIGHT),
@@ -112,17 +111,22 @@ def strongest(weights: Array, most: int) -> Array:
     return np.sort(np.argsort(-np.abs(weights), kind="stable")[:most])
 
 
+def finest_unit(word_weights: Array, vector: Array, topic_weights: Array) -> float:
+    """The least score that a point can stand for, with every weight within its bound."""
+    bounded = (word_weights, MOST_WORD_WEIGHT), (vector, MOST_VECTOR_WEIGHT), (topic_weights, MOST_TOPIC_WEIGHT)
+    return max(*(float(np.abs(weights).max(initial=0)) / most for weights, most in bounded), 1e-6)
+
+
+def in_points(thresholds: Sequence[float], unit: float) -> tuple[int, ...]:
+    return tuple(max(-MOST_THRESHOLD, min(MOST_THRESHOLD, round(threshold / unit))) for threshold in thresholds)
+
+
 def rounded(base: Interest, words: Array, word_weights: Array, vector: Array, thresholds: Sequence[float]) -> Interest:
     """`base` with these weights, which are in units of score. The words rise. Its topics keep their worth."""
     kept = strongest(word_weights, MOST_WORDS)
     word_weights = word_weights[kept]
     topic_weights = np.append(base.topic_weights, base.other_topics_weight) * base.unit
-    unit = max(
-        float(np.abs(word_weights).max(initial=0)) / MOST_WORD_WEIGHT,
-        float(np.abs(vector).max(initial=0)) / MOST_VECTOR_WEIGHT,
-        float(np.abs(topic_weights).max()) / MOST_TOPIC_WEIGHT,
-        1e-6,
-    )
+    unit = finest_unit(word_weights, vector, topic_weights)
     topic_weights = np.rint(topic_weights / unit).astype(np.int16)
     word_weights = np.where(word_weights > 0, np.maximum(word_weights, unit), word_weights)  # so that reasons name it
     return replace(
@@ -132,7 +136,7 @@ def rounded(base: Interest, words: Array, word_weights: Array, vector: Array, th
         vector=np.rint(vector / unit).astype(np.int8),
         topic_weights=topic_weights[:-1],
         other_topics_weight=int(topic_weights[-1]),
-        thresholds=tuple(max(-MOST_THRESHOLD, min(MOST_THRESHOLD, round(one / unit))) for one in thresholds),
+        thresholds=in_points(thresholds, unit),
         unit=unit,
     )
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from likewire import limits
 from likewire.matching.interest import malformed
-from likewire.model import Model
+from likewire.model_file.abstract import AbstractModel
 from likewire.model_file.examples import MOST_KEYWORD_CHARACTERS, is_name
 from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import ADDED, Resolved
@@ -26,7 +26,7 @@ class Mark(NamedTuple):
     notification: str | None = None  # by which it is taken back, if it was made on a server
 
     @staticmethod
-    def of(model: Model, code: bytes, right: bool, notification: str | None = None) -> "Mark":
+    def of(model: AbstractModel, code: bytes, right: bool, notification: str | None = None) -> "Mark":
         vocabulary = model.vocabulary
         words = model.resolve([code]).words[:_MOST_KEYWORDS].tolist()
         keywords = tuple(vocabulary.readable[word] for word in words if word < vocabulary.listed)
@@ -74,7 +74,7 @@ def merged(marks: Iterable[Mark]) -> tuple[Mark, ...]:
     return tuple(latest.values())
 
 
-def verdicts_by_code(model: Model, marks: Sequence[Mark]) -> dict[bytes, bool]:
+def verdicts_by_code(model: AbstractModel, marks: Sequence[Mark]) -> dict[bytes, bool]:
     """As codes of this model, the oldest first. Of two marks on one code, the later counts."""
     foreign = iter(model.encode_many([" ".join(mark.keywords) for mark in marks if mark.model != model.id]))
     verdicts: dict[bytes, bool] = {}

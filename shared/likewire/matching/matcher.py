@@ -9,19 +9,16 @@ from likewire.matching import engine, records
 from likewire.matching.engine import warm_up
 from likewire.matching.marks import code_keys
 from likewire.matching.matches import KINDS, Matches
-from likewire.matching.reasons import Grounds, Reason, as_reasons, find_grounds, topic_names
-from likewire.matching.roster import Roster
+from likewire.matching.reasons import Reason, ReasonColumns, as_reasons, find_reasons, topic_names
+from likewire.matching.scorer import Scorer
+from likewire.matching.scorer_table import ScorerTable
 from likewire.matching.scoring import judge_all, overruled
-from likewire.model import Model
+from likewire.model_file.abstract import AbstractModel
 from likewire.model_file.ragged import Array, distinct, starts_of
 from likewire.model_file.resolved import NO_TOPIC, Resolved
 from likewire.model_file.stream import Stream
-from likewire.profile import Profile
 
 __all__ = ["Matcher", "Matches", "Reason", "warm_up"]
-
-_PLAIN_SECONDS_A_PROFILE = 400e-6
-_PLAIN_SECONDS_A_PAIR = 0.3e-6
 
 
 class Matcher:
@@ -30,37 +27,38 @@ class Matcher:
     Threads may match at the same time, but none may add or remove meanwhile.
     """
 
-    def __init__(self, profiles: Iterable[Profile] = ()) -> None:
+    def __init__(self, profiles: Iterable[Scorer] = ()) -> None:
         self.stream: Stream | None = None
-        self._roster = Roster()
+        self._scorers = ScorerTable()
         for profile in profiles:
             self.add(profile)
 
     @property
-    def model(self) -> Model | None:
+    def model(self) -> AbstractModel | None:
         return self.stream.model if self.stream else None
 
     def __len__(self) -> int:
-        return len(self._roster.records)
+        return len(self._scorers.records)
 
-    def add(self, profile: Profile) -> int:
+    def add(self, profile: Scorer) -> int:
         """The profile's column, which is a freed one if there is any."""
-        if self.model is not None and profile.model.id != self.model.id:
-            message = f"a profile of model {profile.model.id} cannot join those of {self.model.id}: bind it to that one"
+        stream = profile.stream
+        if self.model is not None and stream.model.id != self.model.id:
+            message = f"a profile of model {stream.model.id} cannot join those of {self.model.id}: bind it to that one"
             raise InputError(message, code="wrong_model")
-        if self.stream is not None and profile.stream.id != self.stream.id:
-            message = f"a profile of stream {profile.stream.id} cannot join those of {self.stream.id}: bind it to that"
+        if self.stream is not None and stream.id != self.stream.id:
+            message = f"a profile of stream {stream.id} cannot join those of {self.stream.id}: bind it to that"
             raise InputError(message, code="wrong_stream")
-        column = self._roster.add(profile)
-        self.stream = self.stream or profile.stream
+        column = self._scorers.add(profile)
+        self.stream = self.stream or stream
         return column
 
     def remove(self, column: int) -> None:
-        self._roster.remove(column)
+        self._scorers.remove(column)
 
     def match(self, codes: Sequence[bytes]) -> tuple[Array, Array]:
         """`codes[rows[i]]` matches the profile in `columns[i]`. Quicker than `select`, as it keeps no scores."""
-        resolved = self.stream.resolve(codes, extend=bool(self._roster.extending)) if self.stream else Resolved.empty()
+        resolved = self.stream.resolve(codes, extend=bool(self._scorers.extending)) if self.stream else Resolved.empty()
         found = self._select(resolved, scored=False)
         return found.rows, found.columns
 
@@ -72,38 +70,38 @@ class Matcher:
         """One for each match. Their profiles must still be in their columns."""
         if self.stream is None or not len(matches):
             return []
-        return as_reasons(self.grounds(resolved, matches), topic_names(self.stream, resolved, matches.rows))
+        return as_reasons(self.reason_columns(resolved, matches), topic_names(self.stream, resolved, matches.rows))
 
-    def grounds(self, resolved: Resolved, matches: Matches) -> Grounds:
+    def reason_columns(self, resolved: Resolved, matches: Matches) -> ReasonColumns:
         """What `reasons` tells of interests and words, by the column."""
         if self.stream is None or not len(matches):
-            return Grounds([], [], np.zeros(0, np.int64), np.zeros(1, np.int64))
-        return find_grounds(self.stream, self._roster, resolved, matches)
+            return ReasonColumns([], [], np.zeros(0, np.int64), np.zeros(1, np.int64))
+        return find_reasons(self.stream, self._scorers, resolved, matches)
 
     def _select(self, resolved: Resolved, scored: bool) -> Matches:
         if self.stream is None or not len(self) or not len(resolved):
             return Matches.empty()
         _check_fit(resolved, self.stream)
-        marked = _marked_pairs(self._roster, resolved)
-        if engine.use_compiled(len(self) * (_PLAIN_SECONDS_A_PROFILE + len(resolved) * _PLAIN_SECONDS_A_PAIR)):
+        marked = _marked_pairs(self._scorers, resolved)
+        if engine.use_compiled(profiles=len(self), pairs=len(self) * len(resolved)):
             from likewire.matching.compiled import search
 
-            found = search.select(self.stream, self._roster, resolved, scored or bool(marked))
+            found = search.select(self.stream, self._scorers, resolved, scored or bool(marked))
         else:
-            found = _select_plainly(self.stream, self._roster, resolved)
-        return _settled(self.stream, self._roster, resolved, found, marked) if marked else found
+            found = _select_plainly(self.stream, self._scorers, resolved)
+        return _settled(self.stream, self._scorers, resolved, found, marked) if marked else found
 
 
-def _select_plainly(stream: Stream, roster: Roster, resolved: Resolved) -> Matches:
-    columns = roster.candidates(resolved.topics).tolist()
-    admitted = [roster.admitted(column, resolved.topics) for column in columns]
+def _select_plainly(stream: Stream, scorers: ScorerTable, resolved: Resolved) -> Matches:
+    columns = scorers.candidates(resolved.topics).tolist()
+    admitted = [scorers.admitted(column, resolved.topics) for column in columns]
     return _sorted(
-        list(_judged(stream, roster, resolved, dict(zip(columns, admitted, strict=True)), let_through=False))
+        list(_judged(stream, scorers, resolved, dict(zip(columns, admitted, strict=True)), let_through=False))
     )
 
 
 def _judged(
-    stream: Stream, roster: Roster, resolved: Resolved, wanted: dict[int, Array], let_through: bool
+    stream: Stream, scorers: ScorerTable, resolved: Resolved, wanted: dict[int, Array], let_through: bool
 ) -> Iterator[Matches]:
     """The matches of each column among its rows, which rise."""
     needed, places = distinct(np.concatenate([np.zeros(0, np.int64), *wanted.values()]))
@@ -111,7 +109,7 @@ def _judged(
     features = stream.features(codes)
     for (column, rows), start in zip(wanted.items(), starts_of(list(map(len, wanted.values()))), strict=False):
         own = places[start : start + len(rows)]
-        interests = records.unpack(roster.records[column], stream.dimensions)
+        interests = records.unpack(scorers.records[column], stream.dimensions)
         judged = (codes, features) if len(own) == len(codes) else (codes.take(own), features.take(codes, own))
         verdicts = judge_all(interests, *judged)
         if let_through:
@@ -120,14 +118,14 @@ def _judged(
         yield Matches(rows, np.full(len(rows), column), best, levels, scores).take(np.flatnonzero(levels))
 
 
-def _marked_pairs(roster: Roster, resolved: Resolved) -> list[tuple[int, int, bool]]:
+def _marked_pairs(scorers: ScorerTable, resolved: Resolved) -> list[tuple[int, int, bool]]:
     """The row, column and verdict wherever a profile has a mark on that very code."""
-    keys = enumerate(code_keys(resolved).tolist()) if roster.settled else ()
-    return [(row, *verdict) for row, key in keys if key in roster.settled for verdict in roster.settled[key].items()]
+    keys = enumerate(code_keys(resolved).tolist()) if scorers.settled else ()
+    return [(row, *verdict) for row, key in keys if key in scorers.settled for verdict in scorers.settled[key].items()]
 
 
 def _settled(
-    stream: Stream, roster: Roster, resolved: Resolved, found: Matches, marked: list[tuple[int, int, bool]]
+    stream: Stream, scorers: ScorerTable, resolved: Resolved, found: Matches, marked: list[tuple[int, int, bool]]
 ) -> Matches:
     pairs = found.rows.astype(np.int64) << 32 | found.columns
     others = found.take(np.flatnonzero(~np.isin(pairs, [row << 32 | column for row, column, _ in marked])))
@@ -136,7 +134,7 @@ def _settled(
         if verdict:
             right.setdefault(column, []).append(row)
     wanted = {column: np.array(rows) for column, rows in right.items()}
-    return _sorted([others, *_judged(stream, roster, resolved, wanted, let_through=True)])
+    return _sorted([others, *_judged(stream, scorers, resolved, wanted, let_through=True)])
 
 
 def _sorted(pieces: list[Matches]) -> Matches:
@@ -158,5 +156,5 @@ def _check_fit(resolved: Resolved, stream: Stream) -> None:
     )
     placed = stream.place_dimensions == (0 if resolved.places is None else resolved.places.shape[1])
     if not known_topics or not placed or (len(words) and words.max() >= len(model.vocabulary)):
-        by = f"model {model.id}" if model.trained else f"stream {stream.id}"
+        by = f"stream {stream.id}" if stream.id else f"model {model.id}"
         raise InputError(f"the codes were not resolved by {by}", code="wrong_model")

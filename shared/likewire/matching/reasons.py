@@ -7,14 +7,13 @@ import numpy as np
 
 from likewire.matching import engine, records
 from likewire.matching.matches import Matches
-from likewire.matching.roster import Roster
+from likewire.matching.scorer_table import ScorerTable
 from likewire.matching.scoring import look_up
 from likewire.model_file.ragged import Array, gather, owners, starts_of
 from likewire.model_file.resolved import ADDED, NO_TOPIC, Resolved
 from likewire.model_file.stream import STRENGTH_SCALE, Stream
 from likewire.model_file.vocabulary import Vocabulary
 
-_PLAIN_SECONDS_A_MATCH = 30e-6
 _NEAR_SHARE = 0.35  # a word that is only near the interest is named if it has this share of the nearest one's nearness
 _WORD_BITS = 17
 _WEIGHT_BITS = 18
@@ -27,7 +26,7 @@ class Reason(NamedTuple):
     added: list[str]  # shared ones that the document lacks, and that extension gave it
 
 
-class Grounds(NamedTuple):
+class ReasonColumns(NamedTuple):
     """Reasons by the column, for those who have too many matches to make an object of each."""
 
     interests: list[str]
@@ -36,28 +35,27 @@ class Grounds(NamedTuple):
     starts: Array  # of those runs
 
 
-class Weighed(NamedTuple):
+class KeywordWeights(NamedTuple):
     weights: Array  # that each match's interest gives each of its words
     nearness: Array  # the product of each word's vector with the interest's, if words have vectors
     extends: Array  # whether each match's interest counts added words
 
 
-def find_grounds(stream: Stream, roster: Roster, resolved: Resolved, matches: Matches) -> Grounds:
+def find_reasons(stream: Stream, scorers: ScorerTable, resolved: Resolved, matches: Matches) -> ReasonColumns:
     # First, as it fails for a column that is no longer in use, whose record must not be read.
-    names = [roster.names[column][place] for column, place in _pairs(matches)]
+    names = [scorers.names[column][place] for column, place in _pairs(matches)]
     starts, places = gather(resolved.starts, matches.rows)
     words = resolved.words[places]
     added = resolved.marks[places] >= ADDED
     match = owners(starts)
     vocabulary = stream.model.vocabulary
-    relates_words = not stream.model.trained
     known = vector_rows = np.zeros(0, np.int64)
-    if relates_words:
+    if stream.relates_words:
         known, vector_rows = np.unique(words, return_inverse=True)
     vectors = stream.keyword_vectors(known)
-    weights, nearness, extends = _weigh(stream, roster, matches, starts, words, vectors, vector_rows)
+    weights, nearness, extends = _weigh(stream, scorers, matches, starts, words, vectors, vector_rows)
     shown = (weights > 0) & (extends[match] | ~added)
-    if relates_words:
+    if stream.relates_words:
         nearest = np.maximum.reduceat(np.append(nearness, 0), starts[:-1])
         weights = weights + nearness // STRENGTH_SCALE
         shown = shown | (nearness >= _NEAR_SHARE * nearest[match]) & (weights > 0)
@@ -67,34 +65,34 @@ def find_grounds(stream: Stream, roster: Roster, resolved: Resolved, matches: Ma
     runs = keys >> _WEIGHT_BITS + _WORD_BITS
     words = keys & (1 << _WORD_BITS) - 1
     spellings = vocabulary.readable
-    if relates_words:
-        spellings, words = _spelled(vocabulary, roster, matches.columns, runs >> 1, words)
+    if stream.relates_words:
+        spellings, words = _spelled(vocabulary, scorers, matches.columns, runs >> 1, words)
         runs = runs[words >= 0]
         words = words[words >= 0]
-    return Grounds(names, spellings, words, starts_of(np.bincount(runs, minlength=2 * len(matches))))
+    return ReasonColumns(names, spellings, words, starts_of(np.bincount(runs, minlength=2 * len(matches))))
 
 
 def _spelled(
-    vocabulary: Vocabulary, roster: Roster, columns: Array, match: Array, words: Array
+    vocabulary: Vocabulary, scorers: ScorerTable, columns: Array, match: Array, words: Array
 ) -> tuple[list[str], Array]:
     """Spellings, and each word's place in them as its match's profile spells it, or -1 if it cannot be shown."""
     known, places = np.unique(words, return_inverse=True)
     spellings = list(map(vocabulary.readable.__getitem__, known.tolist()))
     hashed = words >= vocabulary.listed
     places[hashed] = -1
-    respelling = np.fromiter(map(roster.respelling.__contains__, columns.tolist()), bool, len(columns))
+    respelling = np.fromiter(map(scorers.respelling.__contains__, columns.tolist()), bool, len(columns))
     asked = np.flatnonzero(hashed | respelling[match])
     for at, column, word in zip(asked.tolist(), columns[match[asked]].tolist(), words[asked].tolist(), strict=True):
-        if (spelling := roster.spellings.get(column, {}).get(word)) is not None:
+        if (spelling := scorers.spellings.get(column, {}).get(word)) is not None:
             places[at] = len(spellings) if spelling else -1
             spellings.append(spelling)
     return spellings, places
 
 
-def as_reasons(grounds: Grounds, topics: list[list[str]]) -> list[Reason]:
-    readable = list(map(grounds.spellings.__getitem__, grounds.words.tolist()))
-    runs = [readable[start:end] for start, end in pairwise(grounds.starts.tolist())]
-    return list(map(Reason, grounds.interests, topics, runs[::2], runs[1::2]))
+def as_reasons(reason_columns: ReasonColumns, topics: list[list[str]]) -> list[Reason]:
+    readable = list(map(reason_columns.spellings.__getitem__, reason_columns.words.tolist()))
+    runs = [readable[start:end] for start, end in pairwise(reason_columns.starts.tolist())]
+    return list(map(Reason, reason_columns.interests, topics, runs[::2], runs[1::2]))
 
 
 def _pairs(matches: Matches) -> "zip[tuple[int, int]]":
@@ -102,22 +100,28 @@ def _pairs(matches: Matches) -> "zip[tuple[int, int]]":
 
 
 def _weigh(
-    stream: Stream, roster: Roster, matches: Matches, starts: Array, words: Array, vectors: Array, vector_rows: Array
-) -> Weighed:
-    if engine.use_compiled(len(matches) * _PLAIN_SECONDS_A_MATCH):
+    stream: Stream,
+    scorers: ScorerTable,
+    matches: Matches,
+    starts: Array,
+    words: Array,
+    vectors: Array,
+    vector_rows: Array,
+) -> KeywordWeights:
+    if engine.use_compiled(reasons=len(matches)):
         from likewire.matching.compiled import search
 
-        return Weighed(*search.keyword_weights(roster, matches, starts, words, vectors, vector_rows))
+        return KeywordWeights(*search.keyword_weights(scorers, matches, starts, words, vectors, vector_rows))
     weights = []
     extends = []
     nearness = np.empty(len(vector_rows), np.int64)
     for (column, place), (start, end) in zip(_pairs(matches), pairwise(starts.tolist()), strict=True):
-        interest = records.unpack(roster.records[column], stream.dimensions)[place]
+        interest = records.unpack(scorers.records[column], stream.dimensions)[place]
         weights.append(look_up(interest.words, interest.word_weights, words[start:end]))
         if len(vectors):
             nearness[start:end] = vectors[vector_rows[start:end]] @ interest.vector[: vectors.shape[1]].astype(int)
         extends.append(interest.extend)
-    return Weighed(np.concatenate(weights), nearness, np.array(extends))
+    return KeywordWeights(np.concatenate(weights), nearness, np.array(extends))
 
 
 def topic_names(stream: Stream, resolved: Resolved, rows: Array) -> list[list[str]]:

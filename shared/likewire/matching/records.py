@@ -10,9 +10,9 @@ import numpy as np
 
 from likewire import limits
 from likewire.matching.interest import Interest, malformed
+from likewire.matching.scorer import Scorer
 from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import MOST_LEVELS
-from likewire.profile import Profile
 
 KEY_BITS = 17
 KEY_MASK = (1 << KEY_BITS) - 1
@@ -31,7 +31,7 @@ HEADER = np.dtype(
 )
 
 
-def pack(profile: Profile) -> bytes:
+def pack(profile: Scorer) -> bytes:
     limits.INTERESTS.check(count := len(profile.interests))
     if not count:
         raise malformed("interests")
@@ -97,9 +97,9 @@ def _weighted(keys: Array, weights: Array) -> Array:
     return cells
 
 
-def _check_fit(interest: Interest, profile: Profile) -> None:
+def _check_fit(interest: Interest, profile: Scorer) -> None:
     """Compiled code trusts a record, and anyone can put an interest into a profile of another model."""
-    model = profile.model
+    model = profile.stream.model
     stream = profile.stream
     topics = len(stream.topic_names)
     for name, size in (("words", len(model.vocabulary)), ("topics", topics), ("allowed", topics)):

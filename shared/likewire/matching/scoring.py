@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from likewire.matching.interest import Interest
+from likewire.model_file.codec import Features
 from likewire.model_file.ragged import Array, row_sums
 from likewire.model_file.resolved import ADDED, LEVEL_BITS, NO_TOPIC, Resolved
-from likewire.model_file.stream import Features
 
 NOTHING_KNOWN = -1e6  # the score of a code with no topic at all
 

@@ -1,4 +1,7 @@
-"""The calls that cascade selection answers. They pass between services, and are never stored."""
+"""The calls that cascade selection answers. They pass between services, and are never stored.
+
+The name of a request's class is its route, so it cannot change.
+"""
 
 from typing import Any, Protocol
 
@@ -11,7 +14,7 @@ Match = tuple[int, int, bytes]
 """Partition, position, and the notification as JSON, less its cursor."""
 
 
-class Reading(Message):
+class ReadRequest(Message):
     after: Positions
     limit: int
     wait: float = 0
@@ -19,7 +22,7 @@ class Reading(Message):
     barrier: Positions | None = None
 
 
-class Progressed(Message):
+class ReadProgress(Message):
     positions: Positions
     more: bool
     """The archive holds more already."""
@@ -27,7 +30,7 @@ class Progressed(Message):
     """For each space in which documents past `after` have expired: where the kept ones begin."""
 
 
-class Select(Reading):
+class Select(ReadRequest):
     subscriptions: list[str]
     """Those to match; in a group, those that join it."""
     group: str | None = None
@@ -37,7 +40,7 @@ class Select(Reading):
     leaving: list[str] = []  # noqa: RUF012
 
 
-class Selected(Progressed):
+class Selected(ReadProgress):
     matches: dict[str, list[Match]] = {}  # noqa: RUF012
     gone: list[str] = []  # noqa: RUF012
     """Subscriptions that no longer exist."""
@@ -46,13 +49,13 @@ class Selected(Progressed):
     """When the first of the matches was published, in milliseconds since 1970."""
 
 
-class Browse(Reading):
+class Browse(ReadRequest):
     space: str
     newest: int | None = None
     """Begin about this many documents before the end, in place of `after`."""
 
 
-class Browsed(Progressed):
+class Browsed(ReadProgress):
     batches: list[PublishedBatch]
 
 
@@ -77,13 +80,13 @@ class Traffic(Message):
     code_bytes: list[int]
 
 
-class Inquiry(Message):
+class ArchiveRequest(Message):
     space: str
     wait: float
     """Seconds to wait for the archive."""
 
 
-class Sample(Inquiry):
+class Sample(ArchiveRequest):
     model: str
     arriving: list[Submission]
     """Batches that count as newer than all that is archived, oldest first."""
@@ -95,7 +98,7 @@ class Sampled(Message):
     codes: list[bytes]
 
 
-class Stamps(Inquiry):
+class Stamps(ArchiveRequest):
     streams: list[str]
     barrier: Positions
 
@@ -105,12 +108,12 @@ class Stamped(Message):
     """Those of the streams that no retained batch names."""
 
 
-class Lookup(Inquiry):
+class Lookup(ArchiveRequest):
     notification: str
     barrier: Positions
 
 
-class Found(Message):
+class FoundCode(Message):
     model: str | None = None
     """Absent if the space has no such live document."""
     code: bytes = b""
@@ -131,4 +134,4 @@ class Selection(Protocol):
 
     async def stamps(self, request: Stamps) -> Stamped: ...
 
-    async def look_up(self, request: Lookup) -> Found: ...
+    async def look_up(self, request: Lookup) -> FoundCode: ...

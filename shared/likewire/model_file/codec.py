@@ -1,23 +1,27 @@
 """What a method provides so that a model can turn texts into codes, and codes into numbers to score."""
 
 from collections.abc import Sequence
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
-from likewire.model_file.ragged import Array
+from likewire.model_file.ragged import Array, gather
 from likewire.model_file.resolved import Resolved
-from likewire.model_file.stream import Features
 from likewire.model_file.vocabulary import Denied
 
-if TYPE_CHECKING:
-    from likewire.model import Model
-
-METHODS = ("general", "weighted", "pks")
 EMPTY_CODE = b"\0"  # the code of a text with no known word, in every method; it matches nothing
 
 
+class Features(NamedTuple):
+    """The whole numbers that an interest's weights multiply, besides the confidences."""
+
+    strengths: Array  # uint8, one for each keyword of the resolved codes
+    vectors: Array  # int8, codes by dimensions
+
+    def take(self, resolved: Resolved, rows: Array) -> "Features":
+        return Features(self.strengths[gather(resolved.starts, rows)[1]], self.vectors[rows])
+
+
 class Codec(Protocol):
-    """The class `Codec` in `likewire.methods.<method>.codec`. It reads each part only when it first needs it."""
+    """It reads each part of its model only when it first needs it."""
 
     def check(self) -> None:
         """Raise `container.damaged` unless the model's settings and parts fit together."""
@@ -37,13 +41,9 @@ class TrainedCodec(Codec, Protocol):
     """That of a method whose topics and keyword lists are trained."""
 
     dimensions: int
+    log_odds: float  # that a unit of score stands for
 
     def features(self, resolved: Resolved) -> Features: ...
 
     def keywords(self, topic: int) -> Array:
         """The words of a topic's first-level keyword list, those most its own first."""
-
-
-def codec_of(model: "Model") -> Codec:
-    codec: Codec = import_module(f"likewire.methods.{model.method}.codec").Codec(model)
-    return codec

@@ -1,28 +1,16 @@
 """A stream: what a space's recent codes teach. Profiles are bound to one, and codes are read through the same one."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 
-from likewire.model_file.ragged import Array, gather
+from likewire.model_file.abstract import AbstractModel
+from likewire.model_file.codec import Features, TrainedCodec
+from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import Resolved
 
-if TYPE_CHECKING:
-    from likewire.model import Model
-    from likewire.model_file.codec import TrainedCodec
-
 STRENGTH_SCALE = 127  # the length of a code's strengths under the general method, and of its meaning
-
-
-class Features(NamedTuple):
-    """The whole numbers that an interest's weights multiply, besides the confidences."""
-
-    strengths: Array  # uint8, one for each keyword of the resolved codes
-    vectors: Array  # int8, codes by dimensions
-
-    def take(self, resolved: Resolved, rows: Array) -> "Features":
-        return Features(self.strengths[gather(resolved.starts, rows)[1]], self.vectors[rows])
 
 
 class Topic(NamedTuple):
@@ -34,11 +22,15 @@ class Topic(NamedTuple):
 class Stream(Protocol):
     """Immutable. What it learns is worked out on first use, which may take a second, and any thread may use it."""
 
-    model: "Model"
+    model: AbstractModel
     id: str
     """Names its content. It is empty for a trained model, which learns nothing from codes."""
     dimensions: int
     place_dimensions: int
+    log_odds: float
+    """What a unit of score stands for."""
+    relates_words: bool
+    """Whether words have vectors, so that one which an interest does not list may count for it."""
 
     @property
     def topic_names(self) -> Sequence[str]:
@@ -52,7 +44,7 @@ class Stream(Protocol):
     def keyword_vectors(self, words: Array) -> Array:
         """What each word alone adds to a code's leading dimensions, in int8. Reasons name words by them.
 
-        There are no columns if reasons name only the words that an interest lists.
+        There are no columns unless it `relates_words`.
         """
 
 
@@ -61,11 +53,14 @@ class TrainedStream:
 
     id = ""
     place_dimensions = 0
+    relates_words = False
 
-    def __init__(self, model: "Model", codec: "TrainedCodec") -> None:
+    def __init__(self, model: AbstractModel) -> None:
+        codec = cast(TrainedCodec, model.codec)
         self.model = model
         self.topic_names = model.topics
         self.dimensions = codec.dimensions
+        self.log_odds = codec.log_odds
         self.features = codec.features
 
     def resolve(self, codes: Sequence[bytes], extend: bool = True) -> Resolved:
@@ -76,4 +71,4 @@ class TrainedStream:
         return np.zeros((len(words), 0), np.int8)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return self.model.stream, ((),)
+        return self.model.derived, (TrainedStream,)

@@ -6,16 +6,17 @@ from collections.abc import Iterable, Sequence
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire.maintenance.provenance import stamped
-from likewire.model import Model, checked_texts
+from likewire.methods.learning.wordnet import WordNet
+from likewire.methods.protocol import TrainingJob
+from likewire.methods.table import DEFAULT_TRAINED_METHOD, METHODS, TRAINED_METHODS
+from likewire.model import Model
+from likewire.model_file.abstract import checked_texts
 from likewire.model_file.examples import MOST_NAME_CHARACTERS
 from likewire.model_file.resolved import MOST_LEVELS
 from likewire.progress import Progress, silent
 from likewire.text.stems import primary_language
 from likewire.training.lineage import successors
-from likewire.training.wordnet import WordNet
-
-TRAINED_METHODS = ("weighted", "pks")
+from likewire.training.provenance import stamped
 
 
 def train(
@@ -23,7 +24,7 @@ def train(
     labels: Iterable[str | None] | None,
     budget: int = 20,
     language: str = "en",
-    method: str = "weighted",
+    method: str = DEFAULT_TRAINED_METHOD,
     *,
     levels: int | None = None,
     wordnet: WordNet | str | os.PathLike[str] | None = None,
@@ -43,7 +44,8 @@ def train(
         wordnet = WordNet(wordnet)  # a wrong folder is refused now, not after the work
     all_texts = checked_texts(texts)
     also = checked_texts(also)
-    if also and method != "weighted":
+    trainer = TRAINED_METHODS[method]
+    if also and not trainer.learns_from_unlabelled:
         raise InputError("only the weighted method learns from unlabelled text")
     given = [None] * len(all_texts) if labels is None else [None if label is None else str(label) for label in labels]
     found = _labels(all_texts, given, language, progress)
@@ -51,19 +53,8 @@ def train(
     names = [label for label in found if label is not None]
     _check_topics(sorted(set(names)))
 
-    if method == "pks":
-        from likewire.methods.pks.training.train import train_pks
-
-        model = train_pks(
-            kept, names, budget=budget, language=language, levels=levels, wordnet=wordnet, progress=progress
-        )
-    else:
-        from likewire.methods.weighted.training.train import train_weighted
-
-        also += [text for text, label in zip(all_texts, found, strict=True) if label is None]
-        model = train_weighted(
-            kept, names, budget=budget, language=language, levels=levels, wordnet=wordnet, also=also, progress=progress
-        )
+    also += [text for text, label in zip(all_texts, found, strict=True) if label is None]
+    model = Model.of(trainer.train(TrainingJob(kept, names, also, budget, language, levels, wordnet, progress)))
     if parent:
         model = model.revised(parent=parent.id, successors=successors(parent, kept, names))
     return stamped(model, all_texts, None if labels is None else given)
@@ -76,8 +67,8 @@ def check_budget(budget: int) -> None:
 
 
 def _check_options(budget: int, language: str, method: str, levels: int | None) -> None:
-    if method not in TRAINED_METHODS:
-        why = ", which is the starter model's and is not trained" if method == "general" else ""
+    if method not in tuple(TRAINED_METHODS):  # which takes an unhashable one too
+        why = ", which is the starter model's and is not trained" if method in tuple(METHODS) else ""
         raise InputError(f"the method must be one of {', '.join(TRAINED_METHODS)}, not {method!r}{why}")
     check_budget(budget)
     if levels is not None and (type(levels) is not int or not 1 <= levels <= MOST_LEVELS):

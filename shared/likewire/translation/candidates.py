@@ -45,7 +45,7 @@ class Slot:
         return Slot(self.source, tuple(sorted(kept, key=lambda each: -each.weight)))
 
 
-class Finder:
+class CandidateFinder:
     def __init__(self, language: Language, dictionary: Dictionary, usage: Usage) -> None:
         self.language = language
         self.dictionary = dictionary

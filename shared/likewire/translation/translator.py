@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from likewire.errors import InputError
+from likewire.methods.table import method_of
+from likewire.model_file.abstract import AbstractModel
 from likewire.text.stems import primary_language
 from likewire.translation import selection
-from likewire.translation.candidates import Finder, Slot
+from likewire.translation.candidates import CandidateFinder, Slot
 from likewire.translation.freedict import Dictionary, installed
 from likewire.translation.german import GERMAN
 from likewire.translation.hungarian import HUNGARIAN
@@ -15,14 +16,10 @@ from likewire.translation.language import Language
 from likewire.translation.usage import Usage
 from likewire.wikipedia.index import WikipediaIndex
 
-if TYPE_CHECKING:
-    from likewire.model import Model
-
 LANGUAGES = {"de": GERMAN, "hu": HUNGARIAN}
 RUNNER_UP = 0.5  # a candidate with over this share of the best one's weight is kept beside it
 MOST_KEPT = 2
 ZIPF_OFFSET = 200  # so that the very commonest words do not win everything
-FIRST_SPAN = 1024
 
 
 def source_language(tag: str) -> Language:
@@ -56,7 +53,7 @@ class Translator:
     ) -> None:
         if wikipedia and primary_language(wikipedia.language) != "en":
             raise InputError(f"{wikipedia.path} is not an index of the English Wikipedia", code="wrong_language")
-        self._finder = Finder(source_language(language), dictionary, usage)
+        self._finder = CandidateFinder(source_language(language), dictionary, usage)
         self._usage = usage
         self._wikipedia = wikipedia
 
@@ -76,7 +73,7 @@ class Translator:
         return " ".join(keywords(self.slots(query)))
 
 
-def usage_of_model(model: "Model") -> Usage:
+def usage_of_model(model: AbstractModel) -> Usage:
     """What a model tells of English, for those who have no corpus."""
     if primary_language(model.language) != "en":
         raise InputError(
@@ -85,18 +82,12 @@ def usage_of_model(model: "Model") -> Usage:
         )
     counts = dict.fromkeys(model.vocabulary.forms, 1)
     words = model.vocabulary.readable[: model.vocabulary.listed]
-    if model.method != "pks":  # its words are listed commonest first, and Zipf's law turns a rank into a count
-        ranks = range(len(words)) if model.trained else map(_rough_rank, range(len(words)))
+    if (ranks := method_of(model).word_ranks(len(words))) is not None:  # Zipf's law turns a rank into a count
         counts |= {word: 1 + len(words) // (rank + ZIPF_OFFSET) for rank, word in zip(ranks, words, strict=True)}
     return Usage(vocabulary=counts)
 
 
-def _rough_rank(number: int) -> int:
-    """The middle of a general word's span. The spans double in length, and each is in alphabetical order."""
-    return FIRST_SPAN // 2 if number < FIRST_SPAN else 3 << number.bit_length() - 2
-
-
-def translate_query(query: str, language: str, model: "Model", dictionary: Path | None = None) -> str:
+def translate_query(query: str, language: str, model: AbstractModel, dictionary: Path | None = None) -> str:
     """English keywords that the model knows, to make a profile from."""
     words = Translator(language, open_dictionary(language, dictionary), usage_of_model(model)).translate(query)
     if not words or not model.coverage(words):

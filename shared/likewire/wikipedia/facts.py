@@ -15,7 +15,7 @@ from likewire.errors import InputError
 _PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 
 
-class Kind(Enum):
+class FactKind(Enum):
     ARTICLE = "article"
     CATEGORY = "category"  # the article `title` is in the category `other`
     LINK = "link"  # the article `title` links to `other`
@@ -29,7 +29,7 @@ class Kind(Enum):
 
 
 class Fact(NamedTuple):
-    kind: Kind
+    kind: FactKind
     title: str
     other: str = ""
 

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 import chardet
 
 from likewire.errors import InputError
-from likewire.wikipedia.facts import Fact, Kind, unpacked
+from likewire.wikipedia.facts import Fact, FactKind, unpacked
 from likewire.wikipedia.names import page_title
 
 _HEAD_BYTES = 1 << 20
@@ -23,23 +23,23 @@ _HEADER_ROWS = 8
 _HEADING = "(?:(?:link|page|article|vital|wikipedia)[ _-]?)?(?:{})(?:[ _-]?(?:title|name))?"
 _TITLE = "article|title|page|name"
 _COLUMNS = {
-    Kind.CATEGORY: (_TITLE, "category|categories|subject|topic|label"),
-    Kind.LINK: (f"source|from|{_TITLE}", "target|to|destination|link"),
-    Kind.REDIRECT: (f"source|from|redirect|alias|{_TITLE}", f"target|to|destination|{_TITLE}"),
+    FactKind.CATEGORY: (_TITLE, "category|categories|subject|topic|label"),
+    FactKind.LINK: (f"source|from|{_TITLE}", "target|to|destination|link"),
+    FactKind.REDIRECT: (f"source|from|redirect|alias|{_TITLE}", f"target|to|destination|{_TITLE}"),
 }
 
 
-def read_table(path: Path, kind: Kind) -> Iterator[Fact]:
+def read_table(path: Path, kind: FactKind) -> Iterator[Fact]:
     found = False
     for first, second in _pairs(path, kind):
         title = page_title(first)
-        other = _category(second) if kind is Kind.CATEGORY else page_title(second)
+        other = _category(second) if kind is FactKind.CATEGORY else page_title(second)
         if title and other:
             found = True
-            if kind is not Kind.REDIRECT:
-                yield Fact(Kind.ARTICLE, title)
-            if kind is not Kind.CATEGORY:
-                yield Fact(Kind.ARTICLE, other)
+            if kind is not FactKind.REDIRECT:
+                yield Fact(FactKind.ARTICLE, title)
+            if kind is not FactKind.CATEGORY:
+                yield Fact(FactKind.ARTICLE, other)
             yield Fact(kind, title, other)
     if not found:
         raise InputError(f"{path} has no row of two columns, parted by tabs, commas or semicolons", code="bad_table")
@@ -66,7 +66,7 @@ def _cells(line: str, separator: str) -> list[str]:
     return [cell.strip(" \t\xa0") for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
 
 
-def _layout(rows: list[list[str]], kind: Kind, path: Path) -> tuple[int, list[int], int]:
+def _layout(rows: list[list[str]], kind: FactKind, path: Path) -> tuple[int, list[int], int]:
     """How many rows come before the data, the two columns to read, and the number of columns."""
     for number, row in enumerate(rows[:_HEADER_ROWS]):
         first, second = (
@@ -83,7 +83,7 @@ def _layout(rows: list[list[str]], kind: Kind, path: Path) -> tuple[int, list[in
     return next((n for n, row in enumerate(rows) if sum(map(bool, row)) > 1), 0), columns, columns[1] + 1
 
 
-def _pairs(path: Path, kind: Kind) -> Iterator[tuple[str, str]]:
+def _pairs(path: Path, kind: FactKind) -> Iterator[tuple[str, str]]:
     encoding = _encoding(path)
     with unpacked(path) as stream, io.TextIOWrapper(stream, encoding) as text:
         try:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from likewire.wikipedia.conventions import Conventions
-from likewire.wikipedia.facts import Fact, Kind
+from likewire.wikipedia.facts import Fact, FactKind
 from likewire.wikipedia.names import page_title
 
 _ARTICLES = "0"
@@ -59,13 +59,13 @@ class Wiki:
             yield from self._template(title, _NOT_INCLUDED.sub("", text))
         elif namespace == _MESSAGES and title == _TEMPLATE_LIST:
             linked = map(self._split, _targets(text))
-            yield from (Fact(Kind.DISAMBIGUATING, name) for place, name in linked if place == _TEMPLATES and name)
+            yield from (Fact(FactKind.DISAMBIGUATING, name) for place, name in linked if place == _TEMPLATES and name)
 
     def _redirect(self, namespace: str, title: str, target: str) -> Iterator[Fact]:
         if namespace == _TEMPLATES:
-            yield Fact(Kind.TEMPLATE_REDIRECT, title, self._split(target)[1])
+            yield Fact(FactKind.TEMPLATE_REDIRECT, title, self._split(target)[1])
         elif namespace == _ARTICLES and page_title(target) and not self._conventions.disambiguation_title.search(title):
-            yield Fact(Kind.REDIRECT, title, page_title(target))
+            yield Fact(FactKind.REDIRECT, title, page_title(target))
 
     def _article(self, title: str, text: str) -> Iterator[Fact]:
         conventions = self._conventions
@@ -76,29 +76,29 @@ class Wiki:
             or any(map(conventions.disambiguating_template.fullmatch, templates))
         ):
             return
-        yield Fact(Kind.ARTICLE, title)
-        yield from (Fact(Kind.ARTICLE_TEMPLATE, title, name) for name in templates)
+        yield Fact(FactKind.ARTICLE, title)
+        yield from (Fact(FactKind.ARTICLE_TEMPLATE, title, name) for name in templates)
         for target in _targets(text):
             namespace, name = self._split(target.lstrip(": "))
             if namespace == _ARTICLES and name:
-                yield Fact(Kind.LINK, title, name)
+                yield Fact(FactKind.LINK, title, name)
             # [[:Category:X]] points at a category without joining it.
             elif namespace == _CATEGORIES and name and not target.startswith(":") and self._is_subject(name):
-                yield Fact(Kind.CATEGORY, title, _label(name))
+                yield Fact(FactKind.CATEGORY, title, _label(name))
 
     def _category(self, name: str, text: str) -> Iterator[Fact]:
         conventions = self._conventions
         templates = self._templates(text)
         if conventions.hidden_switch.search(text) or any(map(conventions.hiding_template.fullmatch, templates)):
-            yield Fact(Kind.HIDDEN, name)
+            yield Fact(FactKind.HIDDEN, name)
         else:
-            yield from (Fact(Kind.CATEGORY_TEMPLATE, name, template) for template in templates)
+            yield from (Fact(FactKind.CATEGORY_TEMPLATE, name, template) for template in templates)
 
     def _template(self, title: str, included: str) -> Iterator[Fact]:
         if _DISAMBIGUATION_SWITCH in included:
-            yield Fact(Kind.DISAMBIGUATING, title)
+            yield Fact(FactKind.DISAMBIGUATING, title)
         if self._conventions.hidden_switch.search(included):
-            yield Fact(Kind.HIDING, title)
+            yield Fact(FactKind.HIDING, title)
 
     def _is_subject(self, category: str) -> bool:
         """Editors begin the names of their own categories with that of the project's namespace."""

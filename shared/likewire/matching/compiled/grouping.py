@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from likewire.matching.compiled.tables import MOST_KEYWORDS
-from likewire.matching.roster import Roster
+from likewire.matching.scorer_table import ScorerTable
 from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import Resolved
 
@@ -23,7 +23,7 @@ _DIMENSION = 0.003
 _SAMPLED_COLUMNS = 509
 
 
-def groups(resolved: Resolved, roster: Roster, dimensions: int) -> Iterator[Array]:
+def groups(resolved: Resolved, scorers: ScorerTable, dimensions: int) -> Iterator[Array]:
     """The rows of each. Topics with near numbers share one."""
     first_topics = resolved.topics[:, 0]
     keywords = np.diff(resolved.starts)
@@ -32,7 +32,7 @@ def groups(resolved: Resolved, roster: Roster, dimensions: int) -> Iterator[Arra
         return
     order = np.argsort(first_topics, kind="stable")
     bounds = [0, *(np.flatnonzero(np.diff(first_topics[order])) + 1).tolist(), len(order)]
-    allowing, profiles_a_bit = _sampled_gates(roster)
+    allowing, profiles_a_bit = _sampled_gates(scorers)
 
     def cost(columns: int, codes: int) -> float:
         return _GROUP + columns.bit_count() * profiles_a_bit * (_FILL + codes * (_PAIR + _DIMENSION * dimensions))
@@ -49,11 +49,11 @@ def groups(resolved: Resolved, roster: Roster, dimensions: int) -> Iterator[Arra
     yield from _within_limits(order[start:], keywords)
 
 
-def _sampled_gates(roster: Roster) -> tuple[list[int], int]:
+def _sampled_gates(scorers: ScorerTable) -> tuple[list[int], int]:
     """For each bit of the gates, a mask of some columns that have it; and how many columns each stands for."""
-    size = len(roster.records)
+    size = len(scorers.records)
     step = size // _SAMPLED_COLUMNS | 1
-    first, later = roster.gates[:, :size:step]
+    first, later = scorers.gates[:, :size:step]
     if size < FEWEST_TO_ESTIMATE or later.any():
         return [0] * 64, 0
     masks = np.packbits(first >> np.arange(64, dtype=np.uint64)[:, None] & 1 > 0, 1)

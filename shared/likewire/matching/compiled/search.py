@@ -13,28 +13,29 @@ import numpy as np
 from likewire.matching.compiled import kernels, likeness
 from likewire.matching.compiled.grouping import groups
 from likewire.matching.compiled.lanes import LANES
-from likewire.matching.compiled.tables import VECTOR_SHIFT, Found, Group, Tile
+from likewire.matching.compiled.tables import VECTOR_SHIFT, CodeGroup, Tile, TileMatches
 from likewire.matching.matches import KINDS, Matches
 from likewire.matching.records import in_fours
-from likewire.matching.roster import Roster
+from likewire.matching.scorer_table import ScorerTable
+from likewire.model_file.codec import Features
 from likewire.model_file.ragged import Array, starts_of
 from likewire.model_file.resolved import Resolved
-from likewire.model_file.stream import Features, Stream
+from likewire.model_file.stream import Stream
 
 MOST_TILES = 32  # in one call of the kernel, which bounds its working memory
 
 
-def select(stream: Stream, roster: Roster, resolved: Resolved, scored: bool) -> Matches:
+def select(stream: Stream, scorers: ScorerTable, resolved: Resolved, scored: bool) -> Matches:
     """Unless `scored`, the interests, levels and scores are left empty."""
     counts = np.zeros(len(resolved), np.int64)
     pieces = []
-    for rows in groups(resolved, roster, stream.dimensions):
-        if len(columns := roster.candidates(resolved.topics[rows])):
+    for rows in groups(resolved, scorers, stream.dimensions):
+        if len(columns := scorers.candidates(resolved.topics[rows])):
             codes = resolved.take(rows)
             features = stream.features(codes)
-            with_added = bool(roster.extending)
+            with_added = bool(scorers.extending)
             group, tile = _prepare(codes, features, with_added, len(stream.model.vocabulary), len(stream.topic_names))
-            counts[rows], found = _scan(roster.addresses, columns, group, tile, scored)
+            counts[rows], found = _scan(scorers.addresses, columns, group, tile, scored)
             pieces += [(piece, rows) for piece in found]
     cursors = starts_of(counts)
     sizes = [cursors[-1]] * 2 + [cursors[-1] if scored else 0] * 3
@@ -46,13 +47,13 @@ def select(stream: Stream, roster: Roster, resolved: Resolved, scored: bool) -> 
 
 
 def keyword_weights(
-    roster: Roster, matches: Matches, starts: Array, words: Array, vectors: Array, vector_rows: Array
+    scorers: ScorerTable, matches: Matches, starts: Array, words: Array, vectors: Array, vector_rows: Array
 ) -> tuple[Array, Array, Array]:
     weighed = np.empty(len(words), np.int64), np.empty(len(vector_rows), np.int64), np.empty(len(matches), bool)
     columns = matches.columns.astype(np.int64)
     interests = matches.interests.astype(np.int64)
     wanted = starts, words.astype(np.int32), vectors, vector_rows
-    if not kernels.weigh_keywords(roster.addresses, columns, interests, *wanted, *weighed):
+    if not kernels.weigh_keywords(scorers.addresses, columns, interests, *wanted, *weighed):
         raise IndexError("a match names an interest that its profile lacks")
     return weighed
 
@@ -61,32 +62,34 @@ def compile_kernels() -> None:
     """Run every kernel once, on nothing."""
     likeness.compile_kernel()
     nothing = Resolved.empty()
-    roster = Roster()
+    scorers = ScorerTable()
     matches = Matches.empty()
     group, tile = _prepare(nothing, Features(nothing.marks, np.zeros((0, 0), np.int8)), True, 0, 0)
-    found = Found.blank(0, 0, scored=True)
+    found = TileMatches.blank(0, 0, scored=True)
     rows = np.zeros(0, np.int64)
-    kernels.scan(roster.addresses, rows, group, tile, found, rows)
+    kernels.scan(scorers.addresses, rows, group, tile, found, rows)
     kernels.number_rows(nothing.starts, matches.rows)
     kernels.place(found, rows, rows, *(np.zeros(0, kind) for kind in KINDS[1:]))
-    keyword_weights(roster, matches, nothing.starts, nothing.words, np.zeros((0, 0), np.int8), rows)
+    keyword_weights(scorers, matches, nothing.starts, nothing.words, np.zeros((0, 0), np.int8), rows)
 
 
 def _prepare(
     codes: Resolved, features: Features, with_added: bool, model_words: int, model_topics: int
-) -> tuple[Group, Tile]:
+) -> tuple[CodeGroup, Tile]:
     vectors = in_fours(features.vectors.view(np.uint8) ^ VECTOR_SHIFT)
-    group = Group.blank(codes.topics, vectors, len(codes.words), model_words, model_topics)
+    group = CodeGroup.blank(codes.topics, vectors, len(codes.words), model_words, model_topics)
     keywords = codes.starts, codes.words.astype(np.uint32, copy=False), codes.marks, features.strengths
     weights = kernels.list_terms(group, codes.confidences, *keywords, with_added)
     return group, Tile.blank(weights, group.vectors.shape[1], model_topics)
 
 
-def _scan(addresses: Array, columns: Array, group: Group, tile: Tile, scored: bool) -> tuple[Array, list[Found]]:
+def _scan(
+    addresses: Array, columns: Array, group: CodeGroup, tile: Tile, scored: bool
+) -> tuple[Array, list[TileMatches]]:
     """How many matches each code has, and the matches."""
     counts = np.zeros(len(group.topics), np.int64)
     pieces = []
-    room = Found.blank(min(MOST_TILES, len(columns) // LANES + 2), len(counts), scored)
+    room = TileMatches.blank(min(MOST_TILES, len(columns) // LANES + 2), len(counts), scored)
     while len(columns):
         done, tiles, matches = kernels.scan(addresses, columns, group, tile, room, counts)
         pieces.append(room.kept(tiles, matches))

@@ -20,7 +20,7 @@ CODES_AT_ONCE = 4  # whose vectors are multiplied together
 _CACHE_LINE = 64
 
 
-class Group(NamedTuple):
+class CodeGroup(NamedTuple):
     """Some codes. Each topic and keyword that they hold has a row in a tile's weights.
 
     All other topics share UNUSED_ROW, and all other words the first word row. What is written there never counts.
@@ -42,13 +42,13 @@ class Group(NamedTuple):
     own_keywords: Array  # codes by levels
 
     @staticmethod
-    def blank(topics: Array, vectors: Array, keywords: int, model_words: int, model_topics: int) -> "Group":
+    def blank(topics: Array, vectors: Array, keywords: int, model_words: int, model_topics: int) -> "CodeGroup":
         terms = keywords + 2 * topics.size
         topic_rows = np.full(model_topics, UNUSED_ROW, np.uint32)
         held = np.flatnonzero(np.bincount(topics[topics != NO_TOPIC]))
         topic_rows[held] = FIRST_FREE_ROW + LANES * np.arange(len(held))
         blocks = -(-len(vectors) // CODES_AT_ONCE)
-        return Group(
+        return CodeGroup(
             topics=topics,
             known=np.zeros(len(topics), bool),
             vectors=np.resize(vectors, (blocks, CODES_AT_ONCE, vectors.shape[1])).swapaxes(1, 2).copy(),
@@ -92,7 +92,7 @@ class Tile(NamedTuple):
         )
 
 
-class Found(NamedTuple):
+class TileMatches(NamedTuple):
     """The matches of a group's codes in some tiles, before they are put in order."""
 
     columns: Array  # tiles by lanes, as are the next three
@@ -105,18 +105,18 @@ class Found(NamedTuple):
     levels: Array
 
     @staticmethod
-    def blank(tiles: int, codes: int, scored: bool) -> "Found":
-        return Found(
+    def blank(tiles: int, codes: int, scored: bool) -> "TileMatches":
+        return TileMatches(
             *(np.empty((tiles, LANES), kind) for kind in (np.int32, np.int8, np.float64, np.float64)),
             *(np.empty((tiles, codes), kind) for kind in (np.int64, np.uint32)),
             *(np.empty(tiles * codes * LANES if scored else 0, kind) for kind in (np.int32, np.int8)),
         )
 
-    def kept(self, tiles: int, matches: int) -> "Found":
+    def kept(self, tiles: int, matches: int) -> "TileMatches":
         """A copy of the part in use. With no margins, only the columns and masks are."""
         detailed = tiles if matches else 0
         sizes = tiles, detailed, detailed, detailed, tiles, detailed, matches, matches
-        return Found._make(table[:size].copy() for table, size in zip(self, sizes, strict=True))
+        return TileMatches._make(table[:size].copy() for table, size in zip(self, sizes, strict=True))
 
 
 def aligned_rows(rows: int, kind: DTypeLike) -> Array:

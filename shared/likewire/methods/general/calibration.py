@@ -20,7 +20,7 @@ _LEFT_OUT_SHARES = np.array([0, 0.25, 0.5, 0.75, 1])
 _LEFT_OUT_TRAITS = 1 + 2 * len(_LEFT_OUT_SHARES)
 
 
-class Network(NamedTuple):
+class Perceptron(NamedTuple):
     """One hidden layer of rectifiers, beside a direct one. The last input is always 1."""
 
     hidden: Array
@@ -32,16 +32,16 @@ class Network(NamedTuple):
         return snap(np.maximum(inputs @ self.hidden, 0) @ self.output + inputs @ self.direct, 256)
 
 
-class Calibration(NamedTuple):
-    mix: Network
-    threshold: Network
+class GeneralCalibration(NamedTuple):
+    mix: Perceptron
+    threshold: Perceptron
 
 
 @cache
-def calibration() -> Calibration:
+def calibration() -> GeneralCalibration:
     stored = json.loads(FILE.read_text("utf-8"))
-    return Calibration(
-        *(Network(*(np.array(layer) / WEIGHT_GRID for layer in stored[name])) for name in Calibration._fields)
+    return GeneralCalibration(
+        *(Perceptron(*(np.array(layer) / WEIGHT_GRID for layer in stored[name])) for name in GeneralCalibration._fields)
     )
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from likewire.methods.general import exact
 from likewire.methods.general.codec import DIMENSIONS
 from likewire.methods.general.exact import snap
-from likewire.methods.general.reference import Reference
-from likewire.methods.general.views import PLACE_DIMENSIONS, Bags, Views
+from likewire.methods.general.statistics import StreamStatistics
+from likewire.methods.general.views import PLACE_DIMENSIONS, PaddedBags, Views
 from likewire.model_file.ragged import Array
 
 VECTOR_CLUES = 8
@@ -39,8 +39,8 @@ class Clues(NamedTuple):
     examples: Views
 
 
-def gather_clues(reference: Reference, bags: Bags) -> Clues:
-    sample = reference.sample
+def gather_clues(statistics: StreamStatistics, bags: PaddedBags) -> Clues:
+    sample = statistics.sample
     count = len(bags.words)
     uncentred = sample.uncentred(bags)
     views = sample.view(bags, uncentred)
@@ -56,7 +56,7 @@ def gather_clues(reference: Reference, bags: Bags) -> Clues:
     leading = snap(meaning @ sample.axes)
     vectors = np.zeros((VECTOR_CLUES, DIMENSIONS + PLACE_DIMENSIONS), np.float32)
     vectors[[0, 3, 4], :DIMENSIONS] = meaning, snap(sample.axes @ leading), snap(sample.axes @ place)
-    vectors[[1, 2, 5], DIMENSIONS:] = leading, place, snap(place * reference.evening**2)
+    vectors[[1, 2, 5], DIMENSIONS:] = leading, place, snap(place * statistics.evening**2)
 
     values = np.zeros((VECTOR_CLUES + WORD_CLUES, sample.size))
     for clue in (0, 3, 4):  # one at a time, which is faster for so few
@@ -74,10 +74,10 @@ def gather_clues(reference: Reference, bags: Bags) -> Clues:
     values = snap(values)
     means, spreads = _spreads(values)
     own = np.vstack([vectors @ np.hstack([views.meaning, views.place]).T, word_weights.astype(np.float32) @ wording.T])
-    tops = np.sort(values[[0, 2, VECTOR_CLUES]])[:, reference.ranks[[0, 3, 5, 7, 10]]]
+    tops = np.sort(values[[0, 2, VECTOR_CLUES]])[:, statistics.ranks[[0, 3, 5, 7, 10]]]
     sizes = present.sum(1)
     traits = [
-        *reference.traits,
+        *statistics.traits,
         1 / count,
         math.log(count) / 2,
         math.log(sizes.sum() / count) / 2,
@@ -109,20 +109,20 @@ def gather_clues(reference: Reference, bags: Bags) -> Clues:
         spreads,
         standard(values),
         standard(own),
-        standard(_left_out(reference, views, wording, own) if count > 1 else own[:, :0]),
+        standard(_left_out(statistics, views, wording, own) if count > 1 else own[:, :0]),
         snap(np.array(traits), 256),
         views,
     )
 
 
-def _left_out(reference: Reference, views: Views, wording: Array, own: Array) -> Array:
+def _left_out(statistics: StreamStatistics, views: Views, wording: Array, own: Array) -> Array:
     """Each example's clues, less what it adds to them itself. Those from the sample are left as they are."""
     count = len(wording)
     meaning = views.meaning
     place = views.place
-    leading = snap(views.meaning @ reference.sample.axes)
+    leading = snap(views.meaning @ statistics.sample.axes)
     pairs = [(meaning, meaning), (leading, place), (place, place), (leading, leading), (leading, place)]
-    pairs.append((snap(place * reference.evening**2), place))
+    pairs.append((snap(place * statistics.evening**2), place))
     selves = np.array([np.einsum("ed,ed->e", left, right) for left, right in pairs])
     others = snap((wording.sum(0) - wording) / (count - 1))
     shared = snap(others * (np.count_nonzero(wording, 0) - 2).clip(0) / max(count - 2, 1))

@@ -7,7 +7,7 @@ number d is the low half of its byte d, less 8, and its number d + DIMENSIONS / 
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,13 +16,10 @@ from likewire.methods.general.keywords import Numbers, counted_tokens
 from likewire.methods.general.vocabulary import GeneralVocabulary
 from likewire.model_file.bags import BULK_CHARACTERS, batches
 from likewire.model_file.container import damaged
+from likewire.model_file.file import ModelFile
 from likewire.model_file.ragged import Array, starts_of
 from likewire.model_file.resolved import NO_TOPIC, Resolved
 from likewire.model_file.vocabulary import NOTHING, Denied
-
-if TYPE_CHECKING:
-    from likewire.methods.general.stream import GeneralStream
-    from likewire.model import Model
 
 DIMENSIONS = 256
 EXAMPLE_KEYWORDS = 32
@@ -31,8 +28,8 @@ OTHER_TOPIC = 0  # of a code that lies near no topic of a stream
 _LEAST_BATCH_CHARACTERS = 5000  # fewer are quicker token by token
 
 
-class Codec:
-    def __init__(self, model: "Model") -> None:
+class GeneralCodec:
+    def __init__(self, model: ModelFile) -> None:
         self._model = model
         self._batched_characters = 0
 
@@ -50,7 +47,7 @@ class Codec:
 
     @cached_property
     def vocabulary(self) -> GeneralVocabulary:
-        return GeneralVocabulary(self._model)
+        return self._model.derived(GeneralVocabulary)
 
     @cached_property
     def weights(self) -> Array:
@@ -128,14 +125,3 @@ class Codec:
         flat = words[present].astype(np.uint32)
         confidences = np.zeros(topics.shape, np.uint8)
         return Resolved(topics, confidences, starts_of(present.sum(1)), flat, np.zeros(len(flat), np.uint8))
-
-    def stream(self, codes: Sequence[bytes]) -> "GeneralStream":
-        from likewire.methods.general.stream import GeneralStream
-
-        return GeneralStream(self._model, codes) if codes else self._new_stream
-
-    @cached_property
-    def _new_stream(self) -> "GeneralStream":
-        from likewire.methods.general.stream import GeneralStream
-
-        return GeneralStream(self._model, [])

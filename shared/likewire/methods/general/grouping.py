@@ -12,7 +12,7 @@ MOST_LINKED = 1000  # linking takes quadratic time, so further examples just joi
 # Two groups are one interest if they are this nearly as like each other as each is like itself, by the number of
 # examples: the best split of a few is mostly chance, and a large folder can tell finer subjects apart.
 COUNTS = (4, 5, 6, 15, 300)
-KINDRED = (0.33, 0.15, 0.58, 0.7, 0.78)
+SIMILAR = (0.33, 0.15, 0.58, 0.7, 0.78)
 FEWEST_FOR_TRIPLES = 12  # with so many examples a group has three, and with fewer two
 # An example is an interest by itself if it is less like every other than this, while most others have a near one.
 ALONE = 0.05
@@ -45,7 +45,7 @@ def group(meanings: Array, most: int) -> list[list[int]]:
 
 
 def _split(meanings: Array, likeness: Array, most: int) -> Array:
-    """Each example's group: the clearest of the splits that Ward's linkage offers, with kindred groups joined."""
+    """Each example's group: the clearest of the splits that Ward's linkage offers, with similar groups joined."""
     count = len(meanings)
     best = np.zeros(count, int)
     best_separation = 0.0
@@ -66,17 +66,17 @@ def _split(meanings: Array, likeness: Array, most: int) -> Array:
         if separation > best_separation:
             best = numbers
             best_separation = separation
-    return _joined(likeness, best, float(np.interp(np.log(count), np.log(COUNTS), KINDRED)))
+    return _joined(likeness, best, float(np.interp(np.log(count), np.log(COUNTS), SIMILAR)))
 
 
-def _joined(likeness: Array, numbers: Array, kindred: float) -> Array:
+def _joined(likeness: Array, numbers: Array, similar: float) -> Array:
     while numbers.any():
         members = (numbers[:, None] == np.arange(numbers.max() + 1)).astype(np.float32)
         sizes = members.sum(0)
         means = members.T @ likeness @ members / (np.outer(sizes, sizes) - np.diag(sizes))
         roots = np.sqrt(means.diagonal().clip(0.01))
         ratios = np.triu(means / np.outer(roots, roots), 1)
-        if ratios.max() < kindred:
+        if ratios.max() < similar:
             break
         host, joiner = np.unravel_index(ratios.argmax(), ratios.shape)
         numbers = np.unique(np.where(numbers == joiner, host, numbers), return_inverse=True)[1]

@@ -7,7 +7,6 @@ import numpy as np
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire.matching.building import Built, Request
 from likewire.matching.correction import corrected
 from likewire.matching.interest import MOST_SHOWN, Interest, rounded, strongest
 from likewire.methods.general import grouping, layout
@@ -15,10 +14,11 @@ from likewire.methods.general.calibration import calibration, threshold_traits
 from likewire.methods.general.clues import TYPED_WORDS, VECTOR_CLUES, Clues, gather_clues
 from likewire.methods.general.codec import EXAMPLE_KEYWORDS, OTHER_TOPIC
 from likewire.methods.general.exact import snap
-from likewire.methods.general.reference import Reference
+from likewire.methods.general.statistics import StreamStatistics
 from likewire.methods.general.stream import GeneralStream
-from likewire.methods.general.views import Bags, Sample
-from likewire.model import Model
+from likewire.methods.general.views import PaddedBags, StreamSample
+from likewire.methods.request import BuiltInterest, InterestRequest
+from likewire.model_file.abstract import AbstractModel
 from likewire.model_file.bags import EMPHASIS
 from likewire.model_file.examples import Example
 from likewire.model_file.ragged import Array
@@ -49,7 +49,7 @@ NEAREST_IF_RARE = 8
 RARE_MATCHES = 3
 
 
-def build_interests(model: Model, request: Request) -> list[Built]:
+def build_interests(model: AbstractModel, request: InterestRequest) -> list[BuiltInterest]:
     stream = cast(GeneralStream, request.stream)
     examples = [_shortened(model, example) for example in request.examples] if request.given else []
     typed = [_typed(model, phrase) for phrase in request.options.keywords]
@@ -63,50 +63,50 @@ def build_interests(model: Model, request: Request) -> list[Built]:
     built = []
     for number, members in enumerate(groups):
         added = [example for example, owner in zip(typed, owners, strict=True) if owner == number]
-        built.append(Built(_interest(stream, [examples[place] for place in members], added, request), members))
+        built.append(BuiltInterest(_interest(stream, [examples[place] for place in members], added, request), members))
     strays = [example for example, owner in zip(typed, owners, strict=True) if owner is None]
     for members in _grouped(model, strays, limits.INTERESTS.most - len(built)):
         own = [strays[place] for place in members]
-        built.append(Built(_interest(stream, own[:EXAMPLE_KEYWORDS], own, request, insist=True), ()))
+        built.append(BuiltInterest(_interest(stream, own[:EXAMPLE_KEYWORDS], own, request, insist=True), ()))
     if request.unlike:
         unlike = stream.resolve(_codes(model, request.unlike))
         interests = corrected([one.interest for one in built], stream, unlike, None, "strict")
-        built = [Built(interest, one.members) for interest, one in zip(interests, built, strict=True)]
+        built = [BuiltInterest(interest, one.members) for interest, one in zip(interests, built, strict=True)]
     return built
 
 
-def _shortened(model: Model, example: Example) -> Example:
+def _shortened(model: AbstractModel, example: Example) -> Example:
     """The most telling words first. An example that another method made has more than this one uses."""
     if len(example.counts) <= EXAMPLE_KEYWORDS:
         return example
-    appeal = cast(GeneralStream, model.stream()).codec.vocabulary.appeal
+    appeal = GeneralStream.empty(model).codec.vocabulary.appeal
     ranked = sorted(example.counts.items(), key=lambda pair: (-pair[1] * int(appeal[pair[0]]), pair[0]))
     return example._replace(counts=dict(ranked[:EXAMPLE_KEYWORDS]))
 
 
-def _typed(model: Model, phrase: str) -> Example:
+def _typed(model: AbstractModel, phrase: str) -> Example:
     spelled = dict(model.vocabulary.spelled(phrase)[:EXAMPLE_KEYWORDS])
     hashed = {word: spelling for word, spelling in spelled.items() if word >= model.vocabulary.listed}
     return Example(dict.fromkeys(spelled, EMPHASIS[0]), spellings=hashed)
 
 
-def _codes(model: Model, examples: list[Example]) -> list[bytes]:
-    bags = Bags.of_examples([_shortened(model, example) for example in examples])
+def _codes(model: AbstractModel, examples: list[Example]) -> list[bytes]:
+    bags = PaddedBags.of_examples([_shortened(model, example) for example in examples])
     return layout.write(np.where(bags.stress > 0, bags.words, -1), model.budget)
 
 
-def _general_meaning(model: Model, examples: list[Example]) -> Array:
+def _general_meaning(model: AbstractModel, examples: list[Example]) -> Array:
     """As on a new server, so that a profile has the same interests under every stream."""
-    return cast(GeneralStream, model.stream()).learn().sample.meaning(Bags.of_examples(examples))
+    return GeneralStream.empty(model).learn().sample.meaning(PaddedBags.of_examples(examples))
 
 
-def _grouped(model: Model, examples: list[Example], most: int) -> list[list[int]]:
+def _grouped(model: AbstractModel, examples: list[Example], most: int) -> list[list[int]]:
     if len(examples) < 2 or most < 1:
         return [[0]] if examples and most > 0 else []
     return grouping.group(_general_meaning(model, examples), most)
 
 
-def _owners(model: Model, groups: list[list[Example]], typed: list[Example]) -> list[int | None]:
+def _owners(model: AbstractModel, groups: list[list[Example]], typed: list[Example]) -> list[int | None]:
     """For each added keyword, the group that it belongs with, if any."""
     if not groups or not typed:
         return [None] * len(typed)
@@ -118,17 +118,17 @@ def _owners(model: Model, groups: list[list[Example]], typed: list[Example]) -> 
 
 
 def _interest(
-    stream: GeneralStream, examples: list[Example], added: list[Example], request: Request, insist: bool = False
+    stream: GeneralStream, examples: list[Example], added: list[Example], request: InterestRequest, insist: bool = False
 ) -> Interest:
     """With `insist`, a code that has one of the added words as a keyword matches, as a rule."""
-    reference = stream.learn()
+    statistics = stream.learn()
     fitted = calibration()
-    bags = Bags.of_examples(examples)
-    clues = gather_clues(reference, bags)
+    bags = PaddedBags.of_examples(examples)
+    clues = gather_clues(statistics, bags)
     shares = fitted.mix(clues.traits)
-    threshold = float(fitted.threshold(threshold_traits(clues, shares, reference.ranks))[0])
+    threshold = float(fitted.threshold(threshold_traits(clues, shares, statistics.ranks))[0])
     threshold = min(threshold, OWN_SHARE * median((shares @ clues.own).tolist()))
-    threshold += STRICTNESS[request.options.strictness] + _caution(reference.sample, examples)
+    threshold += STRICTNESS[request.options.strictness] + _caution(statistics.sample, examples)
     threshold = max(threshold, LEAST_THRESHOLD)
 
     factors = snap(shares / clues.spreads, 256)
@@ -141,8 +141,8 @@ def _interest(
         words=np.zeros(0, np.uint32),
         word_weights=np.zeros(0, np.int16),
         thresholds=(),
-        allowed=_allowed(reference, clues, shares @ clues.sampled - threshold),
-        gated=reference.sample.real >= FEWEST_PRUNED and not insist,
+        allowed=_allowed(statistics, clues, shares @ clues.sampled - threshold),
+        gated=statistics.sample.real >= FEWEST_PRUNED and not insist,
         keywords=_shown(stream, bags, added, spellings),
         spellings=spellings | dict.fromkeys(request.disabled, ""),
     )
@@ -168,7 +168,7 @@ def _with_added(words: Array, weights: Array, added: list[Example], least_worth:
     return every, raised
 
 
-def _caution(sample: Sample, examples: list[Example]) -> float:
+def _caution(sample: StreamSample, examples: list[Example]) -> float:
     typed = sum(len(example.counts) <= TYPED_WORDS for example in examples) / len(examples)
     caution = (CAUTION + YOUNG_CAUTION * (1 - sample.maturity)) * (1 - 1 / len(examples))
     slack = NEW_SLACK + TYPED_SLACK * typed * (1 if sample.real else 2)
@@ -176,12 +176,12 @@ def _caution(sample: Sample, examples: list[Example]) -> float:
     return caution * real - slack * (1 - real)
 
 
-def _allowed(reference: Reference, clues: Clues, margins: Array) -> Array:
-    topics = reference.topics
+def _allowed(statistics: StreamStatistics, clues: Clues, margins: Array) -> Array:
+    topics = statistics.topics
     examples = clues.examples
     allowed = np.zeros(topics.count, bool)
     allowed[OTHER_TOPIC] = True
-    matched = topics.of_sample[margins[: reference.sample.real] >= 0]
+    matched = topics.of_sample[margins[: statistics.sample.real] >= 0]
     allowed[matched] = True
     nearest = NEAREST_IF_RARE if len(matched) < RARE_MATCHES else NEAREST_TOPICS
     if len(topics.centres):
@@ -191,7 +191,7 @@ def _allowed(reference: Reference, clues: Clues, margins: Array) -> Array:
     return np.flatnonzero(allowed).astype(np.int16)
 
 
-def _shown(stream: GeneralStream, bags: Bags, added: list[Example], spellings: dict[int, str]) -> tuple[str, ...]:
+def _shown(stream: GeneralStream, bags: PaddedBags, added: list[Example], spellings: dict[int, str]) -> tuple[str, ...]:
     """The words that the examples stress and share most. They do not depend on the stream."""
     vocabulary = stream.codec.vocabulary
     words, columns = np.unique(bags.words, return_inverse=True)

@@ -26,7 +26,7 @@ _ROW_BYTES = 32  # a code, and room to read eight bytes from anywhere in it
 _RANGE_OF_BLOCK = np.repeat(np.arange(len(WIDTHS)), 1 << WIDTHS - WIDTHS[0])
 
 
-class Reading(NamedTuple):
+class DecodedWords(NamedTuple):
     words: Array  # a row for each code, rising, and then -1
     faults: dict[int, str]
 
@@ -64,7 +64,7 @@ def write(candidates: Array, budget: int) -> list[bytes]:
     return codes
 
 
-def read(codes: Sequence[bytes], budget: int) -> Reading:
+def read(codes: Sequence[bytes], budget: int) -> DecodedWords:
     sizes = np.fromiter(map(len, codes), np.int64, len(codes))
     misfit = (sizes < 1) | (sizes > budget)
     fitting = [b"" if wrong else code for code, wrong in zip(codes, misfit, strict=True)] if misfit.any() else codes
@@ -86,7 +86,7 @@ def read(codes: Sequence[bytes], budget: int) -> Reading:
         (misfit, f"this model's codes have 1 to {budget} bytes"),
     ):
         faults.update(dict.fromkeys(np.flatnonzero(wrong).tolist(), reason))
-    return Reading(words, dict(sorted(faults.items())))
+    return DecodedWords(words, dict(sorted(faults.items())))
 
 
 def _read_words(rows: Array) -> tuple[Array, Array, Array]:

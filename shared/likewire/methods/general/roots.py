@@ -14,7 +14,7 @@ _DERIVING_STEPS = 2
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
-class Rules(NamedTuple):
+class StemmingRules(NamedTuple):
     inflections: Sequence[tuple[str, str]]  # an ending, and what takes its place
     suffixes: tuple[str, ...]
     irregular: Mapping[str, Sequence[str]]

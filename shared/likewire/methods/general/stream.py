@@ -10,24 +10,22 @@ from dataclasses import replace
 from functools import cached_property
 from hashlib import blake2b, sha256
 from itertools import chain
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 
 from likewire import limits
 from likewire.errors import InputError
 from likewire.methods.general import layout
-from likewire.methods.general.codec import DIMENSIONS, OTHER_TOPIC, Codec
-from likewire.methods.general.reference import Reference
+from likewire.methods.general.codec import DIMENSIONS, OTHER_TOPIC, GeneralCodec
+from likewire.methods.general.statistics import StreamStatistics
 from likewire.methods.general.topics import Topics
-from likewire.methods.general.views import PLACE_DIMENSIONS, Bags, Sample
-from likewire.model_file.codec import EMPTY_CODE
+from likewire.methods.general.views import PLACE_DIMENSIONS, PaddedBags, StreamSample
+from likewire.model_file.abstract import AbstractModel
+from likewire.model_file.codec import EMPTY_CODE, Features
 from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import FULL_CONFIDENCE, Resolved
-from likewire.model_file.stream import STRENGTH_SCALE, Features, Topic
-
-if TYPE_CHECKING:
-    from likewire.model import Model
+from likewire.model_file.stream import STRENGTH_SCALE, Topic
 
 MAGIC = b"LWSTREAM"
 VERSION = 1
@@ -39,8 +37,10 @@ _MOST_REMEMBERED = 20_000
 class GeneralStream:
     dimensions = DIMENSIONS + PLACE_DIMENSIONS
     place_dimensions = PLACE_DIMENSIONS
+    log_odds = 1.0
+    relates_words = True
 
-    def __init__(self, model: "Model", codes: Sequence[bytes]) -> None:
+    def __init__(self, model: AbstractModel, codes: Sequence[bytes] = ()) -> None:
         """Order and repeats do not matter. Of too many codes, it keeps those with the lowest hashes."""
         model.check_codes(codes)
         distinct = set(map(bytes, codes)) - {EMPTY_CODE}
@@ -49,10 +49,15 @@ class GeneralStream:
         self.model = model
         self.codes = tuple(sorted(distinct))
         self.id = sha256(self.to_bytes()).hexdigest()[:32]
-        self.codec = cast(Codec, model.codec)
+        self.codec = model.derived(GeneralCodec)
         self._learning = threading.Lock()
-        self._learned: Reference | None = None
+        self._learned: StreamStatistics | None = None
         self._placed: dict[bytes, bytes] = {}
+
+    @staticmethod
+    def empty(model: AbstractModel) -> "GeneralStream":
+        """That of a new server."""
+        return model.derived(GeneralStream)
 
     def __repr__(self) -> str:
         return f"<Stream {self.id} of model {self.model.id}: {len(self.codes):,} codes>"
@@ -76,7 +81,7 @@ class GeneralStream:
         return data[_HEAD_BYTES - 16 : _HEAD_BYTES].hex()
 
     @staticmethod
-    def from_bytes(data: bytes, model: "Model") -> "GeneralStream":
+    def from_bytes(data: bytes, model: AbstractModel) -> "GeneralStream":
         if (own := GeneralStream.model_id_of(data)) != model.id or model.trained:
             raise InputError(f"the stream is of model {own}, not of {model.id}", code="wrong_model")
         codes: list[bytes] = []
@@ -88,12 +93,12 @@ class GeneralStream:
             raise _damaged()
         return stream
 
-    def learn(self) -> Reference:
+    def learn(self) -> StreamStatistics:
         """Every use calls this, and only the first takes time."""
         with self._learning:
             if self._learned is None:
-                sample = Sample(self.codec, layout.read(self.codes, self.model.budget).words)
-                self._learned = Reference(sample, Topics(sample))
+                sample = StreamSample(self.codec, layout.read(self.codes, self.model.budget).words)
+                self._learned = StreamStatistics(sample, Topics(sample))
             return self._learned
 
     @cached_property
@@ -120,7 +125,7 @@ class GeneralStream:
         found = [self._placed.get(key, b"") for key in keys]
         if new := [row for row, known in enumerate(found) if not known]:
             unknown = resolved.take(new)
-            blocks = Bags.of_rows(unknown.starts, unknown.words).blocks()
+            blocks = PaddedBags.of_rows(unknown.starts, unknown.words).blocks()
             if len(self._placed) > _MOST_REMEMBERED:
                 self._placed.clear()
             for row, placement in zip(new, chain.from_iterable(map(self._place, blocks)), strict=True):
@@ -128,7 +133,7 @@ class GeneralStream:
             self._placed.update({keys[row]: found[row] for row in new[:_MOST_REMEMBERED]})
         return found
 
-    def _place(self, bags: Bags) -> list[bytes]:
+    def _place(self, bags: PaddedBags) -> list[bytes]:
         learned = self.learn()
         views = learned.sample.view(bags, learned.sample.uncentred(bags))
         placements = np.empty(len(bags.words), _PLACEMENT)
@@ -141,15 +146,15 @@ class GeneralStream:
         if resolved.places is None:
             raise InputError("the codes were not resolved by a stream", code="wrong_stream")
         sample = self.learn().sample
-        bags = Bags.of_rows(resolved.starts, resolved.words)
+        bags = PaddedBags.of_rows(resolved.starts, resolved.words)
         strengths = _bytes(sample.wording(bags)[bags.stress > 0]).view(np.uint8)
         meanings = self._meaning(bags) if resolved.meanings is None else resolved.meanings
         return Features(strengths, np.hstack([meanings, resolved.places]))
 
     def keyword_vectors(self, words: Array) -> Array:
-        return self._meaning(Bags.of_codes(words[:, None].astype(np.int64)))
+        return self._meaning(PaddedBags.of_codes(words[:, None].astype(np.int64)))
 
-    def _meaning(self, bags: Bags) -> Array:
+    def _meaning(self, bags: PaddedBags) -> Array:
         sample = self.learn().sample
         return np.vstack([_bytes(sample.meaning(block)) for block in bags.blocks()])
 

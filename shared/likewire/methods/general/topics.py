@@ -9,7 +9,7 @@ import numpy as np
 from likewire.matching.naming import distinct_names
 from likewire.methods.general import exact
 from likewire.methods.general.codec import OTHER_TOPIC
-from likewire.methods.general.views import Sample
+from likewire.methods.general.views import StreamSample
 from likewire.model_file.ragged import Array
 from likewire.model_file.stream import Topic
 from likewire.model_file.vocabulary import Vocabulary
@@ -24,7 +24,7 @@ _SHOWN_KEYWORDS = 12
 
 
 class Topics:
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: StreamSample) -> None:
         self._sample = sample
         places = sample.views.place[: sample.real]
         closeness = sample.views.closeness[: sample.real]

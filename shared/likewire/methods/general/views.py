@@ -15,7 +15,7 @@ import numpy as np
 
 from likewire.matching import engine
 from likewire.methods.general import exact
-from likewire.methods.general.codec import BACKGROUND_CODES, DIMENSIONS, Codec
+from likewire.methods.general.codec import BACKGROUND_CODES, DIMENSIONS, GeneralCodec
 from likewire.methods.general.exact import snap, unit
 from likewire.methods.general.layout import NUMBERS
 from likewire.model_file.examples import Example
@@ -40,32 +40,34 @@ _LEAST_FOLDED = 120  # columns that a row is folded to, to bound its highest val
 _ROWS_AT_ONCE = 128  # so that their arrays stay in the cache
 
 
-class Bags(NamedTuple):
+class PaddedBags(NamedTuple):
     """A row for each document. A word of stress 0 only fills its row."""
 
     words: Array
     stress: Array  # whole numbers up to 64, in float32
 
     @staticmethod
-    def of_codes(words: Array) -> "Bags":
+    def of_codes(words: Array) -> "PaddedBags":
         """From rows that end in -1."""
-        return Bags(words.clip(0), (words >= 0).astype(np.float32))
+        return PaddedBags(words.clip(0), (words >= 0).astype(np.float32))
 
     @staticmethod
-    def of_rows(starts: Array, words: Array) -> "Bags":
-        return Bags.of_codes(_padded(starts, words.astype(np.int64), -1))
+    def of_rows(starts: Array, words: Array) -> "PaddedBags":
+        return PaddedBags.of_codes(_padded(starts, words.astype(np.int64), -1))
 
     @staticmethod
-    def of_examples(examples: Sequence[Example]) -> "Bags":
+    def of_examples(examples: Sequence[Example]) -> "PaddedBags":
         starts = starts_of([len(example.counts) for example in examples])
         words = np.fromiter(chain.from_iterable(example.counts for example in examples), np.int64)
         counts = np.fromiter(chain.from_iterable(example.counts.values() for example in examples), np.int64)
         stress = np.rint(4 * np.sqrt(_padded(starts, counts, 0)))
-        return Bags(_padded(starts, words, 0), stress.astype(np.float32))
+        return PaddedBags(_padded(starts, words, 0), stress.astype(np.float32))
 
-    def blocks(self) -> list["Bags"]:
+    def blocks(self) -> list["PaddedBags"]:
         cuts = range(0, max(len(self.words), 1), _ROWS_AT_ONCE)
-        return [Bags(self.words[cut : cut + _ROWS_AT_ONCE], self.stress[cut : cut + _ROWS_AT_ONCE]) for cut in cuts]
+        return [
+            PaddedBags(self.words[cut : cut + _ROWS_AT_ONCE], self.stress[cut : cut + _ROWS_AT_ONCE]) for cut in cuts
+        ]
 
 
 def _padded(starts: Array, values: Array, filler: int, least_width: int = 1) -> Array:
@@ -85,13 +87,15 @@ class Views(NamedTuple):
     closeness: Array  # the mean likeness of the nearest sampled codes
 
 
-class Sample:
+class StreamSample:
     """The sampled codes, and all that is learned from them but the topics."""
 
-    def __init__(self, codec: Codec, words: Array) -> None:
+    def __init__(self, codec: GeneralCodec, words: Array) -> None:
         self._codec = codec
         self.real = len(words)  # the rows after these are the model's background
-        self.bags = bags = Bags.of_codes(np.vstack([words, codec.background[: max(BACKGROUND_CODES - len(words), 0)]]))
+        self.bags = bags = PaddedBags.of_codes(
+            np.vstack([words, codec.background[: max(BACKGROUND_CODES - len(words), 0)]])
+        )
         self.size = len(bags.words)
         self._index_words()
         self.maturity = trust = float(np.sqrt(np.clip((self.real - _SMALL) / (_LARGE - _SMALL), 0, 1)))
@@ -144,11 +148,11 @@ class Sample:
         by_others = np.rint(strength * (totals[rows] - places[:, None]) / (self.holders[rows] + 1)[..., None])
         return axes.T.astype(np.float64), _weighted_sums(self._shares(self.bags), by_others)
 
-    def _shares(self, bags: Bags) -> Array:
+    def _shares(self, bags: PaddedBags) -> Array:
         shares: Array = bags.stress * self._codec.weights[bags.words]
         return shares
 
-    def _summed(self, bags: Bags) -> Array:
+    def _summed(self, bags: PaddedBags) -> Array:
         return _weighted_sums(self._shares(bags), self._codec.vectors(bags.words))
 
     def _spread(self, pulls: Array) -> Array:
@@ -159,10 +163,10 @@ class Sample:
         rarity: Array = self.rarity[self._rows[words]]
         return rarity
 
-    def wording(self, bags: Bags) -> Array:
+    def wording(self, bags: PaddedBags) -> Array:
         return unit(np.rint(bags.stress * self.rarity_of(bags.words) * np.sqrt(self._codec.weights[bags.words])))
 
-    def uncentred(self, bags: Bags) -> Array:
+    def uncentred(self, bags: PaddedBags) -> Array:
         if len(bags.words) > _ROWS_AT_ONCE:
             return np.vstack(list(map(self.uncentred, bags.blocks())))
         pulls = _weighted_sums(self._shares(bags), self._pulls.take(self._rows.take(bags.words), 0))
@@ -172,17 +176,17 @@ class Sample:
         """The meaning. A document of hashed words alone may have none."""
         return unit((uncentred - self.centre * uncentred.any(1, keepdims=True)) @ self.transform)
 
-    def meaning(self, bags: Bags) -> Array:
+    def meaning(self, bags: PaddedBags) -> Array:
         return self.centred(self.uncentred(bags))
 
-    def view(self, bags: Bags, uncentred: Array) -> Views:
+    def view(self, bags: PaddedBags, uncentred: Array) -> Views:
         """`uncentred` is that of the bags."""
         if len(uncentred) > _ROWS_AT_ONCE:
             rows = np.split(uncentred, range(_ROWS_AT_ONCE, len(uncentred), _ROWS_AT_ONCE))
             return Views(*map(np.concatenate, zip(*map(self.view, bags.blocks(), rows), strict=True)))
         wording = self.wording(bags)
         meaning = self.centred(uncentred)
-        if engine.use_compiled(0):  # it is not worth loading for this alone
+        if engine.use_compiled():  # it is not worth loading for this alone
             likeness = self._compiled.of(meaning, self._rows[bags.words], wording)
         else:
             likeness = _likeness(meaning, self._meanings, self._overlaps(bags.words, wording))

@@ -3,20 +3,17 @@
 import zlib
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from likewire.methods.general.layout import NUMBERS
-from likewire.methods.general.roots import Rules
+from likewire.methods.general.roots import StemmingRules
 from likewire.model_file.container import damaged
+from likewire.model_file.file import ModelFile
 from likewire.model_file.form_table import FormTable
 from likewire.model_file.ragged import Array
 from likewire.model_file.vocabulary import UNKNOWN, Denied, Vocabulary, denied_tokens
 from likewire.text.tokens import tokens
-
-if TYPE_CHECKING:
-    from likewire.model import Model
 
 SHORTEST_SINGULAR = 3
 HASH_SIGN = "#"
@@ -27,7 +24,7 @@ _TABLED_PLURALS = 10_000
 class GeneralVocabulary(Vocabulary):
     most_words = NUMBERS - _FEWEST_HASHED
 
-    def __init__(self, model: "Model") -> None:
+    def __init__(self, model: ModelFile) -> None:
         super().__init__(model.part("vocabulary"))
         self._model = model
         self.plurals = _pairs(model.settings.get("plurals"))
@@ -56,13 +53,13 @@ class GeneralVocabulary(Vocabulary):
         return np.concatenate([self._model.array("appeal", "u1", self.listed), hashed])
 
     @cached_property
-    def rules(self) -> Rules:
+    def rules(self) -> StemmingRules:
         suffixes = self._model.settings.get("suffixes")
         if not isinstance(suffixes, list) or not all(isinstance(suffix, str) and suffix for suffix in suffixes):
             raise damaged("its suffixes are malformed")
         lines = map(str.split, self._model.part("irregular").decode(errors="replace").split("\n"))
         irregular = {forms[0]: forms[1:] for forms in lines if forms}
-        return Rules(_pairs(self._model.settings.get("inflections")), tuple(suffixes), irregular)
+        return StemmingRules(_pairs(self._model.settings.get("inflections")), tuple(suffixes), irregular)
 
     def knows(self, token: str) -> bool:
         return self.find(token) < self.listed  # a number is no sign of another language

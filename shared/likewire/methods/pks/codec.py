@@ -10,22 +10,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from likewire.methods.pks.layout import Layout, Segment, capacity
+from likewire.methods.pks.layout import PksLayout, Segment, capacity
 from likewire.model_file.bags import batches, count_words
+from likewire.model_file.codec import Features
 from likewire.model_file.container import damaged
 from likewire.model_file.examples import MOST_KEYWORDS
+from likewire.model_file.file import ModelFile
 from likewire.model_file.ragged import Array, starts_of
 from likewire.model_file.resolved import FULL_CONFIDENCE, NO_TOPIC, Resolved
-from likewire.model_file.stream import Features
 from likewire.model_file.vocabulary import Denied, Vocabulary
 from likewire.text.tokens import tokens
-
-if TYPE_CHECKING:
-    from likewire.model import Model
 
 Place = tuple[int, int, int]  # a keyword's level, its topic, and its bit
 
@@ -35,13 +33,14 @@ def list_name(level: int, topic: int) -> str:
     return f"list-{topic}-{level + 1}" if level else f"list-{topic}"
 
 
-class Codec:
+class PksCodec:
     dimensions = 0
+    log_odds = 1.5
 
-    def __init__(self, model: "Model") -> None:
+    def __init__(self, model: ModelFile) -> None:
         self._model = model
         self._lists: dict[tuple[int, int], Vocabulary] = {}
-        self.layout = Layout(_table(model, "sizes", capacity(model.budget)), model.budget)
+        self.layout = PksLayout(_table(model, "sizes", capacity(model.budget)), model.budget)
         self.mp = _table(model, "mp", 100)
 
     def check(self) -> None:
@@ -149,7 +148,7 @@ class Codec:
         return Features(np.ones(len(resolved.words), np.uint8), np.zeros((len(resolved), 0), np.int8))
 
 
-def _table(model: "Model", name: str, most: int) -> list[list[int]]:
+def _table(model: ModelFile, name: str, most: int) -> list[list[int]]:
     table = model.settings.get(name)
     if (
         not isinstance(table, list)

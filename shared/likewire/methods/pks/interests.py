@@ -5,21 +5,20 @@ example holds: its share of the paper's merged base vector. Its topic is allowed
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import cast
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire.matching.building import Built, Request
 from likewire.matching.interest import MOST_SHOWN, MOST_TOPICS, MOST_WORDS, Interest
-from likewire.methods.pks.codec import Codec
-from likewire.model import Model
+from likewire.methods.pks.codec import PksCodec
+from likewire.methods.request import BuiltInterest, InterestRequest
 from likewire.model_file.examples import Example
+from likewire.model_file.file import ModelFile
 from likewire.model_file.resolved import MOST_LEVELS
-from likewire.profile import Profile
 
 # Keywords in common that a match needs: for most interests, and for a stray one.
 THRESHOLDS = {"many": (1, 1), "balanced": (1, 2), "strict": (2, 3)}
@@ -28,8 +27,15 @@ USUAL_LEVELS = 2  # a third level costs more in precision than it gains in recal
 STRAY = 0.3  # of the leading topic's examples; a topic with fewer may well be a misreading of them
 
 
-def build_interests(model: Model, request: Request) -> list[Built]:
-    codec = cast(Codec, model.codec)
+class _Adjustable(Protocol):
+    def map_interests(self, change: Callable[[Interest], Interest]) -> Self: ...
+
+
+AnyProfile = TypeVar("AnyProfile", bound=_Adjustable)
+
+
+def build_interests(model: ModelFile, request: InterestRequest) -> list[BuiltInterest]:
+    codec = model.derived(PksCodec)
     levels = min(request.options.levels or USUAL_LEVELS, model.levels)
     if request.options.levels is None:  # but examples or added words that only a later level knows must count
         levels = max(levels, _levels_needed(codec, request))
@@ -45,12 +51,12 @@ def build_interests(model: Model, request: Request) -> list[Built]:
     for own, members in groups:
         words = sorted(_listed(codec, own) & held.keys(), key=lambda word: (-held[word], word))
         stray = len(members) < STRAY * leading
-        built.append(Built(_interest(model, request, words, levels, stray), members))
+        built.append(BuiltInterest(_interest(model, request, words, levels, stray), members))
     added = [word for word in request.added if word in held]
     if uncovered := [word for word in added if not any(word in one.interest.words for one in built)]:
         built = [
             *built[: limits.INTERESTS.most - 1],
-            Built(_interest(model, request, uncovered, levels, stray=False), []),
+            BuiltInterest(_interest(model, request, uncovered, levels, stray=False), []),
         ]
     if not built:
         message = "the examples hold none of this pks model's keywords: give more examples, or use a weighted model"
@@ -58,33 +64,31 @@ def build_interests(model: Model, request: Request) -> list[Built]:
     return built
 
 
-def with_thresholds(profile: Profile, threshold: int, exclusion: int = EXCLUSION) -> Profile:
+def with_thresholds(profile: AnyProfile, threshold: int, exclusion: int = EXCLUSION) -> AnyProfile:
     """The profile with the paper's two settings given outright, for every interest and level."""
-    interests = tuple(
-        replace(interest, thresholds=(threshold,) * len(interest.thresholds), exclusion=exclusion)
-        for interest in profile.before_marks or profile.interests
+    return profile.map_interests(
+        lambda interest: replace(interest, thresholds=(threshold,) * len(interest.thresholds), exclusion=exclusion)
     )
-    return replace(profile, interests=interests, before_marks=()).with_marks(profile.marks)
 
 
-def _level(codec: Codec, word: int) -> int:
+def _level(codec: PksCodec, word: int) -> int:
     """From 0, and past the last for a word that is no keyword."""
     return codec.places[word][0][0] if word in codec.places else MOST_LEVELS
 
 
-def _levels_needed(codec: Codec, request: Request) -> int:
+def _levels_needed(codec: PksCodec, request: InterestRequest) -> int:
     earliest = min(_level(codec, word) for example in request.examples for word in example.counts)
     needed = [earliest, *(_level(codec, word) for word in request.added)]
     return max((level + 1 for level in needed if level < MOST_LEVELS), default=1)
 
 
-def _topic(codec: Codec, example: Example, levels: int) -> int | None:
+def _topic(codec: PksCodec, example: Example, levels: int) -> int | None:
     """Read from the words and not the example's topic names, which may be another model's."""
     winners = codec.most_keywords(place for word in example.counts for place in codec.places.get(word, ()))
     return winners[0].topic if winners and winners[0].level < levels else None
 
 
-def _wanted_words(request: Request) -> dict[int, int]:
+def _wanted_words(request: InterestRequest) -> dict[int, int]:
     """How many examples hold each word, without the words that are at least as common in the unlike ones."""
     held = Counter(word for example in request.examples for word in example.counts)
     against = Counter(word for example in request.unlike for word in example.counts)
@@ -96,13 +100,13 @@ def _wanted_words(request: Request) -> dict[int, int]:
     return wanted | dict.fromkeys(request.added, len(request.examples) + 1)
 
 
-def _check_added(model: Model, request: Request) -> None:
+def _check_added(model: ModelFile, request: InterestRequest) -> None:
     for phrase in request.options.keywords:
-        if not cast(Codec, model.codec).places.keys() & model.vocabulary.words_of(phrase):
+        if not model.derived(PksCodec).places.keys() & model.vocabulary.words_of(phrase):
             raise InputError(f"{phrase!r} is in none of this pks model's keyword lists", code="no_known_words")
 
 
-def _group(topics: list[int | None], held: dict[int, int], codec: Codec) -> list[tuple[list[int], list[int]]]:
+def _group(topics: list[int | None], held: dict[int, int], codec: PksCodec) -> list[tuple[list[int], list[int]]]:
     """Each topic that has a wanted keyword, with the places of its examples. The largest come first."""
     members: dict[int, list[int]] = defaultdict(list)
     for place, topic in enumerate(topics):
@@ -118,12 +122,12 @@ def _main_topics(topics: list[int | None]) -> list[int]:
     return [topic for topic, count in found.items() if count >= STRAY * max(found.values())]
 
 
-def _listed(codec: Codec, topics: list[int]) -> set[int]:
+def _listed(codec: PksCodec, topics: list[int]) -> set[int]:
     return set(codec.words[:, topics].ravel().tolist()) - {-1}
 
 
-def _interest(model: Model, request: Request, own: Sequence[int], levels: int, stray: bool) -> Interest:
-    codec = cast(Codec, model.codec)
+def _interest(model: ModelFile, request: InterestRequest, own: Sequence[int], levels: int, stray: bool) -> Interest:
+    codec = model.derived(PksCodec)
     options = request.options
     extend = bool(options.extend) and len(model.generalisations) > 0
     starts = model.generalisations.starts

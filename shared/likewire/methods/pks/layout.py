@@ -41,7 +41,7 @@ def capacity(budget: int) -> int:
     return max(0, min(2 * budget, 8 * (budget - HEADER)))
 
 
-class Layout:
+class PksLayout:
     def __init__(self, sizes: Sequence[Sequence[int]], budget: int) -> None:
         """`sizes` has the length of each list, by level and then topic."""
         self.sizes = sizes

@@ -7,15 +7,12 @@ A model trained from counts has none of these parts, so all its sets are small.
 
 import json
 from collections.abc import Iterator, Sequence, Set
-from typing import TYPE_CHECKING
 
-from likewire.methods.pks.codec import Codec, Place
+from likewire.methods.pks.codec import PksCodec, Place
 from likewire.model_file.container import damaged, part_hashes
+from likewire.model_file.file import ModelFile
 from likewire.model_file.vocabulary import Vocabulary
 from likewire.text.tokens import tokens
-
-if TYPE_CHECKING:
-    from likewire.model import Model
 
 PART = "sets"
 
@@ -33,8 +30,8 @@ class TwoLevelEncoder:
     `enough` is the paper's mb: small sets are checked only if fewer big ones are triggered. None always checks them.
     """
 
-    def __init__(self, model: "Model", enough: int | None = 1) -> None:
-        self._codec = Codec(model)
+    def __init__(self, model: ModelFile, enough: int | None = 1) -> None:
+        self._codec = PksCodec(model)
         self._levels = model.levels
         self._enough = enough
         self.big = _read_sets(model)
@@ -64,7 +61,7 @@ class TwoLevelEncoder:
                 yield from found
 
 
-def _read_sets(model: "Model") -> list[frozenset[int]]:
+def _read_sets(model: ModelFile) -> list[frozenset[int]]:
     if PART not in part_hashes(model.manifest):
         return []
     part = model.part(PART)

@@ -1,13 +1,12 @@
 """A weighted model's background codes as real numbers: what a stream looks like, for measuring interests against."""
 
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from likewire.methods.weighted.codec import USUAL_STRENGTH, Codec
-from likewire.model import Model
+from likewire.methods.weighted.codec import USUAL_STRENGTH, WeightedCodec
+from likewire.model_file.file import ModelFile
 from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import FULL_CONFIDENCE, Resolved
 
@@ -18,7 +17,7 @@ TOPIC_SCALE = FULL_CONFIDENCE
 DAMPING = 0.25
 
 
-class Codes(NamedTuple):
+class CodeFeatures(NamedTuple):
     """A row for each code."""
 
     words: csr_array
@@ -27,11 +26,11 @@ class Codes(NamedTuple):
     first_topics: Array
 
     @staticmethod
-    def of(model: Model, resolved: Resolved) -> "Codes":
-        strengths, vectors = model.stream().features(resolved)
+    def of(model: ModelFile, resolved: Resolved) -> "CodeFeatures":
+        strengths, vectors = weighted_codec(model).features(resolved)
         count = len(resolved)
         confidences = resolved.confidences.ravel() / np.float32(TOPIC_SCALE)
-        return Codes(
+        return CodeFeatures(
             csr_array(
                 (strengths / np.float32(WORD_SCALE), resolved.words, resolved.starts), (count, len(model.vocabulary))
             ),
@@ -44,10 +43,10 @@ class Codes(NamedTuple):
 
 
 class Background:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: ModelFile) -> None:
         codec = weighted_codec(model)
-        resolved = model.resolve(codec.background_codes())
-        self.codes = Codes.of(model, resolved)
+        resolved = codec.resolve(codec.background_codes())
+        self.codes = CodeFeatures.of(model, resolved)
         self.sureness = resolved.confidences[:, 0] / np.float32(TOPIC_SCALE)
         self.centre = self.codes.vectors.mean(0)
         self.spread = np.atleast_2d(np.cov(self.codes.vectors.T))
@@ -58,18 +57,12 @@ class Background:
         self.emphasis = np.sqrt(codec.rarity / 16).astype(np.float32)
 
 
-_BACKGROUNDS: WeakKeyDictionary[Model, Background] = WeakKeyDictionary()
+def background_of(model: ModelFile) -> Background:
+    return model.derived(Background)
 
 
-def background_of(model: Model) -> Background:
-    if model not in _BACKGROUNDS:
-        _BACKGROUNDS[model] = Background(model)
-    return _BACKGROUNDS[model]
-
-
-def weighted_codec(model: Model) -> Codec:
-    assert isinstance(model.codec, Codec)
-    return model.codec
+def weighted_codec(model: ModelFile) -> WeightedCodec:
+    return model.derived(WeightedCodec)
 
 
 def unit(rows: Array) -> Array:

@@ -19,14 +19,14 @@ LANDMARKS = (
     *TRAITS,
     "top of background",
     "spread of background",
-    "mean of kin",
-    "spread of kin",
+    "mean of on-topic codes",
+    "spread of on-topic codes",
     "examples by topic",
     "examples by vector",
 )
 
 
-class Calibration(NamedTuple):
+class WeightedCalibration(NamedTuple):
     least: Array  # the range of each trait that the fit saw
     most: Array
     mix: Array  # clues by traits
@@ -41,10 +41,10 @@ class Calibration(NamedTuple):
         shares: Array = (self.mix @ self.bounded(traits)).astype(np.float32)
         return shares
 
-    def threshold_of(self, traits: Array, crowd: Array, own: Array, kin: Array, doubt: float = 0) -> float:
+    def threshold_of(self, traits: Array, baseline: Array, own: Array, topic_overlap: Array, doubt: float = 0) -> float:
         """However doubtful an interest is, documents just like its examples must match."""
         shares = self.shares(traits)
-        fitted = self.threshold @ landmarks(self.bounded(traits), shares, crowd, own, kin)
+        fitted = self.threshold @ landmarks(self.bounded(traits), shares, baseline, own, topic_overlap)
         return float(min(fitted + doubt, np.median(own @ shares) - HEADROOM))
 
     def to_json(self) -> str:
@@ -65,23 +65,23 @@ class Calibration(NamedTuple):
 
 
 @cache
-def calibration() -> Calibration:
+def calibration() -> WeightedCalibration:
     stored = json.loads(FILE.read_bytes())
     least, most = np.array([stored["traits"][trait] for trait in TRAITS]).T
     mix = np.array([stored["mix"][clue] for clue in CLUES])
     threshold = np.array([stored["threshold"][landmark] for landmark in LANDMARKS])
-    return Calibration(least, most, mix, threshold, stored["strictness"])
+    return WeightedCalibration(least, most, mix, threshold, stored["strictness"])
 
 
-def landmarks(traits: Array, shares: Array, crowd: Array, own: Array, kin: Array) -> Array:
-    """What the threshold is a weighted sum of. `crowd` and `own` are the clues of the background and of the examples.
+def landmarks(traits: Array, shares: Array, baseline: Array, own: Array, topic_overlap: Array) -> Array:
+    """What the threshold is a weighted sum of. `baseline` and `own` are the background's clues and the examples'.
 
     The examples' scores by words are left out, since each would find all of its own.
     """
-    scores = crowd @ shares
+    scores = baseline @ shares
     place = int(0.997 * (len(scores) - 1))
-    among_kin = kin @ scores
+    on_topic_mean = topic_overlap @ scores
     _, by_vector, by_topic = map(np.sum, np.split(own.mean(0) * shares, [len(WORD_CLUES), -len(TOPIC_CLUES)]))
     top = np.partition(scores, place)[place]
-    kin_spread = np.sqrt(kin @ (scores - among_kin) ** 2)
-    return np.array([*traits, top, scores.std(), among_kin, kin_spread, by_topic, by_vector])
+    on_topic_spread = np.sqrt(topic_overlap @ (scores - on_topic_mean) ** 2)
+    return np.array([*traits, top, scores.std(), on_topic_mean, on_topic_spread, by_topic, by_vector])

@@ -9,31 +9,28 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from likewire.methods.weighted import confidence, keyword_choice
-from likewire.methods.weighted.layout import MOST_SLOTS, Layout
-from likewire.methods.weighted.weighing import Weighed, weigh
+from likewire.methods.weighted.layout import MOST_SLOTS, WeightedLayout
+from likewire.methods.weighted.weighing import WeightedBags, weigh
 from likewire.model_file.bags import batches, count_words
-from likewire.model_file.codec import EMPTY_CODE
+from likewire.model_file.codec import EMPTY_CODE, Features
 from likewire.model_file.container import damaged
 from likewire.model_file.examples import MOST_KEYWORDS
+from likewire.model_file.file import ModelFile
 from likewire.model_file.ragged import Array, owners, starts_of
 from likewire.model_file.resolved import ADDED, NO_TOPIC, Resolved
-from likewire.model_file.stream import Features
 from likewire.model_file.vocabulary import Denied
-
-if TYPE_CHECKING:
-    from likewire.model import Model
 
 MOST_DIMENSIONS = 128
 USUAL_STRENGTH = 48  # of a keyword of the greatest rarity, in a code whose vector is of the usual length
 SHORT_VECTOR = 0.03  # of the usual squared length, added to every code's, so that a few weak words stay weak
 
 
-class Reading(NamedTuple):
+class Prediction(NamedTuple):
     """What the model makes of some texts."""
 
     chances: Array
@@ -41,12 +38,14 @@ class Reading(NamedTuple):
     directions: Array
 
 
-class Codec:
-    def __init__(self, model: "Model") -> None:
+class WeightedCodec:
+    log_odds = 1.5
+
+    def __init__(self, model: ModelFile) -> None:
         self._model = model
         self._lists: dict[int, Array] = {}
         self.dimensions = model.setting("dimensions", int, 1, MOST_DIMENSIONS)
-        self.layout = Layout(
+        self.layout = WeightedLayout(
             len(model.topics),
             model.setting("list_size", int, 1, 0xFFFF),
             model.setting("slots", int, 1, MOST_SLOTS),
@@ -108,20 +107,20 @@ class Codec:
             codes += self.write(weighed, self.read(weighed))
         return codes
 
-    def read(self, texts: Weighed) -> Reading:
+    def read(self, texts: WeightedBags) -> Prediction:
         table = self._table
         weights = texts.weights.astype(np.float64)
         topics = self.layout.topics
         sums = np.empty((len(texts.lengths), table.shape[1]))
         for row, (start, end) in enumerate(pairwise(texts.starts.tolist())):
             sums[row] = weights[start:end].dot(table.take(texts.words[start:end], 0).astype(np.float64))
-        return Reading(
+        return Prediction(
             confidence.chances(sums[:, :topics], texts.lengths, self.scales),
             confidence.likeness(sums[:, topics], texts.totals, self.scales),
             sums[:, topics + 1 :],
         )
 
-    def write(self, texts: Weighed, reading: Reading) -> list[bytes]:
+    def write(self, texts: WeightedBags, reading: Prediction) -> list[bytes]:
         topics, confidences = confidence.best_two(reading.chances, reading.likeness)
         places = self._places(texts, topics[:, 0])
         chosen = keyword_choice.choose(texts, places, reading.directions, self.vectors, self.rarity, self.layout.slots)
@@ -202,7 +201,7 @@ class Codec:
             raise damaged(f"its keyword list {topic} has the wrong length")
         return bits.view(bool)
 
-    def _places(self, texts: Weighed, topics: Array) -> Array:
+    def _places(self, texts: WeightedBags, topics: Array) -> Array:
         """Each word's place in the list of its text's topic, or -1."""
         places = np.empty(len(texts.words), np.int64)
         words = texts.words.astype(np.uint16)

@@ -3,15 +3,17 @@
 import numpy as np
 
 from likewire.methods.weighted.evidence import OWN_WORDS, Weights, own_words, strongest
-from likewire.methods.weighted.study import Study
-from likewire.model import Model
+from likewire.methods.weighted.examples import ExampleFeatures
+from likewire.model_file.file import ModelFile
 
 NEAR = 2.0  # an unwanted example that scores further than this below the threshold is no concern of the interest
 CLEARANCE = 1.0  # how far below the threshold the others should end up
 _STEPS = (0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0)
 
 
-def steer_away(model: Model, weights: Weights, threshold: float, liked: Study, unliked: Study) -> tuple[Weights, float]:
+def steer_away(
+    model: ModelFile, weights: Weights, threshold: float, liked: ExampleFeatures, unliked: ExampleFeatures
+) -> tuple[Weights, float]:
     """Tilt an interest from the unwanted examples that it comes close to matching, no more than it takes to miss them.
 
     The tilt goes from their mean to that of the wanted examples, and leaves the mean score of those where it was.

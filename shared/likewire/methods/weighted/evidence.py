@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewire.methods.weighted.background import Background, Codes, background_of, weighted_codec
-from likewire.methods.weighted.study import Study
-from likewire.model import Model
+from likewire.methods.weighted.background import Background, CodeFeatures, background_of, weighted_codec
+from likewire.methods.weighted.examples import ExampleFeatures
+from likewire.model_file.file import ModelFile
 from likewire.model_file.ragged import Array
 
 OWN_WORDS = 300
@@ -18,7 +18,7 @@ _VECTOR_FLOOR = 0.02
 _TOPIC_SCALE = 4  # brings the topic clues to about the size of the others
 
 WORD_CLUES = ("shared words", "all words")
-VECTOR_CLUES = ("mean vector", "related words", "apart from kin", "nearest codes", "kindred codes")
+VECTOR_CLUES = ("mean vector", "related words", "apart from on-topic codes", "nearest codes", "on-topic codes")
 TOPIC_CLUES = ("mean topics", "agreed topic", "any topic")
 CLUES = (*WORD_CLUES, *VECTOR_CLUES, *TOPIC_CLUES)
 TRAITS = (
@@ -31,7 +31,7 @@ TRAITS = (
     "few examples",
     "rare topic",
     "far from the centre",
-    "sure of kin",
+    "sure of on-topic codes",
 )
 
 
@@ -42,7 +42,7 @@ class Weights(NamedTuple):
     vector: Array
     topics: Array
 
-    def scores(self, codes: Codes) -> Array:
+    def scores(self, codes: CodeFeatures) -> Array:
         scores: Array = codes.words @ self.words + codes.vectors @ self.vector + codes.topics @ self.topics
         return scores
 
@@ -55,8 +55,8 @@ class Evidence(NamedTuple):
     vectors: Array
     topics: Array
     traits: Array
-    kin: Array  # how far each background code shares the examples' topics; adds up to 1
-    crowd: Array  # `clues` of the background
+    topic_overlap: Array  # how far each background code shares the examples' topics; adds up to 1
+    baseline: Array  # `clues` of the background
 
     def mixed(self, shares: Array, vocabulary_size: int) -> Weights:
         by_words, by_vectors, by_topics = np.split(shares, [len(WORD_CLUES), -len(TOPIC_CLUES)])
@@ -64,14 +64,14 @@ class Evidence(NamedTuple):
         words[self.support] = by_words @ self.words
         return Weights(words, by_vectors @ self.vectors, by_topics @ self.topics)
 
-    def clues(self, codes: Codes) -> Array:
+    def clues(self, codes: CodeFeatures) -> Array:
         """Each code's score by each scorer."""
         words = np.zeros((codes.words.shape[1], len(self.words)), np.float32)
         words[self.support] = self.words.T
         return np.hstack([codes.words @ words, codes.vectors @ self.vectors.T, codes.topics @ self.topics.T])
 
 
-def own_words(model: Model, examples: Study) -> Array:
+def own_words(model: ModelFile, examples: ExampleFeatures) -> Array:
     """How much more each word weighs in the examples than in texts at large, rare words counting more."""
     mean = _word_means(examples, examples.words.data)
     excess: Array = (mean - weighted_codec(model).usual) * background_of(model).emphasis
@@ -86,39 +86,39 @@ def strongest(weights: Array, count: int) -> Array:
     return np.where(sizes > np.partition(sizes, -count - 1)[-count - 1], weights, np.float32(0))
 
 
-def gather_evidence(model: Model, examples: Study) -> Evidence:
+def gather_evidence(model: ModelFile, examples: ExampleFeatures) -> Evidence:
     background = background_of(model)
     count = len(examples.vectors)
-    crowd = background.codes
+    baseline = background.codes
     mean_topics = examples.chances.mean(0)
     mean_vector = examples.vectors.mean(0)
-    by_topics = crowd.topics @ mean_topics
-    kin = (by_topics**2 + 1e-9).astype(np.float32)
-    kin /= kin.sum()
+    by_topics = baseline.topics @ mean_topics
+    topic_overlap = (by_topics**2 + 1e-9).astype(np.float32)
+    topic_overlap /= topic_overlap.sum()
 
     excess = own_words(model, examples)
-    by_words = crowd.words @ excess
-    by_vector = crowd.vectors @ mean_vector
+    by_words = baseline.words @ excess
+    by_vector = baseline.vectors @ mean_vector
     own = examples.codes
     usual = weighted_codec(model).usual * background.emphasis
     own_by_words = (own.words * examples.words) @ background.emphasis - own.words @ usual
     traits = [
         1.0,
-        _narrowness(own.vectors @ mean_vector, (own.vectors * examples.vectors).sum(1), by_vector, kin),
-        _narrowness(own.words @ excess, own_by_words, by_words, kin),
+        _narrowness(own.vectors @ mean_vector, (own.vectors * examples.vectors).sum(1), by_vector, topic_overlap),
+        _narrowness(own.words @ excess, own_by_words, by_words, topic_overlap),
         examples.chances.max(1).mean(),
         mean_topics.max(),
         examples.likeness.mean(),
         1 / count,
-        math.log(len(kin) * (kin @ kin)),
+        math.log(len(topic_overlap) * (topic_overlap @ topic_overlap)),
         np.linalg.norm(mean_vector),
-        kin @ background.sureness,
+        topic_overlap @ background.sureness,
     ]
 
     support, words = _word_clues(model, examples, excess)
-    vectors = _vector_clues(background, examples, kin, _standard(by_words) + 2 * by_topics)
+    vectors = _vector_clues(background, examples, topic_overlap, _standard(by_words) + 2 * by_topics)
     topics = _topic_clues(background, examples)
-    clues = Evidence(support, words, vectors, topics, np.array(traits), kin, kin).clues(crowd)
+    clues = Evidence(support, words, vectors, topics, np.array(traits), topic_overlap, topic_overlap).clues(baseline)
     scaled = len(words) + len(vectors)
     # A small background may not vary along a clue at all, and then the clue's own size stands in.
     sizes = [_WORD_FLOOR * np.linalg.norm(words, axis=1), _VECTOR_FLOOR * np.linalg.norm(vectors, axis=1)]
@@ -126,10 +126,10 @@ def gather_evidence(model: Model, examples: Study) -> Evidence:
     spreads = np.maximum(clues[:, :scaled].std(0), floors).astype(np.float32)
     clues[:, :scaled] /= spreads
     words, vectors = words / spreads[: len(words), None], vectors / spreads[len(words) :, None]
-    return Evidence(support, words, vectors, topics, np.array(traits), kin, clues)
+    return Evidence(support, words, vectors, topics, np.array(traits), topic_overlap, clues)
 
 
-def _word_clues(model: Model, examples: Study, excess: Array) -> tuple[Array, Array]:
+def _word_clues(model: ModelFile, examples: ExampleFeatures, excess: Array) -> tuple[Array, Array]:
     """One clue favours the words that many examples share; the other gives even a word of one example a say."""
     emphasis = background_of(model).emphasis
     usual = weighted_codec(model).usual
@@ -141,25 +141,29 @@ def _word_clues(model: Model, examples: Study, excess: Array) -> tuple[Array, Ar
     return seen[used], clues[:, used]
 
 
-def _vector_clues(background: Background, examples: Study, kin: Array, closeness: Array) -> Array:
-    crowd = background.codes.vectors
+def _vector_clues(background: Background, examples: ExampleFeatures, topic_overlap: Array, closeness: Array) -> Array:
+    baseline = background.codes.vectors
     mean = examples.vectors.mean(0)
     # Directions in which the background varies, or the examples disagree, say less.
     scatter = examples.vectors - mean
     related = np.linalg.solve(background.spread + background.damping + scatter.T @ scatter / (2 * len(scatter)), mean)
 
-    kin_centre = kin @ crowd
-    closest_kin = np.flatnonzero(kin > 0.1 / len(kin))
-    kin_scatter = (crowd[closest_kin] - kin_centre) * np.sqrt(kin[closest_kin, None])
-    apart = np.linalg.solve(kin_scatter.T @ kin_scatter + background.damping, mean + background.centre - kin_centre)
+    on_topic_centre = topic_overlap @ baseline
+    on_topic = np.flatnonzero(topic_overlap > 0.1 / len(topic_overlap))
+    on_topic_scatter = (baseline[on_topic] - on_topic_centre) * np.sqrt(topic_overlap[on_topic, None])
+    apart = np.linalg.solve(
+        on_topic_scatter.T @ on_topic_scatter + background.damping, mean + background.centre - on_topic_centre
+    )
 
-    neighbours = max(1, min(NEAREST, len(crowd) // 30))
-    nearest = np.argpartition(-closeness - _standard(crowd @ related.astype(np.float32)), neighbours - 1)[:neighbours]
-    centres = np.array([crowd[nearest].mean(0), kin_centre]) - background.centre
+    neighbours = max(1, min(NEAREST, len(baseline) // 30))
+    nearest = np.argpartition(-closeness - _standard(baseline @ related.astype(np.float32)), neighbours - 1)[
+        :neighbours
+    ]
+    centres = np.array([baseline[nearest].mean(0), on_topic_centre]) - background.centre
     return np.array([mean, related, apart, *centres], np.float32)
 
 
-def _topic_clues(background: Background, examples: Study) -> Array:
+def _topic_clues(background: Background, examples: ExampleFeatures) -> Array:
     trusted = (examples.chances * (examples.likeness[:, None] + 0.05)).mean(0)
     # Each example has a say, so a topic that all find possible beats one that a few find certain.
     votes = math.sqrt(len(examples.chances)) * np.log(examples.chances + 0.1 * background.prior).mean(0)
@@ -167,7 +171,7 @@ def _topic_clues(background: Background, examples: Study) -> Array:
     return _TOPIC_SCALE * np.array([trusted, agreed / agreed.sum(), np.ones_like(agreed)], np.float32)
 
 
-def _word_means(examples: Study, values: Array) -> Array:
+def _word_means(examples: ExampleFeatures, values: Array) -> Array:
     sums = np.bincount(examples.words.indices, values, examples.words.shape[1])
     return sums.astype(np.float32) / len(examples.vectors)
 
@@ -177,12 +181,12 @@ def _standard(scores: Array) -> Array:
     return scaled
 
 
-def _narrowness(by_all: Array, by_self: Array, crowd: Array, kin: Array) -> float:
+def _narrowness(by_all: Array, by_self: Array, baseline: Array, topic_overlap: Array) -> float:
     """How far the examples score each other above the background codes of their topics, in those codes' spread."""
     count = len(by_all)
     if count == 1:
         return 0.0
     mutual = (count * by_all - by_self).mean() / (count - 1)
-    usual = kin @ crowd
-    spread = math.sqrt(kin @ (crowd - usual) ** 2) + 0.1 * crowd.std() + 1e-9
+    usual = topic_overlap @ baseline
+    spread = math.sqrt(topic_overlap @ (baseline - usual) ** 2) + 0.1 * baseline.std() + 1e-9
     return (1 - 1 / count) * math.asinh((mutual - usual) / spread)

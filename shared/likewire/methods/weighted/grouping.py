@@ -4,14 +4,14 @@ import numpy as np
 
 from likewire import limits
 from likewire.methods.weighted.background import unit
-from likewire.methods.weighted.study import Study
+from likewire.methods.weighted.examples import ExampleFeatures
 from likewire.model_file.ragged import Array
 
 # Each of the next two is for few examples, then for many: a large folder can tell finer subjects apart.
 FEW = 25
 MANY = 300
 ALIKE = (0.4, 0.6)  # groups whose examples are on average more alike than this are one interest
-KINDRED = (0.5, 0.85)  # and so are groups that are this nearly as like each other as each is like itself
+SIMILAR = (0.5, 0.85)  # and so are groups that are this nearly as like each other as each is like itself
 # A group this small is usually an odd example of another interest. It stays apart only if it is unlike all others, and
 # the model is sure of its topic or has many of its words to go by.
 SMALL = 2
@@ -22,7 +22,7 @@ APART_BY_VECTOR = 0.08
 MOST_LINKED = 2000  # linking takes quadratic time, so further examples just join their nearest group
 
 
-def group(examples: Study, prior: Array, most: int = limits.INTERESTS.most) -> list[list[int]]:
+def group(examples: ExampleFeatures, prior: Array, most: int = limits.INTERESTS.most) -> list[list[int]]:
     """The places of each interest's examples, the largest interest first."""
     topics = unit(np.sqrt(examples.chances) - np.sqrt(prior))
     vectors = unit(examples.vectors)
@@ -57,7 +57,7 @@ def _link(points: Array) -> list[list[int]]:
 
 
 def _join(points: Array, vectors: Array, groups: list[list[int]], telling: Array, most: int) -> list[list[int]]:
-    """Join groups, the closest pair first, while there are small or kindred ones, or too many."""
+    """Join groups, the closest pair first, while there are small or similar ones, or too many."""
     centres = [np.array([view[members].mean(0) for members in groups]) for view in (points, vectors)]
     sizes = np.array([len(members) for members in groups])
     views = np.array([view @ view.T for view in centres])
@@ -91,7 +91,7 @@ def _next_pair(views: Array, sizes: Array, live: Array, trusted: Array, most: in
         roots = np.where(small, 1, np.sqrt(within.clip(0.05)))
         among = among / roots / roots[:, None]
         merits = among.max(1)
-        if merits.max() < _for_count(KINDRED, sizes.sum()) and len(live) <= most:
+        if merits.max() < _for_count(SIMILAR, sizes.sum()) and len(live) <= most:
             return None
     joiner = merits.argmax()
     return live[among[joiner].argmax()], live[joiner]

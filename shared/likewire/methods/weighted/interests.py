@@ -6,15 +6,15 @@ import numpy as np
 
 from likewire import limits
 from likewire.matching import interest as bounds
-from likewire.matching.building import Built, Request, keywords_example
 from likewire.matching.interest import Interest
+from likewire.methods.request import BuiltInterest, InterestRequest, keywords_example
 from likewire.methods.weighted.background import TOPIC_SCALE, VECTOR_SCALE, WORD_SCALE, background_of, weighted_codec
 from likewire.methods.weighted.calibration import calibration
 from likewire.methods.weighted.contrast import steer_away
 from likewire.methods.weighted.evidence import Evidence, Weights, gather_evidence, strongest
+from likewire.methods.weighted.examples import ExampleFeatures, example_features
 from likewire.methods.weighted.grouping import group
-from likewire.methods.weighted.study import Study, study
-from likewire.model import Model
+from likewire.model_file.file import ModelFile
 from likewire.model_file.ragged import Array
 
 ADDED_KEYWORD = 2.0  # what a keyword that the subscriber added is worth in a code
@@ -30,38 +30,46 @@ SHOWN_KEYWORDS = 30
 COMMON = 10  # the rarity of a word that a little over half of all documents have
 
 
-def build_interests(model: Model, request: Request) -> list[Built]:
-    examples = study(model, request.examples)
-    unliked = study(model, request.unlike) if request.unlike else None
+def build_interests(model: ModelFile, request: InterestRequest) -> list[BuiltInterest]:
+    examples = example_features(model, request.examples)
+    unliked = example_features(model, request.unlike) if request.unlike else None
     groups = request.groups or group(examples, background_of(model).prior, limits.INTERESTS.most - bool(request.added))
     largest = max(map(len, groups))
     built = []
     for members in groups:
         doubt = MINORITY * math.log(largest / len(members))
-        built.append(Built(_interest(model, examples.take(members), unliked, request, doubt), members))
+        built.append(BuiltInterest(_interest(model, examples.take(members), unliked, request, doubt), members))
     if strays := _strays(model, request.added, built):
-        built.append(Built(_interest(model, study(model, [keywords_example(strays)]), unliked, request), ()))
+        built.append(
+            BuiltInterest(_interest(model, example_features(model, [keywords_example(strays)]), unliked, request), ())
+        )
     return built[: limits.INTERESTS.most]
 
 
-def _strays(model: Model, added: list[int], built: list[Built]) -> list[int]:
+def _strays(model: ModelFile, added: list[int], built: list[BuiltInterest]) -> list[int]:
     """The added keywords of topics that no interest allows. They make an interest of their own."""
     if not added:
         return []
     allowed = np.concatenate([interest.allowed for interest, _ in built])
-    topics = study(model, [keywords_example([word]) for word in added]).codes.first_topics
+    topics = example_features(model, [keywords_example([word]) for word in added]).codes.first_topics
     return [word for word, covered in zip(added, np.isin(topics, allowed), strict=True) if not covered]
 
 
-def _interest(model: Model, examples: Study, unliked: Study | None, request: Request, doubt: float = 0) -> Interest:
-    crowd = background_of(model).codes
+def _interest(
+    model: ModelFile,
+    examples: ExampleFeatures,
+    unliked: ExampleFeatures | None,
+    request: InterestRequest,
+    doubt: float = 0,
+) -> Interest:
+    baseline = background_of(model).codes
     evidence = gather_evidence(model, examples)
     options = request.options
     fitted = calibration()
     own = evidence.clues(examples.codes)
     shares = fitted.shares(evidence.traits)
     weights = evidence.mixed(shares, len(model.vocabulary))
-    threshold = fitted.threshold_of(evidence.traits, evidence.crowd, own, evidence.kin, doubt)
+    threshold = fitted.threshold_of(evidence.traits, evidence.baseline, own, evidence.topic_overlap, doubt)
     threshold += fitted.strictness[options.strictness]
     if unliked is not None:
         weights, threshold = steer_away(model, weights, threshold, examples, unliked)
@@ -74,13 +82,13 @@ def _interest(model: Model, examples: Study, unliked: Study | None, request: Req
     return _rounded(
         weights,
         [threshold, threshold + SECOND_LEVEL][:levels],
-        allowed=_allowed(model, examples, weights.scores(crowd) - threshold),
+        allowed=_allowed(model, examples, weights.scores(baseline) - threshold),
         extend=bool(options.extend),
         keywords={word: model.vocabulary.readable[word] for word in keywords},
     )
 
 
-def _shown(model: Model, evidence: Evidence) -> list[int]:
+def _shown(model: ModelFile, evidence: Evidence) -> list[int]:
     """The weightiest words, less those that most documents have, unless there are no others."""
     words = evidence.support[np.argsort(-evidence.words[0], kind="stable")]
     telling = words[weighted_codec(model).rarity[words] >= COMMON]
@@ -88,9 +96,9 @@ def _shown(model: Model, evidence: Evidence) -> list[int]:
     return shown
 
 
-def _allowed(model: Model, examples: Study, crowd_margins: Array) -> Array:
+def _allowed(model: ModelFile, examples: ExampleFeatures, background_margins: Array) -> Array:
     """The few first topics that hold nearly all of the interest's matches, so that the matcher can skip the rest."""
-    closeness = 1 / (1 + np.exp(np.clip(-2 * crowd_margins, -30, 30)))
+    closeness = 1 / (1 + np.exp(np.clip(-2 * background_margins, -30, 30)))
     expected = np.bincount(background_of(model).codes.first_topics, closeness, len(model.topics))
     own = (examples.chances**2).sum(0)
     shares = (expected / expected.sum() + own / own.sum()) / 2
@@ -107,12 +115,7 @@ def _rounded(
     words = strongest(weights.words, bounds.MOST_WORDS) / WORD_SCALE
     vector = weights.vector / VECTOR_SCALE
     topics = weights.topics / TOPIC_SCALE
-    unit = max(
-        float(np.abs(words).max()) / bounds.MOST_WORD_WEIGHT,
-        float(np.abs(vector).max()) / bounds.MOST_VECTOR_WEIGHT,
-        float(np.abs(topics).max()) / bounds.MOST_TOPIC_WEIGHT,
-        1e-6,
-    )
+    unit = bounds.finest_unit(words, vector, topics)
     words = np.rint(words / unit)
     topics = np.rint(topics / unit)
     # An interest in a whole topic may need no word at all, but its notifications must still say what they share.
@@ -121,7 +124,6 @@ def _rounded(
     usual_topic = int(np.median(topics))
     listed_words = np.flatnonzero(words)
     listed_topics = np.flatnonzero(strongest(topics - usual_topic, bounds.MOST_TOPICS))
-    most = bounds.MOST_THRESHOLD
     return Interest(
         words=listed_words.astype(np.uint16),
         word_weights=words[listed_words].astype(np.int16),
@@ -129,7 +131,7 @@ def _rounded(
         topics=listed_topics.astype(np.int16),
         topic_weights=topics[listed_topics].astype(np.int16),
         other_topics_weight=usual_topic,
-        thresholds=tuple(max(-most, min(most, round(threshold / unit))) for threshold in thresholds),
+        thresholds=bounds.in_points(thresholds, unit),
         allowed=allowed,
         gated=True,
         extend=extend,

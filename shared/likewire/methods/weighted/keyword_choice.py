@@ -8,14 +8,14 @@ summing changes nothing.
 
 import numpy as np
 
-from likewire.methods.weighted.weighing import Weighed
+from likewire.methods.weighted.weighing import WeightedBags
 from likewire.model_file.ragged import Array, owners
 
 CANDIDATES = 48
 PULL = 2.0  # what the cosine with the whole text is worth, beside a word's share of the text's weight
 
 
-def choose(texts: Weighed, places: Array, directions: Array, vectors: Array, rarity: Array, slots: int) -> Array:
+def choose(texts: WeightedBags, places: Array, directions: Array, vectors: Array, rarity: Array, slots: int) -> Array:
     """The places of each text's keywords, padded with -1.
 
     `places` gives each word's place in the list of its text's first topic, or -1, and `directions` each text's sum of
@@ -57,7 +57,7 @@ def choose(texts: Weighed, places: Array, directions: Array, vectors: Array, rar
     return chosen
 
 
-def _candidates(texts: Weighed, places: Array) -> Array:
+def _candidates(texts: WeightedBags, places: Array) -> Array:
     """Each text's weightiest listed words, the commoner first on a tie, as indices of its entries, padded with -1."""
     listed = np.flatnonzero(places >= 0)
     rows = owners(texts.starts)[listed]

@@ -29,7 +29,7 @@ MOST_SLOTS = 16
 _MOST_RANK_BITS = 63
 
 
-class Layout:
+class WeightedLayout:
     def __init__(self, topics: int, list_size: int, slots: int, low_bits: int) -> None:
         self.topics = topics
         self.list_size = list_size
@@ -48,18 +48,20 @@ class Layout:
         return self.size <= budget and self.rank_bits <= _MOST_RANK_BITS
 
     @staticmethod
-    def fitting(topics: int, list_size: int, slots: int, budget: int) -> "Layout | None":
+    def fitting(topics: int, list_size: int, slots: int, budget: int) -> "WeightedLayout | None":
         """The layout of so many keywords that is quickest to read, if the budget has room for any."""
-        layouts = (Layout(topics, list_size, slots, low_bits) for low_bits in range(list_size.bit_length(), -1, -1))
+        layouts = (
+            WeightedLayout(topics, list_size, slots, low_bits) for low_bits in range(list_size.bit_length(), -1, -1)
+        )
         return next((layout for layout in layouts if layout.fits(budget)), None)
 
     @staticmethod
-    def fullest(topics: int, list_size: int, budget: int) -> "Layout":
+    def fullest(topics: int, list_size: int, budget: int) -> "WeightedLayout":
         """The layout with the most keywords that the budget has room for."""
         for slots in range(min(MOST_SLOTS, list_size), 0, -1):
-            if layout := Layout.fitting(topics, list_size, slots, budget):
+            if layout := WeightedLayout.fitting(topics, list_size, slots, budget):
                 return layout
-        least = Layout(topics, list_size, 1, 0).size
+        least = WeightedLayout(topics, list_size, 1, 0).size
         raise InputError(f"a budget of {budget} bytes has no room for a keyword: this corpus needs {least} or more")
 
     @cached_property

@@ -5,8 +5,8 @@ from urllib.parse import unquote
 
 from likewire.text.decoding import decode
 from likewire.text.formats import Content, damaged, locked
+from likewire.text.formats.markup import html_text
 from likewire.text.formats.package import Package
-from likewire.text.markup import html_text
 
 CONTAINER = "META-INF/container.xml"
 

@@ -81,7 +81,7 @@ def _read_text(data: bytes, ending: str) -> Content:
         limits.TEXT_CHARACTERS.check(len(text))
         return read_markdown(text)
     if ending in _HTML_ENDINGS or (ending not in _PLAIN_ENDINGS and _HTML.match(text[:2048])):
-        from likewire.text.markup import html_content
+        from likewire.text.formats.markup import html_content
 
         return html_content(text)
     return Content("", text)

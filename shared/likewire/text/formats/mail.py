@@ -95,7 +95,7 @@ def _body(part: Message) -> str | None:
         return ""
     text = _text(cast(bytes, part.get_payload(decode=True) or b""), part.get_content_charset())
     if kind == "text/html":
-        from likewire.text.markup import html_text
+        from likewire.text.formats.markup import html_text
 
         return html_text(text)
     return None if text.lstrip().startswith(_PGP_MESSAGE) else text.strip()

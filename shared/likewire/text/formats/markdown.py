@@ -5,7 +5,7 @@ import re
 from markdown_it import MarkdownIt
 
 from likewire.text.formats import Content
-from likewire.text.markup import html_content
+from likewire.text.formats.markup import html_content
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(\w+ *[:=].*?)\n\1[ \t]*(?:\n|\Z)", re.DOTALL)
 _TITLE = re.compile(r"^title *[:=](.*)", re.MULTILINE)

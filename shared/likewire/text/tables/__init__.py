@@ -1,4 +1,4 @@
-"""Tables with a document in each row: CSV and its kin, and JSON Lines."""
+"""Tables with a document in each row: CSV and the like, and JSON Lines."""
 
 import re
 

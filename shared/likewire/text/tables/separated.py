@@ -1,4 +1,4 @@
-"""CSV, TSV and their kin, as people and spreadsheets save them.
+"""CSV, TSV and the like, as people and spreadsheets save them.
 
 A cell that a spreadsheet would run as a formula is written after an apostrophe, which reading takes off again.
 """

@@ -62,7 +62,7 @@ def learning_options(
     """For `likewire.train`."""
     options: dict[str, Any] = {"levels": levels}
     if wordnet:
-        from likewire.training.wordnet import WordNet
+        from likewire.methods.learning.wordnet import WordNet
 
         options["wordnet"] = WordNet(wordnet, distance)
     if also:

@@ -32,11 +32,11 @@ def build(
     """Index XML dumps, tables (CSV or TSV), or both. Memory stays bounded, whatever their size."""
     from likewire.wikipedia.build import build_index
     from likewire.wikipedia.dump import dump_language, read_dump
-    from likewire.wikipedia.facts import Kind
+    from likewire.wikipedia.facts import FactKind
     from likewire.wikipedia.index import WikipediaIndex
     from likewire.wikipedia.tables import read_table
 
-    tables = ((Kind.CATEGORY, categories), (Kind.LINK, links), (Kind.REDIRECT, redirects))
+    tables = ((FactKind.CATEGORY, categories), (FactKind.LINK, links), (FactKind.REDIRECT, redirects))
     sources = [(path, read_dump(path)) for path in dumps or ()]
     sources += [(path, read_table(path, kind)) for kind, paths in tables for path in paths or ()]
     if not sources:

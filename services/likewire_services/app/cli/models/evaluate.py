@@ -7,10 +7,10 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
-from likewire.evaluation.alerts import SUBSCRIBERS, Figures, Measurement, Trial
+from likewire.evaluation.alerts import SUBSCRIBERS, EncodedCorpus, Figures, Measurement
 from likewire.evaluation.tasks import measure_model, task_of
 from likewire.evaluation.topics import TopicFigures, first_topics, topic_figures
-from likewire.maintenance import provenance
+from likewire.training import provenance
 from likewire_services.app.cli.common import flags, inputs, terminal
 from likewire_services.app.cli.common.tables import say_table
 
@@ -52,7 +52,7 @@ def evaluate(
 
     with terminal.showing_progress() as progress:
         progress("Encoding", 0, 0)
-        trial = Trial(model, texts, labels, strangers)
+        trial = EncodedCorpus(model, texts, labels, strangers)
         tasks = measure_model(
             trial, examples=examples, subscribers=subscribers, seed=seed, strictness=strictness, progress=progress
         )
@@ -69,7 +69,7 @@ def evaluate(
         terminal.note(f"Wrote {report}")
 
 
-def _summary(trial: Trial, tasks: dict[str, Measurement]) -> dict[str, Any]:
+def _summary(trial: EncodedCorpus, tasks: dict[str, Measurement]) -> dict[str, Any]:
     model = trial.model
     labels = trial.labels.tolist()
     codes = trial.codes[: len(labels)]

@@ -10,7 +10,7 @@ from likewire.evaluation.alerts import SUBSCRIBERS
 from likewire.evaluation.tasks import Labelled
 from likewire.maintenance.comparison import TOLERANCE
 from likewire.maintenance.diff import heirs
-from likewire.maintenance.renewal import Renewal, is_current, renew
+from likewire.maintenance.renewal import RenewalResult, is_current, renew
 from likewire.model import Model
 from likewire_services.app.cli.common import connection, flags, inputs, parsing, terminal
 from likewire_services.app.cli.common.tables import say_table
@@ -107,7 +107,7 @@ def _overruled(client: Client, old: Model, pushed: dict[str, Any]) -> list[str]:
     return []
 
 
-def _facts(old: Model, renewal: Renewal) -> dict[str, Any]:
+def _facts(old: Model, renewal: RenewalResult) -> dict[str, Any]:
     comparison = renewal.comparison
     figures = {"old": comparison.old, "new": comparison.new, "existing_subscriptions": comparison.carried}
     return {

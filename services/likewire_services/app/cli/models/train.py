@@ -51,7 +51,7 @@ def train(
     earlier = inputs.load_model(parent) if parent else None
     summary: dict[str, Any] = {}
     if from_counts:
-        from likewire.methods.pks.training.train import train_from_counts
+        from likewire.training.from_counts import train_from_counts
 
         if method not in (None, "pks") or levels not in (None, 1) or wordnet or also or language:
             message = "counts give a pks model of one level in their own language: only --budget and --parent apply"

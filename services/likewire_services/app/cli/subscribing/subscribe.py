@@ -11,7 +11,7 @@ from likewire.agent.subscription import default_name, find_subscription
 from likewire.client.asynchronous import AsyncClient, Json
 from likewire.client.local import state_folder
 from likewire.errors import InputError
-from likewire.matching.updating import updated_profile
+from likewire.profile_updates import updated_profile
 from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
 from likewire_services.app.cli.common.coverage import warn_if_foreign
 

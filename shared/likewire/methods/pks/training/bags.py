@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from likewire.methods.pks.training.selection import Ints, frequencies
+from likewire.methods.learning.selection import Ints, frequencies
 from likewire.progress import Progress, silent
 from likewire.text.stems import stemmer
 from likewire.text.tokens import tokens
@@ -15,13 +15,13 @@ Forms = Mapping[str, Mapping[str, int]]  # stem -> its forms -> the documents th
 
 
 @dataclass(frozen=True)
-class Bags:
+class StemPresence:
     stems: list[str]  # sorted
     forms: Forms
     presence: sparse.csr_array  # documents x stems
 
     @classmethod
-    def of(cls, texts: Sequence[str], language: str, progress: Progress = silent, least: int = 1) -> "Bags":
+    def of(cls, texts: Sequence[str], language: str, progress: Progress = silent, least: int = 1) -> "StemPresence":
         """Forms that fewer than `least` documents hold are ignored, as if no text had them."""
         numbers: dict[str, int] = {}
         held = []
@@ -49,10 +49,10 @@ class Bags:
         moves = [(own[stem], place) for place, stem in enumerate(stems) if stem in own]
         return _move_columns(self.presence, moves, len(stems))
 
-    def common(self, least: int) -> "Bags":
+    def common(self, least: int) -> "StemPresence":
         """Only the stems with a form that at least `least` documents hold. Their rarer forms count, but go unnamed."""
         forms = common_forms(self.forms, least)
-        return Bags(list(forms), forms, self.columns(list(forms)))
+        return StemPresence(list(forms), forms, self.columns(list(forms)))
 
 
 def _move_columns(presence: sparse.csr_array, moves: list[tuple[int, int]], width: int) -> sparse.csr_array:

@@ -7,16 +7,16 @@ trained once, and a profile applies its allowed and excluded topics when it matc
 import numpy as np
 from scipy import sparse
 
-from likewire.methods.pks.training.selection import Ints, Mask, Selection, Selector, most_keywords, overlaps
+from likewire.methods.learning.selection import Ints, KeywordList, KeywordSelector, Mask, most_keywords, overlaps
 
-Level = list[Selection]  # a list for each topic
+Level = list[KeywordList]  # a list for each topic
 
 FOLDS = 4
 LEAST_SKILL = 0.2  # held-out precision, on a scale from guessing (0) to perfect (1); below it a level has collapsed
 
 
 def select_level(presence: sparse.csr_array, topics: Ints, count: int, capacity: int, lowest: int) -> Level:
-    selector = Selector(presence, lowest)
+    selector = KeywordSelector(presence, lowest)
     return [selector.select(topics == topic, capacity) for topic in range(count)]
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire.methods.pks.training.selection import LIMITS
+from likewire.methods.learning.selection import LIMITS
 
 VERSION = 1
 
@@ -62,7 +62,7 @@ class WordCounts(_File):
         return sha256(json.dumps(counted, sort_keys=True).encode()).hexdigest()[:32]
 
 
-class Selected(_File):
+class SelectionCounts(_File):
     """A site's second round: by topic, the documents that each candidate list selects, in that topic and in all."""
 
     round: Literal[2] = 2
@@ -72,12 +72,12 @@ class Selected(_File):
     selected: dict[str, _Table]
 
 
-_EITHER: TypeAdapter[WordCounts | Selected] = TypeAdapter(
-    Annotated[WordCounts | Selected, Field(discriminator="round")]
+_EITHER: TypeAdapter[WordCounts | SelectionCounts] = TypeAdapter(
+    Annotated[WordCounts | SelectionCounts, Field(discriminator="round")]
 )
 
 
-def parse_counts(data: bytes) -> WordCounts | Selected:
+def parse_counts(data: bytes) -> WordCounts | SelectionCounts:
     try:
         value = json.loads(data)
     except (ValueError, RecursionError):
@@ -96,7 +96,7 @@ def parse_counts(data: bytes) -> WordCounts | Selected:
         raise InputError(f"damaged counts, at {place}: {first['msg']}", code="bad_counts") from None
 
 
-def read_counts(path: str | PathLike[str]) -> WordCounts | Selected:
+def read_counts(path: str | PathLike[str]) -> WordCounts | SelectionCounts:
     try:
         limits.COUNTS_BYTES.check(Path(path).stat().st_size)
         return parse_counts(Path(path).read_bytes())

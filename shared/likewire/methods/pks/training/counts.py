@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from likewire.errors import InputError
-from likewire.methods.pks.training.bags import Bags, common_forms, numbered
+from likewire.methods.learning.selection import LIMITS, Sweep, Sweeper, choose, grade, ladder, lowest_floor
+from likewire.methods.learning.topic_sets import topic_counts
+from likewire.methods.pks.training.bags import StemPresence, common_forms, numbered
 from likewire.methods.pks.training.cascade import Level
-from likewire.methods.pks.training.count_files import Selected, Site, Word, WordCounts
-from likewire.methods.pks.training.selection import LIMITS, Sweep, Sweeper, choose, grade, ladder, lowest_floor
-from likewire.methods.pks.training.topic_sets import topic_counts
+from likewire.methods.pks.training.count_files import SelectionCounts, Site, Word, WordCounts
 from likewire.progress import Progress, silent
 from likewire.text.stems import primary_language
 
@@ -32,10 +32,10 @@ def count_words(
     progress: Progress = silent,
 ) -> WordCounts:
     """A site's first round. Word forms that fewer than `least` of its documents hold are left out."""
-    return _first_round(Bags.of(texts, language, progress, least), labels, language, least)
+    return _first_round(StemPresence.of(texts, language, progress, least), labels, language, least)
 
 
-def _first_round(bags: Bags, labels: Sequence[str], language: str, least: int) -> WordCounts:
+def _first_round(bags: StemPresence, labels: Sequence[str], language: str, least: int) -> WordCounts:
     if not labels:
         raise InputError("there are no labelled documents to count", code="empty_corpus")
     names, own = numbered(labels)
@@ -80,7 +80,7 @@ def add_up(parts: Sequence[WordCounts]) -> WordCounts:
     )
 
 
-class Candidates:
+class KeywordCandidates:
     """What the totals fix: the words that may be keywords, their grades, and the floors to try."""
 
     def __init__(self, totals: WordCounts) -> None:
@@ -103,17 +103,17 @@ class Candidates:
 
 def count_selected(
     texts: Sequence[str], labels: Sequence[str], totals: WordCounts, progress: Progress = silent
-) -> Selected:
+) -> SelectionCounts:
     """A site's second round, on the documents of its first. The words left out then play no part now either."""
     for least in sorted({site.least for site in totals.sites}):
-        bags = Bags.of(texts, totals.language, progress, least)
+        bags = StemPresence.of(texts, totals.language, progress, least)
         if (site := _first_round(bags, labels, totals.language, least).sites[0]) in totals.sites:
             break
     else:
         raise InputError(
             "the totals do not include these documents: count the same ones in both rounds", code="bad_counts"
         )
-    candidates = Candidates(totals)
+    candidates = KeywordCandidates(totals)
     own = np.array(labels, object)
     sweeper = Sweeper(bags.columns(list(candidates.forms)), candidates.frequencies, candidates.floors)
     hits = {}
@@ -123,12 +123,14 @@ def count_selected(
         hits[topic] = sweep.hits.tolist()
         selected[topic] = sweep.selected.tolist()
         progress("Counting what each list selects", done, len(candidates.topics))
-    return Selected(totals=totals.fingerprint(), site=site.id, hits=hits, selected=selected)
+    return SelectionCounts(totals=totals.fingerprint(), site=site.id, hits=hits, selected=selected)
 
 
-def select_from_counts(totals: WordCounts, answers: Sequence[Selected], capacity: int) -> tuple[Candidates, Level]:
+def select_from_counts(
+    totals: WordCounts, answers: Sequence[SelectionCounts], capacity: int
+) -> tuple[KeywordCandidates, Level]:
     _check_answers(totals, answers)
-    candidates = Candidates(totals)
+    candidates = KeywordCandidates(totals)
     level = []
     for topic, grades in candidates.grades():
         tables = [(answer.hits.get(topic, []), answer.selected.get(topic, [])) for answer in answers]
@@ -140,7 +142,7 @@ def select_from_counts(totals: WordCounts, answers: Sequence[Selected], capacity
     return candidates, level
 
 
-def _check_answers(totals: WordCounts, answers: Sequence[Selected]) -> None:
+def _check_answers(totals: WordCounts, answers: Sequence[SelectionCounts]) -> None:
     """Every site must have answered these very totals, once."""
     asked = sorted(site.id for site in totals.sites)
     fingerprint = totals.fingerprint()

@@ -10,10 +10,10 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
-from likewire.methods.pks.training.bags import Bags
+from likewire.methods.learning.selection import LOWEST_FLOOR, Floats, Ints, KeywordSelector, frequencies
+from likewire.methods.learning.topic_sets import topic_counts
+from likewire.methods.pks.training.bags import StemPresence
 from likewire.methods.pks.training.cascade import held_out_skill
-from likewire.methods.pks.training.selection import LOWEST_FLOOR, Floats, Ints, Selector, frequencies
-from likewire.methods.pks.training.topic_sets import topic_counts
 
 SAMPLE = 200  # documents of each topic that `inseparable` looks at
 FEWEST = 12  # a smaller topic gives too little evidence either way
@@ -36,7 +36,7 @@ def usual_floor(topics: Ints) -> int:
 def measured_mp(presence: sparse.csr_array, topics: Ints, group: Sequence[int], floor: int) -> list[float]:
     """The mp of each topic of `group`, when the corpus holds no others."""
     among = np.isin(topics, group)
-    selector = Selector(_common(presence[among], floor), floor, floor)
+    selector = KeywordSelector(_common(presence[among], floor), floor, floor)
     return [int(selector.sweep(topics[among] == topic).best_limits()[0]) / 100 for topic in group]
 
 
@@ -84,7 +84,9 @@ def inseparable(texts: Sequence[str], labels: Sequence[str | None], language: st
         return []
     samples = [members[name][:SAMPLE] for name in names]
     topics = np.repeat(np.arange(len(names)), list(map(len, samples)))
-    presence = _common(Bags.of([texts[at] for sample in samples for at in sample], language).presence, LOWEST_FLOOR)
+    presence = _common(
+        StemPresence.of([texts[at] for sample in samples for at in sample], language).presence, LOWEST_FLOOR
+    )
     found = []
     for one, other in _nearest_pairs(presence, topics, len(names)):
         size = min(len(samples[one]), len(samples[other]))

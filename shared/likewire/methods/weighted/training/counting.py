@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from likewire.errors import InputError
-from likewire.methods.weighted.weighing import Weighed, weigh
+from likewire.methods.weighted.weighing import WeightedBags, weigh
 from likewire.model_file.bags import MOST_COUNT, Bags, batches, count_tokens
 from likewire.model_file.ragged import Array, owners, starts_of
 from likewire.model_file.vocabulary import UNKNOWN, Vocabulary
@@ -18,10 +18,10 @@ FEWEST_DOCUMENTS = 3  # every device gets the model, so it must not show what on
 TINY_CHARACTERS = 200_000  # a corpus under this has too few words to spare any
 
 
-class Counted(NamedTuple):
+class CorpusCounts(NamedTuple):
     vocabulary: bytes
     rarity: Array
-    texts: Weighed  # exactly as a model with this vocabulary weighs them
+    texts: WeightedBags  # exactly as a model with this vocabulary weighs them
 
 
 def fewest_documents(texts: Sequence[str]) -> int:
@@ -29,7 +29,7 @@ def fewest_documents(texts: Sequence[str]) -> int:
     return 1 if sum(map(len, texts)) < TINY_CHARACTERS else FEWEST_DOCUMENTS
 
 
-def count_corpus(texts: Sequence[str], language: str, most_words: int, progress: Progress = silent) -> Counted:
+def count_corpus(texts: Sequence[str], language: str, most_words: int, progress: Progress = silent) -> CorpusCounts:
     forms, counts = _count_forms(texts, progress)
     floor = fewest_documents(texts)
     form_documents = np.bincount(counts.indices, minlength=len(forms))
@@ -57,10 +57,10 @@ def count_corpus(texts: Sequence[str], language: str, most_words: int, progress:
     words = np.array(list(map(Vocabulary(part).find, forms)), np.int64)
     merged = _merged(counts, np.where(words == UNKNOWN, len(written) + np.arange(len(forms)), words))
     bags = Bags(merged.indptr.astype(np.int64), merged.indices, np.minimum(merged.data, MOST_COUNT))
-    return Counted(part, rarity, weigh(bags, rarity))
+    return CorpusCounts(part, rarity, weigh(bags, rarity))
 
 
-def as_matrix(texts: Weighed, words: int) -> csr_array:
+def as_matrix(texts: WeightedBags, words: int) -> csr_array:
     """Each text's weights over its length."""
     shares = (texts.weights / texts.lengths[owners(texts.starts)]).astype(np.float32)
     return csr_array((shares, texts.words.astype(np.int32), texts.starts.astype(np.int32)), (len(texts.lengths), words))

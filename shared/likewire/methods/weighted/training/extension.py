@@ -5,27 +5,27 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from likewire.methods.pks.training.selection import Selector, lowest_floor
+from likewire.methods.learning.generalisation import by_cooccurrence, upper_topics
+from likewire.methods.learning.selection import KeywordSelector, lowest_floor
+from likewire.methods.learning.wordnet import WordNet
 from likewire.methods.weighted.background import weighted_codec
-from likewire.model import Model
+from likewire.model_file.file import ModelFile
 from likewire.model_file.generalisations import Generalisations
 from likewire.model_file.ragged import Array
-from likewire.training.generalisation import by_cooccurrence, upper_topics
-from likewire.training.wordnet import WordNet
 
 LEADING_KEYWORDS = 40
 MOST_FOR_A_KEYWORD = 1  # every added word is archived with its code
 MOST_DOCUMENTS = 12_000
 
 
-def learn_generalisations(model: Model, documents: csr_array, topics: Array, wordnet: WordNet | None) -> bytes:
+def learn_generalisations(model: ModelFile, documents: csr_array, topics: Array, wordnet: WordNet | None) -> bytes:
     """By co-occurrence under the upper topics (topic sets, where labels are flat), and from WordNet if it is given."""
     codec = weighted_codec(model)
     keywords = [codec.keywords(topic)[:LEADING_KEYWORDS].astype(np.int64) for topic in range(len(model.topics))]
     step = -(-len(topics) // MOST_DOCUMENTS)
     presence = (documents[::step] > 0).astype(np.int32)
     topics = topics[::step]
-    selector = Selector(presence, lowest_floor(len(topics)))
+    selector = KeywordSelector(presence, lowest_floor(len(topics)))
     found = by_cooccurrence(selector, topics, keywords, upper_topics(selector, topics, model.topics))
     pairs = [_commonest(found)]
     if wordnet is not None:

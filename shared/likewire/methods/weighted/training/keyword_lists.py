@@ -5,20 +5,20 @@ from bisect import bisect
 import numpy as np
 from scipy.sparse import csr_array
 
-from likewire.methods.weighted.layout import Layout
+from likewire.methods.weighted.layout import WeightedLayout
 from likewire.model_file.ragged import Array
 
 LIST_SIZES = 4096, 8192  # shorter lists miss new subjects, and longer ones fill codes with words that little else has
 GENERAL_SHARE = 0.5  # of a word's weight in all documents: it fills the lists of small topics
 
 
-def choose_layout(topics: int, words: int, budget: int) -> Layout:
+def choose_layout(topics: int, words: int, budget: int) -> WeightedLayout:
     """As many keywords as the shortest lists leave room for, from the longest lists that still fit that many."""
     shortest, longest = (min(size, words) for size in LIST_SIZES)
-    layout = Layout.fullest(topics, shortest, budget)
+    layout = WeightedLayout.fullest(topics, shortest, budget)
     sizes = range(shortest, longest + 1)
-    fitting = bisect(sizes, False, key=lambda size: Layout.fitting(topics, size, layout.slots, budget) is None)
-    return Layout.fitting(topics, sizes[fitting - 1], layout.slots, budget) or layout
+    fitting = bisect(sizes, False, key=lambda size: WeightedLayout.fitting(topics, size, layout.slots, budget) is None)
+    return WeightedLayout.fitting(topics, sizes[fitting - 1], layout.slots, budget) or layout
 
 
 def list_parts(documents: csr_array, topics: Array, count: int, rarity: Array, size: int) -> dict[str, bytes]:

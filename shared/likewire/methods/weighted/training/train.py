@@ -1,11 +1,11 @@
 """Training for the `weighted` method: its parts, each learned in its own module, put together."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.special import softmax
 
 from likewire.errors import InputError
+from likewire.methods.learning.classifier import Classifier, fit_classifier, likeness_of_words
+from likewire.methods.protocol import TrainingJob
 from likewire.methods.weighted import confidence
 from likewire.methods.weighted.background import weighted_codec
 from likewire.methods.weighted.training.background import background_codes
@@ -13,12 +13,9 @@ from likewire.methods.weighted.training.counting import as_matrix, count_corpus
 from likewire.methods.weighted.training.extension import learn_generalisations
 from likewire.methods.weighted.training.keyword_lists import choose_layout, list_parts
 from likewire.methods.weighted.training.word_vectors import learn_vectors
-from likewire.model import Model
 from likewire.model_file import generalisations
+from likewire.model_file.file import ModelFile
 from likewire.model_file.ragged import Array
-from likewire.progress import Progress
-from likewire.training.classifier import Classifier, fit_classifier, likeness_of_words
-from likewire.training.wordnet import WordNet
 
 MOST_WORDS = 40_000
 MOST_CLASSIFIER_BYTES = 64 << 20
@@ -27,31 +24,21 @@ FOREIGN = 0.5
 FAMILIAR = 0.87
 
 
-def train_weighted(
-    texts: Sequence[str],
-    labels: Sequence[str],
-    *,
-    budget: int,
-    language: str,
-    levels: int | None,
-    wordnet: WordNet | None,
-    also: Sequence[str],
-    progress: Progress,
-) -> Model:
-    if levels is not None and levels > 2:
+def train_weighted(job: TrainingJob) -> ModelFile:
+    if job.levels is not None and job.levels > 2:
         raise InputError("a weighted code has two topics, so levels must be 1 or 2")
     rng = np.random.default_rng(0)
-    names = sorted(set(labels))
+    names = sorted(set(job.labels))
     numbers = {name: number for number, name in enumerate(names)}
-    topics = np.array([numbers[label] for label in labels])
+    topics = np.array([numbers[label] for label in job.labels])
     most_words = min(MOST_WORDS, MOST_CLASSIFIER_BYTES // len(names))
-    vocabulary, rarity, weighed = count_corpus([*texts, *also], language, most_words, progress)
-    layout = choose_layout(len(names), len(rarity), budget)
+    vocabulary, rarity, weighed = count_corpus([*job.texts, *job.unlabelled], job.language, most_words, job.progress)
+    layout = choose_layout(len(names), len(rarity), job.budget)
 
     everything = as_matrix(weighed, len(rarity))
-    documents = everything[: len(texts)]
-    classifier = fit_classifier(documents, topics, len(names), rng, progress)
-    vectors = learn_vectors(everything, np.concatenate([topics, np.full(len(also), -1)]), rng, progress)
+    documents = everything[: len(job.texts)]
+    classifier = fit_classifier(documents, topics, len(names), rng, job.progress)
+    vectors = learn_vectors(everything, np.concatenate([topics, np.full(len(job.unlabelled), -1)]), rng, job.progress)
     likenesses = classifier.likenesses * (weighed.lengths / weighed.totals)[classifier.held_out]
     parts, scales = _rounded(classifier, float(np.median(likenesses)))
     parts |= list_parts(documents, topics, len(names), rarity, layout.list_size)
@@ -59,11 +46,17 @@ def train_weighted(
     parts["usual"] = everything.mean(0).astype("<f2").tobytes()
     settings = {"dimensions": vectors.shape[1], "usual_length": 1.0, **scales._asdict()}
     settings |= {"list_size": layout.list_size, "slots": layout.slots, "low_bits": layout.low_bits}
-    draft = Model.create(
-        parts, method="weighted", language=language, budget=budget, topics=names, settings=settings, levels=levels or 2
+    draft = ModelFile.create(
+        parts,
+        method="weighted",
+        language=job.language,
+        budget=job.budget,
+        topics=names,
+        settings=settings,
+        levels=job.levels or 2,
     )
 
-    progress("Calibrating", 0, 1)
+    job.progress("Calibrating", 0, 1)
     codec = weighted_codec(draft)
     points = everything @ vectors.astype(np.float32)
     chances = softmax(classifier.sharpness * classifier.margins, axis=1)
@@ -73,9 +66,9 @@ def train_weighted(
         raise InputError("too few of the training documents have words", code="no_known_words")
     lengths = np.linalg.norm(codec.summed_vectors(codec.resolve(codes)), axis=1)
     settings["usual_length"] = float(max(1, round(float(np.median(lengths)))))
-    progress("Learning generalisations", 0, 1)
-    table = learn_generalisations(draft, documents, topics, wordnet)
-    progress("Learning generalisations", 1, 1)
+    job.progress("Learning generalisations", 0, 1)
+    table = learn_generalisations(draft, documents, topics, job.wordnet)
+    job.progress("Learning generalisations", 1, 1)
     return draft.revised({"background": b"".join(codes), generalisations.PART: table}, settings=settings)
 
 

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from likewire.matching import records
+from likewire.matching.scorer import Scorer
 from likewire.model_file.ragged import Array
-from likewire.profile import Profile
 
 _EVERY_TOPIC = (1 << 64) - 1
 
 
-class Roster:
+class ScorerTable:
     """`addresses` tells compiled code where each record is. A free column has no gates, so nothing reads its address.
 
     `gates` has two rows, for a code's first topic and for its later ones. A column's cell has the bit `topic % 64` of
@@ -30,7 +30,7 @@ class Roster:
         self._settled_keys: dict[int, list[int]] = {}
         self._free: list[int] = []
 
-    def add(self, profile: Profile) -> int:
+    def add(self, profile: Scorer) -> int:
         record = records.pack(profile)
         column = self._free.pop() if self._free else len(self.records)
         if column == len(self.addresses):
@@ -45,7 +45,7 @@ class Roster:
                 self.extending.add(column)
             if interest.spellings:
                 self.spellings.setdefault(column, {}).update(interest.spellings)
-                if min(interest.spellings) < profile.model.vocabulary.listed:
+                if min(interest.spellings) < profile.stream.model.vocabulary.listed:
                     self.respelling.add(column)
         for key, right in profile.settled.items():
             self.settled.setdefault(key, {})[column] = right

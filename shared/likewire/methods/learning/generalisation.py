@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy import sparse
 
-from likewire.methods.pks.training.selection import Ints, Selector
-from likewire.methods.pks.training.topic_sets import kindred_sets
+from likewire.methods.learning.selection import Ints, KeywordSelector
+from likewire.methods.learning.topic_sets import related_sets
 
 LEAST_RATE = 30  # percent of a word's documents that must hold its generalisation too: the paper's mcr
 UPPER_KEYWORDS = 40  # a short list has the frequent words, and only those can reach that rate
@@ -28,13 +28,13 @@ def label_groups(labels: Sequence[str]) -> list[Group]:
     return sorted({tuple(topics) for topics in below.values() if 1 < len(topics) < len(labels)})
 
 
-def upper_topics(selector: Selector, topics: Ints, labels: Sequence[str]) -> list[Group]:
+def upper_topics(selector: KeywordSelector, topics: Ints, labels: Sequence[str]) -> list[Group]:
     """The hierarchy of the labels or, where they are flat, the topic sets."""
-    return label_groups(labels) or kindred_sets(selector, topics, len(labels), UPPER_KEYWORDS)
+    return label_groups(labels) or related_sets(selector, topics, len(labels), UPPER_KEYWORDS)
 
 
 def by_cooccurrence(
-    selector: Selector, topics: Ints, keywords: Sequence[Ints], groups: Iterable[Group], rate: int = LEAST_RATE
+    selector: KeywordSelector, topics: Ints, keywords: Sequence[Ints], groups: Iterable[Group], rate: int = LEAST_RATE
 ) -> sparse.csr_array:
     """`topics` gives each of the selector's documents its topic, and `keywords` each topic its words."""
     by_word = selector.presence.T.tocsr().astype(np.int32)

@@ -7,35 +7,37 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from likewire.methods.weighted.background import Codes, background_of, unit, weighted_codec
-from likewire.methods.weighted.weighing import Weighed, weigh
-from likewire.model import Model
+from likewire.methods.weighted.background import CodeFeatures, background_of, unit, weighted_codec
+from likewire.methods.weighted.weighing import WeightedBags, weigh
 from likewire.model_file.bags import Bags
 from likewire.model_file.examples import Example
+from likewire.model_file.file import ModelFile
 from likewire.model_file.ragged import Array, owners, starts_of
 
 _CODE_SHARE = 75  # about what a code's keywords hold of their text's length, in percent
 _BATCH = 256
 
 
-class Study(NamedTuple):
+class ExampleFeatures(NamedTuple):
     """A row for each example."""
 
     words: csr_array  # tf-idf over the text's length
     vectors: Array  # of length 1, less the background's centre
     chances: Array
     likeness: Array
-    codes: Codes  # as the examples would be published
+    codes: CodeFeatures  # as the examples would be published
 
-    def take(self, rows: Sequence[int] | Array) -> "Study":
+    def take(self, rows: Sequence[int] | Array) -> "ExampleFeatures":
         chosen = np.asarray(rows)
         if np.array_equal(chosen, np.arange(len(self.vectors))):
             return self
-        codes = Codes(*(column[chosen] for column in self.codes))
-        return Study(self.words[chosen], self.vectors[chosen], self.chances[chosen], self.likeness[chosen], codes)
+        codes = CodeFeatures(*(column[chosen] for column in self.codes))
+        return ExampleFeatures(
+            self.words[chosen], self.vectors[chosen], self.chances[chosen], self.likeness[chosen], codes
+        )
 
 
-def study(model: Model, examples: Sequence[Example]) -> Study:
+def example_features(model: ModelFile, examples: Sequence[Example]) -> ExampleFeatures:
     codec = weighted_codec(model)
     texts = _weighed(model, examples)
     reading = codec.read(texts)
@@ -49,16 +51,16 @@ def study(model: Model, examples: Sequence[Example]) -> Study:
         rows = np.arange(start, min(start + _BATCH, len(examples)))
         codes += codec.write(texts.take(rows), type(reading)(*(column[rows] for column in reading)))
     shares = (texts.weights / texts.lengths[owners(texts.starts)]).astype(np.float32)
-    return Study(
+    return ExampleFeatures(
         csr_array((shares, texts.words, texts.starts), (len(examples), len(model.vocabulary))),
         unit(reading.directions).astype(np.float32) - background_of(model).centre,
         reading.chances,
         reading.likeness,
-        Codes.of(model, codec.resolve(codes)),
+        CodeFeatures.of(model, codec.resolve(codes)),
     )
 
 
-def _weighed(model: Model, examples: Sequence[Example]) -> Weighed:
+def _weighed(model: ModelFile, examples: Sequence[Example]) -> WeightedBags:
     starts = starts_of([len(example.counts) for example in examples])
     words = np.fromiter(chain.from_iterable(example.counts for example in examples), np.int64)
     counts = np.fromiter(chain.from_iterable(example.counts.values() for example in examples), np.int64)

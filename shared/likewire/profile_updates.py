@@ -1,13 +1,12 @@
 """Building a subscription's profile again. It keeps its marks, and each option that the update leaves out."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from likewire.matching.marks import stored_marks
-
-if TYPE_CHECKING:
-    from likewire.model import Model
-    from likewire.profile import Profile
+from likewire.methods.table import method_of
+from likewire.model import Model
+from likewire.profile import Profile
 
 _OPTIONS = ("strictness", "levels", "extend", "keywords", "disabled", "unlike")
 
@@ -18,12 +17,12 @@ def options_of(stored: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def updated_profile(
-    model: "Model",
+    model: Model,
     texts: Iterable[str | Mapping[str, Any]],
     stored: Mapping[str, Any],
     changes: Mapping[str, Any],
     deny: Collection[str] = (),
-) -> "Profile":
+) -> Profile:
     """A list in `changes` takes the place of the stored one. No word of `deny` is in the result, even as an option."""
     vocabulary = model.vocabulary
     # A keyword that is added now is no longer disabled, and one that this model lacks must not block the update.
@@ -35,7 +34,7 @@ def updated_profile(
             disabled.append(phrase)
     keywords = [keyword for keyword in stored.get("keywords", []) if vocabulary.words_of(keyword)]
     options = {**options_of(stored), "keywords": keywords, "disabled": disabled, **changes}
-    if not model.trained:  # what was chosen under another model must not block the update either
+    if not method_of(model).has_cascade:  # what was chosen under another model must not block the update either
         options |= {name: changes.get(name) for name in ("levels", "extend")}
     denied = vocabulary.denied(deny)
     marks = (

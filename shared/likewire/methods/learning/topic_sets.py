@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from likewire.methods.pks.training.selection import Floats, Ints, Mask, Selection, Selector, overlaps
+from likewire.methods.learning.selection import Floats, Ints, KeywordList, KeywordSelector, Mask, overlaps
 
 Order = Literal["f", "count", "recall", "greedy"]
 
@@ -24,7 +24,7 @@ _CELLS = 1 << 20  # words x topics worked on at once
 @dataclass(frozen=True)
 class TopicSet:
     topics: tuple[int, ...]
-    keywords: Selection
+    keywords: KeywordList
     trigger_rate: float  # the share of all training documents that hold one of its keywords
 
 
@@ -59,7 +59,9 @@ def _greedy_order(counts: Ints, sizes: Ints) -> Ints:
     return ranked
 
 
-def find_topic_sets(selector: Selector, topics: Ints, count: int, capacity: int, order: Order = "f") -> list[TopicSet]:
+def find_topic_sets(
+    selector: KeywordSelector, topics: Ints, count: int, capacity: int, order: Order = "f"
+) -> list[TopicSet]:
     """The big sets. A topic in none of them is a small set, whose list is its own."""
     nominees = _nominees(selector, topics, count, order)
     suitable = (_suitable(selector, topics, count, capacity, group) for group in nominees)
@@ -77,7 +79,7 @@ def find_topic_sets(selector: Selector, topics: Ints, count: int, capacity: int,
     return chosen
 
 
-def kindred_sets(selector: Selector, topics: Ints, count: int, capacity: int) -> list[tuple[int, ...]]:
+def related_sets(selector: KeywordSelector, topics: Ints, count: int, capacity: int) -> list[tuple[int, ...]]:
     """Sets that share the most words, and no topic: a hierarchy where labels have none.
 
     The sets of `find_topic_sets` will not do for that. They are chosen to save checks, and may join unrelated topics.
@@ -106,7 +108,7 @@ def _cover(candidates: list[TopicSet]) -> list[TopicSet]:
     return chosen
 
 
-def _nominees(selector: Selector, topics: Ints, count: int, order: Order) -> list[tuple[int, ...]]:
+def _nominees(selector: KeywordSelector, topics: Ints, count: int, order: Order) -> list[tuple[int, ...]]:
     """The sets that words nominate, those with the most and best words first."""
     counts = topic_counts(selector.presence, topics, count).T.tocsr()[selector.frequencies >= selector.floors[0]]
     sizes = np.bincount(topics, minlength=count)
@@ -120,7 +122,9 @@ def _nominees(selector: Selector, topics: Ints, count: int, order: Order) -> lis
     return sorted(support, key=lambda group: (-support[group], group))[:NOMINEES]
 
 
-def _suitable(selector: Selector, topics: Ints, count: int, capacity: int, group: tuple[int, ...]) -> TopicSet | None:
+def _suitable(
+    selector: KeywordSelector, topics: Ints, count: int, capacity: int, group: tuple[int, ...]
+) -> TopicSet | None:
     """The set without the topics that its list misses, if what remains meets the four conditions."""
     sizes = np.bincount(topics, minlength=count)
     while 1 < len(group) <= count // 2:

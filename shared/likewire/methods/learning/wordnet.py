@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from likewire.errors import InputError
-from likewire.training.generalisation import as_matrix
+from likewire.methods.learning.generalisation import as_matrix
 
 _FILES = {"n": "data.noun", "v": "data.verb", "a": "data.adj", "r": "data.adv"}
 _HYPERNYM = ("@", "@i")  # of a kind, and of an instance

@@ -6,13 +6,13 @@ import numpy as np
 
 from likewire.methods.general import exact
 from likewire.methods.general.topics import Topics
-from likewire.methods.general.views import Sample
+from likewire.methods.general.views import StreamSample
 
 _RANK_SHARES = np.array([0, 0.002, 0.005, 0.01, 0.02, 0.04, 0.07, 0.11, 0.16, 0.23, 0.32, 0.5])
 
 
-class Reference:
-    def __init__(self, sample: Sample, topics: Topics) -> None:
+class StreamStatistics:
+    def __init__(self, sample: StreamSample, topics: Topics) -> None:
         self.sample = sample
         self.topics = topics
         views = sample.views

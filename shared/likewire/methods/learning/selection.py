@@ -24,7 +24,7 @@ TINY_CORPUS = 30  # documents; below this, that rule would leave no words
 
 
 @dataclass(frozen=True)
-class Selection:
+class KeywordList:
     """A keyword list, with what it did on the training documents."""
 
     words: Ints  # ascending
@@ -111,35 +111,35 @@ def _at_least(best: NDArray[np.uint8]) -> Ints:
     return np.cumsum(exactly[:, :0:-1], axis=1)[:, ::-1]
 
 
-def choose(sweep: Sweep, grades: NDArray[np.uint8], frequencies: Ints, floors: Ints, capacity: int) -> Selection:
+def choose(sweep: Sweep, grades: NDArray[np.uint8], frequencies: Ints, floors: Ints, capacity: int) -> KeywordList:
     """The algorithm's list at the lowest floor where it has at most `capacity` words."""
     limits = sweep.best_limits()
     f = sweep.f
     precision = sweep.precision
     recall = sweep.recall
 
-    def at(rung: int) -> Selection:
+    def at(rung: int) -> KeywordList:
         floor = int(floors[rung])
         limit = int(limits[rung])
         words = np.flatnonzero((grades >= limit) & (frequencies >= floor))
-        return Selection(words, floor, limit, float(precision[rung, limit]), float(recall[rung, limit]))
+        return KeywordList(words, floor, limit, float(precision[rung, limit]), float(recall[rung, limit]))
 
     # A list that does no better than taking every word says nothing about the target.
     telling = [rung for rung, limit in enumerate(limits) if f[rung, limit] > f[rung, 0] or limit == LIMITS - 1]
     telling = [rung for rung in telling if f[rung, limits[rung]] > 0]
     if not telling:
-        return Selection(np.zeros(0, np.int64), int(floors[0]), 0, 0.0, 0.0)
+        return KeywordList(np.zeros(0, np.int64), int(floors[0]), 0, 0.0, 0.0)
     for rung in telling:
         if len((selection := at(rung)).words) <= capacity:
             return selection
     # No floor parts words that are all equally frequent, as in documents made from one template.
     commonest = np.argsort(-frequencies[selection.words], kind="stable")[:capacity]
-    return Selection(
+    return KeywordList(
         np.sort(selection.words[commonest]), selection.floor, selection.mp, selection.precision, selection.recall
     )
 
 
-class Selector:
+class KeywordSelector:
     """Selects keyword lists for any target among one set of documents."""
 
     def __init__(self, presence: sparse.csr_array, lowest: int, highest: int | None = None) -> None:
@@ -154,7 +154,7 @@ class Selector:
     def sweep(self, target: Mask) -> Sweep:
         return self._sweeper.sweep(self.grades(target), target)
 
-    def select(self, target: Mask, capacity: int) -> Selection:
+    def select(self, target: Mask, capacity: int) -> KeywordList:
         grades = self.grades(target)
         return choose(self._sweeper.sweep(grades, target), grades, self.frequencies, self.floors, capacity)
 
