@@ -2,6 +2,7 @@
 FROM python:3.11-slim AS build
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md ./
+COPY docs/credits.md docs/
 COPY shared shared
 COPY services services
 RUN python -m venv /opt/likewire && /opt/likewire/bin/pip install --no-cache-dir --constraint constraints.txt .

@@ -61,7 +61,7 @@ def all_metrics() -> list[MetricWrapperBase]:
 def metrics_page() -> str:
     rows = (
         (
-            f"`{family.name}{'_total' * (family.type == 'counter')}`",
+            f"`{family.name}_total`" if family.type == "counter" else f"`{family.name}`",
             family.type,
             ", ".join(metric._labelnames),
             family.documentation,

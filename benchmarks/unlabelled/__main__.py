@@ -1,4 +1,4 @@
-"""Print the figures of docs/results/extracts-results.md. The data comes from LIKEWIRE_TEST_DATA."""
+"""Print the figures of docs/results/extracts.md. The data comes from LIKEWIRE_TEST_DATA."""
 
 import argparse
 import time

@@ -38,7 +38,7 @@ def as_git_url(source, tmp_path):
 @pytest.mark.parametrize("packaged", [as_wheel, as_git_url])
 def test_the_demo_runs_when_installed(packaged, tmp_path):
     source, installed, home = tmp_path / "source", tmp_path / "installed", tmp_path / "home"
-    for name in ("shared", "services"):
+    for name in ("shared", "services", "docs"):
         shutil.copytree(CHECKOUT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
     for path in filter(Path.is_file, CHECKOUT.iterdir()):
         if path.name != ".git":
@@ -49,6 +49,7 @@ def test_the_demo_runs_when_installed(packaged, tmp_path):
         else [sys.executable, "-m", "pip", "install"]
     )
     call(*pip, "--no-deps", "--target", installed, packaged(source, tmp_path))
+    assert list(installed.glob("likewire-*.dist-info/licenses/docs/credits.md"))
     shutil.rmtree(source)
     home.mkdir()
     environment = {"PATH": os.environ["PATH"], "PYTHONPATH": str(installed), "HOME": str(home), "TMPDIR": str(home)}

@@ -41,7 +41,8 @@ def compose_config(variables):
 def test_no_secret_has_a_default_and_only_the_public_address_is_exposed():
     for missing in SECRETS:
         result = compose_config({name: value for name, value in SECRETS.items() if name != missing})
-        assert (result.returncode != 0, missing in result.stderr) == (True, True)
+        assert result.returncode != 0
+        assert missing in result.stderr
     services = json.loads(compose_config(SECRETS).stdout)["services"]
     exposed = [(name, port["host_ip"]) for name, service in services.items() for port in service.get("ports", ())]
     assert exposed == [("front", "127.0.0.1")]
@@ -91,7 +92,8 @@ def column(items):
 async def test_the_compose_files_own_commands_deliver_over_http_and_from_a_direct_writer(tmp_path):
     need_kafka()
     needs.program("redis-server")
-    services, subnet = json.loads(compose_config(SECRETS).stdout)["services"], 1 + secrets.randbelow(200)
+    services = json.loads(compose_config(SECRETS).stdout)["services"]
+    subnet = 1 + secrets.randbelow(200)
     addresses = {name: f"127.0.{subnet}.{number}" for number, name in enumerate(services, 1)}
     front = Caller(f"http://{addresses['front']}:8742", SECRETS["LIKEWIRE_OPERATOR_TOKEN"])
 
@@ -104,7 +106,8 @@ async def test_the_compose_files_own_commands_deliver_over_http_and_from_a_direc
         for program in programs(tmp_path, services, addresses):
             supervisor.start(program)
         until(is_ready, 240)
-        model, space = toy.model(), front.new_space(toy.model())
+        model = toy.model()
+        space = front.new_space(model)
         boat = toy.text("sport/sailing", 1000)
         with space.events(space.subscribe(model.profile(toy.texts("sport/sailing", 5)))) as events:
             space.publish({"over http": boat})

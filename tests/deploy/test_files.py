@@ -34,7 +34,10 @@ def test_the_chart_renders_six_services_that_scale_behind_tls():
     pods = [each["spec"]["template"]["spec"] for each in kinds["Deployment"] + kinds["StatefulSet"]]
     assert sorted(pod["containers"][0]["command"][-1] for pod in pods) == sorted(SERVICES)
     assert all(pod["securityContext"]["runAsNonRoot"] for pod in pods)
-    [archive], [ingress], [settings], [_] = (kinds[k] for k in ("StatefulSet", "Ingress", "ConfigMap", "NetworkPolicy"))
+    [archive] = kinds["StatefulSet"]
+    [ingress] = kinds["Ingress"]
+    [settings] = kinds["ConfigMap"]
+    assert len(kinds["NetworkPolicy"]) == 1
     assert archive["spec"]["volumeClaimTemplates"]
     assert ingress["spec"]["tls"][0]["hosts"] == ["likewire.example"]
     queries = " ".join(each["spec"]["triggers"][0]["metadata"]["query"] for each in kinds["ScaledObject"])

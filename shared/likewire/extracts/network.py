@@ -110,5 +110,5 @@ class Network:
 
 @cache
 def shipped(unit: str, target: str) -> Network:
-    """A network trained on Wikipedia for Schools; networks/README.md has the credit and the commands."""
+    """A network trained on Wikipedia for Schools; networks/README.md has the commands."""
     return Network.from_bytes((files("likewire.extracts") / "networks" / f"{unit}-{target}.json").read_bytes(), unit)
