@@ -7,7 +7,8 @@ from itertools import accumulate
 
 import pytest
 
-from likewire_services.mqtt.connection import Broker, Sender
+from likewire_services.mqtt.broker import Broker
+from likewire_services.mqtt.connection import Sender
 from support import toy
 from support.mqtt import mosquitto
 from support.receivers import delivery, pushing

@@ -8,7 +8,7 @@ from paho.mqtt.client import topic_matches_sub
 from likewire import limits
 from likewire.errors import InputError
 from likewire_services.mqtt.bindings import Bindings, overlap
-from likewire_services.mqtt.connection import Broker
+from likewire_services.mqtt.broker import Broker
 from likewire_services.mqtt.uplinks import read_uplink
 from support.mqtt import EUI, NOON, chirpstack, things_stack
 
@@ -95,6 +95,9 @@ def test_filters_match_as_pahos_do(start, end, topic):
         {"topics": ["codes/#"]},
         {"topics": ["codes/#=current"]},
         {"topics": [f"codes/#/more={OLD}"]},
+        {"topics": [f"codes/a+={OLD}"]},
+        {"topics": [f"codes#={OLD}"]},
+        {"topics": [f"#/#={OLD}"]},
         {"topics": [f"codes/+={OLD}", f"+/pier={NEW}"]},
         {"topics": [f"codes={OLD}", f"codes={NEW}"]},
         {"topics": [f"#={OLD}"], "uplinks": ["chirpstack"], "ports": [f"1={OLD}"]},

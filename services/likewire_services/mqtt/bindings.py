@@ -7,14 +7,13 @@ from hashlib import blake2b
 from itertools import combinations, zip_longest
 from typing import NamedTuple
 
-import aiomqtt
-
 from likewire import limits
 from likewire.client.publishing import clip
 from likewire.errors import InputError
 from likewire_services.mqtt.uplinks import Uplink, read_uplink
 
 USUAL_FILTERS = {"chirpstack": "application/+/device/+/event/up", "things-stack": "v3/+/devices/+/up"}
+_FILTER_BYTES = 65535
 _PORTS = range(1, 224)  # the others are LoRaWAN's own
 
 
@@ -35,6 +34,13 @@ def overlap(one: str, other: str) -> bool:
         if mine is None or theirs is None or (mine != theirs and "+" not in (mine, theirs)):
             return False
     return True
+
+
+def _is_filter(text: str) -> bool:
+    """A wildcard is a whole level, and `#` is the last."""
+    levels = text.removesuffix("/#").split("/")
+    is_well_formed = text == "#" or all(level == "+" or not {"+", "#"} & set(level) for level in levels)
+    return is_well_formed and 0 < len(text.encode(errors="replace")) <= _FILTER_BYTES
 
 
 def _unshared(filter_: str) -> str:
@@ -80,10 +86,8 @@ class Bindings:
         if bool(filters) != bool(by_port) or not bindings.filters:
             raise _invalid("give --topic FILTER=MODEL, or --uplinks together with --port N=MODEL")
         for filter_ in bindings.filters:
-            try:
-                aiomqtt.Wildcard(filter_)
-            except ValueError:
-                raise _invalid(f"{filter_!r} is no MQTT topic filter") from None
+            if not _is_filter(filter_):
+                raise _invalid(f"{filter_!r} is no MQTT topic filter")
         for one, other in combinations(bindings.filters, 2):
             if overlap(_unshared(one), _unshared(other)):  # a broker may send such a message once for each
                 raise _invalid(f"some topics match both {one} and {other}")

@@ -7,18 +7,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import aiomqtt
-from aiomqtt.exceptions import MqttConnectError
-from paho.mqtt.reasoncodes import ReasonCode
-
 from likewire import limits
 from likewire.backoff import Backoff, Schedule
 from likewire.client.asynchronous import STALE_MODEL, AsyncClient
 from likewire.client.transport import Refused, Unreachable
-from likewire.errors import InputError, LikewireError, reason_of
+from likewire.errors import InputError, LikewireError
 from likewire.messages.batch import Item
 from likewire_services.mqtt.bindings import Bindings
-from likewire_services.mqtt.connection import Broker, Packet, Receiver
+from likewire_services.mqtt.broker import Broker
+from likewire_services.mqtt.connection import ConnectRefused, MqttError, Packet, Receiver
 from likewire_services.mqtt.spool import Spool
 
 Report = Callable[[dict[str, Any]], None]
@@ -71,12 +68,10 @@ class Bridge:
                     await self._subscribe(receiver)
                     backoff.reset()
                     await self._receive(receiver)
-            except aiomqtt.MqttError as error:
-                if (task := asyncio.current_task()) and task.cancelling():
-                    return  # a failed goodbye has hidden the cancellation
-                if isinstance(error, MqttConnectError) and str(error.rc) in _NOT_LET_IN and not self._has_listened:
-                    raise InputError(f"the broker refuses this user: {error.rc}", code="broker_refused") from None
-                self._waiting(f"no connection to the broker ({reason_of(error)})")
+            except MqttError as error:
+                if isinstance(error, ConnectRefused) and error.reason in _NOT_LET_IN and not self._has_listened:
+                    raise InputError(f"the broker refuses this user: {error.reason}", code="broker_refused") from None
+                self._waiting(f"no connection to the broker ({error})")
                 await backoff.wait(str(error))
 
     async def _subscribe(self, receiver: Receiver) -> None:
@@ -85,10 +80,8 @@ class Bridge:
             self._spool.forget_receipts()
         stale = sorted(set(self._spool.filters) - set(filters))
         self._spool.filters = [*filters, *stale]
-        granted = await receiver.subscribe([(each, 1) for each in filters])
-        for filter_, answer in zip(filters, granted, strict=True):
-            if isinstance(answer, ReasonCode) and answer.is_failure:
-                raise InputError(f"the broker refuses a subscription to {filter_}", code="broker_refused")
+        if refused := await receiver.subscribe(filters):
+            raise InputError(f"the broker refuses a subscription to {refused[0]}", code="broker_refused")
         if stale:  # only now, so that a topic that both filters match is never without one
             await receiver.unsubscribe(stale)
             self._spool.filters = filters

@@ -1,133 +1,186 @@
-"""Connections to an MQTT broker that lose nothing.
-
-aiomqtt acknowledges a message before its reader has seen it, hides the duplicate and session flags, and takes a
-broker's refusal of a publication for success. These classes reach through to its paho client for all three.
-"""
+"""Connections to an MQTT broker that lose nothing: paho's client, driven by the event loop. Each is used once."""
 
 import asyncio
+import logging
 import socket
 import ssl
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, NamedTuple
-from urllib.parse import unquote, urlsplit
+from typing import Any, NamedTuple, Self
 
-import aiomqtt
-from paho.mqtt.client import MQTTMessage
+from paho.mqtt.client import Client, ConnectFlags, MQTTMessage, MQTTv5
+from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 
-from likewire.errors import InputError
+from likewire.errors import reason_of
+from likewire_services.mqtt.broker import Broker
 
-_PORTS = {"mqtt": 1883, "mqtts": 8883}
 _KEEPALIVE_SECONDS = 30
+_TIMEOUT_SECONDS = 10
+_CONNACK = 0  # in place of a packet identifier, which is never 0
 _LARGEST_PACKET = 1 << 28
 _PUBLISH_FRAMING = 9  # at most: the type, the packet's length, the topic's length and the packet identifier
 
 
-@dataclass(frozen=True)
-class Broker:
-    host: str
-    port: int
-    username: str | None = None
-    password: str | None = field(default=None, repr=False)
-    tls: ssl.SSLContext | None = None
-
-    @classmethod
-    def parse(cls, url: str, authorities: Path | None = None, certificate: Path | None = None) -> "Broker":
-        try:
-            parts = urlsplit(url)
-            port = parts.port or _PORTS[parts.scheme]
-            if parts.scheme not in _PORTS or not parts.hostname or parts.path.strip("/"):
-                raise ValueError
-            parts.hostname.encode("idna")
-        except (ValueError, KeyError):
-            message = "a broker's address is mqtt://[USER[:PASSWORD]@]HOST[:PORT], or mqtts:// for TLS"
-            raise InputError(message, code="invalid_setting") from None
-        if parts.scheme == "mqtt" and (authorities or certificate):
-            raise InputError("a certificate is given, but the broker's address is not mqtts://", code="invalid_setting")
-        tls = _tls(authorities, certificate) if parts.scheme == "mqtts" else None
-        username, password = (each and unquote(each) for each in (parts.username, parts.password))
-        return cls(parts.hostname, port, username, password, tls)
+class MqttError(Exception):
+    """The connection could not be made, or has ended."""
 
 
-def _tls(authorities: Path | None, certificate: Path | None) -> ssl.SSLContext:
-    try:
-        context = ssl.create_default_context(cafile=authorities)
-        if certificate is not None:
-            context.load_cert_chain(certificate)
-    except OSError as error:
-        raise InputError(f"a PEM file for the MQTT broker is not usable: {error}", code="invalid_setting") from None
-    return context
+class ConnectRefused(MqttError):
+    def __init__(self, reason: ReasonCode) -> None:
+        super().__init__(f"[code:{reason.value}] {reason}")
+        self.reason = str(reason)
 
 
-class _Connection(aiomqtt.Client):
+class _MqttConnection:
     def __init__(self, broker: Broker, **options: Any) -> None:
-        super().__init__(
-            broker.host,
-            broker.port,
-            username=broker.username,
-            password=broker.password,
-            tls_context=broker.tls,
-            keepalive=_KEEPALIVE_SECONDS,
-            socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
-            **options,
-        )
-        self._disconnected.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
+        self._broker = broker
+        self._loop = asyncio.get_running_loop()
+        self._closed: asyncio.Future[str] = self._loop.create_future()  # with the reason
+        self._answers: dict[int, asyncio.Future[Any]] = {}  # by packet identifier
+        self._client = client = Client(CallbackAPIVersion.VERSION2, reconnect_on_failure=False, **options)
+        client.enable_logger(logging.getLogger("mqtt"))
+        if broker.username is not None:
+            client.username_pw_set(broker.username, broker.password)
+        if broker.tls is not None:
+            client.tls_set_context(broker.tls)
 
     @property
     def is_lost(self) -> bool:
-        return self._disconnected.done()
+        return self._closed.done()
+
+    async def __aenter__(self) -> Self:
+        try:
+            await asyncio.to_thread(self._client.connect, self._broker.host, self._broker.port, _KEEPALIVE_SECONDS)
+            if not isinstance(opened := self._client.socket(), socket.socket):
+                raise ConnectionResetError("the connection was lost")
+            opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        except OSError as error:
+            raise MqttError(reason_of(error)) from None
+        self._attach(opened)
+        try:
+            flags, reason, properties = await self._answer(_CONNACK)
+            if reason.is_failure:
+                raise ConnectRefused(reason)
+        except BaseException:
+            self._close()
+            raise
+        self._accepted(flags, properties)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        """What is queued, such as acknowledgements, is written before the DISCONNECT. It never raises."""
+        try:
+            if not self.is_lost:
+                self._client.disconnect()
+                await asyncio.wait([self._closed], timeout=_TIMEOUT_SECONDS)
+        finally:
+            self._close()
+
+    def _accepted(self, flags: ConnectFlags, properties: Properties) -> None:
+        raise NotImplementedError
+
+    def _attach(self, opened: socket.socket) -> None:
+        """Only after `connect`, so that no callback runs in its thread."""
+        self._socket = opened
+        client = self._client
+        client.on_connect = lambda _, __, *connack: self._resolve(_CONNACK, connack)
+        client.on_publish = client.on_subscribe = client.on_unsubscribe = self._on_acknowledgement
+        client.on_socket_register_write = self._watch_writing
+        client.on_socket_unregister_write = self._unwatch_writing
+        client.on_socket_close = lambda *_: self._close()
+        self._loop.add_reader(opened.fileno(), self._step, self._read)
+        self._watch_writing()
+        self._keep_alive()
+
+    def _close(self, reason: str = "the connection was lost") -> None:
+        if self.is_lost:
+            return
+        self._closed.set_result(reason)
+        client = self._client
+        client.on_socket_register_write = client.on_socket_unregister_write = client.on_socket_close = None
+        self._loop.remove_reader(self._socket.fileno())
+        self._unwatch_writing()
+        self._socket.close()
+
+    def _step(self, step: Callable[[], object]) -> None:
+        try:
+            step()
+        except Exception as error:  # paho lets out whatever a malformed packet causes
+            self._close(reason_of(error))
+
+    def _read(self) -> None:
+        self._client.loop_read()
+        # What TLS has already decrypted does not make the socket readable.
+        while not self.is_lost and isinstance(self._socket, ssl.SSLSocket) and self._socket.pending():
+            self._client.loop_read()
+
+    def _watch_writing(self, *_: object) -> None:
+        self._loop.add_writer(self._socket.fileno(), self._step, self._client.loop_write)
+
+    def _unwatch_writing(self, *_: object) -> None:
+        self._loop.remove_writer(self._socket.fileno())
+
+    def _keep_alive(self) -> None:
+        if not self.is_lost:
+            self._step(self._client.loop_misc)
+            self._loop.call_later(1, self._keep_alive)
+
+    def _on_acknowledgement(self, client: Client, userdata: Any, mid: int, reasons: Any, properties: Any) -> None:
+        self._resolve(mid, reasons)
+
+    def _resolve(self, mid: int, value: object) -> None:
+        if answer := self._answers.pop(mid, None):
+            answer.set_result(value)
+
+    async def _answer(self, mid: int | None) -> Any:
+        """The broker's answer to a packet that was just queued. paho gives it no identifier if it is not connected."""
+        answer = self._loop.create_future()
+        if mid is not None:
+            self._answers[mid] = answer
+        await self._unless_lost(answer, _TIMEOUT_SECONDS)
+        return answer.result()
 
     async def _unless_lost(self, answer: asyncio.Future[Any], timeout: float | None) -> None:
-        await asyncio.wait([answer, self._disconnected], timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait([answer, self._closed], timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
         if not answer.done():
-            raise aiomqtt.MqttError("the connection was lost" if self.is_lost else "timed out")
+            self._close("timed out")
+            raise MqttError(self._closed.result())
 
 
-class Sender(_Connection):
+class Sender(_MqttConnection):
     """MQTT 5, since a broker of 3.1.1 acknowledges even what its access rules make it drop."""
 
     def __init__(self, broker: Broker, content_type: str) -> None:
-        super().__init__(broker, protocol=aiomqtt.ProtocolVersion.V5)
-        self._answers: dict[int, asyncio.Future[ReasonCode]] = {}
-        self._described = Properties(PacketTypes.PUBLISH)  # type: ignore[no-untyped-call]
-        self._described.ContentType = content_type
-        self._packet_bytes = _LARGEST_PACKET
-        self._takes_qos_1 = True
+        super().__init__(broker, protocol=MQTTv5)
+        self._properties = Properties(PacketTypes.PUBLISH)  # type: ignore[no-untyped-call]
+        self._properties.ContentType = content_type
 
-    def _on_connect(
-        self, client: Any, userdata: Any, flags: Any, reason_code: ReasonCode, properties: Any = None
-    ) -> None:
+    def _accepted(self, flags: ConnectFlags, properties: Properties) -> None:
         """paho heeds none of these limits, and a broker ends the connection of a client that passes one."""
-        self._packet_bytes = getattr(properties, "MaximumPacketSize", _LARGEST_PACKET)
-        self._takes_qos_1 = getattr(properties, "MaximumQoS", 1) >= 1
+        self._packet_bytes: int = getattr(properties, "MaximumPacketSize", _LARGEST_PACKET)
+        self._takes_qos_1: bool = getattr(properties, "MaximumQoS", 1) >= 1
         window = self._client.max_inflight_messages
-        # Its setter refuses once connected. paho queues whatever is past this number.
-        self._client._max_inflight_messages = min(window, getattr(properties, "ReceiveMaximum", window))
-        super()._on_connect(client, userdata, flags, reason_code, properties)
+        self._in_flight = asyncio.Semaphore(min(window, getattr(properties, "ReceiveMaximum", window)))
 
     def payload_bytes(self, topic: str) -> int:
         """The largest payload that the broker takes on this topic."""
-        described: bytes = self._described.pack()  # type: ignore[no-untyped-call]
-        return self._packet_bytes - _PUBLISH_FRAMING - len(topic.encode()) - len(described)
-
-    def _on_publish(self, client: Any, userdata: Any, mid: int, reason_code: ReasonCode, properties: Any) -> None:
-        if answer := self._answers.pop(mid, None):
-            answer.set_result(reason_code)
+        packed: bytes = self._properties.pack()  # type: ignore[no-untyped-call]
+        return self._packet_bytes - _PUBLISH_FRAMING - len(topic.encode()) - len(packed)
 
     async def send(self, topic: str, payload: bytes) -> str | None:
         """At QoS 1. Returns the broker's reason if it refuses the message."""
         if not self._takes_qos_1:
             return "it does not offer QoS 1"
-        sent = self._client.publish(topic, payload, qos=1, properties=self._described)
-        if sent.rc:
-            raise aiomqtt.MqttCodeError(sent.rc)
-        answer = self._answers[sent.mid] = self._loop.create_future()
-        await self._unless_lost(answer, self.timeout)
-        return str(answer.result()) if answer.result().is_failure else None
+        # A message is in flight until it is answered, even if its sender is cancelled.
+        reason = await asyncio.shield(self._publish(topic, payload))
+        return str(reason) if reason.is_failure else None
+
+    async def _publish(self, topic: str, payload: bytes) -> Any:
+        async with self._in_flight:
+            return await self._answer(self._client.publish(topic, payload, qos=1, properties=self._properties).mid)
 
 
 class Packet(NamedTuple):
@@ -138,21 +191,28 @@ class Packet(NamedTuple):
     retained: bool = False  # a stored copy, sent because we subscribed
 
 
-class Receiver(_Connection):
+class Receiver(_MqttConnection):
     """A persistent session of MQTT 3.1.1, which every broker speaks. Nothing is acknowledged until it is asked for."""
 
     def __init__(self, broker: Broker, identifier: str) -> None:
-        super().__init__(broker, identifier=identifier, clean_session=False)
-        self._client.manual_ack_set(True)
+        super().__init__(broker, client_id=identifier, clean_session=False, manual_ack=True)
+        self._client.on_message = self._on_message
         self._packets: list[Packet] = []
         self._arrival: asyncio.Future[None] = self._loop.create_future()
         self.resumed = False  # whether the broker still had the session
 
-    def _on_connect(
-        self, client: Any, userdata: Any, flags: Any, reason_code: ReasonCode, properties: Any = None
-    ) -> None:
+    def _accepted(self, flags: ConnectFlags, properties: Properties) -> None:
         self.resumed = flags.session_present
-        super()._on_connect(client, userdata, flags, reason_code, properties)
+
+    async def subscribe(self, filters: list[str]) -> list[str]:
+        """At QoS 1. Returns the filters that the broker refuses."""
+        _, mid = self._client.subscribe([(each, 1) for each in filters])
+        reasons = await self._answer(mid)
+        return [each for each, reason in zip(filters, reasons, strict=True) if reason.is_failure]
+
+    async def unsubscribe(self, filters: list[str]) -> None:
+        _, mid = self._client.unsubscribe(filters)
+        await self._answer(mid)
 
     def _on_message(self, client: Any, userdata: Any, message: MQTTMessage) -> None:
         topic = ""

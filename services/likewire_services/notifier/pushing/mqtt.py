@@ -1,12 +1,10 @@
 """Delivery to the operator's MQTT broker, over one connection that is made when it is needed."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-
-import aiomqtt
 
 from likewire.messages.control import Subscription
-from likewire_services.mqtt.connection import Broker, Sender
+from likewire_services.mqtt.broker import Broker
+from likewire_services.mqtt.connection import ConnectRefused, MqttError, Sender
 from likewire_services.notifier.pushing.events import CONTENT_TYPE, Event
 from likewire_services.notifier.pushing.outlet import TooLarge, Undelivered
 from likewire_services.runtime.destinations import mqtt_topic
@@ -40,15 +38,14 @@ class MqttOutlet:
                     raise TooLarge(len(event.body), most_bytes)
                 if refusal := await sender.send(topic, event.body):
                     raise Undelivered(f"the MQTT broker refused the message ({refusal})")
-        except aiomqtt.MqttError as error:
+        except MqttError as error:
             if sender is self._sender:
                 await self.aclose()
-            reason = f" ({error})" if isinstance(error, aiomqtt.MqttCodeError) else ""
+            reason = f" ({error})" if isinstance(error, ConnectRefused) else ""
             raise Undelivered(f"the MQTT broker cannot be reached{reason}") from None
 
     async def aclose(self) -> None:
         sender = self._sender
         self._sender = None
         if sender is not None:
-            with suppress(aiomqtt.MqttError):
-                await sender.__aexit__(None, None, None)
+            await sender.__aexit__()

@@ -11,7 +11,7 @@ from likewire.client.local import state_folder
 from likewire_services.app.cli.common import connection, flags, terminal
 from likewire_services.mqtt.bindings import Bindings
 from likewire_services.mqtt.bridge import Bridge
-from likewire_services.mqtt.connection import Broker
+from likewire_services.mqtt.broker import Broker
 from likewire_services.mqtt.spool import Spool
 
 app = flags.new_app()
