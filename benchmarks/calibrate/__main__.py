@@ -11,7 +11,7 @@ from benchmarks.calibrate.simulation import Subscriber, simulate
 from benchmarks.calibrate.threshold import Outcome, fit_threshold
 from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.alerts import average_precision
-from likewire.methods.weighted.calibration import FILE, WeightedCalibration, landmarks
+from likewire.methods.weighted.calibration import FILE, WeightedCalibration, predictors
 
 # How much recall counts, beside its usual, in the scenarios whose names start so. The first that fits counts.
 EAGERNESS = {
@@ -48,10 +48,10 @@ def calibrate(subscribers: list[Subscriber], rng: np.random.Generator) -> Weight
     outcomes = []
     for one in subscribers:
         shares = draft.shares(one.traits)
-        marks = landmarks(draft.bounded(one.traits), shares, one.baseline, one.own, one.topic_overlap)
+        values = predictors(draft.bounded(one.traits), shares, one.baseline, one.own, one.topic_overlap)
         eagerness = next((value for start, value in EAGERNESS.items() if one.scenario.startswith(start)), 1.0)
         eagerness *= ONE_EXAMPLE_EAGERNESS if one.examples == 1 else 1
-        outcomes.append(Outcome.of(one.stream @ shares, one.wanted, one.foreign @ shares, marks, eagerness))
+        outcomes.append(Outcome.of(one.stream @ shares, one.wanted, one.foreign @ shares, values, eagerness))
     threshold, strictness = fit_threshold(outcomes, importance)
     return draft._replace(threshold=threshold, strictness=strictness)
 

@@ -21,10 +21,10 @@ class Outcome(NamedTuple):
     precision: np.ndarray
     recall: np.ndarray
     cost: np.ndarray
-    landmarks: np.ndarray
+    predictors: np.ndarray
 
     @staticmethod
-    def of(scores, wanted, foreign_scores, landmarks, eagerness) -> "Outcome":
+    def of(scores, wanted, foreign_scores, predictors, eagerness) -> "Outcome":
         """`eagerness` multiplies the power of recall."""
 
         def alerts(some):
@@ -35,16 +35,16 @@ class Outcome(NamedTuple):
 
         hits = alerts(scores[wanted])
         cost = FALSE_COST * rate(scores[~wanted], 2000) + FOREIGN_COST * rate(foreign_scores, 300)
-        return Outcome(hits / np.maximum(alerts(scores), 1), (hits / wanted.sum()) ** eagerness, cost, landmarks)
+        return Outcome(hits / np.maximum(alerts(scores), 1), (hits / wanted.sum()) ** eagerness, cost, predictors)
 
 
 def fit_threshold(outcomes: list[Outcome], importance: np.ndarray) -> tuple[np.ndarray, dict[str, float]]:
-    """A weight for each landmark, the first of which is always 1, and what each strictness adds."""
-    precision, recall, cost, landmarks = map(np.array, zip(*outcomes, strict=True))
+    """A weight for each predictor, the first of which is always 1, and what each strictness adds."""
+    precision, recall, cost, predictors = map(np.array, zip(*outcomes, strict=True))
     shares = importance / importance.sum()
     subscribers = np.arange(len(outcomes))
-    standard = standardiser(landmarks)
-    points = landmarks @ standard
+    standard = standardiser(predictors)
+    points = predictors @ standard
     content = {name: precision * recall**power - cost for name, power in RECALL_POWER.items()}
 
     def mean_content(curves, thresholds):

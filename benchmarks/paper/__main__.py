@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks.paper import cascades, extension, selection, topic_sets
-from benchmarks.paper.study import Plot
+from benchmarks.paper.corpus import Plot
 from benchmarks.unlabelled.measures import DATA
 from likewire.evaluation.report_charts import page, tag
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 import likewire
-from benchmarks.paper.study import CAPACITY, CORPORA, Plot, quality, study, together
+from benchmarks.paper.corpus import CAPACITY, CORPORA, Plot, prepared, quality, together
 from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.alerts import draw_subscribers
 from likewire.evaluation.report_charts import Series, lines
@@ -67,7 +67,7 @@ def _search(corpus, levels, topic, base, examples, threshold):
 
 
 def figure_5_8():
-    news = study("20newsgroups")
+    news = prepared("20newsgroups")
     runs = []
     shared = _train_for_all(news)
     for subscriber in draw_subscribers(news.labels, examples=EXAMPLES, count=SUBSCRIBERS):
@@ -97,7 +97,7 @@ def figure_5_8():
 def default_models():
     rows = []
     for name in CORPORA:
-        corpus = study(name)
+        corpus = prepared(name)
         small = likewire.train(corpus.train_texts, corpus.train_labels, 11, method="pks")
         for model, codes in ((corpus.model, corpus.codes), (small, small.encode_many(corpus.texts))):
             topics = model.resolve(codes).topics
@@ -105,7 +105,7 @@ def default_models():
             rows.append((name, model.budget, model.levels, together(first, 3), f"{np.mean([*map(len, codes)]):.1f}"))
     yield Table("A code's first topic, at any level", ("Corpus", "Budget", "Levels", "P / R / F", "Mean bytes"), rows)
 
-    news = study("20newsgroups")
+    news = prepared("20newsgroups")
     targets = [Searches(news.model, news.texts, news.labels, 200, upper) for upper in (False, True)]
     rows = [
         (levels, extend, *(together(s.at_own_threshold(EXAMPLES, levels=levels, extend=extend), 3) for s in targets))

@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 
-from benchmarks.paper.study import CORPORA, Plot, study, together
+from benchmarks.paper.corpus import CORPORA, Plot, prepared, together
 from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.pks import similarities
 from likewire.evaluation.report_charts import Series, lines
@@ -26,7 +26,7 @@ SUBSCRIBERS = 40
 def table_4_2():
     rows = []
     for name in CORPORA:
-        corpus = study(name)
+        corpus = prepared(name)
         groups = upper_topics(corpus.selector, corpus.train_topics, corpus.names)
         upper = {topic: f"set {place}" for place, group in enumerate(groups) for topic in group}
         labels = [f"{upper.get(topic, topic)}/{topic}" for topic in corpus.topics.tolist()]
@@ -41,7 +41,7 @@ def table_4_2():
 
 
 def figure_4_9():
-    news = study("20newsgroups")
+    news = prepared("20newsgroups")
     models = {"None": news.model.revised({PART: b""}), "Co-occurrence": news.model}
     vocabulary = news.model.vocabulary
     general = news.model.generalisations.general.tolist()

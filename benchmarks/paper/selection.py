@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import xlogy
 from sklearn.naive_bayes import BernoulliNB
 
-from benchmarks.paper.study import CAPACITY, CORPORA, Plot, quality, study, together
+from benchmarks.paper.corpus import CAPACITY, CORPORA, Plot, prepared, quality, together
 from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.report_charts import Series, lines
 from likewire.methods.learning.selection import KeywordSelector, frequencies, overlaps
@@ -48,7 +48,7 @@ HIGH_FLOOR = 100
 
 
 def table_3_1():
-    news = study("20newsgroups")
+    news = prepared("20newsgroups")
     rows = []
     selected = overlaps(news.presence, [one.words for one in news.lists]) > 0
     for topic, (label, one) in enumerate(zip(news.names, news.lists, strict=True)):
@@ -73,7 +73,7 @@ def table_3_1():
 
 
 def table_3_2():
-    news = study("20newsgroups")
+    news = prepared("20newsgroups")
     rows = []
     frequent = KeywordSelector(news.bags.presence, HIGH_FLOOR)
     high = [frequent.select(news.train_topics == topic, CAPACITY) for topic in range(len(news.names))]
@@ -98,7 +98,7 @@ def _subset_errors(corpus, lists):
 def table_3_5():
     rows = []
     for name in CORPORA:
-        corpus = study(name)
+        corpus = prepared(name)
         (length, best, *published) = TABLE_3_5[name]
         ranked = _by_mutual_information(corpus)
         lists = [one.words for one in corpus.lists]
@@ -148,7 +148,7 @@ def _bayes(corpus, lists):
 
 
 def figure_3_14():
-    news = study("20newsgroups")
+    news = prepared("20newsgroups")
     rng = np.random.default_rng(0)
     rows = []
     presence = news.bags.presence

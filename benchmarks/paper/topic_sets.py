@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchmarks.paper.study import BUDGET, CAPACITY, study, together
+from benchmarks.paper.corpus import BUDGET, CAPACITY, prepared, together
 from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.pks import lists_checked
 from likewire.methods.learning.selection import overlaps
@@ -36,7 +36,7 @@ def _first_level(corpus, model, codes):
 def table_5_1():
     rows = []
     for name in ("20newsgroups", "reuters21578"):
-        corpus = study(name)
+        corpus = prepared(name)
         found = {"No topic sets": (corpus.codes, len(corpus.names))}
         for setting, enough in SETTINGS.items():
             encoder = TwoLevelEncoder(corpus.model, enough)
@@ -52,7 +52,7 @@ def table_5_1():
 
 
 def table_5_6():
-    corpus = study("reuters21578")
+    corpus = prepared("reuters21578")
     rows = []
     count = len(corpus.names)
     for order, (name, figures, triggered) in TABLE_5_6.items():

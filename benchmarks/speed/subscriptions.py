@@ -34,7 +34,7 @@ BATCHES = 30
 BATCH = 1000
 
 
-class _Seat(NamedTuple):
+class _Participant(NamedTuple):
     barrier: Barrier
     place: int
 
@@ -69,7 +69,9 @@ async def _store(folder: Path, count: int) -> None:
             )
 
 
-async def _measure(url: str, server: psutil.Process, profiles: list[dict], seat: _Seat) -> tuple[float, float, float]:
+async def _measure(
+    url: str, server: psutil.Process, profiles: list[dict], participant: _Participant
+) -> tuple[float, float, float]:
     """Documents a CPU second; the slowest change of a listening subscription, in ms; and the server's memory in MB."""
     streams = load.Streams()
     pool = load.by_matches(profiles, 1)
@@ -77,11 +79,11 @@ async def _measure(url: str, server: psutil.Process, profiles: list[dict], seat:
     async with load.api(url) as client:
         await streams.open(url, await client.subscribe(profiles))
         for _ in range(1 + TURNS):  # the first warms up
-            async with seat.turn():
+            async with participant.turn():
                 spent = sum(server.cpu_times()[:2])
                 await load.deliver(client, streams, *load.batches(client, pool, BATCH, BATCHES))
                 seconds.append(sum(server.cpu_times()[:2]) - spent)
-        async with seat.turn():
+        async with participant.turn():
             slowest = await _slowest_change(client, url, streams, profiles[:50])
     memory = server.memory_info().rss / 1e6
     streams.close()
@@ -100,15 +102,15 @@ async def _slowest_change(client: load.Api, url: str, streams: load.Streams, pro
     return max(changes)
 
 
-def _serve_and_measure(stored: int, profiles: list[dict], seat: _Seat) -> tuple[float, float, float]:
+def _serve_and_measure(stored: int, profiles: list[dict], participant: _Participant) -> tuple[float, float, float]:
     try:
         with load.scratch() as folder:
             (folder / "data").mkdir()
             uvloop.run(_store(folder / "data", stored - len(profiles)))
             with load.embedded(folder) as (url, server):
-                return uvloop.run(_measure(url, server, profiles, seat))
+                return uvloop.run(_measure(url, server, profiles, participant))
     except BaseException:
-        seat.barrier.abort()
+        participant.barrier.abort()
         raise
 
 
@@ -118,9 +120,11 @@ def run(scale: float) -> Iterator[Row]:
     sizes = [len(profiles), scaled(STORED // 10, scale), scaled(STORED, scale)]
     with context.Manager() as manager, ProcessPoolExecutor(len(sizes), context) as loads:
         barrier = manager.Barrier(len(sizes))
-        seats = [_Seat(barrier, place) for place in range(len(sizes))]
+        participants = [_Participant(barrier, place) for place in range(len(sizes))]
         try:
-            (alone, _, least_memory), *results = loads.map(_serve_and_measure, sizes, [profiles] * len(sizes), seats)
+            (alone, _, least_memory), *results = loads.map(
+                _serve_and_measure, sizes, [profiles] * len(sizes), participants
+            )
         finally:
             barrier.abort()
     for stored, (rate, slowest, memory) in zip(sizes[1:], results, strict=True):

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from likewire import limits
 from likewire.errors import InputError
+from likewire.methods import starter
 from likewire.methods.general.layout import LEAST_BUDGET
 from likewire.methods.table import method_of, stream_for
-from likewire.model_file import container, starter
+from likewire.model_file import container
 from likewire.model_file.abstract import AbstractModel
 from likewire.model_file.bags import EMPHASIS
 from likewire.model_file.codec import Codec, TrainedCodec

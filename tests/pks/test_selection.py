@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import likewire
-from likewire.methods.learning.selection import KeywordSelector, ladder
+from likewire.methods.learning.selection import KeywordSelector, candidate_floors
 from likewire.text.stems import stemmer
 from likewire.text.tokens import tokens
 from support import needs, pks, toy
@@ -51,7 +51,7 @@ def test_trained_lists_are_those_of_algorithm_3_1_at_the_lowest_floor_that_fits(
     for topic, floor in list(zip(model.topics, model.settings["floors"][0], strict=True))[-2:]:
         target = [label == topic for label in labels]
         assert set(stem(model.keywords(topic))) == pks.algorithm_3_1(documents, target, floor)[0]
-        for lower in ladder(3, floor)[:-1]:
+        for lower in candidate_floors(3, floor)[:-1]:
             assert len(pks.algorithm_3_1(documents, target, lower)[0]) > 2 * budget
 
 

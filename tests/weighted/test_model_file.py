@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from likewire import InputError, Model
+from likewire.methods.starter import FIRST_VERSION
 from likewire.model_file import container
-from likewire.model_file.starter import FIRST_VERSION
 from support import toy
 
 

@@ -63,7 +63,7 @@ def test_a_model_records_what_became_of_its_parents_topics():
     labels[:10] = ["science/stars"] * 10
     model = likewire.train(texts[:-20], labels[:-20], parent=toy.model())
     assert model.parent == toy.model().id
-    assert {topic: sorted(heirs) for topic, heirs in model.successors.items()} == {
+    assert {topic: sorted(successors) for topic, successors in model.successors.items()} == {
         "science/space": ["science/space", "science/stars"],
         "science/medicine": ["science/medicine"],
         "sport/sailing": ["sport"],

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from likewire.client.local import cache_folder
-from likewire.model_file.starter import FOLDER, write_folder
+from likewire.methods.starter import FOLDER, write_folder
 
 MOST_BYTES = 15_000_000
 

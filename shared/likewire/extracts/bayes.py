@@ -37,16 +37,16 @@ def merged(extracts: Matrix, groups: Ints) -> Matrix:
 def likelihoods(extracts: Matrix, topics: Ints) -> Floats:
     """Each document's log-likelihood in each topic, learnt from the others whose topic is not UNKNOWN."""
     known = np.flatnonzero(topics != UNKNOWN)
-    teachers = extracts[known]
+    labelled = extracts[known]
     own = topics[known]
-    mass = (teachers.T @ membership(own)).toarray()
+    mass = (labelled.T @ membership(own)).toarray()
     totals = mass.sum(0) + SMOOTHING * np.count_nonzero(extracts.getnnz(axis=0))
     lengths = np.asarray(extracts.sum(axis=1))
     scores = extracts @ np.log(mass + SMOOTHING) - lengths * np.log(totals)
 
-    rows = rows_of(teachers)
+    rows = rows_of(labelled)
     sizes = lengths[known, 0]
-    without = (mass[teachers.indices, own[rows]] - teachers.data).clip(0) + SMOOTHING
-    scores[known, own] = np.bincount(rows, teachers.data * np.log(without), len(known))
+    without = (mass[labelled.indices, own[rows]] - labelled.data).clip(0) + SMOOTHING
+    scores[known, own] = np.bincount(rows, labelled.data * np.log(without), len(known))
     scores[known, own] -= sizes * np.log(totals[own] - sizes)
     return np.asarray(scores)

@@ -15,9 +15,9 @@ from likewire.extracts.arrays import Flags, Floats, Ints, Matrix, counts_by, mem
 LOWEST_LIFT = 0.2
 CLEAR_GAP = 2.0
 MOST_SHARE = 0.6
-# A splinter is far smaller than the usual point's community, and too many of its edges leave it.
-SPLINTER_SIZE = 0.35
-SPLINTER_EDGES = 0.7
+# A fragment is far smaller than the usual point's community, and too many of its edges leave it.
+FRAGMENT_SIZE = 0.35
+FRAGMENT_EDGES = 0.7
 # If all points moved at once, pairs of them would swap for ever.
 MOVES = 12
 MOVING_SHARE = 0.7
@@ -84,13 +84,13 @@ def communities(graph: Matrix, seeds: Ints) -> Ints:
     return found
 
 
-def splinters(graph: Matrix, found: Ints) -> Flags:
+def fragments(graph: Matrix, found: Ints) -> Flags:
     """Which communities are no topic, but a thread or a corner of one."""
     members = membership(found)
     sizes = np.bincount(found)
     edges = (members.T @ graph @ members).toarray()
-    small = sizes < SPLINTER_SIZE * np.median(sizes[found])
-    weak = small & (edges.diagonal() < SPLINTER_EDGES * edges.sum(1))
+    small = sizes < FRAGMENT_SIZE * np.median(sizes[found])
+    weak = small & (edges.diagonal() < FRAGMENT_EDGES * edges.sum(1))
     return np.asarray(weak & ((~weak).sum() > 1))
 
 

@@ -20,7 +20,7 @@ from likewire.errors import InputError
 from likewire.extracts.arrays import Floats, Ints, Matrix, membership, renumbered
 from likewire.extracts.bayes import UNKNOWN, likelihoods, merged, unit_rows, weighted_extracts
 from likewire.extracts.collection import Collection
-from likewire.extracts.communities import Joins, communities, neighbour_graph, splinters
+from likewire.extracts.communities import Joins, communities, fragments, neighbour_graph
 from likewire.extracts.naming import topic_labels
 from likewire.extracts.rare import link
 from likewire.progress import Progress, silent
@@ -65,7 +65,7 @@ def cluster(extracts: Matrix) -> tuple[Ints, Ints]:
     graph = neighbour_graph(points, int(np.clip(len(points) ** 0.5 - 1, 1, NEIGHBOURS)))
     found = communities(graph, _seeds(points, graph))
     for _ in range(REFINEMENTS):
-        kept = ~splinters(graph, found)
+        kept = ~fragments(graph, found)
         refined = renumbered(likelihoods(sampled, found)[:, kept].argmax(1))
         found = refined if refined.any() else found
     joins = Joins.of(graph, found)

@@ -47,9 +47,9 @@ def _with_sure_guesses(extracts: Matrix, topics: Ints, groups: Ints) -> Ints:
     """Classifies each group that no label reached as one virtual document, and keeps the surest answers."""
     extracts = extracts[:, np.flatnonzero(extracts.getnnz(axis=0))]
     known = topics != UNKNOWN
-    teachers = extracts[known]
+    labelled = extracts[known]
     targets = membership(topics[known]).toarray()
-    weights = ridge(teachers, teachers.T.tocsr(), targets - targets.mean(0))
+    weights = ridge(labelled, labelled.T.tocsr(), targets - targets.mean(0))
 
     waiting = renumbered(groups[~known])
     scores = merged(extracts[~known], waiting) @ weights

@@ -54,14 +54,14 @@ def compare(
 ) -> Comparison:
     """A general model learns its stream from the codes of `corpus` too, so that a small sample does not hamper it."""
 
-    def trial_of(model: Model) -> EncodedCorpus:
+    def encoded_by(model: Model) -> EncodedCorpus:
         stream = None if model.trained else model.stream(model.encode_many([*documents.texts, *corpus]))
         return EncodedCorpus(model, *documents, stream=stream)
 
     topics = measurable_topics(documents.labels, EXAMPLES, SPARE)
     drawn = draw_subscribers(documents.labels, topics, examples=EXAMPLES, count=subscribers)
-    before = trial_of(old)
-    after = trial_of(new)
+    before = encoded_by(old)
+    after = encoded_by(new)
 
     def measured(step: str, trial: EncodedCorpus, made_with: Model | None = None) -> Figures:
         return trial.run(drawn, made_with=made_with, progress=lambda _, done, total: progress(step, done, total)).mean

@@ -55,7 +55,7 @@ class Diff:
         return [*lines, f"{self.changed_parts} of {self.parts} parts differ: {self.changed_bytes:,} bytes to fetch."]
 
 
-def heirs(old: Model, new: Model) -> dict[str, list[str]]:
+def successors_of(old: Model, new: Model) -> dict[str, list[str]]:
     """The topics of `new` that each topic of `old` became. Unless one is the other's parent, only names tell."""
     if new.parent == old.id:
         recorded = new.successors
@@ -67,7 +67,7 @@ def heirs(old: Model, new: Model) -> dict[str, list[str]]:
     remaining = set(new.topics)
     # Two topics that both remain, and that the old model tended to confuse, have not split or merged.
     return {
-        topic: [topic, *(heir for heir in recorded.get(topic, ()) if heir not in known)]
+        topic: [topic, *(successor for successor in recorded.get(topic, ()) if successor not in known)]
         if topic in remaining
         else list(recorded.get(topic, ()))
         for topic in old.topics
@@ -75,13 +75,13 @@ def heirs(old: Model, new: Model) -> dict[str, list[str]]:
 
 
 def diff(old: Model, new: Model) -> Diff:
-    became = heirs(old, new)
-    sources = Counter(heir for topics in became.values() for heir in topics)
+    became = successors_of(old, new)
+    sources = Counter(successor for topics in became.values() for successor in topics)
     only = {topic: topics[0] for topic, topics in became.items() if len(topics) == 1}
     merged: dict[str, list[str]] = {}
-    for topic, heir in only.items():
-        merged.setdefault(heir, []).append(topic)
-    single = {topics[0]: heir for heir, topics in merged.items() if len(topics) == 1}
+    for topic, successor in only.items():
+        merged.setdefault(successor, []).append(topic)
+    single = {topics[0]: successor for successor, topics in merged.items() if len(topics) == 1}
     changes = (
         _keyword_change(old.keywords(was, _LEADING), now, new.keywords(now, _LEADING)) for was, now in single.items()
     )
@@ -95,9 +95,9 @@ def diff(old: Model, new: Model) -> Diff:
         settings={name: values for name, values in settings.items() if values[0] != values[1]},
         added=[topic for topic in new.topics if not sources[topic]],
         dropped=[topic for topic, topics in became.items() if not topics],
-        renamed={topic: heir for topic, heir in single.items() if topic != heir},
+        renamed={topic: successor for topic, successor in single.items() if topic != successor},
         split={topic: topics for topic, topics in became.items() if len(topics) > 1},
-        merged={heir: topics for heir, topics in merged.items() if len(topics) > 1},
+        merged={successor: topics for successor, topics in merged.items() if len(topics) > 1},
         keywords=sorted((each for each in changes if each.gained or each.lost), key=lambda each: each.kept),
         words_added=len(new_words - old.vocabulary.forms.keys()),
         words_dropped=len(old_words - new.vocabulary.forms.keys()),

@@ -104,13 +104,14 @@ def renew(
     if basis == "stand-in":
         old_labels = first_topics(old, old.encode_many(texts))
         its_own = ~provenance.never_seen(old, hashes) & np.array([label is not None for label in old_labels])
-        rival = trained(its_own & ~held, old_labels, None, "Stand-in for the old model")
-        entrant = trained(~held, labels, rival, "Stand-in for the new model")
+        baseline = trained(its_own & ~held, old_labels, None, "Stand-in for the old model")
+        candidate = trained(~held, labels, baseline, "Stand-in for the new model")
         model = trained(np.ones(len(texts), bool), labels, old, "New model")
     else:
-        rival = old
-        entrant = (model := trained(~held, labels, old, "New model"))
-    comparison = compare(rival, entrant, held_out, subscribers, progress, texts)
+        baseline = old
+        model = trained(~held, labels, old, "New model")
+        candidate = model
+    comparison = compare(baseline, candidate, held_out, subscribers, progress, texts)
     return RenewalResult(provenance.credited_to(model, _fingerprint(hashes, labels, options)), basis, comparison)
 
 

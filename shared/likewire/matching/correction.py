@@ -39,8 +39,8 @@ def corrected(
         rows = np.flatnonzero(known & (verdicts.interests == place))[-MOST_LEARNED:]
         # Scores are whole points, so the edge between a match and none lies half a point below the threshold.
         expected = scale * (verdicts.scores[rows] + interests[place].unit / 2) + EDGE[strictness]
-        lesson = marked.take(rows), features.take(marked, rows), expected, None if right is None else right[rows]
-        result[place] = _corrected(interests[place], *lesson, scale)
+        evidence = marked.take(rows), features.take(marked, rows), expected, None if right is None else right[rows]
+        result[place] = _corrected(interests[place], *evidence, scale)
     return result
 
 

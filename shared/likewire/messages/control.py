@@ -135,7 +135,7 @@ class ModelEntry(Keyed):
 
 
 class ModelPiece(Keyed):
-    """A stretch of a model's file, small enough for one request to Kafka."""
+    """A slice of a model's file, small enough for one request to Kafka."""
 
     space: Name
     model: str

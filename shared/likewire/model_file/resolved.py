@@ -49,8 +49,8 @@ class Resolved:
             first, end, step = rows.indices(len(self))
             if step != 1 or end < first:
                 return self.take(np.arange(first, end, step))
-            stretch = slice(self.starts[first], self.starts[end])
-            return self._part(rows, self.starts[first : end + 1] - stretch.start, stretch)
+            values = slice(self.starts[first], self.starts[end])
+            return self._part(rows, self.starts[first : end + 1] - values.start, values)
         chosen = np.asarray(rows)
         chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(np.int64, copy=False)
         starts, span = gather(self.starts, chosen)

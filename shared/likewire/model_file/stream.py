@@ -13,7 +13,7 @@ from likewire.model_file.resolved import Resolved
 STRENGTH_SCALE = 127  # the length of a code's strengths under the general method, and of its meaning
 
 
-class Topic(NamedTuple):
+class StreamTopic(NamedTuple):
     name: str
     share: float  # of the sampled codes
     keywords: list[str]

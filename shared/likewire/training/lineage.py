@@ -29,7 +29,7 @@ def successors(parent: Model, texts: Sequence[str], labels: Sequence[str]) -> di
     found = {}
     remaining = set(labels)
     for topic, own in votes.items():
-        # A few stray documents of other topics do not make those the heirs of a dropped one.
-        heirs = [new for new, vote in own.most_common() if vote and vote >= LEAST_SHARE * max(own.total(), trust[new])]
-        found[topic] = heirs or [name for name in (topic,) if name in remaining]
+        # A few stray documents of other topics do not make those the successors of a dropped one.
+        kept = [new for new, vote in own.most_common() if vote and vote >= LEAST_SHARE * max(own.total(), trust[new])]
+        found[topic] = kept or [name for name in (topic,) if name in remaining]
     return found

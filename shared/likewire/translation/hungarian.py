@@ -32,7 +32,7 @@ _LAST_LETTER = re.compile("(.*?)(.)([gnlt]y|[cz]s|sz|.)")  # some letters are wr
 _SHORTENED = {"á": "a", "é": "e"}
 
 
-def _peel(word: str, layer: tuple[str, ...]) -> Iterator[str]:
+def _strip_suffixes(word: str, layer: tuple[str, ...]) -> Iterator[str]:
     for suffix in layer:
         if word.endswith(suffix) and len(root := word.removesuffix(suffix)) >= 2:
             yield root
@@ -56,7 +56,7 @@ def _lemmas(word: str) -> Iterator[tuple[str, int]]:
         costs[plain] = 1
     for layer in _LAYERS:
         for form, cost in list(costs.items()):
-            for root in _peel(form, layer):
+            for root in _strip_suffixes(form, layer):
                 costs[root] = min(costs.get(root, cost + 1), cost + 1)
     for form, cost in costs.items():
         for root, extra in {_PREFIX.sub("", form): 2, form: 0}.items():

@@ -218,7 +218,7 @@ def _score(group, tile, ungated, siblings, found, number, matches, counts):
             allowed = tile.allowed[group.topics[code, level]]
 
         if matched & siblings:
-            matched ^= _outdone(matched & siblings, low_bits, high_bits, tile, found, number)
+            matched ^= _losing_lanes(matched & siblings, low_bits, high_bits, tile, found, number)
         found.masks[number, code] = matched
         found.firsts[number, code] = matches
         counts[code] += lanes.count_bits(matched)
@@ -233,14 +233,14 @@ def _score(group, tile, ungated, siblings, found, number, matches, counts):
 
 
 @step
-def _outdone(rivals, low_bits, high_bits, tile, found, number):
+def _losing_lanes(competing, low_bits, high_bits, tile, found, number):
     """The lanes that lose to another interest of their profile. A tie goes to the earlier one."""
     losers = 0
     best = -1
     best_score = 0.0
-    while rivals:
-        lane = lanes.lowest_bit(rivals)
-        rivals = rivals & rivals - 1
+    while competing:
+        lane = lanes.lowest_bit(competing)
+        competing = competing & competing - 1
         level = low_bits >> lane & 1 | (high_bits >> lane & 1) << 1
         margin = tile.points[level, lane] - tile.thresholds[level, lane]
         score = margin * found.units[number, lane] + found.offsets[number, lane]

@@ -56,7 +56,7 @@ def gather_clues(statistics: StreamStatistics, bags: PaddedBags) -> Clues:
     leading = snap(meaning @ sample.axes)
     vectors = np.zeros((VECTOR_CLUES, DIMENSIONS + PLACE_DIMENSIONS), np.float32)
     vectors[[0, 3, 4], :DIMENSIONS] = meaning, snap(sample.axes @ leading), snap(sample.axes @ place)
-    vectors[[1, 2, 5], DIMENSIONS:] = leading, place, snap(place * statistics.evening**2)
+    vectors[[1, 2, 5], DIMENSIONS:] = leading, place, snap(place * statistics.equalising**2)
 
     values = np.zeros((VECTOR_CLUES + WORD_CLUES, sample.size))
     for clue in (0, 3, 4):  # one at a time, which is faster for so few
@@ -122,7 +122,7 @@ def _left_out(statistics: StreamStatistics, views: Views, wording: Array, own: A
     place = views.place
     leading = snap(views.meaning @ statistics.sample.axes)
     pairs = [(meaning, meaning), (leading, place), (place, place), (leading, leading), (leading, place)]
-    pairs.append((snap(place * statistics.evening**2), place))
+    pairs.append((snap(place * statistics.equalising**2), place))
     selves = np.array([np.einsum("ed,ed->e", left, right) for left, right in pairs])
     others = snap((wording.sum(0) - wording) / (count - 1))
     shared = snap(others * (np.count_nonzero(wording, 0) - 2).clip(0) / max(count - 2, 1))

@@ -78,8 +78,8 @@ def _joined(likeness: Array, numbers: Array, similar: float) -> Array:
         ratios = np.triu(means / np.outer(roots, roots), 1)
         if ratios.max() < similar:
             break
-        host, joiner = np.unravel_index(ratios.argmax(), ratios.shape)
-        numbers = np.unique(np.where(numbers == joiner, host, numbers), return_inverse=True)[1]
+        target, source = np.unravel_index(ratios.argmax(), ratios.shape)
+        numbers = np.unique(np.where(numbers == source, target, numbers), return_inverse=True)[1]
     return numbers
 
 

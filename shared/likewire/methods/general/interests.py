@@ -59,15 +59,15 @@ def build_interests(model: AbstractModel, request: InterestRequest) -> list[Buil
         raise InputError(f"{message}: to follow a rare word, give it as a keyword", code="no_known_words")
 
     groups = request.groups or _grouped(model, examples, limits.INTERESTS.most - bool(typed))
-    owners = _owners(model, [[examples[place] for place in members] for members in groups], typed)
+    nearest = _nearest_groups(model, [[examples[place] for place in members] for members in groups], typed)
     built = []
     for number, members in enumerate(groups):
-        added = [example for example, owner in zip(typed, owners, strict=True) if owner == number]
+        added = [example for example, group in zip(typed, nearest, strict=True) if group == number]
         built.append(BuiltInterest(_interest(stream, [examples[place] for place in members], added, request), members))
-    strays = [example for example, owner in zip(typed, owners, strict=True) if owner is None]
-    for members in _grouped(model, strays, limits.INTERESTS.most - len(built)):
-        own = [strays[place] for place in members]
-        built.append(BuiltInterest(_interest(stream, own[:EXAMPLE_KEYWORDS], own, request, insist=True), ()))
+    unassigned = [example for example, group in zip(typed, nearest, strict=True) if group is None]
+    for members in _grouped(model, unassigned, limits.INTERESTS.most - len(built)):
+        own = [unassigned[place] for place in members]
+        built.append(BuiltInterest(_interest(stream, own[:EXAMPLE_KEYWORDS], own, request, by_keyword=True), ()))
     if request.unlike:
         unlike = stream.resolve(_codes(model, request.unlike))
         interests = corrected([one.interest for one in built], stream, unlike, None, "strict")
@@ -106,7 +106,7 @@ def _grouped(model: AbstractModel, examples: list[Example], most: int) -> list[l
     return grouping.group(_general_meaning(model, examples), most)
 
 
-def _owners(model: AbstractModel, groups: list[list[Example]], typed: list[Example]) -> list[int | None]:
+def _nearest_groups(model: AbstractModel, groups: list[list[Example]], typed: list[Example]) -> list[int | None]:
     """For each added keyword, the group that it belongs with, if any."""
     if not groups or not typed:
         return [None] * len(typed)
@@ -118,9 +118,13 @@ def _owners(model: AbstractModel, groups: list[list[Example]], typed: list[Examp
 
 
 def _interest(
-    stream: GeneralStream, examples: list[Example], added: list[Example], request: InterestRequest, insist: bool = False
+    stream: GeneralStream,
+    examples: list[Example],
+    added: list[Example],
+    request: InterestRequest,
+    by_keyword: bool = False,
 ) -> Interest:
-    """With `insist`, a code that has one of the added words as a keyword matches, as a rule."""
+    """With `by_keyword`, a code that has one of the added words as a keyword matches, as a rule."""
     statistics = stream.learn()
     fitted = calibration()
     bags = PaddedBags.of_examples(examples)
@@ -132,7 +136,8 @@ def _interest(
     threshold = max(threshold, LEAST_THRESHOLD)
 
     factors = snap(shares / clues.spreads, 256)
-    words, weights = _with_added(clues.words, factors[VECTOR_CLUES:] @ clues.word_weights, added, threshold * insist)
+    least_worth = threshold if by_keyword else 0.0
+    words, weights = _with_added(clues.words, factors[VECTOR_CLUES:] @ clues.word_weights, added, least_worth)
     kept = strongest(weights, MOST_WORDS + len(added))
     kept = kept[np.abs(weights[kept]) * USUAL_STRENGTH >= SLIGHT]
     spellings = {word: spelling for example in (*examples, *added) for word, spelling in example.spellings.items()}
@@ -142,7 +147,7 @@ def _interest(
         word_weights=np.zeros(0, np.int16),
         thresholds=(),
         allowed=_allowed(statistics, clues, shares @ clues.sampled - threshold),
-        gated=statistics.sample.real >= FEWEST_PRUNED and not insist,
+        gated=statistics.sample.real >= FEWEST_PRUNED and not by_keyword,
         keywords=_shown(stream, bags, added, spellings),
         spellings=spellings | dict.fromkeys(request.disabled, ""),
     )

@@ -19,7 +19,7 @@ class StreamStatistics:
         self.ranks = -1 - (_RANK_SHARES * sample.size).astype(int)  # in rising scores, those that describe them all
 
         spreads = exact.lengths((views.place - exact.mean(views.place)).T) + 0.05 * math.sqrt(sample.size)
-        self.evening = exact.snap(spreads.min() / spreads).astype(np.float32)  # of the dimensions of a place
+        self.equalising = exact.snap(spreads.min() / spreads).astype(np.float32)  # of the dimensions of a place
         self.closeness = float(np.sort(views.closeness)[sample.size // 2])
         likeness = exact.gram(views.place) / sample.size
         kept = exact.lengths(exact.snap(views.meaning @ sample.axes))

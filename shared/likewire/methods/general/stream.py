@@ -25,7 +25,7 @@ from likewire.model_file.abstract import AbstractModel
 from likewire.model_file.codec import EMPTY_CODE, Features
 from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import FULL_CONFIDENCE, Resolved
-from likewire.model_file.stream import STRENGTH_SCALE, Topic
+from likewire.model_file.stream import STRENGTH_SCALE, StreamTopic
 
 MAGIC = b"LWSTREAM"
 VERSION = 1
@@ -102,7 +102,7 @@ class GeneralStream:
             return self._learned
 
     @cached_property
-    def topics(self) -> list[Topic]:
+    def topics(self) -> list[StreamTopic]:
         """By number. The first, "other", has the codes that lie near no topic."""
         return self.learn().topics.describe(self.model.vocabulary)
 

@@ -11,7 +11,7 @@ from likewire.methods.general import exact
 from likewire.methods.general.codec import OTHER_TOPIC
 from likewire.methods.general.views import StreamSample
 from likewire.model_file.ragged import Array
-from likewire.model_file.stream import Topic
+from likewire.model_file.stream import StreamTopic
 from likewire.model_file.vocabulary import Vocabulary
 
 OTHER_NAME = "other"
@@ -44,7 +44,7 @@ class Topics:
         nearest = (places @ self.centres.T).argmax(1) + 1
         return np.where(self._near(closeness), nearest, OTHER_TOPIC)
 
-    def describe(self, vocabulary: Vocabulary) -> list[Topic]:
+    def describe(self, vocabulary: Vocabulary) -> list[StreamTopic]:
         """By number."""
         sample = self._sample
         keywords = []
@@ -55,7 +55,7 @@ class Topics:
             best = np.argsort(-(holders - 0.5) * sample.rarity_of(words), kind="stable")[:_SHOWN_KEYWORDS]
             keywords.append([vocabulary.readable[word] for word in words[best].tolist()])
         shares = np.bincount(self.of_sample, minlength=self.count) / max(sample.real, 1)
-        return list(map(Topic, [OTHER_NAME, *distinct_names(keywords)], shares.tolist(), [[], *keywords]))
+        return list(map(StreamTopic, [OTHER_NAME, *distinct_names(keywords)], shares.tolist(), [[], *keywords]))
 
 
 def _clustered(places: Array, count: int) -> Array:
@@ -74,7 +74,7 @@ def _clustered(places: Array, count: int) -> Array:
 def _chained(centres: Array) -> Array:
     """Each is followed by its nearest, since the matcher puts small topics with near numbers into one group."""
     likeness = centres @ centres.T
-    order = [0][: len(centres)]
+    order = [0] if len(centres) else []
     while len(order) < len(centres):
         likeness[:, order[-1]] = -2
         order.append(int(likeness[order[-1]].argmax()))

@@ -98,18 +98,20 @@ class StreamSample:
         )
         self.size = len(bags.words)
         self._index_words()
-        self.maturity = trust = float(np.sqrt(np.clip((self.real - _SMALL) / (_LARGE - _SMALL), 0, 1)))
+        self.maturity = float(np.sqrt(np.clip((self.real - _SMALL) / (_LARGE - _SMALL), 0, 1)))
 
         sums = np.vstack([self._summed(block) for block in bags.blocks()])
         overlaps = self._overlaps(bags.words, self._wording)
         plain = unit(unit(sums) - exact.mean(unit(sums)))
         graph = _graph(_likeness(plain, plain, overlaps))
-        self._pull_axes, pulls = self._learn_pulls(unit(graph @ unit(graph @ plain)), snap(np.array(trust * _PULL), 1))
+        self._pull_axes, pulls = self._learn_pulls(
+            unit(graph @ unit(graph @ plain)), snap(np.array(self.maturity * _PULL), 1)
+        )
 
         pulled = unit(sums + self._spread(pulls))
         self.centre = exact.mean(pulled)
         centred = unit(pulled - self.centre)
-        differences = snap(centred - snap(np.array(trust * _NEAR_SHARE), 64) * unit(graph @ centred))
+        differences = snap(centred - snap(np.array(self.maturity * _NEAR_SHARE), 64) * unit(graph @ centred))
         covariance = exact.gram(differences)
         ridge = _RIDGE * (1 + DIMENSIONS / self.size) * max(covariance.trace(), 1) / DIMENSIONS
         self.transform = snap(exact.whitener(covariance + ridge * np.eye(DIMENSIONS))).astype(np.float32)

@@ -5,7 +5,7 @@ words of at least that grade select the documents that hold any of them, and the
 the highest of equals. All of it is integer counting, and counts from separate sites add up.
 
 Rare words have perfect precision and would fill any list, so the algorithm only sees words that at least `floor`
-documents hold. It is run for a whole ladder of floors at once, and the lowest floor whose list fits the code is used.
+documents hold. It is run for a whole series of floors at once, and the lowest floor whose list fits the code is used.
 """
 
 from dataclasses import dataclass
@@ -68,7 +68,7 @@ def lowest_floor(documents: int) -> int:
     return LOWEST_FLOOR if documents >= TINY_CORPUS else 1
 
 
-def ladder(lowest: int, highest: int) -> Ints:
+def candidate_floors(lowest: int, highest: int) -> Ints:
     """Floors that rise by about a sixth a step."""
     floors = [lowest]
     while (higher := floors[-1] + max(1, floors[-1] // 6)) <= highest:
@@ -145,7 +145,7 @@ class KeywordSelector:
     def __init__(self, presence: sparse.csr_array, lowest: int, highest: int | None = None) -> None:
         self.presence = presence
         self.frequencies = frequencies(presence)
-        self.floors = ladder(lowest, int(self.frequencies.max(initial=0)) if highest is None else highest)
+        self.floors = candidate_floors(lowest, int(self.frequencies.max(initial=0)) if highest is None else highest)
         self._sweeper = Sweeper(presence, self.frequencies, self.floors)
 
     def grades(self, target: Mask) -> NDArray[np.uint8]:

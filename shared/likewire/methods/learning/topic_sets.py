@@ -93,16 +93,16 @@ def related_sets(selector: KeywordSelector, topics: Ints, count: int, capacity: 
 
 
 def _cover(candidates: list[TopicSet]) -> list[TopicSet]:
-    """Sets, the thriftiest first, for as long as one more saves checks."""
+    """Sets, those that save most first, for as long as one more saves checks."""
     chosen: list[TopicSet] = []
     covered: set[int] = set()
 
-    def thrift(candidate: TopicSet) -> float:
+    def saving(candidate: TopicSet) -> float:
         # A set spares the check of its new topics, but costs its own, and its topics' whenever it is triggered.
         size = len(candidate.topics)
         return (len(set(candidate.topics) - covered) - 1 - size * candidate.trigger_rate) / size
 
-    while candidates and thrift(best := max(candidates, key=thrift)) > 0:
+    while candidates and saving(best := max(candidates, key=saving)) > 0:
         chosen.append(best)
         covered.update(best.topics)
     return chosen

@@ -15,7 +15,7 @@ from likewire.model_file.ragged import Array
 
 FILE = Path(__file__).with_name("calibration.json")
 HEADROOM = 1.5  # the least by which the middle example scores above the threshold
-LANDMARKS = (
+PREDICTORS = (
     *TRAITS,
     "top of background",
     "spread of background",
@@ -30,7 +30,7 @@ class WeightedCalibration(NamedTuple):
     least: Array  # the range of each trait that the fit saw
     most: Array
     mix: Array  # clues by traits
-    threshold: Array  # a weight for each landmark
+    threshold: Array  # a weight for each predictor
     strictness: dict[str, float]  # what each adds to the threshold
 
     def bounded(self, traits: Array) -> Array:
@@ -44,7 +44,7 @@ class WeightedCalibration(NamedTuple):
     def threshold_of(self, traits: Array, baseline: Array, own: Array, topic_overlap: Array, doubt: float = 0) -> float:
         """However doubtful an interest is, documents just like its examples must match."""
         shares = self.shares(traits)
-        fitted = self.threshold @ landmarks(self.bounded(traits), shares, baseline, own, topic_overlap)
+        fitted = self.threshold @ predictors(self.bounded(traits), shares, baseline, own, topic_overlap)
         return float(min(fitted + doubt, np.median(own @ shares) - HEADROOM))
 
     def to_json(self) -> str:
@@ -54,7 +54,7 @@ class WeightedCalibration(NamedTuple):
         stored = {
             "traits": by_name(TRAITS, np.stack([self.least, self.most], 1)),
             "mix": by_name(CLUES, self.mix),
-            "threshold": by_name(LANDMARKS, self.threshold),
+            "threshold": by_name(PREDICTORS, self.threshold),
             "strictness": {name: round(shift, 2) for name, shift in self.strictness.items()},
         }
         tables = (
@@ -69,11 +69,11 @@ def calibration() -> WeightedCalibration:
     stored = json.loads(FILE.read_bytes())
     least, most = np.array([stored["traits"][trait] for trait in TRAITS]).T
     mix = np.array([stored["mix"][clue] for clue in CLUES])
-    threshold = np.array([stored["threshold"][landmark] for landmark in LANDMARKS])
+    threshold = np.array([stored["threshold"][predictor] for predictor in PREDICTORS])
     return WeightedCalibration(least, most, mix, threshold, stored["strictness"])
 
 
-def landmarks(traits: Array, shares: Array, baseline: Array, own: Array, topic_overlap: Array) -> Array:
+def predictors(traits: Array, shares: Array, baseline: Array, own: Array, topic_overlap: Array) -> Array:
     """What the threshold is a weighted sum of. `baseline` and `own` are the background's clues and the examples'.
 
     The examples' scores by words are left out, since each would find all of its own.

@@ -65,14 +65,14 @@ def _join(points: Array, vectors: Array, groups: list[list[int]], telling: Array
     while len(live := np.flatnonzero(sizes)) > 1:
         if (pair := _next_pair(views, sizes, live, trusted, most)) is None:
             break
-        host, joiner = pair
-        shares = sizes[[host, joiner]] / sizes[[host, joiner]].sum()
-        views[:, host] = shares @ views[:, [host, joiner]]
-        views[:, :, host] = views[:, :, [host, joiner]] @ shares
-        groups[host] += groups[joiner]
-        sizes[host] = len(groups[host])
-        sizes[joiner] = 0
-        trusted[host] = trusted[[host, joiner]].any()
+        target, source = pair
+        shares = sizes[[target, source]] / sizes[[target, source]].sum()
+        views[:, target] = shares @ views[:, [target, source]]
+        views[:, :, target] = views[:, :, [target, source]] @ shares
+        groups[target] += groups[source]
+        sizes[target] = len(groups[target])
+        sizes[source] = 0
+        trusted[target] = trusted[[target, source]].any()
     return [members for members, size in zip(groups, sizes, strict=True) if size]
 
 
@@ -93,5 +93,5 @@ def _next_pair(views: Array, sizes: Array, live: Array, trusted: Array, most: in
         merits = among.max(1)
         if merits.max() < _for_count(SIMILAR, sizes.sum()) and len(live) <= most:
             return None
-    joiner = merits.argmax()
-    return live[among[joiner].argmax()], live[joiner]
+    source = merits.argmax()
+    return live[among[source].argmax()], live[source]

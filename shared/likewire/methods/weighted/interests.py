@@ -39,14 +39,16 @@ def build_interests(model: ModelFile, request: InterestRequest) -> list[BuiltInt
     for members in groups:
         doubt = MINORITY * math.log(largest / len(members))
         built.append(BuiltInterest(_interest(model, examples.take(members), unliked, request, doubt), members))
-    if strays := _strays(model, request.added, built):
+    if uncovered := _uncovered(model, request.added, built):
         built.append(
-            BuiltInterest(_interest(model, example_features(model, [keywords_example(strays)]), unliked, request), ())
+            BuiltInterest(
+                _interest(model, example_features(model, [keywords_example(uncovered)]), unliked, request), ()
+            )
         )
     return built[: limits.INTERESTS.most]
 
 
-def _strays(model: ModelFile, added: list[int], built: list[BuiltInterest]) -> list[int]:
+def _uncovered(model: ModelFile, added: list[int], built: list[BuiltInterest]) -> list[int]:
     """The added keywords of topics that no interest allows. They make an interest of their own."""
     if not added:
         return []

@@ -13,7 +13,7 @@ from likewire_services.app.cli.common import flags, inputs, parsing, terminal
 app = flags.new_app()
 
 
-class Method(StrEnum):
+class ExtractMethod(StrEnum):
     pairs = "pairs"
     words = "words"
     sentences = "sentences"
@@ -28,8 +28,8 @@ class WordTarget(StrEnum):
 def extract(
     context: typer.Context,
     corpus: Annotated[list[Path], typer.Argument(help="Folders, documents, or CSV, TSV or JSONL tables.")],
-    method: Annotated[Method, typer.Option(help="Salient word pairs, or a network for words or sentences.")] = (
-        Method.pairs
+    method: Annotated[ExtractMethod, typer.Option(help="Salient word pairs, or a network for words or sentences.")] = (
+        ExtractMethod.pairs
     ),
     words: Annotated[int, typer.Option(min=1, help="The most words in an extract.")] = 5,
     sentences: Annotated[int, typer.Option(min=1, help="The most sentences in an extract.")] = 1,
@@ -46,11 +46,15 @@ def extract(
     as_json: Annotated[bool, typer.Option("--json", help="The output is JSON with or without this.")] = False,
 ) -> None:
     """Print each document's key words or key sentences, as a line of JSON."""
-    if method is Method.pairs and (network or train):
+    if method is ExtractMethod.pairs and (network or train):
         raise typer.BadParameter("`pairs` has no network; choose --method words or --method sentences")
     if network and train:
         raise typer.BadParameter("--train makes a new network, so it cannot go with --network")
-    unused = {Method.pairs: "--sentences --target", Method.words: "--sentences", Method.sentences: "--words --target"}
+    unused = {
+        ExtractMethod.pairs: "--sentences --target",
+        ExtractMethod.words: "--sentences",
+        ExtractMethod.sentences: "--words --target",
+    }
     parsing.refuse(context, unused[method], f"with --method {method}")
     if network:
         parsing.refuse(context, "--target", "with --network, which has learnt its own")
@@ -72,17 +76,17 @@ def extract(
     with terminal.showing_progress() as progress:
         collection = Collection.of([document.text for document in documents], language, progress)
         progress("Choosing extracts", 0, 0)
-        if method is Method.sentences:
+        if method is ExtractMethod.sentences:
             extracts = sentence_extracts(collection, sentences, own)
-        elif method is Method.words:
+        elif method is ExtractMethod.words:
             extracts = collection.readable(word_extracts(collection, words, own, target))
         else:
             extracts = collection.readable(pair_extracts(collection, words))
     for document, found in zip(documents, extracts, strict=True):
-        terminal.say_json({"id": document.id, "sentences" if method is Method.sentences else "words": found})
+        terminal.say_json({"id": document.id, "sentences" if method is ExtractMethod.sentences else "words": found})
 
 
-def _check_replaceable(path: Path, method: Method) -> None:
+def _check_replaceable(path: Path, method: ExtractMethod) -> None:
     """`--train FILE` is easily taken to name the training corpus, which must not be written over."""
     from likewire.extracts.network import Network
 
@@ -94,12 +98,14 @@ def _check_replaceable(path: Path, method: Method) -> None:
         raise InputError(message, code="bad_output") from None
 
 
-def _train(documents: list[Document], method: Method, target: WordTarget | None, language: str, path: Path) -> None:
+def _train(
+    documents: list[Document], method: ExtractMethod, target: WordTarget | None, language: str, path: Path
+) -> None:
     from likewire.extracts.training import train_sentences, train_words
 
     texts = [document.text for document in documents]
     with terminal.showing_progress() as progress:
-        if method is Method.sentences:
+        if method is ExtractMethod.sentences:
             network = train_sentences(texts, language, progress)
         elif target is WordTarget.lead or not (target or any(document.label for document in documents)):
             network = train_words(texts, None, language, progress)

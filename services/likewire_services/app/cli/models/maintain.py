@@ -9,7 +9,7 @@ from likewire.client.blocking import Client
 from likewire.evaluation.alerts import SUBSCRIBERS
 from likewire.evaluation.tasks import Labelled
 from likewire.maintenance.comparison import TOLERANCE
-from likewire.maintenance.diff import heirs
+from likewire.maintenance.diff import successors_of
 from likewire.maintenance.renewal import RenewalResult, is_current, renew
 from likewire.model import Model
 from likewire_services.app.cli.common import connection, flags, inputs, parsing, terminal
@@ -89,7 +89,7 @@ def maintain(
 
 def _lost_topics(old: Model, new: Model) -> list[str]:
     """A corpus that was only half copied can score well on the half that is left."""
-    lost = [topic for topic, became in heirs(old, new).items() if not became]
+    lost = [topic for topic, became in successors_of(old, new).items() if not became]
     if not lost or old.id == Model.starter(version=1).id:
         return []
     return [f"the corpus lacks {len(lost):,} of the old topics, such as {lost[0]!r} (--drop-topics allows that)"]

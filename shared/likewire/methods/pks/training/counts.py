@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from likewire.errors import InputError
-from likewire.methods.learning.selection import LIMITS, Sweep, Sweeper, choose, grade, ladder, lowest_floor
+from likewire.methods.learning.selection import LIMITS, Sweep, Sweeper, candidate_floors, choose, grade, lowest_floor
 from likewire.methods.learning.topic_sets import topic_counts
 from likewire.methods.pks.training.bags import StemPresence, common_forms, numbered
 from likewire.methods.pks.training.cascade import Level
@@ -88,7 +88,7 @@ class KeywordCandidates:
         lowest = lowest_floor(sum(totals.topics.values()))
         self.forms = common_forms({stem: word.forms for stem, word in totals.words.items()}, lowest)
         self.frequencies = np.array([sum(totals.words[stem].topics.values()) for stem in self.forms], np.int64)
-        self.floors = ladder(lowest, int(self.frequencies.max(initial=0)))
+        self.floors = candidate_floors(lowest, int(self.frequencies.max(initial=0)))
         self._inside: dict[str, dict[int, int]] = defaultdict(dict)
         for column, stem in enumerate(self.forms):
             for topic, documents in totals.words[stem].topics.items():

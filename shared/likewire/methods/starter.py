@@ -5,8 +5,8 @@ from pathlib import Path
 
 from likewire.model_file.container import part_hashes
 
-FOLDER = Path(__file__).parents[1] / "methods" / "general" / "starter"
-FIRST_VERSION = Path(__file__).parents[1] / "methods" / "weighted" / "starter.model"
+FOLDER = Path(__file__).parent / "general" / "starter"
+FIRST_VERSION = Path(__file__).parent / "weighted" / "starter.model"
 _MANIFEST = "manifest.json"
 
 

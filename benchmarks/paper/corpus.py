@@ -23,7 +23,7 @@ class Plot(NamedTuple):
     charts: list
 
 
-class Study:
+class PreparedCorpus:
     def __init__(self, name: str) -> None:
         training = load(name, "train")
         sizes = Counter(training[1])
@@ -67,7 +67,7 @@ class Study:
         return np.mean([quality(found == topic, self.topics == topic) for topic in np.unique(self.topics)], 0).tolist()
 
 
-study = cache(Study)
+prepared = cache(PreparedCorpus)
 
 
 def quality(selected, wanted) -> list[float]:
