@@ -64,7 +64,7 @@ def one_by_one(members, archived, limit):
             for member in members:
                 matcher, code = Matcher([profile_of(member, batch.submission.model)]), batch.resolved().take([row])
                 for reason in matcher.reasons(code, match := matcher.select(code)):
-                    told = json.loads(b"{%b}" % batch.describe(item, reason.topics)) | reason._asdict()
+                    told = json.loads(b"{%b}" % batch.descriptions.of(item, reason.topics)) | reason._asdict()
                     told |= {"score": match.scores.round(4).item(), "level": match.levels.item()}
                     found.setdefault(member, []).append((batch.partition, batch.position(item), told))
     return found

@@ -1,23 +1,19 @@
 """The live, unread documents of one archived batch, and how they look to a reader."""
 
-import base64
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic_core import to_json
 
 from likewire.messages.batch import STRING_COLUMNS
 from likewire.messages.cursor import STRIDE, Positions
-from likewire.messages.identity import document_keys
+from likewire.messages.descriptions import Descriptions
 from likewire.messages.packing import pack_column
-from likewire.messages.pages import PublishedBatch, iso_time
+from likewire.messages.pages import PublishedBatch
 from likewire.messages.records import Submission
 from likewire.model_file.resolved import Resolved
-
-_OPTIONAL = {"source": "sources", "title": "titles", "url": "urls", "preview": "previews"}
 
 
 class Basis(NamedTuple):
@@ -53,35 +49,28 @@ class ArchivedBatch:
         whole = Resolved.unpack(self.packed)
         return whole if len(self.items) == len(whole) else whole.take(self.items)
 
-    @cached_property
-    def _columns(self) -> dict[str, list[bytes]]:
-        names = (*STRING_COLUMNS, "codes")
-        return {name: self.submission.column(name) for name in names if getattr(self.submission, name) is not None}
+    def _published(self, columns: dict[str, bytes]) -> PublishedBatch:
+        about = {"model": self.submission.model, "stream": self.stream, "publisher": self.submission.publisher}
+        return PublishedBatch.checked({**columns, **about, "revision": self.revision, "at": self.at})
+
+    def _columns(self) -> dict[str, bytes]:
+        return {
+            name: column
+            for name in (*STRING_COLUMNS, "codes")
+            if (column := getattr(self.submission, name)) is not None
+        }
 
     @cached_property
-    def _common(self) -> dict[str, object]:
-        sent = {"revision": self.revision, "publisher": self.submission.publisher, "published_at": iso_time(self.at)}
-        return {**sent, "model": self.submission.model, **({"stream": self.stream} if self.stream else {})}
-
-    def describe(self, item: int, topics: list[str]) -> bytes:
-        """The members of a notification's JSON that are the same for every subscriber, with no braces."""
-        columns = self._columns
-        submission = self.submission
-        id_ = columns["ids"][item]
-        source = columns["sources"][item] if "sources" in columns else b""
-        [key] = document_keys(submission.space, submission.publisher, [source], [id_])
-        fields = {"id": key.hex(), "document": id_, **self._common, "code": base64.b64encode(columns["codes"][item])}
-        fields["topics"] = topics
-        for field, name in _OPTIONAL.items():
-            if name in columns and columns[name][item]:
-                fields[field] = columns[name][item]
-        return to_json(fields)[1:-1]
+    def descriptions(self) -> Descriptions:
+        """Of all its items, live or not."""
+        return Descriptions(self.submission.space, self._published(self._columns()))
 
     def published(self, most: int) -> PublishedBatch:
         items = self.items[:most].tolist()
-        columns = {name: pack_column([values[item] for item in items]) for name, values in self._columns.items()}
-        about = {"model": self.submission.model, "stream": self.stream, "publisher": self.submission.publisher}
-        return PublishedBatch.checked({**columns, **about, "revision": self.revision, "at": self.at})
+        columns = {name: self.submission.column(name) for name in self._columns()}
+        return self._published(
+            {name: pack_column([values[item] for item in items]) for name, values in columns.items()}
+        )
 
 
 def positions_through(after: Positions, batches: list[ArchivedBatch], last: int, item: int) -> Positions:

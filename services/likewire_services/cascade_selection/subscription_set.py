@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from likewire.matching.matcher import Matcher, Matches
+from likewire.matching.notifications import write_notifications
 from likewire.messages.cursor import STRIDE
 from likewire.messages.selection import Match
 from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import Resolved
 from likewire.profile import Profile
 from likewire_services.cascade_selection.batches import ArchivedBatch, Basis
-from likewire_services.cascade_selection.notifications import written
 
 Bind = Callable[[str, str, Basis], Awaitable[Profile | None]]
 """The profile of a subscription, given its id, its space and a basis. None if it can match nothing there."""
@@ -56,12 +56,19 @@ class _BoundMatcher:
     def notifications(
         self, batches: list[ArchivedBatch], resolved: Resolved, places: Array, matches: Matches
     ) -> dict[str, list[Match]]:
-        if self.matcher.stream is None or not len(matches):
-            return {}
+        """`places` give the document of each resolved code, as `number of its batch * STRIDE + item`."""
+
+        def describe(row: int, topics: list[str]) -> bytes:
+            number, item = divmod(places.item(row), STRIDE)
+            return batches[number].descriptions.of(item, topics)
+
         # Member by member, each profile is read once, and its notifications lie in memory as they will be sent.
         matches = matches.take(np.argsort(matches.columns, kind="stable"))
-        grounds = self.matcher.reason_columns(resolved, matches)
-        every = written(self.matcher.stream, batches, resolved, places, matches, grounds)
+        numbers, items = np.divmod(places[matches.rows], STRIDE)
+        partitions = np.array([batch.partition for batch in batches])[numbers]
+        positions = np.array([batch.position(0) for batch in batches])[numbers] + items
+        bodies = write_notifications(self.matcher, resolved, matches, describe)
+        every = list(zip(partitions.tolist(), positions.tolist(), bodies, strict=True))
         starts = np.flatnonzero(np.diff(matches.columns, prepend=-1))
         runs = zip(matches.columns[starts].tolist(), pairwise([*starts.tolist(), len(every)]), strict=True)
         return {self.members[column]: every[start:end] for column, (start, end) in runs}

@@ -1,10 +1,10 @@
 """Matching on the device: it pulls every code of the space, so the server never learns its profile."""
 
 import asyncio
-import base64
+import json
 import math
 from collections.abc import AsyncGenerator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cachetools import FIFOCache
 
@@ -15,8 +15,8 @@ from likewire.client.asynchronous import AsyncClient
 from likewire.client.events import Event, Gap, Heartbeat
 from likewire.client.transport import Unreachable
 from likewire.errors import InputError
-from likewire.messages.identity import document_keys
-from likewire.messages.pages import Notification, PublishedBatch, iso_time
+from likewire.messages.descriptions import Descriptions
+from likewire.messages.pages import Notification, PublishedBatch
 
 if TYPE_CHECKING:
     from likewire.matching.matcher import Matcher
@@ -74,12 +74,12 @@ class PrivateMatcher:
             if page.batches:
                 self._take_marks()
             found = [
-                fields
+                notification
                 for batch, stream in zip(page.batches, streams, strict=True)
-                for fields in await asyncio.to_thread(self._match, batch, stream)
+                for notification in await asyncio.to_thread(self._match, batch, stream, after or "")
             ]
-            for fields in found:
-                yield Notification(cursor=after or "", **fields)
+            for notification in found:
+                yield notification
             after = page.cursor
             yield Heartbeat(after)
             if once and not page.batches:
@@ -101,24 +101,11 @@ class PrivateMatcher:
                 matchers[key] = None
         return matchers[key]
 
-    def _match(self, batch: PublishedBatch, stream: "Stream") -> list[dict[str, Any]]:
+    def _match(self, batch: PublishedBatch, stream: "Stream", cursor: str) -> list[Notification]:
+        from likewire.matching.notifications import write_notifications
+
         if (matcher := self._matcher(stream)) is None:
             return []
-        codes = batch.column("codes")
-        items = batch.items()
-        resolved = stream.resolve(codes)
-        matches = matcher.select(resolved)
-        keys = document_keys(self._space, batch.publisher, batch.column("sources"), batch.column("ids"))
-        common = {"revision": batch.revision, "publisher": batch.publisher, "published_at": iso_time(batch.at)}
-        common |= {"model": stream.model.id, "stream": batch.stream}
-        return [
-            {
-                **common, **reason._asdict(), "id": keys[row].hex(), "document": items[row].id,
-                "code": base64.b64encode(codes[row]).decode(), "score": round(score, 4), "level": level,
-                **{name: getattr(items[row], name) for name in ("source", "title", "url", "preview")},
-            }
-            for row, score, level, reason in zip(
-                matches.rows.tolist(), matches.scores.tolist(), matches.levels.tolist(),
-                matcher.reasons(resolved, matches), strict=True,
-            )
-        ]  # fmt: skip
+        resolved = stream.resolve(batch.column("codes"))
+        bodies = write_notifications(matcher, resolved, matcher.select(resolved), Descriptions(self._space, batch).of)
+        return [Notification(cursor=cursor, **json.loads(b"{" + body)) for body in bodies]

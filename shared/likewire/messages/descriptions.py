@@ -1,0 +1,40 @@
+"""What a notification tells of its document. It is the same for every subscriber, on a server or on a device."""
+
+import base64
+
+from pydantic_core import to_json
+
+from likewire.messages.batch import STRING_COLUMNS
+from likewire.messages.identity import document_keys
+from likewire.messages.pages import PublishedBatch, iso_time
+
+_OPTIONAL = {"source": "sources", "title": "titles", "url": "urls", "preview": "previews"}
+
+
+class Descriptions:
+    def __init__(self, space: str, batch: PublishedBatch) -> None:
+        self._space = space
+        self._publisher = batch.publisher
+        names = (*STRING_COLUMNS, "codes")
+        self._columns = {name: batch.column(name) for name in names if getattr(batch, name) is not None}
+        self._common = {
+            "revision": batch.revision,
+            "publisher": batch.publisher,
+            "published_at": iso_time(batch.at),
+            "model": batch.model,
+        }
+        if batch.stream:
+            self._common["stream"] = batch.stream
+
+    def of(self, item: int, topics: list[str]) -> bytes:
+        """Members of a JSON object, with no braces."""
+        columns = self._columns
+        id_ = columns["ids"][item]
+        source = columns["sources"][item] if "sources" in columns else b""
+        [key] = document_keys(self._space, self._publisher, [source], [id_])
+        fields = {"id": key.hex(), "document": id_, **self._common, "code": base64.b64encode(columns["codes"][item])}
+        fields["topics"] = topics
+        for field, name in _OPTIONAL.items():
+            if name in columns and columns[name][item]:
+                fields[field] = columns[name][item]
+        return to_json(fields)[1:-1]
