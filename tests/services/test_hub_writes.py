@@ -7,13 +7,13 @@ from contextlib import aclosing, asynccontextmanager
 import pytest
 
 from likewire_services.http.access import FIRST
-from likewire_services.notifier.reader import Page
+from likewire_services.notifier.reader import DirectWriter
 from support.in_process import gateway_of, serving, write
 from support.waits import eventually
 
 
 class Listener:
-    """A stream whose socket the test can stall or break."""
+    """A stream whose socket the test can stall or break. `by_hub` counts the pages that the hub offers it."""
 
     def __init__(self, reader):
         self.reader, self.heard, self.task = reader, [], None
@@ -21,8 +21,11 @@ class Listener:
         self.writable = asyncio.Event()
         self.writable.set()
 
+    def is_writable(self):
+        self.by_hub += 1
+        return self.writable.is_set()
+
     async def write(self, page):
-        self.by_hub += asyncio.current_task() is not self.task
         self.under_way += 1
         assert self.under_way == 1
         try:
@@ -39,7 +42,7 @@ class Listener:
                 await self.write(page)
 
     async def asleep(self):
-        await eventually(lambda: self.reader.write)
+        await eventually(lambda: self.reader.writer)
 
 
 @asynccontextmanager
@@ -47,7 +50,8 @@ async def listening(process, id_):
     feeds = process.public.state.notifier.feeds
     reader, ends = await feeds.open(gateway_of(process).subscriptions.get(id_), None)
     listener = Listener(reader)
-    listener.task = asyncio.create_task(listener.follow(feeds.stream(reader, ends, FIRST, listener.write)))
+    writer = DirectWriter(listener.write, listener.is_writable)
+    listener.task = asyncio.create_task(listener.follow(feeds.stream(reader, ends, FIRST, writer)))
     try:
         await listener.asleep()
         yield listener
@@ -93,6 +97,23 @@ async def test_a_write_that_stalls_delays_no_one_and_keeps_its_place(tmp_path, b
         assert (stalled.heard, stalled.by_hub) == ([*sent, "last"], 2)
 
 
+async def test_the_hub_never_waits_for_a_real_socket_that_is_full(tmp_path):
+    async with (
+        quietly_serving(tmp_path) as (process, http, id_),
+        listening(process, id_) as brisk,
+        http.stream("GET", f"/v1/subscriptions/{id_}/events"),  # and never read
+    ):
+        hub = process.public.state.notifier.feeds.hub
+        await eventually(lambda: len(hub._synced) == 2)
+        sent = 0
+        while len(hub._synced) == 2:
+            assert sent < 200_000
+            await write(process, [f"{sent + number:0100}" for number in range(1000)])
+            sent += 1000
+            await eventually(lambda sent=sent: len(brisk.heard) == sent)
+        assert hub.holds(brisk.reader)
+
+
 async def test_a_write_that_fails_ends_its_own_stream_only(tmp_path):
     async with (
         quietly_serving(tmp_path) as (process, _, id_),
@@ -117,22 +138,13 @@ async def test_a_stream_that_is_cancelled_takes_its_stalled_write_along(tmp_path
     assert stalled.heard == []
 
 
-async def test_a_write_that_stalls_just_after_its_stream_was_cancelled_is_dropped(tmp_path):
-    async with quietly_serving(tmp_path) as (process, _, id_), listening(process, id_) as stalled:
-        stalled.writable.clear()
-        stalled.task.cancel()
-        stalled.reader.write_asleep(stalled.reader.write, Page([], "", gap=False))
-        assert stalled.under_way
-        await eventually(lambda: not stalled.under_way)
-
-
 async def test_nothing_is_written_while_revocations_cannot_arrive(tmp_path, monkeypatch):
     async with quietly_serving(tmp_path) as (process, _, id_), listening(process, id_) as listener:
         with monkeypatch.context() as patch:
             never_fresh = process.settings.model_copy(update={"patience_seconds": 0})
             patch.setattr(gateway_of(process).access, "_settings", never_fresh)
             await write(process, ["a"])
-            await eventually(lambda: listener.reader.write is None or listener.heard)
+            await eventually(lambda: listener.reader.writer is None or listener.heard)
             assert listener.heard == []
         await eventually(lambda: listener.heard == ["a"])
 

@@ -31,6 +31,7 @@ class LimitedHttp(HttpToolsProtocol):
 
     def on_headers_complete(self) -> None:
         self._pending = 0
+        self.scope["state"]["flow_control"] = self.flow  # so that a route can tell whether `send` would wait
         super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:

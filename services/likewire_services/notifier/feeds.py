@@ -15,7 +15,7 @@ from likewire.messages.selection import Browse, Select, Selected, Selection
 from likewire_services.http.access import Access
 from likewire_services.http.problems import not_found
 from likewire_services.notifier.hub import Hub
-from likewire_services.notifier.reader import Delivery, FeedReader, Page, Write
+from likewire_services.notifier.reader import Delivery, DirectWriter, FeedReader, Page
 from likewire_services.runtime import metrics
 from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.submissions import SubmissionLog
@@ -115,11 +115,11 @@ class Feeds:
                 raise Unavailable("documents that were acknowledged have not reached the archive yet")
 
     async def stream(
-        self, reader: FeedReader, ends: Positions, token: Token | None = None, write: Write | None = None
+        self, reader: FeedReader, ends: Positions, token: Token | None = None, writer: DirectWriter | None = None
     ) -> AsyncGenerator[Page, None]:
         """Pages until the subscription or token goes, or the service stops. An empty one is a heartbeat.
 
-        Those that come while the caller waits for the next may go to `write` instead, in order, one at a time.
+        Those that come while the caller waits for the next may go to `writer` instead, in order, one at a time.
         """
         readers = self._streaming[token.id if token else ""]
         readers.add(reader)
@@ -128,7 +128,7 @@ class Feeds:
             reader.ended |= self.stopping.is_set() or not (token is None or self._access.is_valid(token))
             while not reader.ended:
                 if self.hub.holds(reader):
-                    await reader.sleep(write)
+                    await reader.sleep(writer)
                     page = self.hub.take(reader)
                     reader.quiet_beats = 0
                 else:

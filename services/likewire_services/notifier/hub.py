@@ -4,6 +4,7 @@ Each turn starts at the earliest of the hub's place and its new readers', and a 
 there is no seam between catching up and listening. A reader that falls behind is dropped, to catch up by itself.
 
 The hub itself writes to a stream that sleeps, since waking a task for every write would take a quarter of fan-out.
+A stream whose socket is full is woken instead, and waits in its own task.
 """
 
 import asyncio
@@ -101,13 +102,14 @@ class Hub:
             if selected.lost:
                 return
             self._synced |= {reader for reader in unsynced if reader in self._readers.get(reader.subscription, ())}
-            self._dispatch(selected)
+            await self._dispatch(selected)
             turn = turn + 1
             joining = set()
             unsynced = set()
             await asyncio.sleep(0)
 
-    def _dispatch(self, selected: Selected) -> None:
+    async def _dispatch(self, selected: Selected) -> None:
+        """It never suspends, so no reader joins, leaves or wakes meanwhile."""
         self.positions = selected.positions
         if selected.oldest is not None:
             metrics.LATENCY.observe(max(0, now_ms() - selected.oldest) / 1000)
@@ -123,8 +125,13 @@ class Hub:
                     reader.wake()
         for subscription, matches in selected.matches.items():
             for reader in tuple(self._readers.get(subscription, ())):
-                if reader.write and self._may_write():
-                    reader.write_asleep(reader.write, reader.take(matches, self.positions, None))
+                if (writer := reader.writer) and self._may_write() and writer.is_writable():
+                    reader.quiet_beats = 0
+                    page = reader.take(matches, self.positions, None)
+                    try:
+                        await writer.write(page)
+                    except Exception as error:
+                        reader.fail(error)
                     continue
                 if len(reader.waiting) >= _MOST_WAITING:
                     self.leave(reader)

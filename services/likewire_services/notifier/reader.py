@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from likewire.messages.cursor import Cursor, Positions, latest, reached
 from likewire.messages.selection import Match
-from likewire_services.runtime import eager, metrics
+from likewire_services.runtime import metrics
 
 
 class Delivery(NamedTuple):
@@ -22,7 +22,11 @@ class Page(NamedTuple):
     gap: bool  # documents had expired unread, before these deliveries
 
 
-Write = Callable[[Page], Awaitable[None]]
+class DirectWriter(NamedTuple):
+    """A connection that the hub may write to. While it `is_writable`, a `write` returns without waiting."""
+
+    write: Callable[[Page], Awaitable[None]]
+    is_writable: Callable[[], bool]
 
 
 @lru_cache(maxsize=4096)
@@ -42,38 +46,33 @@ class FeedReader:
         self.floor: Positions | None = None
         self.quiet_beats = 0
         self.ended = False
-        self.write: Write | None = None  # only while it sleeps, with all that it was offered written
+        self.writer: DirectWriter | None = None  # only while it sleeps, with all that it was offered written
         self._woken = asyncio.Event()
-        self._unwritten: asyncio.Future[None] | None = None
+        self._failure: Exception | None = None
 
     def wake(self) -> None:
-        self.write = None
+        self.writer = None
         self._woken.set()
 
     def end(self) -> None:
         self.ended = True
         self.wake()
 
-    async def sleep(self, write: Write | None) -> None:
-        """Until it is woken. Meanwhile pages may go straight to `write`, and none is under way on return."""
-        try:
-            if not self._woken.is_set():
-                self.write = write
-                await self._woken.wait()
-            if self._unwritten:
-                await self._unwritten
-        finally:
-            if self._unwritten:
-                self._unwritten.cancel()
-            self.write = self._unwritten = None
-        self._woken.clear()
+    def fail(self, error: Exception) -> None:
+        """A direct write has failed. The reader's own task raises the error."""
+        self._failure = error
+        self.wake()
 
-    def write_asleep(self, write: Write, page: Page) -> None:
-        """Never waits or raises: a write that would is left to the reader's own task."""
-        self.quiet_beats = 0
-        if unwritten := eager.begin(write, page):
-            self._unwritten = unwritten
-            self.wake()
+    async def sleep(self, writer: DirectWriter | None) -> None:
+        """Until it is woken. Meanwhile pages may go straight to `writer`."""
+        self.writer = writer
+        try:
+            await self._woken.wait()
+        finally:
+            self.writer = None
+        self._woken.clear()
+        if self._failure:
+            raise self._failure
 
     def misses(self, floor: Positions | None) -> bool:
         return floor is not None and not reached(self.positions, floor)

@@ -23,7 +23,7 @@ from likewire_services.http.routes import (
     read_body,
     takes,
 )
-from likewire_services.notifier.reader import FeedReader, Page, Write
+from likewire_services.notifier.reader import DirectWriter, FeedReader, Page
 from likewire_services.notifier.service import notifier_of
 
 router = APIRouter(prefix="/v1", tags=["feeds"])
@@ -58,7 +58,7 @@ def _write(send: Send, page: Page) -> Awaitable[None]:
 
 
 class EventStream(Response):
-    def __init__(self, reader: FeedReader, pages: Callable[[Write], AsyncGenerator[Page, None]]) -> None:
+    def __init__(self, reader: FeedReader, pages: Callable[[DirectWriter], AsyncGenerator[Page, None]]) -> None:
         self._reader = reader
         self._pages = pages
         self.status_code = 200
@@ -72,10 +72,12 @@ class EventStream(Response):
             self._reader.end()
 
         write = partial(_write, scope[SERVERS_SEND])  # past the middleware, which would add a dozen calls to each
+        flow = scope["state"]["flow_control"]  # uvicorn's `send` waits only while writing is paused
+        writer = DirectWriter(write, lambda: not flow.write_paused)
         watcher = asyncio.create_task(end_on_disconnect())
         try:
             await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
-            async with aclosing(self._pages(write)) as pages:
+            async with aclosing(self._pages(writer)) as pages:
                 async for page in pages:
                     await write(page)
             await send({"type": "http.response.body"})
