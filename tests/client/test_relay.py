@@ -10,7 +10,7 @@ from likewire.messages.transfers import Piece, Reply, Wanted
 from likewire_services.gateway.relay import TransferRelay
 from likewire_services.storage.log import TRANSFERS
 from likewire_services.storage.sqlite.logs import open_sqlite
-from support.waits import PATIENCE
+from support.waits import TIMEOUT
 
 ANN, BOB = (SimpleNamespace(space="default", principal=name) for name in ("ann", "bob"))
 WANTED = Wanted(publisher="ann", document="doc", transfer="t" * 16)
@@ -29,8 +29,8 @@ async def replicas(tmp_path):
 
 
 async def test_asking_listening_and_answering_may_each_reach_another_replica(replicas):
-    asking = asyncio.create_task(replicas[0].ask(BOB, WANTED, PATIENCE))
-    [asked] = await replicas[1].requests(ANN, None, PATIENCE)
+    asking = asyncio.create_task(replicas[0].ask(BOB, WANTED, TIMEOUT))
+    [asked] = await replicas[1].requests(ANN, None, TIMEOUT)
     assert (asked.requester, asked.document) == ("bob", "doc")
     assert await replicas[1].requests(ANN, asked.ticket, 0) == []
     await replicas[2].reply(ANN, asked.ticket, REPLY)

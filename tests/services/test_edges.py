@@ -75,7 +75,7 @@ async def test_a_token_revoked_during_a_long_poll_gets_nothing_published_after(t
 
 
 async def test_a_page_that_is_slow_to_fill_goes_out_with_what_it_has(tmp_path, monkeypatch):
-    """Filling it from a large archive could outlast any client's patience, at every try."""
+    """Filling it from a large archive could outlast any client's timeout, at every try."""
     async with serving(tmp_path) as (process, http, subscription):
         for id_ in "ab":
             await write(process, [id_])

@@ -6,6 +6,7 @@ from contextlib import aclosing, asynccontextmanager
 
 import pytest
 
+from likewire.messages.packing import pack_column
 from likewire_services.http.access import FIRST
 from likewire_services.notifier.reader import DirectWriter
 from support.in_process import gateway_of, serving, write
@@ -34,7 +35,9 @@ class Listener:
             self.under_way -= 1
         if self.broken:
             raise OSError("broken pipe")
-        self.heard += ["gap"] * page.gap + [json.loads(each.notification)["document"] for each in page.deliveries]
+        if page.gap:
+            self.heard.append("gap")
+        self.heard += [json.loads(each.notification)["document"] for each in page.deliveries]
 
     async def follow(self, pages):
         async with aclosing(pages):
@@ -107,9 +110,9 @@ async def test_the_hub_never_waits_for_a_real_socket_that_is_full(tmp_path):
         await eventually(lambda: len(hub._synced) == 2)
         sent = 0
         while len(hub._synced) == 2:
-            assert sent < 200_000
-            await write(process, [f"{sent + number:0100}" for number in range(1000)])
-            sent += 1000
+            assert sent < 30_000
+            await write(process, [str(sent + number) for number in range(300)], urls=pack_column([b"u" * 2000] * 300))
+            sent += 300
             await eventually(lambda sent=sent: len(brisk.heard) == sent)
         assert hub.holds(brisk.reader)
 

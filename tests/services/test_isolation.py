@@ -57,7 +57,7 @@ async def test_a_profile_is_rebound_off_the_loop_and_one_that_fails_stops_no_oth
 
 
 async def test_a_group_too_large_to_bind_in_one_call_is_bound_over_several(tmp_path, monkeypatch):
-    """A call that outlasted the notifier's patience would be made again with a new group, for ever."""
+    """A call that outlasted the notifier's timeout would be made again with a new group, for ever."""
     async with serving(tmp_path) as (process, http, first):
         members = [first, await subscribe_again(http, first), await subscribe_again(http, first)]
         await write(process, ["a"])

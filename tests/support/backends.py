@@ -16,7 +16,7 @@ from likewire_services.runtime.settings import Settings
 from likewire_services.storage.kafka.connection import connection_options
 from likewire_services.storage.log import CODES, SUBMISSIONS, Stage
 from support import needs
-from support.waits import PATIENCE
+from support.waits import TIMEOUT
 
 
 def need_kafka():
@@ -57,7 +57,7 @@ async def read(log, positions=None):
     """Every entry up to the log's present ends."""
     positions, ends, entries = positions or await log.starts(), await log.ends(), []
     if positions != ends:
-        async with asyncio.timeout(PATIENCE), aclosing(log.follow(positions)) as stream:
+        async with asyncio.timeout(TIMEOUT), aclosing(log.follow(positions)) as stream:
             async for fetched in stream:
                 entries += fetched.entries
                 if all(map(int.__ge__, fetched.positions, ends)):

@@ -4,10 +4,10 @@ import asyncio
 import inspect
 import time
 
-PATIENCE = 120
+TIMEOUT = 120
 
 
-def until(condition, seconds=PATIENCE, pause=0.1):
+def until(condition, seconds=TIMEOUT, pause=0.1):
     """The condition's first true value."""
     limit = time.monotonic() + seconds
     while not (value := condition()):
@@ -16,7 +16,7 @@ def until(condition, seconds=PATIENCE, pause=0.1):
     return value
 
 
-async def eventually(condition, seconds=PATIENCE, pause=0.05):
+async def eventually(condition, seconds=TIMEOUT, pause=0.05):
     """The same in a coroutine, for a condition that may be one too."""
     limit = time.monotonic() + seconds
     while True:

@@ -33,10 +33,10 @@ from likewire_services.notifier.service import Notifier
 from likewire_services.runtime.dead_letters import DeadLetters
 from likewire_services.runtime.encryption import encrypt_record, encrypted
 from likewire_services.runtime.health import HealthMonitor, ReplicaRegistry, ReplicaReport
-from likewire_services.runtime.models import CURRENT, ModelLoader, Repository, WantedParts, fetch_model
+from likewire_services.runtime.models import CURRENT, ModelRegistry, Repository, WantedParts, fetch_model
 from likewire_services.runtime.service import Service, Task
 from likewire_services.runtime.settings import SERVICES, Settings
-from likewire_services.runtime.streams import StreamLoader
+from likewire_services.runtime.streams import StreamRegistry
 from likewire_services.runtime.submissions import SubmissionLog
 from likewire_services.storage import log, lost_logs
 from likewire_services.storage.cache import Cache, MemoryCache
@@ -126,14 +126,14 @@ class _Builder:
         return ModelStore(self.catalogue, self.table(log.MODEL_PIECES, ModelPiece, on_disk=True), self.cache)
 
     @cached_property
-    def models(self) -> ModelLoader:
+    def models(self) -> ModelRegistry:
         if self._remote_repository is None:
             return self.store.models
-        return ModelLoader(self.catalogue, partial(fetch_model, self.cache, self._remote_repository))
+        return ModelRegistry(self.catalogue, partial(fetch_model, self.cache, self._remote_repository))
 
     @cached_property
-    def streams(self) -> StreamLoader:
-        return StreamLoader(self.table(log.STREAMS, StreamEntry, on_disk=True), self.models)
+    def streams(self) -> StreamRegistry:
+        return StreamRegistry(self.table(log.STREAMS, StreamEntry, on_disk=True), self.models)
 
     @property
     def selection(self) -> Selection:

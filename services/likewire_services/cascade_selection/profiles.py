@@ -10,8 +10,8 @@ from likewire.messages.control import Subscription
 from likewire.model_file.stream import Stream
 from likewire.profile import Profile
 from likewire_services.cascade_selection.batches import Basis
-from likewire_services.runtime.models import ModelLoader
-from likewire_services.runtime.streams import StreamLoader
+from likewire_services.runtime.models import ModelRegistry
+from likewire_services.runtime.streams import StreamRegistry
 from likewire_services.storage.table import Table
 
 log = structlog.get_logger()
@@ -31,7 +31,7 @@ def _opened(subscription: Subscription, stream: Stream) -> Profile | None:
 
 
 class Profiles:
-    def __init__(self, subscriptions: Table[Subscription], models: ModelLoader, streams: StreamLoader) -> None:
+    def __init__(self, subscriptions: Table[Subscription], models: ModelRegistry, streams: StreamRegistry) -> None:
         self._subscriptions = subscriptions
         self._models = models
         self._streams = streams

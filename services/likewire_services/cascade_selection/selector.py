@@ -24,8 +24,8 @@ from likewire_services.cascade_selection.profiles import Profiles
 from likewire_services.cascade_selection.sampling import sample
 from likewire_services.cascade_selection.subscription_set import SubscriptionSet
 from likewire_services.runtime import metrics
-from likewire_services.runtime.models import CURRENT, ModelLoader
-from likewire_services.runtime.streams import StreamLoader
+from likewire_services.runtime.models import CURRENT, ModelRegistry
+from likewire_services.runtime.streams import StreamRegistry
 from likewire_services.runtime.threads import for_request
 from likewire_services.storage.table import Table
 from likewire_services.storage.waiting import Changes, now_ms
@@ -56,8 +56,8 @@ class ArchiveSelector:
         self,
         archive: Archive,
         subscriptions: Table[Subscription],
-        models: ModelLoader,
-        streams: StreamLoader,
+        models: ModelRegistry,
+        streams: StreamRegistry,
         stopping: asyncio.Event,
         renewal_seconds: float,
     ) -> None:

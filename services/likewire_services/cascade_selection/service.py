@@ -13,11 +13,11 @@ from likewire_services.cascade_selection.archive import Archive
 from likewire_services.cascade_selection.selector import ArchiveSelector
 from likewire_services.runtime import metrics
 from likewire_services.runtime.dead_letters import DeadLetters
-from likewire_services.runtime.models import ModelLoader
+from likewire_services.runtime.models import ModelRegistry
 from likewire_services.runtime.service import Backlog, Service, Task
 from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.stage import read_staged
-from likewire_services.runtime.streams import StreamLoader
+from likewire_services.runtime.streams import StreamRegistry
 from likewire_services.runtime.submissions import SubmissionLog
 from likewire_services.storage import log
 from likewire_services.storage.clock import ExpiryClock
@@ -51,8 +51,8 @@ class CascadeSelection(Service):
         submissions: SubmissionLog,
         dead_letters: DeadLetters,
         subscriptions: Table[Subscription],
-        models: ModelLoader,
-        streams: StreamLoader,
+        models: ModelRegistry,
+        streams: StreamRegistry,
         stopping: asyncio.Event,
     ) -> None:
         self._extended = logs[self.source]

@@ -59,7 +59,7 @@ class _BoundMatcher:
         """`places` give the document of each resolved code, as `number of its batch * STRIDE + item`."""
 
         def describe(row: int, topics: list[str]) -> bytes:
-            number, item = divmod(places.item(row), STRIDE)
+            number, item = divmod(int(places[row]), STRIDE)
             return batches[number].descriptions.of(item, topics)
 
         # Member by member, each profile is read once, and its notifications lie in memory as they will be sent.

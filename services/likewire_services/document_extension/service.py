@@ -7,10 +7,10 @@ from likewire.messages.records import STAMPED_FORMAT, Staged, Submission
 from likewire.model_file.stream import Stream
 from likewire_services.document_extension.stamping import Stamper
 from likewire_services.runtime.dead_letters import DeadLetters
-from likewire_services.runtime.models import ModelLoader
+from likewire_services.runtime.models import ModelRegistry
 from likewire_services.runtime.service import Task
 from likewire_services.runtime.stage import StageService
-from likewire_services.runtime.streams import StreamLoader
+from likewire_services.runtime.streams import StreamRegistry
 from likewire_services.storage import log
 from likewire_services.storage.waiting import every
 
@@ -24,7 +24,9 @@ class DocumentExtension(StageService):
     source = log.CODES
     sink = log.EXTENDED
 
-    def __init__(self, logs: log.Logs, dead_letters: DeadLetters, models: ModelLoader, streams: StreamLoader) -> None:
+    def __init__(
+        self, logs: log.Logs, dead_letters: DeadLetters, models: ModelRegistry, streams: StreamRegistry
+    ) -> None:
         super().__init__(logs, dead_letters)
         self._models = models
         self._stamper = Stamper(streams, logs[log.RENEWALS])

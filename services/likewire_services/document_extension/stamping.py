@@ -15,7 +15,7 @@ from likewire.messages.streams import Renewal, StreamEntry
 from likewire.methods.general.stream import GeneralStream
 from likewire.model import Model
 from likewire.model_file.codec import EMPTY_CODE
-from likewire_services.runtime.streams import StreamLoader
+from likewire_services.runtime.streams import StreamRegistry
 from likewire_services.storage.log import Log
 
 log = structlog.get_logger()
@@ -54,7 +54,7 @@ class _Arriving:
 
 
 class Stamper:
-    def __init__(self, streams: StreamLoader, renewals: Log) -> None:
+    def __init__(self, streams: StreamRegistry, renewals: Log) -> None:
         self._streams = streams
         self._renewals = renewals
         self._growths: dict[tuple[str, str], _Growth] = {}

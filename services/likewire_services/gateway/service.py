@@ -12,7 +12,7 @@ from likewire_services.gateway.relay import TransferRelay
 from likewire_services.http.access import Access
 from likewire_services.runtime.encryption import for_the_log
 from likewire_services.runtime.health import ReplicaRegistry
-from likewire_services.runtime.models import ModelLoader
+from likewire_services.runtime.models import ModelRegistry
 from likewire_services.runtime.service import Service, Task
 from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.submissions import SubmissionLog
@@ -26,7 +26,7 @@ class Gateway(Service):
     settings: Settings
     submissions: SubmissionLog
     access: Access
-    models: ModelLoader
+    models: ModelRegistry
     subscriptions: Table[Subscription]
     dead_letters: Table[DeadLetter]
     selection: Selection

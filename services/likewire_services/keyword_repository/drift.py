@@ -16,7 +16,7 @@ from likewire.messages.selection import Browse, Browsed, Selection
 from likewire.model import Model
 from likewire_services.http.access import DEFAULT_SPACE
 from likewire_services.runtime import metrics
-from likewire_services.runtime.models import CURRENT, ModelLoader
+from likewire_services.runtime.models import CURRENT, ModelRegistry
 from likewire_services.runtime.submissions import SubmissionLog
 from likewire_services.runtime.threads import for_request
 
@@ -34,7 +34,7 @@ _WAIT_SECONDS = 5
 
 
 class DriftMonitor:
-    def __init__(self, models: ModelLoader, submissions: SubmissionLog, selection: Selection) -> None:
+    def __init__(self, models: ModelRegistry, submissions: SubmissionLog, selection: Selection) -> None:
         self._models = models
         self._submissions = submissions
         self._selection = selection

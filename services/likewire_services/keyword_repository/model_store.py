@@ -7,7 +7,7 @@ from likewire.errors import InputError
 from likewire.messages.control import ModelEntry, ModelPiece
 from likewire.model import Model
 from likewire_services.http.access import DEFAULT_SPACE
-from likewire_services.runtime.models import CURRENT, ModelLoader, Parts, WantedParts, cache_entries
+from likewire_services.runtime.models import CURRENT, ModelRegistry, Parts, WantedParts, cache_entries
 from likewire_services.runtime.threads import for_request
 from likewire_services.storage.cache import Cache
 from likewire_services.storage.table import Table
@@ -22,7 +22,7 @@ class ModelStore:
         self._cache = cache
         self.catalogue = catalogue
         self.pieces = pieces
-        self.models = ModelLoader(self.catalogue, self._load)
+        self.models = ModelRegistry(self.catalogue, self._load)
         self.initialised = False
 
     async def file(self, entry: ModelEntry) -> bytes:

@@ -12,7 +12,7 @@ from likewire_services.keyword_repository.model_store import ModelStore
 from likewire_services.keyword_repository.stream_writer import StreamWriter
 from likewire_services.runtime.service import Service, Task
 from likewire_services.runtime.settings import Settings
-from likewire_services.runtime.streams import StreamLoader
+from likewire_services.runtime.streams import StreamRegistry
 from likewire_services.runtime.submissions import SubmissionLog
 from likewire_services.storage.log import Logs
 from likewire_services.storage.table import Table
@@ -29,7 +29,7 @@ class KeywordRepository(Service):
         submissions: SubmissionLog,
         tokens: Table[Token],
         store: ModelStore,
-        streams: StreamLoader,
+        streams: StreamRegistry,
         selection: Selection,
     ) -> None:
         self.settings = settings

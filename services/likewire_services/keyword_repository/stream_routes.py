@@ -11,12 +11,12 @@ from likewire_services.keyword_repository.model_store import ModelStore
 from likewire_services.keyword_repository.routes import BINARY, tagged, wants_json
 from likewire_services.keyword_repository.service import repository_of
 from likewire_services.runtime.models import CURRENT
-from likewire_services.runtime.streams import StreamLoader, empty_stream
+from likewire_services.runtime.streams import StreamRegistry, empty_stream
 
 router = APIRouter(prefix="/v1", tags=["models"])
 
 
-async def _entry(store: ModelStore, streams: StreamLoader, space: str, name: str) -> StreamEntry:
+async def _entry(store: ModelStore, streams: StreamRegistry, space: str, name: str) -> StreamEntry:
     await store.catalogue.confirm()
     await streams.table.confirm()
     if name == CURRENT:

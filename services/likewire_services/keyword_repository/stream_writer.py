@@ -19,9 +19,9 @@ from likewire.messages.selection import Sample, Selection, Stamps
 from likewire.messages.streams import Renewal, StreamEntry
 from likewire.methods.general.stream import GeneralStream
 from likewire_services.runtime import metrics
-from likewire_services.runtime.models import ModelLoader
+from likewire_services.runtime.models import ModelRegistry
 from likewire_services.runtime.settings import Settings
-from likewire_services.runtime.streams import StreamLoader, empty_stream, head_name
+from likewire_services.runtime.streams import StreamRegistry, empty_stream, head_name
 from likewire_services.runtime.submissions import SubmissionLog
 from likewire_services.storage.log import RENEWALS, Entry, Logs
 from likewire_services.storage.waiting import Changes, every, now_ms, persistently
@@ -40,8 +40,8 @@ class StreamWriter:
         settings: Settings,
         logs: Logs,
         submissions: SubmissionLog,
-        models: ModelLoader,
-        streams: StreamLoader,
+        models: ModelRegistry,
+        streams: StreamRegistry,
         selection: Selection,
     ) -> None:
         self._logs = logs

@@ -15,7 +15,7 @@ from likewire.messages.selection import Browse, Select, Selected, Selection
 from likewire_services.http.access import Access
 from likewire_services.http.problems import not_found
 from likewire_services.notifier.hub import Hub
-from likewire_services.notifier.reader import Delivery, DirectWriter, FeedReader, Page
+from likewire_services.notifier.reader import Delivery, DirectWriter, Page, SubscriptionReader
 from likewire_services.runtime import metrics
 from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.submissions import SubmissionLog
@@ -40,7 +40,7 @@ class Feeds:
         self._settings = settings
         self._access = access
         self.hub = Hub(selection, may_write=self._access.is_fresh)
-        self._streaming: defaultdict[str, set[FeedReader]] = defaultdict(set)  # by token
+        self._streaming: defaultdict[str, set[SubscriptionReader]] = defaultdict(set)  # by token
         self._access.tokens.watchers.append(self._token_changed)
 
     def _token_changed(self, token: str) -> None:
@@ -76,15 +76,17 @@ class Feeds:
             raise InputError("the cursor points past everything that was published", code="malformed_cursor")
         return cursor.positions
 
-    async def open(self, subscription: Subscription, after: str | None) -> tuple[FeedReader, Positions]:
+    async def open(self, subscription: Subscription, after: str | None) -> tuple[SubscriptionReader, Positions]:
         """A reader, and the ends of `submissions`: once it has passed those, it is up to date."""
         ends = await self._submissions.ends()
         positions = latest(self._positions(after, ends), self._positions(subscription.start, ends))
         cursor = Cursor(self._submissions.identity, positions)
         from_oldest = not (after or subscription.start)
-        return FeedReader(subscription.id, subscription.space, cursor, from_oldest=from_oldest), ends
+        return SubscriptionReader(subscription.id, subscription.space, cursor, from_oldest=from_oldest), ends
 
-    async def _step(self, reader: FeedReader, limit: int, barrier: Positions, wait: float) -> tuple[Page, Selected]:
+    async def _step(
+        self, reader: SubscriptionReader, limit: int, barrier: Positions, wait: float
+    ) -> tuple[Page, Selected]:
         request = Select(
             subscriptions=[reader.subscription], after=reader.positions, limit=limit, barrier=barrier, wait=wait
         )
@@ -115,7 +117,11 @@ class Feeds:
                 raise Unavailable("documents that were acknowledged have not reached the archive yet")
 
     async def stream(
-        self, reader: FeedReader, ends: Positions, token: Token | None = None, writer: DirectWriter | None = None
+        self,
+        reader: SubscriptionReader,
+        ends: Positions,
+        token: Token | None = None,
+        writer: DirectWriter | None = None,
     ) -> AsyncGenerator[Page, None]:
         """Pages until the subscription or token goes, or the service stops. An empty one is a heartbeat.
 
@@ -143,7 +149,7 @@ class Feeds:
             readers.remove(reader)
             metrics.OPEN_STREAMS.dec()
 
-    async def _catch_up(self, reader: FeedReader, ends: Positions) -> Page:
+    async def _catch_up(self, reader: SubscriptionReader, ends: Positions) -> Page:
         deadline = time.monotonic() + self._settings.heartbeat_seconds
         while not reader.ended:
             try:

@@ -15,7 +15,7 @@ from contextlib import suppress
 from likewire.errors import Unavailable
 from likewire.messages.cursor import Positions, earliest
 from likewire.messages.selection import Select, Selected, Selection
-from likewire_services.notifier.reader import FeedReader, Page
+from likewire_services.notifier.reader import Page, SubscriptionReader
 from likewire_services.runtime import metrics
 from likewire_services.storage.waiting import Changes, now_ms
 
@@ -29,21 +29,21 @@ class Hub:
     def __init__(self, selection: Selection, may_write: Callable[[], bool]) -> None:
         self._selection = selection
         self._may_write = may_write
-        self._new_readers: set[FeedReader] = set()
+        self._new_readers: set[SubscriptionReader] = set()
         self._arrivals = Changes()
-        self._readers: dict[str, set[FeedReader]] = {}  # by subscription
-        self._synced: set[FeedReader] = set()  # those whose matches up to `positions` have all been handed over
+        self._readers: dict[str, set[SubscriptionReader]] = {}  # by subscription
+        self._synced: set[SubscriptionReader] = set()  # those whose matches up to `positions` have all been handed over
         self._leaving: set[str] = set()
         self.positions: Positions = ()
 
-    def join(self, reader: FeedReader) -> None:
+    def join(self, reader: SubscriptionReader) -> None:
         self._new_readers.add(reader)
         self._arrivals.announce()
 
-    def holds(self, reader: FeedReader) -> bool:
+    def holds(self, reader: SubscriptionReader) -> bool:
         return reader in self._new_readers or reader in self._readers.get(reader.subscription, ())
 
-    def leave(self, reader: FeedReader) -> None:
+    def leave(self, reader: SubscriptionReader) -> None:
         self._new_readers.discard(reader)
         self._synced.discard(reader)
         reader.waiting = []
@@ -54,7 +54,7 @@ class Hub:
                 del self._readers[reader.subscription]
                 self._leaving.add(reader.subscription)
 
-    def take(self, reader: FeedReader) -> Page:
+    def take(self, reader: SubscriptionReader) -> Page:
         matches = reader.waiting
         floor = reader.floor
         reader.waiting = []

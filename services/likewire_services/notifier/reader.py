@@ -36,7 +36,7 @@ def _encoded_cursor(identity: bytes, positions: Positions) -> tuple[bytes, bytes
     return cursor, b'{"cursor":"%b",' % cursor
 
 
-class FeedReader:
+class SubscriptionReader:
     def __init__(self, subscription: str, space: str, cursor: Cursor, *, from_oldest: bool) -> None:
         self.subscription = subscription
         self.space = space

@@ -23,7 +23,7 @@ from likewire_services.http.routes import (
     read_body,
     takes,
 )
-from likewire_services.notifier.reader import DirectWriter, FeedReader, Page
+from likewire_services.notifier.reader import DirectWriter, Page, SubscriptionReader
 from likewire_services.notifier.service import notifier_of
 
 router = APIRouter(prefix="/v1", tags=["feeds"])
@@ -58,7 +58,7 @@ def _write(send: Send, page: Page) -> Awaitable[None]:
 
 
 class EventStream(Response):
-    def __init__(self, reader: FeedReader, pages: Callable[[DirectWriter], AsyncGenerator[Page, None]]) -> None:
+    def __init__(self, reader: SubscriptionReader, pages: Callable[[DirectWriter], AsyncGenerator[Page, None]]) -> None:
         self._reader = reader
         self._pages = pages
         self.status_code = 200

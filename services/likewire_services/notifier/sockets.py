@@ -16,7 +16,7 @@ from likewire.messages.schema import Message
 from likewire_services.http.problems import not_found
 from likewire_services.http.routes import bearer, own_subscription
 from likewire_services.http.sockets import RESTARTING, close, refuse, send
-from likewire_services.notifier.reader import FeedReader, Page
+from likewire_services.notifier.reader import Page, SubscriptionReader
 from likewire_services.notifier.service import notifier_of
 
 router = APIRouter(prefix="/v1")
@@ -58,7 +58,7 @@ async def _greeting(socket: WebSocket) -> Greeting:
     return read_greeting(message.get("text") or message.get("bytes") or "")
 
 
-async def _end_on_disconnect(socket: WebSocket, reader: FeedReader) -> None:
+async def _end_on_disconnect(socket: WebSocket, reader: SubscriptionReader) -> None:
     while (await socket.receive())["type"] != "websocket.disconnect":
         pass
     reader.end()

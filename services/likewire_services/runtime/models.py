@@ -41,7 +41,7 @@ def cache_entries(manifest: bytes, parts: dict[str, bytes]) -> dict[str, bytes]:
     return {f"manifest:{model_id(manifest)}": manifest} | {f"part:{hashes[name]}": parts[name] for name in parts}
 
 
-class ModelLoader:
+class ModelRegistry:
     """A space reaches a model only through its own entry in the catalogue, whatever is in memory."""
 
     def __init__(self, catalogue: Table[ModelEntry], load: Callable[[ModelEntry], Awaitable[Model]]) -> None:

@@ -16,7 +16,7 @@ from likewire import limits
 from likewire.messages.streams import StreamEntry
 from likewire.methods.general.stream import GeneralStream
 from likewire.model import Model
-from likewire_services.runtime.models import CURRENT, ModelLoader
+from likewire_services.runtime.models import CURRENT, ModelRegistry
 from likewire_services.storage.table import Table
 
 _BUSY_SECONDS = 600
@@ -48,8 +48,8 @@ class _StreamCache(LRUCache[str, GeneralStream]):
         return id_, stream
 
 
-class StreamLoader:
-    def __init__(self, table: Table[StreamEntry], models: ModelLoader) -> None:
+class StreamRegistry:
+    def __init__(self, table: Table[StreamEntry], models: ModelRegistry) -> None:
         self.table = table
         self.on_eviction: list[Callable[[str], None]] = []  # each is told the stream's id
         self._models = models

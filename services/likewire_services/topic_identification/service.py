@@ -7,7 +7,7 @@ from likewire.messages.packing import pack_column
 from likewire.messages.records import Staged, Submission
 from likewire.model import Model
 from likewire_services.runtime.dead_letters import DeadLetters
-from likewire_services.runtime.models import ModelLoader
+from likewire_services.runtime.models import ModelRegistry
 from likewire_services.runtime.stage import StageService
 from likewire_services.storage import log
 
@@ -26,7 +26,7 @@ class TopicIdentification(StageService):
     source = log.SUBMISSIONS
     sink = log.CODES
 
-    def __init__(self, logs: log.Logs, dead_letters: DeadLetters, models: ModelLoader) -> None:
+    def __init__(self, logs: log.Logs, dead_letters: DeadLetters, models: ModelRegistry) -> None:
         super().__init__(logs, dead_letters)
         self._models = models
 
