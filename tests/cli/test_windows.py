@@ -7,9 +7,9 @@ from pathlib import PureWindowsPath
 
 import pytest
 
+from likewire.agent.offers import address_under
+from likewire.client.saving import create_file
 from likewire_services.app.cli.common import connection
-from likewire_services.app.cli.publishing import publish
-from likewire_services.app.cli.subscribing import fetch
 from likewire_services.runtime import event_loop, signals
 
 
@@ -66,11 +66,11 @@ def test_a_hangup_that_nohup_ignores_stays_ignored():
 
 
 def test_a_link_has_slashes_between_folders():
-    address = publish.address_under("https://example.org/docs/", PureWindowsPath(r"2026\May notes\é.md"))
+    address = address_under("https://example.org/docs/", PureWindowsPath(r"2026\May notes\é.md"))
     assert address == "https://example.org/docs/2026/May%20notes/%C3%A9.md"
 
 
 @pytest.mark.parametrize(("title", "name"), [("NUL", "NUL_.txt"), ("com1", "com1_.txt"), ("Console", "Console.txt")])
 def test_a_strangers_title_never_names_a_device(tmp_path, title, name):
-    fetch._create(tmp_path, title, ".txt").close()
+    create_file(tmp_path, title, ".txt").close()
     assert [path.name for path in tmp_path.iterdir()] == [name]

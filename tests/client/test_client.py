@@ -111,3 +111,12 @@ def test_a_notification_holds_the_code_that_was_sent(space, stargazer):
         client.publish([document], deny=["orbit"])
         [found] = client.feed(stargazer).items
     assert base64.b64decode(found.code) == toy.model().encode(document.text, ["orbit"])
+
+
+def test_examples_whose_words_the_model_mostly_lacks_give_a_warning(space, recwarn):
+    known = toy.text("science/space")
+    with likewire.Client(space.url, space.token) as client:
+        subscription = client.subscribe([known])["id"]
+        assert not [warning for warning in recwarn if "knows only" in str(warning.message)]
+        with pytest.warns(UserWarning, match="knows only"):
+            client.change_subscription(subscription, [known + " Segelboot" * 1000])

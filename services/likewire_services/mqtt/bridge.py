@@ -9,7 +9,8 @@ from typing import Any
 
 from likewire import limits
 from likewire.backoff import Backoff, Schedule
-from likewire.client.asynchronous import STALE_MODEL, AsyncClient
+from likewire.client.asynchronous import AsyncClient
+from likewire.client.sending import STALE_MODEL
 from likewire.client.transport import Refused, Unreachable
 from likewire.errors import InputError, LikewireError
 from likewire.messages.batch import Item

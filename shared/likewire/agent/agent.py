@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +19,7 @@ from likewire.agent.state import State, fingerprint, only_one
 from likewire.agent.subscription import default_name
 from likewire.client.asynchronous import AsyncClient, Json
 from likewire.client.events import Gap
+from likewire.client.local import cache_folder, state_folder
 from likewire.client.transport import Refused, Unreachable
 from likewire.errors import InputError
 from likewire.messages.pages import Notification
@@ -57,6 +58,14 @@ class Listener(Protocol):
 
 def state_path(states: Path, folder: Path) -> Path:
     return states / f"watch-{fingerprint(folder)[:16]}.db"
+
+
+def scope_of(folder: Path, shared: Iterable[Path], deny_file: Path | None) -> Scope:
+    """The deny-list and likewire's own folders are never read or shared."""
+    ignored = [state_folder(), cache_folder()]
+    if deny_file:
+        ignored.append(deny_file)
+    return Scope(folder.resolve(), tuple(sorted(map(Path.resolve, shared))), tuple(sorted(map(Path.resolve, ignored))))
 
 
 def build_profile(folder: Folder, model: "Model", options: AgentOptions, kept: Json) -> "Profile | None":
@@ -117,8 +126,10 @@ class Agent:
         options = self._options
         work = [self._keep_syncing(), self._keep_reading()]
         if self.folder.scope.shared and options.transfers:
-            limits = options.transfers, options.speed
-            work.append(FileServer(self._client, self.folder, self.outbox, self._listener.note, *limits).run())
+            server = FileServer(
+                self._client, self.folder, self.outbox, self._listener.note, options.transfers, options.speed
+            )
+            work.append(server.run())
         await _until_one_ends(work)
 
     async def run_once(self) -> None:

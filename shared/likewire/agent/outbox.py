@@ -1,27 +1,22 @@
 """What a device has published, or is about to. It makes publishing safe to interrupt and safe to repeat.
 
-- A document keeps its id through edits and moves. The id is 8 characters of a hash, and names nothing.
-- A document keeps its code until it changes, even when the model does. Sending it again is then the same bytes, which
-  the server ignores; encoding it anew would make it a revision, and notify everyone a second time.
-- An entry is `doubtful` before its request leaves and `sent` only after the answer, so a crash loses nothing.
+A document keeps its id through edits and moves. The id is 8 characters of a hash, and names nothing.
+`client.sending` has the rules of sending.
 """
 
 import base64
 import hashlib
-from collections.abc import Collection, Iterable, Sequence
-from itertools import count, groupby
-from typing import Literal, NamedTuple, Protocol
+from collections.abc import Collection, Iterable
+from itertools import count
+from typing import Any, NamedTuple, Protocol
 
+from likewire.agent.addresses import redacted
 from likewire.agent.disclosure import Disclosure
 from likewire.agent.state import State, fingerprint, from_blob, to_blob
-from likewire.client.asynchronous import STALE_MODEL, AsyncClient
 from likewire.client.denying import WordForms
-from likewire.client.publishing import batches, item_bytes
-from likewire.client.transport import Refused, Unreachable
+from likewire.client.sending import SendRecord, Status
 from likewire.messages.batch import Item
 from likewire.text.document import Document
-
-Status = Literal["queued", "doubtful", "sent", "stale"]  # stale: it must be prepared again before it may leave
 
 
 class Encoder(WordForms, Protocol):
@@ -43,11 +38,22 @@ class OutboxEntry(NamedTuple):
     preview: str | None = None
     disclosed: bool = False  # the server may have some revision of it
 
-    def item(self, source: str | None) -> Item:
-        return Item(self.id, self.code, source, None, self.title, self.url, self.preview)
+    def described(self, held: dict[str, Any] | None = None) -> dict[str, Any]:
+        """All that it gives away, with what its code holds. Its path and part are for the owner, and are not sent."""
+        is_web_feed = self.place.lower().startswith(("http://", "https://"))
+        fields: dict[str, Any] = {"path": redacted(self.place) if is_web_feed else self.place}
+        if self.part and fields["path"] == self.place:  # a web feed's ids may repeat the secrets of its address
+            fields["part"] = self.part
+        fields["id"] = self.id
+        if self.code is None:
+            fields["withdrawn"] = True
+        elif self.code:
+            fields |= {"model": self.model, "code": base64.b64encode(self.code).decode()}
+            fields |= held or {}
+        return fields | {name: value for name in ("title", "url", "preview") if (value := getattr(self, name))}
 
 
-class Outbox:
+class Outbox(SendRecord[OutboxEntry]):
     """`send` and `set_server` commit. Other changes join the caller's transaction: make them inside `with state.db`."""
 
     def __init__(self, state: State, disclosure: Disclosure, source: str | None = None) -> None:
@@ -128,42 +134,13 @@ class Outbox:
             self._state.set("server", server)
         return changed
 
-    async def send(self, client: AsyncClient, entries: Sequence[OutboxEntry]) -> list[OutboxEntry]:
-        """Send stored entries. Returns those that must be encoded again, with `client.model()`."""
-        stale = [entry for entry in entries if entry.status == "stale"]
-        ready = sorted((entry for entry in entries if entry.status != "stale"), key=_request)
-        for (model, retry), alike in groupby(ready, _request):
-            for batch in batches(alike, lambda entry: item_bytes(entry.item(self.source))):
-                stale += [] if await self._send_batch(client, batch, model, retry) else batch
-        return stale
+    def _item(self, entry: OutboxEntry) -> Item:
+        return Item(entry.id, entry.code, self.source, None, entry.title, entry.url, entry.preview)
 
-    async def _send_batch(self, client: AsyncClient, batch: list[OutboxEntry], model: str, retry: bool) -> bool:
-        items = [entry.item(self.source) for entry in batch]
-        self._mark(entry._replace(status="doubtful", disclosed=True) for entry in batch)
-        try:
-            await (client.publish_codes(items, model, retry=retry) if model else client.withdraw(items))
-        except Unreachable as error:
-            if not error.maybe_landed:
-                self._mark(batch)
-            raise
-        except Refused as refusal:
-            if refusal.code not in STALE_MODEL or (await client.describe_model())["id"] == model:
-                if not refusal.retried:
-                    self._mark(batch)
-                raise
-            self._mark(entry._replace(status="stale") for entry in batch)
-            return False
-        self._mark(entry._replace(status="sent", disclosed=True) for entry in batch)
-        return True
-
-    def _mark(self, entries: Iterable[OutboxEntry]) -> None:
+    def _record(self, batch: list[OutboxEntry], status: Status | None) -> None:
+        left = status in ("doubtful", "sent")
         with self._db:
             self._db.executemany(
                 "UPDATE outbox SET status = ?, disclosed = ? WHERE id = ? AND digest = ?",
-                [(entry.status, entry.disclosed, entry.id, entry.digest) for entry in entries],
+                [(status or entry.status, left or entry.disclosed, entry.id, entry.digest) for entry in batch],
             )
-
-
-def _request(entry: OutboxEntry) -> tuple[str, bool]:
-    """Entries that can share a request: those of one model (none, for withdrawals) that are all retries, or all not."""
-    return entry.model or "", entry.status != "queued"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from likewire.agent.disclosure import Disclosure
 from likewire.agent.outbox import Encoder, Outbox, OutboxEntry
-from likewire.agent.state import State
+from likewire.agent.state import State, fingerprint
 from likewire.client.asynchronous import AsyncClient
 from likewire.client.publishing import Publication
 from likewire.model_file.vocabulary import Vocabulary
@@ -29,6 +29,12 @@ class _NoModel(NamedTuple):
 
     def encode(self, text: str, deny: Iterable[str] = ()) -> bytes:
         return b""
+
+
+async def state_path(client: AsyncClient, states: Path, source: str | None) -> Path:
+    """Documents belong to a space, a principal and a source, so each of those has an outbox of its own."""
+    me = await client.whoami()
+    return states / f"publish-{fingerprint(me['space'], me['principal'], source)[:16]}.db"
 
 
 class Publisher:

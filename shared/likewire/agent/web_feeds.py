@@ -1,12 +1,15 @@
 """The entries of an RSS or Atom feed, as documents."""
 
+import asyncio
 import io
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, NamedTuple
 
 import httpx
 
 from likewire.agent.addresses import public_link, redacted, secrets_of
 from likewire.client.fetching import download
+from likewire.client.transport import Refused
 from likewire.errors import InputError, LikewireError
 from likewire.text.document import Document
 from likewire.text.formats.markup import html_text
@@ -45,6 +48,36 @@ class WebFeed:
             self._entries = parse_feed(body.getvalue(), str(answer.url), content_type, asked=self.url)
             self._conditions = {ask: answer.headers[got] for got, ask in _VALIDATORS.items() if got in answer.headers}
         return self._entries
+
+
+async def poll(
+    urls: Iterable[str],
+    every: float | None,
+    publish: Callable[[WebFeed, bool], Awaitable[None]],
+    note: Callable[[str], None],
+) -> None:
+    """Call `publish` with each feed and whether this is the first round: once, or else `every` so many seconds."""
+    feeds = [WebFeed(url) for url in dict.fromkeys(urls)]
+    first = True
+    while True:
+        failures = []  # one feed's failure does not stop the others
+        for feed in feeds:
+            try:
+                await publish(feed, first)
+            except Refused:
+                raise
+            except LikewireError as error:
+                # Once a feed has worked, a bad answer is taken to be temporary.
+                if every is None or (first and isinstance(error, InputError)):
+                    failures.append(error)
+                else:
+                    note(f"{error}; trying again in {every:g} s")
+        if failures:
+            raise LikewireError("; ".join(map(str, failures)), code=failures[0].code)
+        if every is None:
+            return
+        first = False
+        await asyncio.sleep(every)
 
 
 def parse_feed(data: bytes, url: str, content_type: str = "", asked: str = "") -> list[FeedEntry]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import warnings
 from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import asdict
@@ -19,13 +20,14 @@ from likewire.client.events import Event, EventParser, FeedGap, Gap, Heartbeat, 
 from likewire.client.fetching import fetch_shared
 from likewire.client.models import ModelCache, ModelLoader
 from likewire.client.publishing import Publication, batches, item_bytes, packed, publication_bytes
-from likewire.client.sent import Request, SentCodes
+from likewire.client.sent import PlannedItem, SentCodes
 from likewire.client.streams import StreamLoader
 from likewire.client.transport import RETRY_HEADER, TIMEOUT_SECONDS, ByteCounts, Refused, Transport
 from likewire.messages.batch import Item
 from likewire.messages.packing import MSGPACK, pack
 from likewire.messages.pages import CodePage, FeedPage, Notification
 from likewire.progress import Progress, silent
+from likewire.text.language import coverage_warning
 
 if TYPE_CHECKING:
     from likewire.model import Model
@@ -35,7 +37,6 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 Since = Literal["now", "earliest"]
 
-STALE_MODEL = ("retired_model", "unknown_model")
 _PACKED = {"Content-Type": MSGPACK}
 
 
@@ -166,23 +167,11 @@ class AsyncClient:
 
     async def _encode_and_send(self, batch: list[Publication], deny: Collection[str]) -> None:
         while True:
-            model = await self.model()
-            plan = await asyncio.to_thread(self._plan, batch, model, deny)
-            for model_id, items, retry in plan:
-                try:
-                    await self.publish_codes(items, model_id, retry=retry)
-                except Refused as refusal:
-                    if refusal.code not in STALE_MODEL:
-                        raise
-                    # A retry is taken even under a retired model, so after this refusal none of these has landed.
-                    self._sent.forget(items)
-                    if (await self.describe_model())["id"] == model_id:
-                        raise
-                    break
-            else:
+            plan = await asyncio.to_thread(self._plan, batch, await self.model(), deny)
+            if not await self._sent.send(self, plan):
                 return
 
-    def _plan(self, batch: list[Publication], model: "Model", deny: Collection[str]) -> list[Request]:
+    def _plan(self, batch: list[Publication], model: "Model", deny: Collection[str]) -> list[PlannedItem]:
         denies = deny_filter(model, deny)
         return self._sent.plan([document.without(denies) for document in batch], model, deny)
 
@@ -227,7 +216,11 @@ class AsyncClient:
             from likewire.profile_updates import updated_profile
 
             texts = [profile] if isinstance(profile, str) else list(profile)
-            return (await asyncio.to_thread(updated_profile, await self.model(), texts, stored, {})).to_dict()
+            model = await self.model()
+            profile = await asyncio.to_thread(updated_profile, model, texts, stored, {})
+            examples = [text for text in texts if isinstance(text, str)]  # `Model.example` gives no strings
+            if warning := await asyncio.to_thread(coverage_warning, model, examples):
+                warnings.warn(warning, stacklevel=3)
         return profile.to_dict()
 
     async def subscription(self, id: str) -> Json:

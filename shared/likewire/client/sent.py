@@ -1,17 +1,13 @@
-"""The codes that a client has sent lately.
-
-Encoded again under a later model, an unchanged document would be a revision, and notify everyone a second time.
-So it is sent as the same bytes, which the server ignores if it has them.
-"""
+"""The codes that a client has sent lately, in memory. The agent's outbox keeps the same on disk."""
 
 import threading
 from collections import OrderedDict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from hashlib import blake2b
-from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from likewire.client.publishing import Publication
+from likewire.client.sending import SendRecord, Status
 from likewire.messages.batch import Item
 
 if TYPE_CHECKING:
@@ -26,10 +22,10 @@ class _Sent(NamedTuple):
     code: bytes
 
 
-class Request(NamedTuple):
+class PlannedItem(NamedTuple):
+    status: Status
     model: str
-    items: list[Item]
-    retry: bool
+    item: Item
 
 
 def _digest(document: Publication, deny: Collection[str]) -> bytes:
@@ -37,15 +33,17 @@ def _digest(document: Publication, deny: Collection[str]) -> bytes:
     return blake2b(f"{about}{document.text}".encode(errors="replace"), digest_size=16).digest()
 
 
-class SentCodes:
+class SentCodes(SendRecord[PlannedItem]):
+    """It keeps no status: any code that it has may have landed."""
+
     def __init__(self, most: int = REMEMBERED) -> None:
         self._sent: OrderedDict[tuple[str, str], _Sent] = OrderedDict()
         self._most = most
         self._lock = threading.Lock()
 
-    def plan(self, documents: Sequence[Publication], model: "Model", deny: Collection[str]) -> list[Request]:
-        """The requests that publish these: first the unchanged as they were, then the rest, encoded by `model`."""
-        unchanged = []
+    def plan(self, documents: Sequence[Publication], model: "Model", deny: Collection[str]) -> list[PlannedItem]:
+        """The unchanged documents as they were sent, and the rest encoded by `model`."""
+        planned = []
         changed = []
         digests = [_digest(document, deny) for document in documents]
         with self._lock:
@@ -53,24 +51,26 @@ class SentCodes:
                 # Putting it back at the end keeps the latest; a changed one stays out until it is encoded.
                 if (sent := self._sent.pop(_key(document), None)) and sent.digest == digest:
                     self._sent[_key(document)] = sent
-                    unchanged.append((sent.model, document.item(sent.code)))
+                    planned.append(PlannedItem("doubtful", sent.model, document.item(sent.code)))
                 else:
                     changed.append((document, digest))
         codes = model.encode_many([document.text for document, _ in changed], deny)
         with self._lock:
             for (document, digest), code in zip(changed, codes, strict=True):
                 self._sent[_key(document)] = _Sent(digest, model.id, code)
+                planned.append(PlannedItem("queued", model.id, document.item(code)))
             while len(self._sent) > self._most:
                 self._sent.popitem(last=False)
-        by_model = groupby(sorted(unchanged, key=lambda pair: pair[0]), lambda pair: pair[0])
-        requests = [Request(id, [item for _, item in pairs], retry=True) for id, pairs in by_model]
-        items = [document.item(code) for (document, _), code in zip(changed, codes, strict=True)]
-        return [*requests, Request(model.id, items, retry=False)] if items else requests
+        return planned
 
-    def forget(self, items: Iterable[Item]) -> None:
-        with self._lock:
-            for item in items:
-                self._sent.pop(_key(item), None)
+    def _item(self, entry: PlannedItem) -> Item:
+        return entry.item
+
+    def _record(self, batch: list[PlannedItem], status: Status | None) -> None:
+        if status == "stale":
+            with self._lock:
+                for entry in batch:
+                    self._sent.pop(_key(entry.item), None)
 
 
 def _key(document: Publication | Item) -> tuple[str, str]:

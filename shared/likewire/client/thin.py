@@ -15,11 +15,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from likewire.client import local
-from likewire.client.asynchronous import STALE_MODEL
 from likewire.client.blocking import Client
 from likewire.client.denying import deny_filter
 from likewire.client.models import SHA256, ModelCache, bundled_model, newest_first
 from likewire.client.publishing import Publication, batches, publication_bytes
+from likewire.client.sending import STALE_MODEL
 from likewire.client.transport import Refused
 from likewire.errors import InputError
 from likewire.methods.pks.codec import PksCodec, list_name

@@ -16,6 +16,7 @@ from likewire.extracts.sentence_features import sentence_features
 from likewire.extracts.sentences import is_prose
 from likewire.extracts.word_features import word_features
 from likewire.progress import Progress, silent
+from likewire.text.document import Document
 
 WORD_LAYERS = (32, 16)
 SENTENCE_LAYERS = (24,)
@@ -33,6 +34,14 @@ def train_sentences(texts: Sequence[str], language: str = "en", progress: Progre
             features.append({name: values[prose] for name, values in sentence_features(collection).items()})
             targets.append(lead_sentences(collection)[prose].astype(float))
     return _fit("sentences", features, targets, SENTENCE_LAYERS, progress)
+
+
+def word_training_set(documents: Sequence[Document], target: str | None) -> tuple[list[str], list[str] | None]:
+    """The texts and labels for `train_words`. By default the target is `category` if any document has a label."""
+    labels = [document.label for document in documents if document.label]
+    if target == "lead" or not (target or labels):
+        return [document.text for document in documents], None
+    return [document.text for document in documents if document.label], labels
 
 
 def train_words(

@@ -1,15 +1,13 @@
 """How the client commands show notifications, profiles, what is disclosed, and the bytes that it all cost."""
 
-import base64
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from likewire.agent.addresses import redacted
+from likewire.explaining import hashes_line
 from likewire_services.app.cli.common import terminal
-from likewire_services.app.cli.common.explaining import hashes_line
 from likewire_services.app.cli.common.tables import say_table
 
 if TYPE_CHECKING:
@@ -98,20 +96,7 @@ def heading(interest: "Interest") -> str:
 
 
 def disclosed(entry: "OutboxEntry", as_json: bool, held: dict[str, Any] | None = None) -> None:
-    """All that an entry gives away, with what its code holds. Its path and part are for the owner, and are not sent."""
-    place = entry.place
-    part = entry.part
-    if place.lower().startswith(("http://", "https://")):  # a web feed, whose address is also the base of its ids
-        if redacted(place) != place:
-            part = ""
-        place = redacted(place)
-    fields: dict[str, Any] = {"path": place, **({"part": part} if part else {}), "id": entry.id}
-    if entry.code is None:
-        fields["withdrawn"] = True
-    elif entry.code:
-        fields |= {"model": entry.model, "code": base64.b64encode(entry.code).decode()}
-        fields |= held or {}
-    fields |= {name: value for name in ("title", "url", "preview") if (value := getattr(entry, name))}
+    fields = entry.described(held)
     if as_json:
         terminal.say_json(fields)
         return

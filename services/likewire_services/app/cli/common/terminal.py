@@ -12,7 +12,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\
 
 
 def printable(text: str) -> str:
-    """Other people's titles and ids must not steer the terminal."""
+    """Other people's titles and ids must not control the terminal."""
     return _CONTROLS.sub("\ufffd", text)
 
 
@@ -29,6 +29,11 @@ def say_json(value: object) -> None:
 def note(text: str) -> None:
     """A remark or warning, kept apart from the data on standard output."""
     print(printable(text), file=sys.stderr, flush=True)
+
+
+def warn(text: str | None) -> None:
+    if text:
+        note(f"warning: {text}")
 
 
 @contextmanager

@@ -101,17 +101,14 @@ def _check_replaceable(path: Path, method: ExtractMethod) -> None:
 def _train(
     documents: list[Document], method: ExtractMethod, target: WordTarget | None, language: str, path: Path
 ) -> None:
-    from likewire.extracts.training import train_sentences, train_words
+    from likewire.extracts.training import train_sentences, train_words, word_training_set
 
     texts = [document.text for document in documents]
     with terminal.showing_progress() as progress:
         if method is ExtractMethod.sentences:
             network = train_sentences(texts, language, progress)
-        elif target is WordTarget.lead or not (target or any(document.label for document in documents)):
-            network = train_words(texts, None, language, progress)
         else:
-            labelled = [(document.text, document.label) for document in documents if document.label]
-            texts = [text for text, _ in labelled]
-            network = train_words(texts, [label for _, label in labelled], language, progress)
+            texts, labels = word_training_set(documents, target)
+            network = train_words(texts, labels, language, progress)
     network.save(path)
     terminal.note(f"wrote {path}: a network for {method}, trained on {len(texts):,} documents")

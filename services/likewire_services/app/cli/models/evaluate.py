@@ -1,15 +1,13 @@
 """`likewire evaluate`: how good a model's alerts are on a labelled corpus."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 import typer
 
 from likewire.evaluation.alerts import SUBSCRIBERS, EncodedCorpus, Figures, Measurement
-from likewire.evaluation.tasks import measure_model, task_of
-from likewire.evaluation.topics import TopicFigures, first_topics, topic_figures
+from likewire.evaluation.summary import summary_of
+from likewire.evaluation.tasks import measure_model
 from likewire.training import provenance
 from likewire_services.app.cli.common import flags, inputs, terminal
 from likewire_services.app.cli.common.tables import say_table
@@ -48,11 +46,11 @@ def evaluate(
     texts, labels = inputs.load_labelled(corpus)
     if share := provenance.share_seen(model, provenance.text_hashes(texts)):
         terminal.note(f"The model was trained on about {share:.0%} of these documents, so the figures flatter it.")
-    strangers = [document.text for document in inputs.load_corpus(foreign)] if foreign else []
+    foreign_texts = [document.text for document in inputs.load_corpus(foreign)] if foreign else []
 
     with terminal.showing_progress() as progress:
         progress("Encoding", 0, 0)
-        trial = EncodedCorpus(model, texts, labels, strangers)
+        trial = EncodedCorpus(model, texts, labels, foreign_texts)
         tasks = measure_model(
             trial, examples=examples, subscribers=subscribers, seed=seed, strictness=strictness, progress=progress
         )
@@ -60,39 +58,13 @@ def evaluate(
             from likewire.evaluation.report import report as report_page
 
             report.write_text(report_page(model, texts, labels, progress), "utf-8")
-    summary = _summary(trial, tasks)
+    summary = summary_of(trial, tasks)
     if as_json:
         terminal.say_json(summary)
     else:
         _show(summary, tasks, by_topic, _WANTS if model.trained else _WANTS | {"unseen": "one subject"})
     if report:
         terminal.note(f"Wrote {report}")
-
-
-def _summary(trial: EncodedCorpus, tasks: dict[str, Measurement]) -> dict[str, Any]:
-    model = trial.model
-    labels = trial.labels.tolist()
-    codes = trial.codes[: len(labels)]
-    sizes = Counter(labels)
-    identified = topic_figures(labels, first_topics(model, codes))
-    known = [figures for topic, figures in identified.items() if topic in model.topics]
-    alerts = {topic: each for task in tasks if task != "mixed" for topic, each in tasks[task].by_topic().items()}
-    return {
-        "model": model.id,
-        "documents": len(labels),
-        "mean_code_bytes": round(float(np.mean([len(code) for code in codes])), 2),
-        "tasks": {task: measured.mean.to_dict() for task, measured in tasks.items()},
-        "first_topic": TopicFigures.mean(known)._asdict() if known else None,
-        "topics": {
-            topic: {
-                "documents": sizes[topic],
-                "task": task_of(topic, model),
-                "alerts": alerts[topic].to_dict() if topic in alerts else None,
-                "first_topic": figures._asdict() if topic in model.topics else None,
-            }
-            for topic, figures in identified.items()
-        },
-    }
 
 
 def _show(summary: dict[str, Any], tasks: dict[str, Measurement], by_topic: bool, wants: dict[str, str]) -> None:
@@ -115,6 +87,7 @@ def _show(summary: dict[str, Any], tasks: dict[str, Measurement], by_topic: bool
 
 
 def _cells(figures: Figures) -> list[float]:
-    return [figures.average_precision, figures.precision, figures.recall] + (
-        [] if figures.foreign is None else [round(figures.foreign)]
-    )
+    cells = [figures.average_precision, figures.precision, figures.recall]
+    if figures.foreign is not None:
+        cells.append(round(figures.foreign))
+    return cells

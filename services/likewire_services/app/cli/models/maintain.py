@@ -5,11 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from likewire.client.blocking import Client
 from likewire.evaluation.alerts import SUBSCRIBERS
 from likewire.evaluation.tasks import Labelled
+from likewire.maintenance.activation import objections_to, operator_objections
 from likewire.maintenance.comparison import TOLERANCE
-from likewire.maintenance.diff import successors_of
 from likewire.maintenance.renewal import RenewalResult, is_current, renew
 from likewire.model import Model
 from likewire_services.app.cli.common import connection, flags, inputs, parsing, terminal
@@ -73,38 +72,17 @@ def maintain(
             renewal = renew(old, texts, labels, held_out=given, subscribers=subscribers, progress=progress, **options)
         if output:
             renewal.model.save(output)
-        objections = renewal.comparison.objections(tolerance) + (
-            [] if drop_topics else _lost_topics(old, renewal.model)
-        )
+        objections = objections_to(old, renewal, tolerance, drop_topics)
         if dry_run:
             outcome = "dry_run"
         else:
-            objections += _overruled(client, old, client.push_model(renewal.model))
+            pushed = client.push_model(renewal.model)
+            objections += operator_objections(old.id, pushed, client.describe_model()["id"])
             if not objections:
                 client.activate_model(renewal.model.id)
             outcome = "pushed" if objections else "activated"
         active = client.describe_model()["id"]
     _show({"outcome": outcome, "active": active, "objections": objections} | _facts(old, renewal), as_json)
-
-
-def _lost_topics(old: Model, new: Model) -> list[str]:
-    """A corpus that was only half copied can score well on the half that is left."""
-    lost = [topic for topic, became in successors_of(old, new).items() if not became]
-    if not lost or old.id == Model.starter(version=1).id:
-        return []
-    return [f"the corpus lacks {len(lost):,} of the old topics, such as {lost[0]!r} (--drop-topics allows that)"]
-
-
-def _overruled(client: Client, old: Model, pushed: dict[str, Any]) -> list[str]:
-    """What an operator did by hand stands."""
-    active = client.describe_model()["id"]
-    if active == pushed["id"]:
-        return []
-    if active != old.id:
-        return [f"model {active} was activated in the meantime"]
-    if pushed["state"] == "retired" or pushed["was_active"]:
-        return ["an operator has rolled back or retired this very model"]
-    return []
 
 
 def _facts(old: Model, renewal: RenewalResult) -> dict[str, Any]:

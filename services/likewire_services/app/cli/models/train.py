@@ -9,17 +9,13 @@ import typer
 
 from likewire.errors import InputError
 from likewire.model import Model
-from likewire.text.stems import primary_language
-from likewire.text.tokens import tokens
+from likewire.text.language import is_wrongly_english
 from likewire_services.app.cli.common import flags, inputs, parsing, terminal
 
 app = flags.new_app()
 
 _FEW_DOCUMENTS = 5
 _MOST_SHOWN = 10
-# English prose has over a tenth.
-_ENGLISH = {"the", "of", "and", "to", "with"}
-_LEAST_ENGLISH = 0.02
 
 
 @app.command()
@@ -52,14 +48,14 @@ def train(
     summary: dict[str, Any] = {}
     if from_counts:
         from likewire.training.from_counts import train_from_counts
+        from likewire.training.lineage import successors_by_name
 
         if method not in (None, "pks") or levels not in (None, 1) or wordnet or also or language:
             message = "counts give a pks model of one level in their own language: only --budget and --parent apply"
             raise InputError(message)
         model = train_from_counts(corpus, budget=budget)
-        if earlier:  # with no documents to follow, only names tell what became of its topics
-            kept = {topic: [topic] if topic in model.topics else [] for topic in earlier.topics}
-            model = model.revised(parent=earlier.id, successors=kept)
+        if earlier:
+            model = model.revised(parent=earlier.id, successors=successors_by_name(earlier, model))
     else:
         options = inputs.learning_options(levels, wordnet, wordnet_distance, also)
         options |= {"budget": budget, "method": method or "weighted"}
@@ -75,7 +71,8 @@ def _train_on(corpus: list[Path], **options: Any) -> tuple[Model, dict[str, Any]
     labels = [document.label for document in documents]
     sizes = Counter(filter(None, labels))
     _describe(len(texts), sizes)
-    _warn_if_not_english(texts, options["language"])
+    if is_wrongly_english(texts, options["language"]):
+        terminal.warn("this does not read like English. If it is not, give --language, such as de or zh.")
 
     from likewire.methods.pks.training.separability import inseparable
     from likewire.training.train import train as train_model
@@ -105,13 +102,6 @@ def _describe(documents: int, sizes: Counter[str]) -> None:
         terminal.note(f"{unlabelled:,} are unlabelled: learning from those too, through the labelled ones like them.")
     if small := sorted(topic for topic, size in sizes.items() if size < _FEW_DOCUMENTS):
         terminal.note(f"Topics with under {_FEW_DOCUMENTS} documents will seldom be recognised: {_some(small)}.")
-
-
-def _warn_if_not_english(texts: list[str], language: str) -> None:
-    """English is the default. Under the wrong language, profiles of English models are bound to this one."""
-    words = tokens(" ".join(text[:1000] for text in texts[:: 1 + len(texts) // 200]))
-    if primary_language(language) == "en" and sum(word in _ENGLISH for word in words) < _LEAST_ENGLISH * len(words):
-        terminal.note("warning: this does not read like English. If it is not, give --language, such as de or zh.")
 
 
 def _show(model: Model, output: Path, summary: dict[str, Any], as_json: bool) -> None:

@@ -1,6 +1,7 @@
 import typer
 
 from likewire_services.app.cli.common import connection, display, flags, terminal
+from likewire_services.app.cli.common.tables import say_table
 
 app = flags.new_app()
 
@@ -17,10 +18,11 @@ def status(url: connection.Url = None, token: connection.Token = None, as_json: 
     if as_json:
         terminal.say_json(answer)
     else:
-        terminal.say(f"{'service':<22}{'replicas':>9}{'ready':>7}{'lag':>9}")
-        for each in answer["services"]:
-            lag = "?" if each["lag"] is None else f"{each['lag']:,}"
-            terminal.say(f"{each['name']:<22}{each['replicas']:>9}{each['ready']:>7}{lag:>9}")
+        rows = [
+            (each["name"], each["replicas"], each["ready"], "?" if each["lag"] is None else each["lag"])
+            for each in answer["services"]
+        ]
+        say_table(("service", "replicas", "ready", "lag"), rows)
         terminal.say(f"\nLag is in records, one for each request. Active model: {answer['model'] or 'none'}")
         if stream := answer.get("stream"):
             terminal.say(f"Its stream is {stream['id']}, from {display.counted(stream['codes'], 'code')}.")

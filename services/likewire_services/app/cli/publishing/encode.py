@@ -9,10 +9,10 @@ import base64
 import sys
 from pathlib import Path
 
+from likewire.explaining import explained, hashes_line
 from likewire.model import Model
 from likewire.text.document import Document
 from likewire_services.app.cli.common import inputs, terminal
-from likewire_services.app.cli.common.explaining import explained, hashes_line
 
 
 def app(arguments: list[str], prog_name: str) -> None:

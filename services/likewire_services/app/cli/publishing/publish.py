@@ -1,27 +1,25 @@
 """likewire publish"""
 
 import asyncio
-import os
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
-from urllib.parse import quote
 
 import typer
 
 from likewire.agent.disclosure import Disclosure, deny_list
+from likewire.agent.offers import offers_of, place_of
 from likewire.agent.outbox import OutboxEntry
-from likewire.agent.publisher import Offer, Publisher
-from likewire.agent.state import State, fingerprint
+from likewire.agent.publisher import Offer, Publisher, state_path
+from likewire.agent.state import State
 from likewire.client.asynchronous import AsyncClient
 from likewire.client.local import state_folder
 from likewire.client.publishing import batches
-from likewire.errors import InputError, LikewireError
+from likewire.errors import InputError
+from likewire.explaining import explained
 from likewire.model_file.codec import EMPTY_CODE
 from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
-from likewire_services.app.cli.common.explaining import explained
 
 if TYPE_CHECKING:
     from likewire.agent.web_feeds import WebFeed
@@ -86,8 +84,7 @@ def publish(
 
     async def run() -> None:
         async with connection.connect_async(url, token, _TIMEOUT_SECONDS) as client:
-            me = await client.whoami()
-            kept = state_folder() / f"publish-{fingerprint(me['space'], me['principal'], source)[:16]}.db"
+            kept = await state_path(client, state_folder(), source)
             with closing(State(kept, scratch=dry_run)) as state:
                 job = _Job(client, Publisher(client, state, disclosure, source, thin), send_text, dry_run, as_json)
                 if feed:
@@ -95,30 +92,9 @@ def publish(
                 elif withdraw:
                     await job.withdraw(paths or [])
                 else:
-                    await job.publish(_offers(paths or [], link, deny_file))
+                    await job.publish(offers_of(inputs.stream_documents(paths or []), paths or [], link, deny_file))
 
     (connection.until_stopped if feed and not once else asyncio.run)(run())
-
-
-def _offers(paths: list[Path], link: str | None, deny_file: Path | None) -> Iterator[Offer]:
-    for document in inputs.stream_documents(paths):
-        assert document.path is not None
-        if deny_file and document.path.samefile(deny_file):
-            continue
-        url = link
-        if link and (paths != [document.path] or link.endswith("/")):
-            root = next((path for path in paths if path in document.path.parents), document.path.parent)
-            url = address_under(link, document.path.relative_to(root))
-        part = document.id.partition("/")[2].removeprefix(document.path.name)
-        yield Offer(str(_place(document.path)), replace(document, id=part), url)
-
-
-def address_under(link: str, place: PurePath) -> str:
-    return f"{link.rstrip('/')}/{quote(os.fsencode(place.as_posix()))}"
-
-
-def _place(path: Path) -> Path:
-    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 
 class _Job:
@@ -148,12 +124,16 @@ class _Job:
         return entries
 
     async def publish(self, offers: Iterator[Offer]) -> None:
-        count = unchanged = blank = text_bytes = code_bytes = 0
+        count = 0
+        unchanged = 0
+        blank = 0
+        text_bytes = 0
+        code_bytes = 0
         with terminal.showing_progress() as progress:
             for batch in batches(offers, lambda offer: len(offer.document.text) // 4):
                 entries = await self._send(batch)
-                count = count + len(entries)
-                unchanged = unchanged + sum(entry.status == "sent" for entry in entries)
+                count += len(entries)
+                unchanged += sum(entry.status == "sent" for entry in entries)
                 blank += sum(entry.code == EMPTY_CODE for entry in entries)
                 text_bytes += sum(len(offer.document.text.encode(errors="replace")) for offer in batch)
                 code_bytes += sum(len(entry.code or b"") for entry in entries)
@@ -169,7 +149,7 @@ class _Job:
             terminal.note(f"Used {display.traffic(self._client.traffic)}.")
 
     async def withdraw(self, paths: list[Path]) -> None:
-        entries = await self._publisher.withdraw([_place(path) for path in paths], dry_run=self._dry_run)
+        entries = await self._publisher.withdraw([place_of(path) for path in paths], dry_run=self._dry_run)
         if not entries:
             raise InputError("nothing from there is published, as far as this device knows", code="not_published")
         for entry in entries if self._dry_run or self._as_json else ():
@@ -178,30 +158,9 @@ class _Job:
             terminal.note(f"Withdrew {display.counted(len(entries), 'document')}.")
 
     async def follow(self, urls: list[str], every: float | None) -> None:
-        from likewire.agent.web_feeds import WebFeed
-        from likewire.client.transport import Refused
+        from likewire.agent.web_feeds import poll
 
-        feeds = [WebFeed(url) for url in dict.fromkeys(urls)]
-        first = True
-        while True:
-            failures = []  # one feed's keeps no other from its turn
-            for feed in feeds:
-                try:
-                    await self._publish_feed(feed, first)
-                except Refused:
-                    raise
-                except LikewireError as error:
-                    # Once it has worked, a feed that answers with something else is only having a bad hour.
-                    if every is None or (first and isinstance(error, InputError)):
-                        failures.append(error)
-                    else:
-                        terminal.note(f"{error}; trying again in {every:g} s")
-            if failures:
-                raise LikewireError("; ".join(map(str, failures)), code=failures[0].code)
-            if every is None:
-                return
-            first = False
-            await asyncio.sleep(every)
+        await poll(urls, every, self._publish_feed, terminal.note)
 
     async def _publish_feed(self, feed: "WebFeed", first: bool) -> None:
         offers = [Offer(feed.url, *entry) for entry in await feed.entries()]

@@ -3,14 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 import typer
 
 from likewire.errors import InputError
-from likewire.profile import Profile
+from likewire.evaluation.ranking import rank_codes
+from likewire.explaining import explained
+from likewire.text.language import coverage_warning
 from likewire_services.app.cli.common import flags, inputs, terminal
-from likewire_services.app.cli.common.coverage import warn_if_foreign
-from likewire_services.app.cli.common.explaining import explained
 from likewire_services.app.cli.common.tables import say_table
 
 app = flags.new_app()
@@ -32,7 +31,7 @@ def rank(
     model = inputs.load_model(model_file)
     liked = inputs.load_documents(like)
     unliked = inputs.load_documents(unlike) if unlike else []
-    warn_if_foreign(model, [example.text for example in liked])
+    terminal.warn(coverage_warning(model, [example.text for example in liked]))
     recipe = model.profile([each.text for each in liked], unlike=[each.text for each in unliked], strictness=strictness)
 
     examples = {example.id for example in liked + unliked}
@@ -48,18 +47,15 @@ def rank(
     if not codes:
         raise InputError("there is nothing to rank but the examples themselves", code="no_documents")
 
-    stream = model.stream(codes)
-    profile = Profile.from_dict(recipe.to_dict(), model, stream)
-    verdicts = profile.judge(stream.resolve(codes))
+    ranked, stream = rank_codes(model, recipe, codes, top)
+    if as_json:
+        for each in ranked:
+            topics = model.explain(codes[each.place], stream).topics
+            verdict = {"score": each.score, "match": each.match, "interest": each.interest, "topics": topics}
+            terminal.say_json(found[each.place] | verdict)
+        return
     rows = []
-    for place in np.argsort(-verdicts.scores, kind="stable")[:top].tolist():
-        score = round(float(verdicts.scores[place]), 4)
-        match = bool(verdicts.levels[place])
-        keywords = found[place]["keywords"]
-        if as_json:
-            interest = profile.interests[verdicts.interests[place]].name if match else None
-            topics = model.explain(codes[place], stream).topics
-            terminal.say_json(found[place] | {"score": score, "match": match, "interest": interest, "topics": topics})
-        rows.append((score, "yes" if match else "", found[place]["path"], ", ".join(keywords[:_SHOWN_KEYWORDS])))
-    if not as_json:
-        say_table(("Score", "Match", "Document", "Keywords"), rows)
+    for each in ranked:
+        keywords = ", ".join(found[each.place]["keywords"][:_SHOWN_KEYWORDS])
+        rows.append((each.score, "yes" if each.match else "", found[each.place]["path"], keywords))
+    say_table(("Score", "Match", "Document", "Keywords"), rows)

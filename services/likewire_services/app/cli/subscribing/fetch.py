@@ -2,12 +2,10 @@
 
 import asyncio
 import mimetypes
-import re
 import shutil
 import sys
 import tempfile
 from contextlib import closing
-from itertools import count
 from pathlib import Path
 from typing import IO, Annotated
 
@@ -16,13 +14,13 @@ import typer
 from likewire.agent.inbox import Inbox
 from likewire.client.fetching import download
 from likewire.client.local import state_folder
+from likewire.client.saving import create_file
 from likewire.errors import InputError
 from likewire_services.app.cli.common import connection, flags, parsing, terminal
 
 app = flags.new_app()
 
 _TIMEOUT_SECONDS = 300  # the owner may be busy with other transfers
-_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(?:com|lpt)[0-9¹²³]", re.I)  # whatever ending follows
 
 
 @app.command()
@@ -69,19 +67,6 @@ def _save(body: IO[bytes], output: Path, name: str, ending: str) -> None:
     if str(output) == "-":
         shutil.copyfileobj(body, sys.stdout.buffer)
         return
-    with _create(output, name, ending) if output.is_dir() else output.open("wb") as file:
+    with create_file(output, name, ending) if output.is_dir() else output.open("wb") as file:
         shutil.copyfileobj(body, file)
     terminal.say(file.name)
-
-
-def _create(folder: Path, name: str, ending: str) -> IO[bytes]:
-    """The name is a stranger's choice, so only its words are used, and it never replaces a file."""
-    stem = "-".join(re.findall(r"\w+", name))[:50] or "document"
-    if _WINDOWS_DEVICES.fullmatch(stem):
-        stem += "_"
-    for number in count(1):
-        try:
-            return (folder / f"{stem}{f'-{number}' if number > 1 else ''}{ending}").open("xb")
-        except FileExistsError:
-            continue
-    raise AssertionError

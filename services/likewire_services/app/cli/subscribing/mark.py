@@ -1,17 +1,12 @@
 """likewire mark"""
 
-import base64
-from contextlib import closing
 from typing import Annotated, Literal
 
 import typer
 
-from likewire.agent.inbox import Inbox
-from likewire.agent.marks import add_mark, remove_mark, unsubscribed_agent
+from likewire.agent.marking import look_up, set_mark
 from likewire.client.local import state_folder
-from likewire.errors import InputError
 from likewire_services.app.cli.common import connection, flags, terminal
-from likewire_services.app.cli.subscribing.subscriptions import find
 
 app = flags.new_app()
 
@@ -33,29 +28,8 @@ def mark(
     token: connection.Token = None,
 ) -> None:
     """Say that a notification was right or wrong. Its subscription learns from that."""
-    with closing(Inbox(state_folder())) as inbox:
-        notification = inbox.find(id)
-        reader = subscription or _only_reader(id, inbox.readers(id))
-    with connection.connect(url, token) as client, unsubscribed_agent(state_folder(), reader) as agent:
-        if agent is None and verdict == "undo":
-            client.unmark(find(client, reader)["id"], id)
-        elif agent is None:
-            client.mark(find(client, reader)["id"], id, verdict == "right")
-        elif verdict == "undo":
-            remove_mark(agent, id)
-        elif notification is None:
-            raise InputError(f"this device has had no notification {id}", code="not_found")
-        else:
-            from likewire.matching.marks import Mark
-
-            model = client.model(notification.model)
-            add_mark(agent, Mark.of(model, base64.b64decode(notification.code), verdict == "right", id))
-    terminal.note(_DONE[verdict] + (" The server was not told." if agent else ""))
-
-
-def _only_reader(id: str, readers: list[str]) -> str:
-    if not readers:
-        raise InputError(f"this device has had no notification {id}: give its --subscription", code="not_found")
-    if len(readers) > 1:
-        raise InputError(f"several subscriptions got it: give --subscription with one of {', '.join(readers)}")
-    return readers[0]
+    notification, reader = look_up(state_folder(), id, subscription)
+    right = None if verdict == "undo" else verdict == "right"
+    with connection.connect(url, token) as client:
+        sent = client.run(set_mark(client.asynchronous, state_folder(), reader, id, notification, right))
+    terminal.note(_DONE[verdict] + ("" if sent else " The server was not told."))

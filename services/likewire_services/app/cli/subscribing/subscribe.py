@@ -2,18 +2,17 @@
 
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from likewire.agent.inbox import Inbox
-from likewire.agent.subscription import default_name, find_subscription
+from likewire.agent.subscription import default_name, find_subscription, revised_profile, update_subscription
 from likewire.client.asynchronous import AsyncClient, Json
 from likewire.client.local import state_folder
 from likewire.errors import InputError
-from likewire.profile_updates import updated_profile
+from likewire.text.language import coverage_warning
 from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
-from likewire_services.app.cli.common.coverage import warn_if_foreign
 
 if TYPE_CHECKING:
     from likewire.model import Model
@@ -71,10 +70,8 @@ def subscribe(
         model = await client.model()
         stored = (await client.subscription(existing["id"]))["profile"] if existing else {}
         examples = texts + ([_translated(query, language, model, dictionary)] if query else [])
-        profile = updated_profile(model, examples or _stored_examples(stored), {} if reset else stored, changes)
-        if lost := [word for word in keyword or () if word not in profile.options.keywords]:
-            raise InputError(f"the keyword {lost[0]!r} cannot be both added and disabled")
-        warn_if_foreign(model, examples)
+        profile = revised_profile(model, examples, stored, changes, reset)
+        terminal.warn(coverage_warning(model, examples))
         display.interests(profile)
         return profile
 
@@ -83,7 +80,7 @@ def subscribe(
             existing = await find_subscription(client, name)
             if existing:
                 profile = await new_profile(client, existing) if texts or query or changes or reset else None
-                subscription = await _update(client, inbox, existing, profile, backfill)
+                subscription = await update_subscription(client, inbox, existing, profile, backfill)
             elif texts or query or keyword:
                 profile = await new_profile(client, None)
                 subscription = await client.subscribe(profile, name=name, since="earliest" if backfill else "now")
@@ -98,27 +95,6 @@ def subscribe(
 
 def _texts(paths: list[Path] | None) -> list[str]:
     return [document.text for document in inputs.stream_documents(paths)] if paths else []
-
-
-def _stored_examples(stored: Json) -> list[Any]:
-    interests = stored.get("interests", [])
-    if any(len(interest["sample"]) < interest["size"] for interest in interests):
-        message = "the server keeps only a sample of this subscription's examples: give them again to change it"
-        raise InputError(message, code="no_documents")
-    return [example for interest in interests for example in interest["sample"]]
-
-
-async def _update(client: AsyncClient, inbox: Inbox, existing: Json, profile: "Profile | None", backfill: bool) -> Json:
-    id = existing["id"]
-    # With no cursor its feed already begins at the oldest document, so a command that is run again reads nothing twice.
-    if backfill := backfill and existing["cursor"] is not None:
-        inbox.set_cursor(id, None)
-    if profile:
-        return await client.change_subscription(id, profile, backfill=backfill)
-    if backfill:
-        body = {"profile": (await client.subscription(id))["profile"], "since": "earliest"}
-        await client.request("PUT", f"/v1/subscriptions/{id}", json=body)
-    return existing
 
 
 def _translated(query: str, language: str | None, model: "Model", dictionary: Path | None) -> str:

@@ -4,11 +4,9 @@ from typing import Annotated
 
 import typer
 
-from likewire.agent.subscription import find_subscription
+from likewire.agent.subscription import by_id_or_name
 from likewire.client.asynchronous import Json
 from likewire.client.blocking import Client
-from likewire.client.transport import Refused
-from likewire.errors import InputError
 from likewire_services.app.cli.common import connection, display, flags, terminal
 
 app = flags.new_app("List, show and delete subscriptions: your own or, for an operator, all in the space.")
@@ -53,11 +51,4 @@ def delete(which: Which, url: connection.Url = None, token: connection.Token = N
 
 
 def find(client: Client, which: str) -> Json:
-    try:
-        return client.subscription(which)
-    except Refused as refusal:
-        if refusal.status != 404:
-            raise
-    if (named := client.run(find_subscription(client.asynchronous, which))) is None:
-        raise InputError(f"there is no subscription {which!r}: see `likewire subscriptions list`", code="not_found")
-    return client.subscription(named["id"])
+    return client.run(by_id_or_name(client.asynchronous, which))

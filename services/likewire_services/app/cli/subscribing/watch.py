@@ -3,31 +3,24 @@
 import asyncio
 import re
 from collections.abc import Mapping
-from contextlib import closing
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from likewire.agent.agent import Agent, AgentOptions, build_profile, settled_scan, state_path
+from likewire.agent.agent import Agent, AgentOptions, scope_of
 from likewire.agent.disclosure import Disclosure, deny_list
-from likewire.agent.feed_reader import fetch_options, remembered
-from likewire.agent.folder import Folder, Scope, documents_in
-from likewire.agent.outbox import Outbox, OutboxEntry
-from likewire.agent.state import State
+from likewire.agent.dry_run import dry_run_of
+from likewire.agent.folder import Scope
+from likewire.agent.outbox import OutboxEntry
 from likewire.client.asynchronous import AsyncClient
 from likewire.client.events import Gap
-from likewire.client.local import cache_folder, state_folder
-from likewire.client.models import ModelCache
-from likewire.client.transport import Unreachable
+from likewire.client.local import state_folder
 from likewire.errors import InputError
 from likewire.messages.pages import Notification
-from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
-from likewire_services.app.cli.common.explaining import explained
+from likewire_services.app.cli.common import connection, display, flags, parsing, terminal
 
 if TYPE_CHECKING:
-    from likewire.model import Model
     from likewire.profile import Profile
 
 app = flags.new_app()
@@ -87,8 +80,7 @@ def watch(
         raise InputError(f"{folder} is not a folder", code="unreadable_file")
     if missing := [path for path in share or () if not path.exists()]:
         raise InputError(f"there is no {missing[0]} to share", code="unreadable_file")
-    ours = [state_folder(), cache_folder(), *filter(None, [deny_file])]
-    scope = Scope(folder.resolve(), *(tuple(sorted(path.resolve() for path in paths)) for paths in (share or (), ours)))
+    scope = scope_of(folder, share or (), deny_file)
     disclosure = Disclosure(titles, preview, deny_list(deny or (), deny_file))
     options = AgentOptions(disclosure, strictness, local, backfill, interval, transfers, speed, reset=reset)
 
@@ -134,22 +126,12 @@ class _Printer:
 
 
 async def _dry_run(scope: Scope, options: AgentOptions, url: str | None, token: str | None, as_json: bool) -> None:
-    with closing(State(state_path(state_folder(), scope.folder), scratch=True)) as state:
-        outbox = Outbox(state, options.disclosure)
-        cache = ModelCache(cache_folder())
-        folder = Folder(scope, state, outbox, options.waits, terminal.note)
-        model = await _ask_server(url, token, state, cache)
-        await settled_scan(folder, model, options.waits)
-        entries = outbox.entries()
-        profile = build_profile(folder, model, options, remembered(state, options.reset))
-    terminal.note(f"{display.counted(sum(e.code is not None for e in entries), 'document')} would be public:")
-    for place, alike in groupby(entries, lambda entry: entry.place):
-        texts = _texts_in(Path(place))
-        for entry in alike:
-            held = None
-            if entry.code and (own := model if entry.model == model.id else cache.load(entry.model or "")):
-                held = explained(own, entry.code, texts.get(entry.part, ""), options.disclosure.deny)
-            display.disclosed(entry, as_json, held)
+    found = await dry_run_of(scope, options, lambda: connection.connect_async(url, token, 0), terminal.note)
+    public = sum(entry.code is not None for entry in found.entries)
+    terminal.note(f"{display.counted(public, 'document')} would be public:")
+    for entry, held in found.explained_entries():
+        display.disclosed(entry, as_json, held)
+    profile = found.profile
     if profile is None or options.local:
         terminal.note("No profile would leave this device.")
     elif as_json:
@@ -157,28 +139,6 @@ async def _dry_run(scope: Scope, options: AgentOptions, url: str | None, token: 
     else:
         terminal.note("The server would get this profile (--json shows it byte for byte):")
         _show_profile(profile)
-
-
-def _texts_in(path: Path) -> dict[str, str]:
-    """By part. A file that is away keeps its codes, though its words are not at hand."""
-    try:
-        return {document.id: document.text for document in documents_in(path)}
-    except (OSError, InputError):
-        return {}
-
-
-async def _ask_server(url: str | None, token: str | None, state: State, cache: ModelCache) -> "Model":
-    """Its active model. The subscription's options go into `state`."""
-    try:
-        async with connection.connect_async(url, token, 0) as client:
-            await fetch_options(client, state)
-            return await client.model()
-    except (Unreachable, InputError) as error:
-        if error.code not in ("unavailable", "no_token"):
-            raise
-        last = cache.load(state.get("model") or "")
-        terminal.note(f"With no server to ask, this uses the {'last' if last else 'starter'} model.")
-        return last or inputs.load_model(None)
 
 
 def _show_profile(profile: "Profile") -> None:

@@ -1,4 +1,4 @@
-"""What a code discloses, for the owner of its text. `encode` uses this, so it imports little."""
+"""What a code discloses, for the owner of its text. Devices that only encode use this, so it imports little."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any

@@ -1,0 +1,46 @@
+"""Checks that texts are in the language that a model has, or is about to be given."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from likewire.text.stems import primary_language
+from likewire.text.tokens import tokens
+
+# The starter knows over 0.85 of most English texts' words, about 0.6 of German ones' and 0.7 of Spanish ones'.
+_LEAST_GENERAL = 0.75
+_LEAST_TRAINED = 0.7
+_FEWEST_WORDS = 10  # a general model hashes what it does not list, so a few rare names are no trouble
+_SAMPLE = 50
+_CHARACTERS = 20_000
+
+# English prose has over a tenth.
+_ENGLISH = {"the", "of", "and", "to", "with"}
+_LEAST_ENGLISH = 0.02
+
+
+class WordCoverage(Protocol):
+    @property
+    def language(self) -> str: ...
+    @property
+    def trained(self) -> bool: ...
+    def coverage(self, text: str) -> float: ...
+
+
+def coverage_warning(model: WordCoverage, examples: Sequence[str]) -> str | None:
+    """What to tell someone whose examples have too many words that the model lacks."""
+    sample = [text[:_CHARACTERS] for text in examples[:: max(1, len(examples) // _SAMPLE)]]
+    if not sample or (not model.trained and sum(len(text.split()) for text in sample) < _FEWEST_WORDS):
+        return None
+    coverage = sum(map(model.coverage, sample)) / len(sample)
+    if coverage >= (_LEAST_TRAINED if model.trained else _LEAST_GENERAL):
+        return None
+    return (
+        f"the model knows only {coverage:.0%} of the examples' words, so its matches will be poor. "
+        f"Its language is {model.language!r}; `likewire train` makes one from documents like yours."
+    )
+
+
+def is_wrongly_english(texts: Sequence[str], language: str) -> bool:
+    """English is the default. Under the wrong language, profiles of English models are bound to the new one."""
+    words = tokens(" ".join(text[:1000] for text in texts[:: 1 + len(texts) // 200]))
+    return primary_language(language) == "en" and sum(word in _ENGLISH for word in words) < _LEAST_ENGLISH * len(words)
