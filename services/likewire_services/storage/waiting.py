@@ -71,9 +71,9 @@ async def persistently(attempt: Callable[[], Awaitable[T]]) -> T:
             await backoff.wait()
 
 
-async def every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None:
-    """Do a chore for ever. One that meets an outage is simply done next time."""
+async def every(seconds: float, job: Callable[[], Awaitable[object]]) -> None:
+    """Do a job for ever. One that meets an outage is simply done next time."""
     while True:
         with suppress(Unavailable):
-            await chore()
+            await job()
         await asyncio.sleep(seconds)

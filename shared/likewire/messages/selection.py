@@ -70,6 +70,8 @@ class Previewed(Message):
 
 
 class Census(Message):
+    """Asks for a space's traffic. A request's class names its route, which replicas of other releases call."""
+
     space: str
 
 

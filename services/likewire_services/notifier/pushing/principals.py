@@ -12,7 +12,7 @@ class Principals:
         self._tokens = access.tokens
         self._owners: dict[str, tuple[str, str]] = {}  # by token
         self._held = Counter([(FIRST.space, FIRST.principal)])
-        self._tokens.watchers.append(self._changed)  # a table in memory starts empty, so this hears of every token
+        self._tokens.watchers.append(self._changed)  # a table in memory starts empty, so this sees every token
 
     def _changed(self, id_: str) -> None:
         if owner := self._owners.pop(id_, None):
