@@ -8,19 +8,10 @@ from typing import Any
 import structlog
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 
+from likewire_services.storage.kafka.aiokafka_private import leave
 from likewire_services.storage.kafka.brokers import FAULTS
 
 log = structlog.get_logger()
-
-_LEAVE_SECONDS = 2
-
-
-async def leave(consumer: AIOKafkaConsumer) -> None:
-    """Tell the group, so that it need not wait for the session to end; but do not wait for a Kafka that is down."""
-    # In a task of its own, since `stop` lets out the CancelledError of a fetch that was backing off.
-    stopping = asyncio.gather(consumer.stop(), return_exceptions=True)
-    await asyncio.wait([stopping], timeout=_LEAVE_SECONDS)
-    await consumer._client.close()
 
 
 class _Dealt(ConsumerRebalanceListener):  # type: ignore[misc]

@@ -13,6 +13,7 @@ from typing import Any
 from aiokafka import AIOKafkaProducer
 
 from likewire.errors import InputError, Unavailable
+from likewire_services.storage.kafka.aiokafka_private import abandon
 from likewire_services.storage.kafka.brokers import FAULTS, deadline
 from likewire_services.storage.log import RECORD_BYTES
 
@@ -22,14 +23,6 @@ MOST_BYTES = 128 << 20
 _BATCH_BYTES = 1 << 20
 
 Pair = tuple[bytes | None, bytes | None]  # a key and a value
-
-
-async def _abandon(producer: AIOKafkaProducer) -> None:
-    """`stop` would wait for the queue to empty, which it never does while Kafka is down."""
-    producer._closed = True
-    await producer.client.close()
-    await asyncio.wait([asyncio.create_task(producer._sender.close())], timeout=1)
-    await producer.client.close()  # the sender's last attempt may have connected again
 
 
 class Writer:
@@ -104,7 +97,7 @@ class Writer:
         producer = unstarted or self._producer
         self._producer = None
         if producer is not None:
-            task = asyncio.create_task(_abandon(producer))
+            task = asyncio.create_task(abandon(producer))
             self._retiring.add(task)
             task.add_done_callback(self._retiring.discard)
 

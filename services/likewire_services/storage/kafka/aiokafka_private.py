@@ -1,0 +1,35 @@
+"""All that we do with aiokafka's private members. tests/runtime/test_private_members.py fails when they change."""
+
+import asyncio
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+
+_LEAVE_SECONDS = 2
+_PREFETCH_SECONDS = 10
+
+
+def lengthen_prefetch(consumer: AIOKafkaConsumer) -> None:
+    """If fetched records wait 0.1 s, aiokafka polls the other partitions alone, and the busy one waits that out."""
+    consumer._fetcher._prefetch_backoff = _PREFETCH_SECONDS
+
+
+async def raise_group_errors(consumer: AIOKafkaConsumer) -> None:
+    """aiokafka stays out of the group until its error is collected, which Faust never does."""
+    if consumer._coordinator is not None:
+        consumer._coordinator.check_errors()
+
+
+async def leave(consumer: AIOKafkaConsumer) -> None:
+    """Tell the group, so that it need not wait for the session to end; but do not wait for a Kafka that is down."""
+    # In a task of its own, since `stop` lets out the CancelledError of a fetch that was backing off.
+    stopping = asyncio.gather(consumer.stop(), return_exceptions=True)
+    await asyncio.wait([stopping], timeout=_LEAVE_SECONDS)
+    await consumer._client.close()
+
+
+async def abandon(producer: AIOKafkaProducer) -> None:
+    """`stop` would wait for the queue to empty, which it never does while Kafka is down."""
+    producer._closed = True
+    await producer.client.close()
+    await asyncio.wait([asyncio.create_task(producer._sender.close())], timeout=1)
+    await producer.client.close()  # the sender's last attempt may have connected again
