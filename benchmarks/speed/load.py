@@ -70,7 +70,7 @@ def embedded(folder: Path, **more: object) -> Iterator[tuple[str, psutil.Process
 
 @contextmanager
 def cluster(**more: object) -> Iterator[Cluster]:
-    with scratch() as folder, planned(Settings(**_settings(folder) | more), tell=lambda line: None) as plan:
+    with scratch() as folder, planned(Settings(**_settings(folder) | more), report=lambda line: None) as plan:
         plan.start(*plan.programs)
         plan.wait_until_ready()
         yield plan

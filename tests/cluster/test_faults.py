@@ -37,8 +37,8 @@ def each_does_work(server, replicas):
     until(lambda: all(server.metric(n, "likewire_processed_documents_total") > before[n] for n in replicas), pause=0.5)
 
 
-def deaths(server):
-    return {name: server.supervisor.deaths(name) for name in server.supervisor.names()}
+def exits(server):
+    return {name: server.supervisor.exits(name) for name in server.supervisor.names()}
 
 
 @pytest.mark.parametrize("service", SERVICES)
@@ -70,10 +70,10 @@ def test_replicas_frozen_past_their_session_and_thawed(server, space):
 
 
 def test_the_broker_killed_and_restarted(server, space):
-    before = deaths(server)
+    before = exits(server)
     with steady(space):
         server.crash("kafka-1")
-    assert deaths(server) == before | {"kafka-1": before["kafka-1"] + 1}
+    assert exits(server) == before | {"kafka-1": before["kafka-1"] + 1}
 
 
 def test_the_broker_frozen_and_thawed(server, space):
@@ -84,7 +84,7 @@ def test_the_broker_frozen_and_thawed(server, space):
 
 
 def test_with_kafka_down_the_gateway_refuses_quickly_and_all_recovers_unaided(server, space):
-    publisher, before = space.as_("impatient", "publisher"), deaths(server)
+    publisher, before = space.as_("impatient", "publisher"), exits(server)
     body, waits = {"items": [{"id": "refused"}]}, []
     server.start("document-extension-2")
     with steady(space):
@@ -103,7 +103,7 @@ def test_with_kafka_down_the_gateway_refuses_quickly_and_all_recovers_unaided(se
         server.start("kafka-1")
     print(f"the slowest 503 took {max(waits):.1f} s")
     assert max(waits) < 20  # the deadline is 5 s; aiokafka alone would never answer
-    assert deaths(server) == before | {"kafka-1": 0}
+    assert exits(server) == before | {"kafka-1": 0}
 
 
 @pytest.mark.parametrize(("fault", "seed"), [("flushed", 100), ("frozen", 200), ("stopped", 300)])

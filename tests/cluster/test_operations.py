@@ -126,9 +126,9 @@ def test_bad_records_written_to_kafka_block_nothing_and_are_replayed_once_mended
 
 def test_a_flood_of_dead_letters_stops_the_service_and_restarts_drain_no_more(server, space, sailing, boat):
     subscription, unknown, stage = space.subscribe(sailing), toy.model(first=200), "document-extension-1"
-    before = server.supervisor.deaths(stage)
+    before = server.supervisor.exits(stage)
     write_directly(server, space, *(({f"d{number}": boat}, unknown) for number in range(3 * FLOOD)))
-    until(lambda: server.supervisor.deaths(stage) >= before + 2)
+    until(lambda: server.supervisor.exits(stage) >= before + 2)
     assert len(letters(server)) == FLOOD
     assert "likewire dead-letters" in server.log(stage)
     space.push(unknown)

@@ -128,4 +128,4 @@ async def test_the_compose_files_own_commands_deliver_over_http_and_from_a_direc
                 topic = channel["address"].format(prefix="likewire")
                 await writer.send_and_wait(topic, msgpack.packb(record), key=f"{name}/radio".encode())
             assert notifications(events, 1)[0]["document"] == "direct"
-        assert [name for name in services if supervisor.deaths(name)] == []
+        assert [name for name in services if supervisor.exits(name)] == []

@@ -32,7 +32,7 @@ def places(value):
 def test_an_uplink_reads_back_even_with_its_zeros_left_out(write, payload, counter, port, seconds):
     uplink = read_uplink(write(payload, counter, port=port, seconds=seconds)[1])
     assert (uplink.device, uplink.counter, uplink.port, uplink.payload) == (EUI, counter, port, payload)
-    assert uplink.heard_at == pytest.approx(NOON.timestamp() + seconds, abs=1e-3)
+    assert uplink.received_at == pytest.approx(NOON.timestamp() + seconds, abs=1e-3)
 
 
 @given(WRITERS, st.data(), VALUES)

@@ -129,7 +129,7 @@ async def test_no_log_is_made_that_could_lose_records(broker, policy):
 
 async def test_erased_text_leaves_a_broker_whose_segments_are_longer_than_we_think(broker, monkeypatch):
     monkeypatch.setattr(log_settings, "SEGMENT_SECONDS", 5)
-    monkeypatch.setattr(erasing, "FIRST_STAY_SECONDS", 1)
+    monkeypatch.setattr(erasing, "FILLER_SECONDS", 1)
     secret = os.urandom(16).hex().encode()
     async with open_kafka(broker.settings()) as logs:
         monkeypatch.setattr(log_settings, "SEGMENT_SECONDS", 0)

@@ -10,7 +10,7 @@ import pytest
 from likewire.agent.state import only_one
 from likewire.errors import InputError
 from likewire.locks import acquire_lock
-from likewire_services.storage.data_folder import claimed
+from likewire_services.storage.data_folder import locked
 
 RELEASED = """
 import sqlite3, sys
@@ -27,7 +27,7 @@ def released(path):
 
 
 @pytest.mark.parametrize("mode", [0o700, 0o775], ids=oct)
-@pytest.mark.parametrize("take", [claimed, lambda folder: only_one(folder / "lock", "another")], ids=["data", "agent"])
+@pytest.mark.parametrize("take", [locked, lambda folder: only_one(folder / "lock", "another")], ids=["data", "agent"])
 def test_the_released_lock_and_ours_keep_each_other_out(tmp_path, take, mode):
     tmp_path.chmod(mode)
     with released(tmp_path / "lock") as holder:

@@ -241,8 +241,8 @@ async def test_damage_met_while_running_ends_the_run_and_gives_no_wrong_answer(t
 
 def test_junk_in_the_lock_is_no_obstacle_and_lets_no_second_server_in(tmp_path):
     (tmp_path / "lock").write_bytes(b"junk" * 500)
-    with data_folder.claimed(tmp_path), pytest.raises(InputError, match="another server"):  # noqa: SIM117
-        with data_folder.claimed(tmp_path):
+    with data_folder.locked(tmp_path), pytest.raises(InputError, match="another server"):  # noqa: SIM117
+        with data_folder.locked(tmp_path):
             pass
 
 

@@ -29,7 +29,7 @@ def kafka(folder, more=lambda broker: {}, prepare=lambda program: None):
     """One broker. `.settings()` names a fresh prefix on it."""
     need_kafka()
     ports = servers.free_ports()
-    broker = servers.Broker(1, next(ports), next(ports))
+    broker = servers.KafkaBroker(1, next(ports), next(ports))
     address = f"127.0.0.1:{broker.port}"
 
     def settings(**others):

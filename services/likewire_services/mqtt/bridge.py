@@ -23,7 +23,7 @@ Report = Callable[[dict[str, Any]], None]
 """Told of each event: `event` is listening, published, refused or waiting."""
 
 _HOLDS = Schedule(0.5, 30)
-_NOT_LET_IN = ("Bad user name or password", "Not authorized")
+_LOGIN_REFUSALS = ("Bad user name or password", "Not authorized")
 
 
 class Bridge:
@@ -70,7 +70,7 @@ class Bridge:
                     backoff.reset()
                     await self._receive(receiver)
             except MqttError as error:
-                if isinstance(error, ConnectRefused) and error.reason in _NOT_LET_IN and not self._has_listened:
+                if isinstance(error, ConnectRefused) and error.reason in _LOGIN_REFUSALS and not self._has_listened:
                     raise InputError(f"the broker refuses this user: {error.reason}", code="broker_refused") from None
                 self._waiting(f"no connection to the broker ({error})")
                 await backoff.wait(str(error))

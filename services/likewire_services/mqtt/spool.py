@@ -2,7 +2,7 @@
 
 - An id is given once, so sending a frame to the server again notifies no one.
 - A bare code has no identity, and gets a random id. Only the broker's own repeat of a packet is the same document.
-- Uplinks are one document if device, session, counter, port and payload agree, and they were heard within a minute.
+- Uplinks are one document if device, session, counter, port and payload agree, and they were received within a minute.
   The counter alone will not do, since it starts again when a device does.
 """
 
@@ -105,16 +105,16 @@ class Spool:
         self._database.execute("INSERT OR IGNORE INTO frames VALUES (?, ?, ?, ?)", row)
 
     def _identify(self, uplink: Uplink, now: float) -> str:
-        """From the frame and its first hearing alone, so that another bridge that sees the same gives the same id."""
-        frame = _digest(*uplink._replace(heard_at=None))
-        heard_at = uplink.heard_at or now
+        """From the frame and its first reception alone, so that another bridge that sees the same gives the same id."""
+        frame = _digest(*uplink._replace(received_at=None))
+        received_at = uplink.received_at or now
         query = "SELECT heard_at FROM heard WHERE frame = :frame AND abs(heard_at - :at) <= :near"
-        near = self._database.execute(query, {"frame": frame, "at": heard_at, "near": SAME_FRAME_SECONDS}).fetchall()
+        near = self._database.execute(query, {"frame": frame, "at": received_at, "near": SAME_FRAME_SECONDS}).fetchall()
         if near:
-            heard_at = near[0][0]
+            received_at = near[0][0]
         else:
-            self._database.execute("INSERT INTO heard VALUES (?, ?, ?)", (frame, heard_at, now))
-        return f"{uplink.counter}-{_digest(frame, heard_at)[:8].hex()}"
+            self._database.execute("INSERT INTO heard VALUES (?, ?, ?)", (frame, received_at, now))
+        return f"{uplink.counter}-{_digest(frame, received_at)[:8].hex()}"
 
     def models(self) -> list[str]:
         return [model for (model,) in self._database.execute("SELECT DISTINCT model FROM frames")]

@@ -26,7 +26,7 @@ class Uplink(NamedTuple):
     counter: int
     port: int
     payload: bytes
-    heard_at: float | None  # in seconds since 1970
+    received_at: float | None  # in seconds since 1970
 
 
 class _Part(Message):
@@ -84,9 +84,9 @@ class _ThingsStack(_Part):
         # A device that was activated by hand need have no EUI.
         eui = ids.dev_eui.lower() if ids.dev_eui and ids.dev_eui.strip("0") else None
         device = eui or f"{ids.application_ids.application_id}/{ids.device_id}"
-        heard_at = _seconds(message.received_at or self.received_at)
+        received_at = _seconds(message.received_at or self.received_at)
         session = ids.dev_addr.lower() + message.session_key_id
-        return Uplink(device, session, message.f_cnt, message.f_port, message.frm_payload, heard_at)
+        return Uplink(device, session, message.f_cnt, message.f_port, message.frm_payload, received_at)
 
 
 def _seconds(moment: datetime | None) -> float | None:

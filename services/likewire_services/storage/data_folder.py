@@ -20,7 +20,7 @@ SHORTEST_SECRET = 32
 
 
 @contextmanager
-def claimed(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
     path = folder / "lock"
     try:
         if path.is_file() and path.stat().st_size:

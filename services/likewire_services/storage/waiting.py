@@ -45,7 +45,7 @@ class Coalesced(Generic[T]):
 
     def __init__(self, call: Callable[[], Awaitable[T]]) -> None:
         self._call = call
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._next: asyncio.Task[T] | None = None
 
     async def __call__(self) -> T:
@@ -55,7 +55,7 @@ class Coalesced(Generic[T]):
         return await asyncio.shield(self._next)
 
     async def _run(self) -> T:
-        async with self._turn:
+        async with self._lock:
             self._next = None
             return await self._call()
 

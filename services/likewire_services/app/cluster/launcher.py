@@ -16,15 +16,19 @@ from pydantic import SecretStr
 from likewire.errors import InputError
 from likewire_services.app.cluster import servers
 from likewire_services.app.cluster.programs import check_programs, kafka_jars
-from likewire_services.app.cluster.servers import LOOPBACK, Broker
+from likewire_services.app.cluster.servers import LOOPBACK, KafkaBroker
 from likewire_services.app.cluster.supervisor import Program, Supervisor
 from likewire_services.runtime.settings import SERVICES, Settings
-from likewire_services.storage.data_folder import claimed, local_url
+from likewire_services.storage.data_folder import local_url, locked
 from likewire_services.storage.lost_logs import refuse_empty_brokers
 
-_CALLED = {"cascade-selection": "selection_url", "keyword-repository": "repository_url", "notifier": "notifier_url"}
+_URL_SETTINGS = {
+    "cascade-selection": "selection_url",
+    "keyword-repository": "repository_url",
+    "notifier": "notifier_url",
+}
 _READY_SECONDS = 300
-_MOST_DEATHS = 3
+_MOST_EXITS = 3
 _SESSION_SECONDS = 6  # no network lies between a replica and its broker
 
 
@@ -70,7 +74,7 @@ class Cluster:
         self.supervisor = supervisor
         self.folder = settings.data / "cluster"
         ports = (port for port in servers.free_ports() if port != settings.port)
-        self.brokers = [Broker(number, next(ports), next(ports)) for number in range(1, brokers + 1)]
+        self.brokers = [KafkaBroker(number, next(ports), next(ports)) for number in range(1, brokers + 1)]
         planned = [
             Replica(service, number, next(ports), next(ports))
             for service in SERVICES
@@ -101,7 +105,7 @@ class Cluster:
             "redis_password": SecretStr(redis_password),
             "private_host": LOOPBACK,
         }
-        for service, setting in _CALLED.items():
+        for service, setting in _URL_SETTINGS.items():
             ours[setting] = ",".join(replica.private_url for replica in planned if replica.service == service)
         self.settings = settings.model_copy(update=ours)
 
@@ -128,14 +132,14 @@ class Cluster:
         """Wait for every replica that is meant to run. A child that keeps dying is an error, in its own words."""
         supervisor = self.supervisor
         limit = time.monotonic() + _READY_SECONDS
-        deaths = {name: supervisor.deaths(name) for name in supervisor.names()}
-        waiting = {name: self.replicas[name].private_url for name in deaths if name in self.replicas}
+        exits = {name: supervisor.exits(name) for name in supervisor.names()}
+        waiting = {name: self.replicas[name].private_url for name in exits if name in self.replicas}
         if "gateway-1" in waiting:
             waiting["the public address"] = self.url
         with httpx.Client(timeout=2, trust_env=False) as http:
             while waiting := {name: url for name, url in waiting.items() if not _is_ready(http, url)}:
-                for name, before in deaths.items():
-                    if supervisor.deaths(name) - before >= _MOST_DEATHS:
+                for name, before in exits.items():
+                    if supervisor.exits(name) - before >= _MOST_EXITS:
                         last_lines = supervisor.log(name).read_text(errors="replace").splitlines()[-5:]
                         raise InputError("\n".join([f"{name} does not start:", *last_lines]), code="cluster_failed")
                 if time.monotonic() > limit:
@@ -158,22 +162,22 @@ def _is_ready(http: httpx.Client, url: str) -> bool:
 
 @contextmanager
 def planned(
-    settings: Settings, replicas: Mapping[str, int] = {}, brokers: int = 1, tell: Callable[[str], None] = print
+    settings: Settings, replicas: Mapping[str, int] = {}, brokers: int = 1, report: Callable[[str], None] = print
 ) -> Iterator[Cluster]:
     """A cluster with nothing started yet. Whatever is started ends with the block."""
     check_programs()
     # Each child runs in a folder of its own.
     settings = settings.model_copy(update={name: at.absolute() for name, at in settings if isinstance(at, Path)})
-    with claimed(settings.data):
+    with locked(settings.data):
         try:
             servers.check_port(settings.host, settings.port)
         except OSError as error:
             raise InputError(f"cannot listen on port {settings.port}: {error.strerror}", code="busy") from None
         refuse_empty_brokers(settings.data / "cluster")
-        jars = kafka_jars(tell)
+        jars = kafka_jars(report)
         folder = settings.data / "cluster"
         folder.mkdir(mode=0o700, exist_ok=True)
-        with closing(Supervisor(folder / "logs", tell)) as supervisor:
+        with closing(Supervisor(folder / "logs", report)) as supervisor:
             cluster = Cluster(settings.with_secrets(), supervisor, jars, replicas, brokers)
             try:
                 yield cluster

@@ -52,11 +52,11 @@ def _pom() -> str:
     return f"<project>{project}<dependencies>{dependencies}</dependencies></project>"
 
 
-def kafka_jars(tell: Callable[[str], None]) -> Path:
+def kafka_jars(report: Callable[[str], None]) -> Path:
     """The folder of Kafka's jars, which Maven fetches at first use. It appears whole or not at all."""
     folder = _jars_folder()
     if not folder.exists():
-        tell(f"Fetching Apache Kafka {KAFKA_VERSION} (43 MB) into {folder}, once ...")
+        report(f"Fetching Apache Kafka {KAFKA_VERSION} (43 MB) into {folder}, once ...")
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
             Path(draft, "pom.xml").write_text(_pom())

@@ -30,24 +30,24 @@ def check_port(host: str, port: int) -> None:
     socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
 
 
-_claims: list[socket.socket] = []
+_reservations: list[socket.socket] = []
 
 
 def free_ports() -> Iterator[int]:
     """A child binds its port much later. So that no other launcher picks it meanwhile, we hold the same one in UDP."""
     for port in random.SystemRandom().sample(_PORTS, min(1000, len(_PORTS))):
-        claim = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        reservation = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         try:
-            claim.bind((LOOPBACK, port))
+            reservation.bind((LOOPBACK, port))
             check_port(LOOPBACK, port)
         except OSError:
-            claim.close()
+            reservation.close()
             continue
-        _claims.append(claim)
+        _reservations.append(reservation)
         yield port
 
 
-class Broker(NamedTuple):
+class KafkaBroker(NamedTuple):
     number: int
     port: int
     controller_port: int
@@ -57,7 +57,7 @@ class Broker(NamedTuple):
         return f"kafka-{self.number}"
 
 
-def _properties(broker: Broker, brokers: Sequence[Broker]) -> dict[str, object]:
+def _properties(broker: KafkaBroker, brokers: Sequence[KafkaBroker]) -> dict[str, object]:
     return {
         "process.roles": "broker,controller",
         "node.id": broker.number,
@@ -95,7 +95,7 @@ def kafka_password(folder: Path) -> str:
     return password
 
 
-def authentication(broker: Broker, password: str) -> dict[str, object]:
+def authentication(broker: KafkaBroker, password: str) -> dict[str, object]:
     """Properties that make both of a broker's listeners demand the password. A controller cannot use SCRAM."""
     login = (
         "org.apache.kafka.common.security.plain.PlainLoginModule required "
@@ -127,7 +127,7 @@ def _cluster_id(folder: Path, brokers: int) -> str:
 
 
 def kafka(
-    folder: Path, jars: Path, broker: Broker, brokers: Sequence[Broker], more: Mapping[str, object] = {}
+    folder: Path, jars: Path, broker: KafkaBroker, brokers: Sequence[KafkaBroker], more: Mapping[str, object] = {}
 ) -> Program:
     """Write the broker's settings, and format its storage if it is new."""
     home = folder / broker.name

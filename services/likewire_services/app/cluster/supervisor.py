@@ -20,7 +20,7 @@ _GUARD = ["/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0"]
 _WATCH_SECONDS = 0.1
 _STOP_SECONDS = 60
 _RESTARTS = Schedule(0.2, 30)
-_SETTLED_SECONDS = 30
+_STABLE_SECONDS = 30
 _LOG_BYTES = 16 << 20
 
 
@@ -36,16 +36,16 @@ class _Child:
     program: Program
     process: subprocess.Popen[bytes]
     started_at: float
-    deaths: int = 0
-    failures: int = 1  # in a row; it starts at 1, so that a child that never settles waits longer from the first
+    exits: int = 0
+    failures: int = 1  # in a row; it starts at 1, so that a child that is never stable waits longer from the first
     due_at: float | None = None
 
 
 class Supervisor:
-    def __init__(self, logs: Path, tell: Callable[[str], None]) -> None:
+    def __init__(self, logs: Path, report: Callable[[str], None]) -> None:
         logs.mkdir(parents=True, exist_ok=True)
         self._logs = logs
-        self._tell = tell
+        self._report = report
         self._children: dict[str, _Child] = {}
         self._lock = threading.Lock()
         self._closing = threading.Event()
@@ -63,8 +63,8 @@ class Supervisor:
     def pid(self, name: str) -> int:
         return self._children[name].process.pid
 
-    def deaths(self, name: str) -> int:
-        return self._children[name].deaths
+    def exits(self, name: str) -> int:
+        return self._children[name].exits
 
     def start(self, program: Program) -> None:
         with self._lock:
@@ -113,12 +113,12 @@ class Supervisor:
                     self._replace_guard()
                 for child in self._children.values():
                     try:
-                        self._revive(child)
+                        self._restart_if_exited(child)
                         self._trim(self.log(child.program.name))
                     except OSError as error:  # a full disk, say, which must not end the watch over the rest
                         if child.due_at is not None:
                             child.due_at = time.monotonic() + _RESTARTS.longest
-                            self._tell(f"{child.program.name} cannot be started: {error}")
+                            self._report(f"{child.program.name} cannot be started: {error}")
 
     def _replace_guard(self) -> None:
         self._guard.communicate()
@@ -128,18 +128,18 @@ class Supervisor:
             self._guard = subprocess.Popen(_GUARD, stdin=subprocess.PIPE, process_group=0)
             self._group = self._guard.pid
 
-    def _revive(self, child: _Child) -> None:
+    def _restart_if_exited(self, child: _Child) -> None:
         now = time.monotonic()
         name = child.program.name
         if (status := child.process.poll()) is None:
             return
         if child.due_at is None:
-            settled = now - child.started_at > _SETTLED_SECONDS
-            child.failures = 1 if settled else child.failures + 1
-            child.deaths = child.deaths + 1
+            was_stable = now - child.started_at > _STABLE_SECONDS
+            child.failures = 1 if was_stable else child.failures + 1
+            child.exits = child.exits + 1
             child.due_at = now + _RESTARTS.pause(child.failures)
             how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
-            self._tell(f"{name} {how}; starting it again (see {self.log(name)})")
+            self._report(f"{name} {how}; starting it again (see {self.log(name)})")
         elif now >= child.due_at:
             child.process = self._spawn(child.program)
             child.started_at = now

@@ -16,7 +16,7 @@ from likewire_services.runtime.settings import Settings
 from likewire_services.storage.kafka.brokers import Brokers
 from likewire_services.storage.kafka.connection import connection_options
 from likewire_services.storage.kafka.log_settings import milliseconds
-from likewire_services.storage.kafka.topics import Topic, TopicSetting, create_topic, majority_of
+from likewire_services.storage.kafka.topics import TopicSetting, TopicSpec, create_topic, majority_of
 from likewire_services.storage.kafka.writing import Writer
 
 _HEADERS = [("content-type", CONTENT_TYPE.encode())]  # what marks a record as a whole CloudEvent
@@ -49,7 +49,7 @@ class KafkaOutlet:
         copies = self._settings.replication or min(3, len(known.brokers))
         retention = milliseconds(self._settings.retention_seconds)
         kept = TopicSetting("retention.ms", retention, "notifications are kept as long as feeds are", required=True)
-        await create_topic(self._brokers, Topic(topic, 1, copies, [kept, majority_of(copies)]))
+        await create_topic(self._brokers, TopicSpec(topic, 1, copies, [kept, majority_of(copies)]))
         return 1
 
     async def send(self, subscription: Subscription, events: Sequence[Event]) -> None:

@@ -60,9 +60,9 @@ class _App(ConsumerApp):
                 at = round(1000 * record.timestamp)
                 await relay.take(Entry(record.partition, record.offset, at, record.key, record.value))
 
-        self.on_partitions_revoked.connect(self._hand_over)
+        self.on_partitions_revoked.connect(self._on_revoked)
 
-    async def _hand_over(self, *_: Any, **__: Any) -> None:
+    async def _on_revoked(self, *_: Any, **__: Any) -> None:
         await self.save_progress()
         self._relay.unsaved.clear()  # by the time that a partition comes back, another replica may be further
 
@@ -107,7 +107,7 @@ class _App(ConsumerApp):
             await asyncio.wait([starting, asyncio.create_task(self.stop())], timeout=_STOP_SECONDS)
 
 
-async def _keep_an_agent(new_app: Callable[[], _App], reachable: Callable[[], Awaitable[object]]) -> None:
+async def _run_and_restart(new_app: Callable[[], _App], reachable: Callable[[], Awaitable[object]]) -> None:
     while True:
         await persistently(reachable)
         app = new_app()
@@ -125,7 +125,7 @@ async def run_agent(
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)  # Faust wants one, though it keeps nothing there
     logging.getLogger("mode.timers").setLevel(logging.ERROR)
-    work = [relay.run(), _keep_an_agent(lambda: _App(options, folder, topic, relay), reachable)]
+    work = [relay.run(), _run_and_restart(lambda: _App(options, folder, topic, relay), reachable)]
     tasks = [asyncio.create_task(each) for each in work]
     try:
         for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:

@@ -14,7 +14,7 @@ from likewire_services.storage import log
 from likewire_services.storage.kafka.brokers import Brokers
 from likewire_services.storage.kafka.log_settings import milliseconds, topic_settings
 from likewire_services.storage.kafka.reading import Reader
-from likewire_services.storage.kafka.topics import TOPIC, Topic, create_topic, raise_for, warn_of_broken_promises
+from likewire_services.storage.kafka.topics import TOPIC, TopicSpec, create_topic, raise_for, warn_of_broken_promises
 from likewire_services.storage.kafka.writing import Writer
 from likewire_services.storage.log import LogSpec
 from likewire_services.storage.settings import KafkaSettings
@@ -40,9 +40,9 @@ async def _existing(brokers: Brokers) -> tuple[dict[str, int], int]:
     return {name: len(partitions) for _, name, _, partitions in answer.topics}, len(answer.brokers)
 
 
-def _topic(settings: KafkaSettings, spec: LogSpec, partitions: int, copies: int) -> Topic:
+def _topic(settings: KafkaSettings, spec: LogSpec, partitions: int, copies: int) -> TopicSpec:
     wanted = topic_settings(spec, settings.retention_seconds, copies)
-    return Topic(topic_name(settings, spec), partitions if spec.partitioned else 1, copies, wanted)
+    return TopicSpec(topic_name(settings, spec), partitions if spec.partitioned else 1, copies, wanted)
 
 
 async def _create(

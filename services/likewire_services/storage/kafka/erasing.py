@@ -20,7 +20,7 @@ from likewire_services.storage.kafka.reading import Reader
 from likewire_services.storage.kafka.writing import Writer
 
 _MOST_FILLERS = 16  # several replicas may each send one at once
-FIRST_STAY_SECONDS = 300
+FILLER_SECONDS = 300  # until the first filler is erased
 
 
 def _filler_key(offset: int) -> bytes:
@@ -42,13 +42,13 @@ class Eraser:
     async def erase(self, before: Sequence[int]) -> None:
         starts = await self._brokers.offsets(self._topic, self._partitions, START)
         ends = await self._brokers.offsets(self._topic, self._partitions, END)
-        doomed = {
+        deletions = {
             partition: min(goal, end)
             for partition, (start, goal, end) in enumerate(zip(starts, before, ends, strict=True))
             if start < min(goal, end) and await self._is_due(partition, start, end)
         }
-        if doomed:
-            await self._brokers.delete(self._topic, doomed)
+        if deletions:
+            await self._brokers.delete(self._topic, deletions)
         now = time.monotonic()
         empty = [(partition, end) for partition, end in enumerate(ends) if 0 < end == starts[partition]]
         self._empty_since = {place: self._empty_since.get(place, now) for place in empty}
@@ -62,7 +62,7 @@ class Eraser:
             return True
         if partition not in self._filled_since or self._filled_since[partition][0] != start:
             self._filled_since[partition] = start, time.monotonic()
-        if time.monotonic() - self._filled_since[partition][1] < FIRST_STAY_SECONDS * 2 ** self._refills[partition]:
+        if time.monotonic() - self._filled_since[partition][1] < FILLER_SECONDS * 2 ** self._refills[partition]:
             return False
         self._refills[partition] += 1
         return True

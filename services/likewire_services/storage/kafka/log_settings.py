@@ -32,7 +32,7 @@ def _retention(policy: str, duration_ms: int = -1) -> list[TopicSetting]:
     return settings
 
 
-def _keeping(spec: LogSpec, retention_seconds: float) -> list[TopicSetting]:
+def _lifetime_settings(spec: LogSpec, retention_seconds: float) -> list[TopicSetting]:
     match spec.keep:
         case "until erased":
             return [
@@ -63,7 +63,7 @@ def _keeping(spec: LogSpec, retention_seconds: float) -> list[TopicSetting]:
 def topic_settings(spec: LogSpec, retention_seconds: float, copies: int) -> list[TopicSetting]:
     """Everything that exactness rests on is stated, so that no broker's defaults can undo it."""
     settings = [
-        *_keeping(spec, retention_seconds),
+        *_lifetime_settings(spec, retention_seconds),
         TopicSetting("max.message.bytes", MESSAGE_BYTES, "every request fits in a record", at_least, required=True),
         TopicSetting("message.timestamp.type", "LogAppendTime", "expiry trusts no writer's clock", required=True),
         majority_of(copies),

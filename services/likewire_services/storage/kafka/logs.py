@@ -87,8 +87,8 @@ class KafkaLogs:
         return await self._brokers.committed(group, source.topic, range(source.partitions))
 
     def share(self, group: str) -> AsyncGenerator[Callable[[str], bool], None]:
-        dealt = self[SUBMISSIONS]
-        return sharing.share(group_options(self._settings, group), dealt.topic, dealt.partitions)
+        source = self[SUBMISSIONS]
+        return sharing.share(group_options(self._settings, group), source.topic, source.partitions)
 
 
 @asynccontextmanager

@@ -39,7 +39,7 @@ class TopicSetting(NamedTuple):
     fallbacks: tuple[object, ...] = ()  # what to ask for in turn if the value is refused
 
 
-class Topic(NamedTuple):
+class TopicSpec(NamedTuple):
     name: str
     partitions: int
     copies: int
@@ -62,7 +62,7 @@ def raise_for(error_code: int, topic: str, reason: str | None) -> None:
     raise InputError(message, code="invalid_setting")
 
 
-async def _request(brokers: Brokers, topic: Topic, values: dict[str, object], *, validate_only: bool) -> str | None:
+async def _request(brokers: Brokers, topic: TopicSpec, values: dict[str, object], *, validate_only: bool) -> str | None:
     """The brokers' reason, if they refuse these values."""
     configs = [(name, str(value)) for name, value in values.items()]
     wanted: Any = (topic.name, topic.partitions, topic.copies, [], configs)
@@ -74,7 +74,7 @@ async def _request(brokers: Brokers, topic: Topic, values: dict[str, object], *,
     return None
 
 
-async def _allowed_values(brokers: Brokers, topic: Topic) -> dict[str, object]:
+async def _allowed_values(brokers: Brokers, topic: TopicSpec) -> dict[str, object]:
     """Found by trying each setting, since every vendor words its refusals differently."""
     allowed: dict[str, object] = {}
     for setting in topic.settings:
@@ -90,7 +90,7 @@ async def _allowed_values(brokers: Brokers, topic: Topic) -> dict[str, object]:
     return allowed
 
 
-async def create_topic(brokers: Brokers, topic: Topic) -> None:
+async def create_topic(brokers: Brokers, topic: TopicSpec) -> None:
     """One that exists is left as it is."""
     refusal = await _request(brokers, topic, {each.name: each.value for each in topic.settings}, validate_only=False)
     # If a topic with no settings is refused too, the cause is its name, partitions or copies.
@@ -100,7 +100,7 @@ async def create_topic(brokers: Brokers, topic: Topic) -> None:
         raise InputError(f"Kafka cannot set up {topic.name}: {refusal}", code="invalid_setting")
 
 
-async def warn_of_broken_promises(brokers: Brokers, topics: Sequence[Topic]) -> None:
+async def warn_of_broken_promises(brokers: Brokers, topics: Sequence[TopicSpec]) -> None:
     """One warning for each setting that falls short. What the brokers do not report cannot be judged."""
     answer = await brokers.ask_any(DescribeConfigsRequest([(TOPIC, topic.name, None) for topic in topics]))
     reported = {(topic, name): value for *_, topic, rows in answer.resources for name, value, *_ in rows}

@@ -32,11 +32,11 @@ _FETCH_BYTES = 1 << 20
 _FETCH_RECORDS = 500
 
 
-def _mark(database: sqlite3.Connection, name: str, partition: int, offset: int) -> None:
+def _save_offset(database: sqlite3.Connection, name: str, partition: int, offset: int) -> None:
     database.execute("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?)", with_checksum(name, partition, offset))
 
 
-def _marks(database: sqlite3.Connection, name: str, partitions: int) -> list[int]:
+def _saved_offsets(database: sqlite3.Connection, name: str, partitions: int) -> list[int]:
     rows = map(checked, database.execute("SELECT * FROM marks WHERE name = ?", (name,)).fetchall())
     found = {partition: offset for _, partition, offset in rows}
     return [found.get(partition, 0) for partition in range(partitions)]
@@ -97,13 +97,13 @@ class SqliteLog:
         self._writer = writer
         self._monitor = monitor
         self._clock = clock
-        self._ends = self.marks(f"end of {spec.name}")
+        self._ends = self.saved_offsets(f"end of {spec.name}")
         self._growth = Changes()
         self._unscrubbed = spec.keep == "until erased"  # a crash may have come between deleting and scrubbing
 
-    def marks(self, name: str) -> list[int]:
+    def saved_offsets(self, name: str) -> list[int]:
         with self._monitor:
-            return _marks(self._reader, name, self.partitions)
+            return _saved_offsets(self._reader, name, self.partitions)
 
     async def append(self, value: bytes | None, *, key: bytes | None = None, partition: int | None = None) -> int:
         chosen = zlib.crc32(key or b"") % self.partitions if partition is None else partition
@@ -112,7 +112,7 @@ class SqliteLog:
     async def write(self, work: Callable[[sqlite3.Connection], T]) -> T:
         async def write_and_announce() -> T:
             result = await self._writer.write(work)
-            self._ends = self.marks(f"end of {self.spec.name}")
+            self._ends = self.saved_offsets(f"end of {self.spec.name}")
             self._growth.announce()
             return result
 
@@ -121,7 +121,7 @@ class SqliteLog:
 
     def insert(self, database: sqlite3.Connection, partition: int, key: bytes | None, value: bytes | None) -> int:
         name = self.spec.name
-        offset = _marks(database, f"end of {name}", self.partitions)[partition]
+        offset = _saved_offsets(database, f"end of {name}", self.partitions)[partition]
         if self.spec.keep == "latest of each key":
             database.execute(
                 "DELETE FROM records WHERE log = :log AND partition = 0 AND key = :key"
@@ -131,11 +131,11 @@ class SqliteLog:
             database.execute("INSERT OR REPLACE INTO latest VALUES (?, ?, ?, ?)", with_checksum(name, key, offset))
         row = with_checksum(name, partition, offset, self._clock.stamp(), key, value)
         database.execute("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        _mark(database, f"end of {name}", partition, offset + 1)
+        _save_offset(database, f"end of {name}", partition, offset + 1)
         return offset
 
     async def starts(self) -> list[int]:
-        return self.marks(f"start of {self.spec.name}")
+        return self.saved_offsets(f"start of {self.spec.name}")
 
     async def ends(self) -> list[int]:
         return list(self._ends)
@@ -170,7 +170,7 @@ class SqliteLog:
             for partition, offset in moved:
                 query = "DELETE FROM records WHERE log = ? AND partition = ? AND offset < ?"
                 database.execute(query, (self.spec.name, partition, offset))
-                _mark(database, f"start of {self.spec.name}", partition, offset)
+                _save_offset(database, f"start of {self.spec.name}", partition, offset)
 
         if moved:
             await self._writer.write(delete)
@@ -230,12 +230,12 @@ class SqliteLogs:
             for entry, value in zip(fetched.entries, values, strict=True):
                 sink.insert(database, entry.partition, entry.key, value)
             for partition, offset in enumerate(fetched.positions):
-                _mark(database, f"done by {stage.name}", partition, offset)
+                _save_offset(database, f"done by {stage.name}", partition, offset)
 
         await persistently(lambda: sink.write(emit_and_commit))
 
     async def committed(self, stage: Stage) -> list[int]:
-        return self[stage.source].marks(f"done by {stage.name}")
+        return self[stage.source].saved_offsets(f"done by {stage.name}")
 
     async def share(self, group: str) -> AsyncGenerator[Callable[[str], bool], None]:
         yield lambda key: True

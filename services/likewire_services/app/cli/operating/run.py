@@ -32,5 +32,5 @@ def run(
     if "data" not in settings.model_fields_set:
         settings = settings.model_copy(update={"data": settings.data / service})
     log_as_json(settings.log_level, service)
-    with data_folder.claimed(settings.data):
+    with data_folder.locked(settings.data):
         process.run(settings, wiring.clustered(settings, service))

@@ -28,7 +28,7 @@ def serve(
     settings = Settings.load(data=data, port=port, host=host, model=model, private_port=private_port)
     log_as_json(settings.log_level, "embedded")
     token = "LIKEWIRE_OPERATOR_TOKEN" if settings.operator_token else settings.data / TOKEN_FILE
-    with data_folder.claimed(settings.data), ExitStack() as stack:
+    with data_folder.locked(settings.data), ExitStack() as stack:
 
         def announce(url: str | None) -> None:
             stack.enter_context(data_folder.announced(settings.data, url or ""))
