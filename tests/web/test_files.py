@@ -3,6 +3,7 @@
 import base64
 import csv
 import gzip
+import struct
 
 import pytest
 
@@ -99,6 +100,33 @@ def test_a_file_that_cannot_be_read_is_refused_with_its_reason(read):
         name: code for name, (_, code) in REFUSED.items()
     }
     assert read("bomb.txt.gz", gzip.compress(bytes(101 << 20), 1)) == "limit_exceeded"
+
+
+def test_a_part_that_is_larger_than_its_zip_file_says_is_refused(read):
+    def understated(content):
+        packed = bytearray(zipped({"content.xml": content}))
+        struct.pack_into("<I", packed, packed.rindex(b"PK\1\2") + 24, 12)
+        return bytes(packed)
+
+    assert read("a.odt", understated("<a>water</a><!-- more -->")) == "damaged_file"
+    assert read("a.odt", understated(bytes(101 << 20))) == "limit_exceeded"
+
+
+def test_the_encoding_of_a_mail_is_never_guessed_and_the_chosen_one_wins(read):
+    for subject, body in (("tűz", "fire"), ("fire", "tűz"), ("=?unknown?q?t=FBz?=", "fire")):
+        content = mail(body, subject=subject).decode().encode("cp1250")
+        assert read("a.eml", content) == "unknown_encoding"
+        assert sorted(read("a.eml", content, "windows-1250")[0]["text"].split()) == ["fire", "tűz"]
+
+
+def test_mail_is_read_to_a_depth_of_fifty_parts(read):
+    def forwarded(times):
+        return b"Content-Type: message/rfc822\n\n" * times + mail("high water")
+
+    assert read("a.eml", forwarded(50))[0]["text"].split() == ["Tides", "high", "water"]
+    assert read("a.eml", forwarded(51)) == "damaged_file"
+    nested = "".join(f"Content-Type: multipart/mixed; boundary={depth}\n\n--{depth}\n" for depth in range(300))
+    assert read("a.eml", nested.encode()) == "damaged_file"
 
 
 def test_a_file_with_any_byte_changed_is_read_or_refused_with_a_reason(read):

@@ -11,7 +11,11 @@ export function byteString(bytes) {
   return pieces.join("");
 }
 
-export const bytesOf = (string) => Uint8Array.from(string, (character) => character.charCodeAt(0));
+export function bytesOf(string) {
+  const bytes = new Uint8Array(string.length);
+  for (let place = 0; place < string.length; place++) bytes[place] = string.charCodeAt(place);
+  return bytes;
+}
 
 /** By the byte order mark, else the given encoding, else as UTF-8. Nothing is guessed: the page asks instead. */
 export function decode(bytes, encoding) {

@@ -4,7 +4,6 @@ import { decompress } from "../encoder/bytes.js";
 import { InputError } from "../encoder/errors.js";
 import { FILE_BYTES, TEXT_CHARACTERS } from "../encoder/limits.js";
 import { byteString, decode } from "./decoding.js";
-import { readMail } from "./mail.js";
 import { damagedFile, oneLine, readHtml, readMarkdown } from "./markup.js";
 import { readPackage } from "./packages.js";
 
@@ -24,6 +23,12 @@ const isBinary = (head) => (head.match(/[\0-\x08\x0e-\x1a]/g)?.length ?? 0) > he
 function isMail(head, ending) {
   const headers = head.split(/\n\r?\n/)[0];
   return ["eml", "mbox"].includes(ending) || (headers.search(MAIL_START) === 0 && /^from:.*@/im.test(headers));
+}
+
+/** The mail parser is large, so it is fetched when the first mail is read. */
+async function readMail(source, encoding) {
+  const mail = await import("./mail.js");
+  return mail.readMail(source, encoding);
 }
 
 async function contents(bytes, ending, encoding) {

@@ -8,7 +8,10 @@ const END_MARK = 0x06054b50;
 const ENTRY_MARK = 0x02014b50;
 const STORED = 0;
 
-/** A ZIP file's members. All that is unpacked from it counts towards one limit. */
+/**
+ * A ZIP file's members. All that is unpacked from it counts towards one limit. fflate will not do: its `unzipSync`
+ * silently cuts a member to the size that the file claims, and its `Unzip` lists an embedded ZIP file's members too.
+ */
 export class Zip {
   #members = new Map();
   #unpacked = 0;

@@ -9,7 +9,7 @@ import { operateView } from "./operate.js";
 import { publishView } from "./publish.js";
 import { Session } from "./session.js";
 
-const HEARING_MS = 30_000;
+const MODEL_POLL_MS = 30_000;
 const SECTIONS = [
   { name: "feed", label: "Feed", role: "subscriber" },
   { name: "publish", label: "Publish", role: "publisher" },
@@ -47,14 +47,16 @@ async function show() {
     h("a", { href: `#/${each.name}`, "aria-current": each.name === section ? "page" : undefined }, each.label);
   fill(sections, allowed.map(link));
   fill(main, h("p.empty", "Loading…"));
-  const content = await view(session, signal, known ? id : undefined).catch((error) => stuck(error, show));
+  const content = await view(session, signal, known ? id : undefined).catch((error) =>
+    failureWithRetry(error, show),
+  );
   if (signal.aborted) return;
   fill(main, content);
   main.focus({ preventScroll: true });
   scrollTo(0, 0);
 }
 
-const stuck = (error, retry) => h("div.stack", failure(error), h("div", action("", "Try again", retry)));
+const failureWithRetry = (error, retry) => h("div.stack", failure(error), h("div", action("", "Try again", retry)));
 
 function endSession() {
   leaveView();
@@ -152,7 +154,7 @@ async function resume(token) {
     noteOwner(opened);
     return await enter(opened);
   } catch (error) {
-    if (error.status !== 401) return fill(main, stuck(error, start));
+    if (error.status !== 401) return fill(main, failureWithRetry(error, start));
     askForToken(explained(error));
     return signOut(token);
   }
@@ -173,7 +175,7 @@ async function start(linked) {
     if (error.status !== 401)
       return fill(
         main,
-        stuck(error, () => start(linked)),
+        failureWithRetry(error, () => start(linked)),
       );
     if (!kept) return askForToken(explained(error));
     await resume(kept);
@@ -182,7 +184,7 @@ async function start(linked) {
 }
 
 /** Every answer names the active model, so a page that is only watching asks now and then. */
-function hearFromServer() {
+function pollActiveModel() {
   if (!document.hidden) session?.send("GET", "whoami").catch(() => {});
 }
 
@@ -193,12 +195,14 @@ addEventListener("hashchange", () => {
 });
 // A file dropped where no view takes it would replace the page.
 for (const type of ["dragover", "drop"]) {
-  addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+  addEventListener(type, (event) => {
+    if (event.dataTransfer.types.includes("Files")) event.preventDefault();
+  });
 }
 // A tab that was frozen, or in the history, may have missed the storage event.
 addEventListener("storage", followOtherTabs);
 addEventListener("pageshow", followOtherTabs);
 document.addEventListener("visibilitychange", followOtherTabs);
-document.addEventListener("visibilitychange", hearFromServer);
-setInterval(hearFromServer, HEARING_MS);
+document.addEventListener("visibilitychange", pollActiveModel);
+setInterval(pollActiveModel, MODEL_POLL_MS);
 start(takeLinkedToken());

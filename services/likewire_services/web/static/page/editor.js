@@ -10,7 +10,7 @@ import { deleteSubscription, nameOf, newRecipe, openRecipe, requestOf, saveRecip
 import { pause } from "./session.js";
 import { Feed } from "./stream.js";
 
-const SETTLE_SECONDS = 0.15;
+const DEBOUNCE_SECONDS = 0.15;
 const PREVIEWED = 5;
 const MOST_PREVIEWED = 50; // by the server
 const STRICTNESS = {
@@ -188,7 +188,7 @@ class Editor {
     this.#preview.classList.toggle("stale", !empty);
     if (empty) return fill(this.#preview, h("p.hint", "Recent documents that would have matched appear here."));
     try {
-      await pause(SETTLE_SECONDS, signal);
+      await pause(DEBOUNCE_SECONDS, signal);
       await this.#followModel();
       const { profile, interests } = await session.call("POST", "profiles", { json: requestOf(recipe), signal });
       this.#keywords.interests = interests;

@@ -68,7 +68,9 @@ async function liveFeed(session, signal, subscription) {
         return cards.get(entry);
       });
     for (const child of [...list.children]) if (!wanted.includes(child)) child.remove();
-    wanted.forEach((child, place) => list.children[place] === child || list.insertBefore(child, list.children[place]));
+    for (const [place, child] of wanted.entries()) {
+      if (list.children[place] !== child) list.insertBefore(child, list.children[place]);
+    }
     older.hidden = feed.entries.length <= shown;
     fill(
       dropped,
@@ -98,7 +100,10 @@ async function liveFeed(session, signal, subscription) {
   });
   document.addEventListener("visibilitychange", () => countUnseen(0), { signal });
   // Another device may have marked meanwhile. If the server is away, the feed's state says so.
-  document.addEventListener("visibilitychange", () => document.hidden || marks.load().catch(() => {}), { signal });
+  const reloadMarks = () => {
+    if (!document.hidden) marks.load().catch(() => {});
+  };
+  document.addEventListener("visibilitychange", reloadMarks, { signal });
   marks.addEventListener("change", () => showEntries());
   showEntries();
   feed.follow(signal, report).catch((error) => {

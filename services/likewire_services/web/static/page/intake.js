@@ -63,7 +63,7 @@ export function intake(session, signal, { take, changed, command }) {
     refusals.append(note);
   }
 
-  function offer(found, model) {
+  function tryTake(found, model) {
     try {
       take(found, model);
       return true;
@@ -77,7 +77,7 @@ export function intake(session, signal, { take, changed, command }) {
     progress.textContent = `Reading ${file.name}…`;
     await pause(0);
     try {
-      for (const found of await readFile(file, encoding)) offer(found, model);
+      for (const found of await readFile(file, encoding)) tryTake(found, model);
     } catch (error) {
       refuse(file.name, error, file);
     }
@@ -120,7 +120,9 @@ export function intake(session, signal, { take, changed, command }) {
     const text = pasted.value.trim();
     if (!text) return pasted.focus();
     const title = shortened(oneLine(text.split("\n", 1)[0]), TITLE_CHARACTERS);
-    return batch((model) => offer({ title, text }, model) && setText(""));
+    return batch((model) => {
+      if (tryTake({ title, text }, model)) setText("");
+    });
   }
   const addText = action("", "Add text", takeText);
   const showNextStep = () => addText.classList.toggle("primary", pasted.value !== "");
@@ -151,6 +153,6 @@ export function intake(session, signal, { take, changed, command }) {
     };
     addEventListener(type, follow, { signal });
   }
-  session.model().catch(() => {}); // a head start; a failure shows when the model is needed
+  session.model().catch(() => {}); // prefetched; a failure shows when the model is needed
   return element;
 }

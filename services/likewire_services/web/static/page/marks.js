@@ -11,9 +11,9 @@ const SHOWN_KEYWORDS = 6;
 
 const verdictOf = (right) => VERDICTS.find((verdict) => verdict.right === right);
 
-/** Sends the event `change`. Requests take turns, so that the last press is the one that counts. */
+/** Sends the event `change`. Requests are queued, so that the last press is the one that counts. */
 export class Marks extends EventTarget {
-  #turn = Promise.resolve();
+  #queue = Promise.resolve();
 
   /** `list` has the marks as the profile has them, the oldest first. */
   constructor(session, id, profile) {
@@ -27,12 +27,12 @@ export class Marks extends EventTarget {
   }
 
   load() {
-    return this.#inTurn(() => this.#fetch());
+    return this.#enqueue(() => this.#fetch());
   }
 
   /** Marks the notification so, or takes its mark back if it is already marked so. */
   toggle(notification, right) {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       const path = `subscriptions/${this.id}/marks/${encodeURIComponent(notification)}`;
       const undoing = this.rightOf(notification) === right;
       await (undoing ? this.session.call("DELETE", path) : this.session.call("PUT", path, { json: { right } }));
@@ -41,8 +41,8 @@ export class Marks extends EventTarget {
     });
   }
 
-  #inTurn(work) {
-    return (this.#turn = this.#turn.then(work, work));
+  #enqueue(work) {
+    return (this.#queue = this.#queue.then(work, work));
   }
 
   async #fetch() {

@@ -1,4 +1,4 @@
-// The parts of a notification. Its title, url and preview are a stranger's words.
+// The parts of a notification. Its title, url and preview are untrusted text.
 
 import { chips, h, lastNames, topicName } from "./dom.js";
 

@@ -22,7 +22,7 @@ const encoded = (model, text, denied) => ({
   outdated: false,
 });
 
-class Publisher {
+class PublishForm {
   #cards = h("ul.stack", { "aria-label": "Ready to publish" });
   #published = h("ul.documents.divided", { "aria-label": "Published" });
   #history = h("section.card.stack", { hidden: true }, h("h2", "Published from this browser"), this.#published);
@@ -174,7 +174,7 @@ class Publisher {
   async #pack(documents) {
     const { draft } = this;
     const seen = this.#shown;
-    await this.session.call("GET", "whoami"); // to hear of a new model
+    await this.session.call("GET", "whoami"); // the answer names the active model
     const model = await this.#encode();
     // Cards that a new model changed a moment before the press have been shown, but not read.
     if (draft.recoded || documents.some((each) => each.code !== seen.get(each) || !draft.documents.includes(each))) {
@@ -247,5 +247,5 @@ class Publisher {
 
 export async function publishView(session, signal) {
   if (!session.drafts.has("publish")) session.drafts.set("publish", { documents: [], denied: [], titles: false });
-  return new Publisher(session, signal, session.drafts.get("publish")).render();
+  return new PublishForm(session, signal, session.drafts.get("publish")).render();
 }

@@ -70,7 +70,9 @@ export async function saveRecipe(session, id, recipe, fields) {
 }
 
 export async function deleteSubscription(session, id) {
-  await session.call("DELETE", `subscriptions/${id}`).catch((error) => error.status === 404 || Promise.reject(error));
+  await session.call("DELETE", `subscriptions/${id}`).catch((error) => {
+    if (error.status !== 404) throw error;
+  });
   await Promise.all([session.store.delete(`recipe/${id}`), session.store.delete(`feed/${id}`)]);
 }
 

@@ -6,7 +6,7 @@
 import { pause } from "./session.js";
 
 const MOST_KEPT = 1000;
-const SILENCE_MS = 45_000; // three heartbeats
+const IDLE_TIMEOUT_MS = 45_000; // three heartbeats
 const LONGEST_PAUSE_SECONDS = 15;
 
 /** The whole events of each piece that arrives, as objects of their fields. One that is cut off is never given. */
@@ -23,7 +23,7 @@ async function* eventsOf(body) {
 export class Feed {
   /** Oldest first: notifications, and {gap: reason} where some are missing. */
   entries = [];
-  /** How many older notifications were let go to stay within MOST_KEPT. */
+  /** How many older notifications were dropped to stay within MOST_KEPT. */
   dropped = 0;
   #cursor;
 
@@ -40,9 +40,9 @@ export class Feed {
   async follow(signal, report) {
     for (let failures = 0; !signal.aborted; failures++) {
       const connection = new AbortController();
-      const hangUp = () => connection.abort();
-      signal.addEventListener("abort", hangUp, { signal: connection.signal });
-      let silence = setTimeout(hangUp, SILENCE_MS);
+      const disconnect = () => connection.abort();
+      signal.addEventListener("abort", disconnect, { signal: connection.signal });
+      let idleTimer = setTimeout(disconnect, IDLE_TIMEOUT_MS);
       try {
         const headers = this.#cursor ? { "Last-Event-ID": this.#cursor } : {};
         const answer = await this.session.send("GET", `subscriptions/${this.id}/events`, {
@@ -52,8 +52,8 @@ export class Feed {
         let state = "catching-up";
         for await (const events of eventsOf(answer.body)) {
           failures = 0;
-          clearTimeout(silence);
-          silence = setTimeout(hangUp, SILENCE_MS);
+          clearTimeout(idleTimer);
+          idleTimer = setTimeout(disconnect, IDLE_TIMEOUT_MS);
           if (events.some((event) => event.id && !event.data)) state = "live";
           const arrived = this.#take(events);
           await this.session.store.put(`feed/${this.id}`, {
@@ -69,8 +69,8 @@ export class Feed {
           this.#noteGap("restored");
         } else if (error.status < 500 && error.status !== 429) throw error;
       } finally {
-        clearTimeout(silence);
-        hangUp();
+        clearTimeout(idleTimer);
+        disconnect();
       }
       if (signal.aborted) return;
       report("away", []);

@@ -57,7 +57,8 @@ export function topicCards(session, signal) {
   const list = h("div.documents");
   const keywords = h("div.stack");
   let topics = [];
-  let version, chosen;
+  let version;
+  let chosen;
 
   function showTopics() {
     const noted = topics.some(({ note }) => note !== undefined);
@@ -69,11 +70,14 @@ export function topicCards(session, signal) {
         keywords.scrollIntoView({ block: "nearest" });
       };
       const attributes = { type: "button", "aria-pressed": topic === chosen, "data-key": topic.name, onclick };
-      return [h("button.topic", attributes, topic.name), percent(topic.share), ...(noted ? [topic.note] : [])];
+      const cells = [h("button.topic", attributes, topic.name), percent(topic.share)];
+      if (noted) cells.push(topic.note);
+      return cells;
     };
     const found = topics.filter(({ name }) => name.toLowerCase().includes(filter.value.trim().toLowerCase()));
     filter.hidden = !topics.length;
-    fill(list, topics.length > 0 && table(["Topic", "Share", ...(noted ? ["Note"] : [])], found.map(row)));
+    const header = noted ? ["Topic", "Share", "Note"] : ["Topic", "Share"];
+    fill(list, topics.length > 0 && table(header, found.map(row)));
   }
 
   function showKeywords(count = KEYWORDS_AT_ONCE) {
