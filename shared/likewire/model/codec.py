@@ -30,7 +30,7 @@ class Codec(Protocol):
     def faults(self, codes: Sequence[bytes]) -> dict[int, str]: ...
 
     def resolve(self, codes: Sequence[bytes]) -> Resolved:
-        """Called only with codes that have no fault."""
+        """A trained method's is called only with codes that have no fault. The general one checks them as it reads."""
 
 
 class TrainedCodec(Codec, Protocol):

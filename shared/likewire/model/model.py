@@ -193,7 +193,8 @@ class Model:
 
     def resolve(self, codes: Sequence[bytes]) -> Resolved:
         """What the codes hold. For matching, resolve them through a stream."""
-        self.check_codes(codes)
+        if self.trained:
+            self.check_codes(codes)
         return self.codec.resolve(codes)
 
     def check_codes(self, codes: Sequence[bytes]) -> None:

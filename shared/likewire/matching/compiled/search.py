@@ -21,7 +21,8 @@ from likewire.model.ragged import Array, starts_of
 from likewire.model.resolved import Resolved
 from likewire.model.stream import Features, Stream
 
-MOST_TILES = 32  # in one call of the kernel, which bounds its working memory
+# In one call of the kernel, which bounds its working memory: tiles, and tiles times codes.
+MOST_TILES, MOST_TILE_CODES = 256, 65_536
 
 
 def select(stream: Stream, roster: Roster, resolved: Resolved, scored: bool) -> Matches:
@@ -79,7 +80,7 @@ def _prepare(
 def _scan(addresses: Array, columns: Array, group: Group, tile: Tile, scored: bool) -> tuple[Array, list[Found]]:
     """How many matches each code has, and the matches."""
     counts, pieces = np.zeros(len(group.topics), np.int64), []
-    room = Found.blank(min(MOST_TILES, len(columns) // LANES + 2), len(counts), scored)
+    room = Found.blank(min(MOST_TILES, MOST_TILE_CODES // len(counts), len(columns) // LANES + 2), len(counts), scored)
     while len(columns):
         done, tiles, matches = kernels.scan(addresses, columns, group, tile, room, counts)
         pieces.append(room.kept(tiles, matches))

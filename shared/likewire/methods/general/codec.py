@@ -118,7 +118,13 @@ class Codec:
 
     def resolve(self, codes: Sequence[bytes]) -> Resolved:
         """The keywords alone. A stream gives codes their topics and places."""
-        words = layout.read(codes, self._model.budget).words
+        try:
+            words, faults = layout.read(codes, self._model.budget)
+        except TypeError:
+            self._model.check_codes(codes)
+            raise
+        if faults:
+            self._model.check_codes(codes)  # which raises
         present = words >= 0
         topics = np.where(present[:, :1], OTHER_TOPIC, NO_TOPIC).astype(np.int16)
         flat = words[present].astype(np.uint32)
