@@ -238,7 +238,7 @@ def prefetch(_, address):
     def build(context, builder, signature, arguments):
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for_reading, keep_close, as_data = _I32(0), _I32(2), _I32(1)
+        for_reading, keep_close, as_data = _I32(0), _I32(3), _I32(1)
         builder.call(hint, [builder.inttoptr(arguments[0], cgutils.voidptr_t), for_reading, keep_close, as_data])
 
     return types.none(types.uintp), build
