@@ -39,9 +39,15 @@ LEAST_THRESHOLD = (
 )
 SHOWN_KEYWORDS = 30
 FEWEST_PRUNED = 400  # with fewer sampled codes, topics are too coarse to prune by
-# An interest allows the topics of the sampled codes that it matches, and those nearest to its examples: more of them if
-# it matches so few that they do not show where its codes would fall.
-NEAREST_TOPICS, NEAREST_IF_RARE, RARE_MATCHES = 2, 8, 3
+# An interest allows its examples' topics, and those of the sampled codes that it matches. Every further topic costs the
+# matcher time, so one is left out if it has a slight share of the matches, and they a slight share of it.
+SLIGHT_OF_MATCHES = 0.05
+SLIGHT_OF_TOPIC = 0.125
+# It also allows the topics nearest to its examples: more if one example, or a few matches, hardly show where codes lie.
+NEAREST_TOPICS = 1
+NEAREST_FOR_ONE = 2
+NEAREST_IF_RARE = 8
+RARE_MATCHES = 3
 
 
 def build_interests(model: Model, request: Request) -> list[Built]:
@@ -172,11 +178,12 @@ def _caution(sample: Sample, examples: list[Example]) -> float:
 
 def _allowed(reference: Reference, clues: Clues, margins: Array) -> Array:
     topics, examples = reference.topics, clues.examples
-    allowed = np.zeros(topics.count, bool)
+    matched = np.bincount(topics.of_sample[margins[: reference.sample.real] >= 0], minlength=topics.count)
+    allowed = (matched > SLIGHT_OF_MATCHES * matched.sum()) | (matched > SLIGHT_OF_TOPIC * topics.sizes)
     allowed[OTHER_TOPIC] = True
-    matched = topics.of_sample[margins[: reference.sample.real] >= 0]
-    allowed[matched] = True
-    nearest = NEAREST_IF_RARE if len(matched) < RARE_MATCHES else NEAREST_TOPICS
+    nearest = NEAREST_TOPICS if len(examples.place) > 1 else NEAREST_FOR_ONE
+    if matched.sum() < RARE_MATCHES:
+        nearest = NEAREST_IF_RARE
     if len(topics.centres):
         likeness = examples.place @ topics.centres.T
         allowed[likeness.argmax(1) + 1] = True

@@ -32,6 +32,7 @@ class Topics:
         self.centres = _chained(_clustered(places[self._near(closeness)], count))
         self.count = len(self.centres) + 1
         self.of_sample = self.assign(places, closeness)
+        self.sizes = np.bincount(self.of_sample, minlength=self.count)
 
     def _near(self, closeness: Array) -> Array:
         near: Array = (closeness >= self._least_closeness) & (closeness > 0)
@@ -52,7 +53,7 @@ class Topics:
             words, holders = np.unique(sample.bags.words[rows][present], return_counts=True)
             best = np.argsort(-(holders - 0.5) * sample.rarity_of(words), kind="stable")[:_SHOWN_KEYWORDS]
             keywords.append([vocabulary.readable[word] for word in words[best].tolist()])
-        shares = np.bincount(self.of_sample, minlength=self.count) / max(sample.real, 1)
+        shares = self.sizes / max(sample.real, 1)
         return list(map(Topic, [OTHER_NAME, *distinct_names(keywords)], shares.tolist(), [[], *keywords]))
 
 
