@@ -245,7 +245,7 @@ def prefetch(_, address):
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for_reading = _I32(0)
-        keep_close = _I32(2)
+        keep_close = _I32(3)
         as_data = _I32(1)
         builder.call(hint, [builder.inttoptr(arguments[0], cgutils.voidptr_t), for_reading, keep_close, as_data])
 

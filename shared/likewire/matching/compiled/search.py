@@ -22,7 +22,9 @@ from likewire.model_file.ragged import Array, starts_of
 from likewire.model_file.resolved import Resolved
 from likewire.model_file.stream import Stream
 
-MOST_TILES = 32  # in one call of the kernel, which bounds its working memory
+# In one call of the kernel, which bounds its working memory: tiles, and tiles times codes.
+MOST_TILES = 256
+MOST_TILE_CODES = 65_536
 
 
 def select(stream: Stream, scorers: ScorerTable, resolved: Resolved, scored: bool) -> Matches:
@@ -89,7 +91,9 @@ def _scan(
     """How many matches each code has, and the matches."""
     counts = np.zeros(len(group.topics), np.int64)
     pieces = []
-    room = TileMatches.blank(min(MOST_TILES, len(columns) // LANES + 2), len(counts), scored)
+    room = TileMatches.blank(
+        min(MOST_TILES, MOST_TILE_CODES // len(counts), len(columns) // LANES + 2), len(counts), scored
+    )
     while len(columns):
         done, tiles, matches = kernels.scan(addresses, columns, group, tile, room, counts)
         pieces.append(room.kept(tiles, matches))
