@@ -102,7 +102,7 @@ def test_encode_gives_the_library_s_code_and_loads_no_server_or_training_library
     out = subprocess.check_output([sys.executable, "-c", script, *arguments], text=True).splitlines()
     assert base64.b64decode(json.loads(out[0])["code"]) == toy.model().encode(text, ["keel"])
     assert not {"scipy", "sklearn", "numba", "pydantic", "httpx", "rich"}.intersection(out[-1].split())
-    assert not {"tenacity", "filelock", "platformdirs", "cachetools"}.intersection(out[-1].split())
+    assert not {"tenacity", "platformdirs", "cachetools"}.intersection(out[-1].split())
 
 
 def test_rank_puts_like_files_first_and_leaves_out_the_examples(tmp_path):

@@ -28,7 +28,7 @@ def locked(folder: Path) -> Iterator[None]:
         lock = acquire_lock(path, timeout=1)
     except TimeoutError:
         raise InputError(f"another server is using {folder}; give this one its own --data", code="busy") from None
-    except (OSError, sqlite3.Error, ValueError) as error:
+    except (OSError, sqlite3.Error) as error:
         raise storage_failure(path, error) from None
     with closing(lock):
         yield

@@ -88,7 +88,7 @@ def only_one(path: Path, refusal: str) -> Iterator[None]:
         lock = acquire_lock(path)
     except TimeoutError:
         raise InputError(refusal, code="already_running") from None
-    except (sqlite3.Error, ValueError):
+    except sqlite3.Error:
         raise InputError(f"{path} is not likewire's lock: {_ELSEWHERE}", code="damaged_state") from None
     with closing(lock):
         yield
