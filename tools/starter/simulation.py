@@ -26,11 +26,13 @@ CORPORA = """
     wikipedia-schools
     """.split()  # noqa: SIM905
 STREAMS_EACH = 56
+LED_STREAMS_EACH = 16  # more streams, of which one topic makes up a large part
 SUBSCRIBERS = 40
 ARRIVING = 1000
 _MOST_DOCUMENTS = 5000
 _FEWEST_IN_TOPIC = 15
 _SAMPLE_SIZES = [0, 0, 3, 8, 20, 50, 100, 100, 100, 300, 800, 2000, 2000, 2000]
+_LED_SIZES = [8, 20, 50, 100, 300, 300, 2000, 2000]
 _EXAMPLE_COUNTS = [0, 1, 1, 1, 2, 3, 5, 5, 5, 5, 10, 24]  # with none, the subscriber types the topic's name
 _FOREIGN_SUBSCRIBERS = 0.08
 _NEW_TOPICS = 0.05
@@ -91,21 +93,28 @@ def _corpus(model: Model, name: str, texts: list[str], own_labels: list[str]) ->
 def subscribers(model: Model, corpora: list[Corpus]) -> Iterator[Subscriber]:
     for number, own in enumerate(corpora):
         rng = np.random.default_rng(number)
-        for turn in range(STREAMS_EACH):
+        for turn in range(STREAMS_EACH + LED_STREAMS_EACH):
             others = [corpora[place] for place in rng.permutation(len(corpora)) if place != number]
-            yield from _of_one_stream(model, own, others, _SAMPLE_SIZES[turn % len(_SAMPLE_SIZES)], rng)
+            led = turn >= STREAMS_EACH
+            sizes = _LED_SIZES if led else _SAMPLE_SIZES
+            yield from _of_one_stream(model, own, others, sizes[turn % len(sizes)], led, rng)
 
 
 def _of_one_stream(
-    model: Model, own: Corpus, others: list[Corpus], size: int, rng: np.random.Generator
+    model: Model, own: Corpus, others: list[Corpus], size: int, led: bool, rng: np.random.Generator
 ) -> Iterator[Subscriber]:
-    own = own._replace(labels=_relabelled(own, rng))
+    if not led:
+        own = own._replace(labels=_relabelled(own, rng))
     # A server's first documents are what its owner tries it with, and so are of all kinds.
     elsewhere = rng.choice([0.6, 0.9] if size < 100 else [0, 0, 0, 0, 0.5, 0.95])
     beside = others[: rng.integers(1, 5)]
     labels = np.concatenate([one.labels for one in (own, *beside)])
     codes = np.concatenate([one.codes for one in (own, *beside)])
     odds = _topic_odds(own.labels, rng)
+    if led:
+        leading = rng.choice(own.labels)
+        odds = _led_odds(own.labels == leading, rng)
+        elsewhere = rng.choice([0, 0, 0.3])
     drawn = _drawn(odds, len(labels) - len(odds), elsewhere, size + ARRIVING, rng)
     sample, arriving = np.split(drawn, [min(size, len(drawn) * 2 // 3)])
     topics = _large_topics(own.labels[odds > 0])
@@ -114,6 +123,8 @@ def _of_one_stream(
         # On a young server, a batch is matched with the stream that includes it.
         arriving = sample
         topics = np.concatenate([topics, *[np.intersect1d(topics, labels[sample])] * len(topics)])
+    if led:
+        topics = np.concatenate([topics, np.full(len(topics) + 1, leading)])
 
     arrivals = Arrivals(GeneralStream(model, codes[sample].tolist()), codes[arriving].tolist())
     for _ in range(SUBSCRIBERS):
@@ -177,6 +188,13 @@ def _topic_odds(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     if rng.random() < 0.2:
         shares *= np.isin(topics, rng.permutation(_large_topics(labels))[: rng.integers(4, 16)])
     return shares[places]
+
+
+def _led_odds(leading: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Of the other documents, so few are kept that the leading ones are from a third to nine tenths."""
+    share = rng.uniform(0.33, 0.9)
+    kept = leading.sum() * (1 - share) / share / (~leading).sum()
+    return (leading | (rng.random(len(leading)) < kept)).astype(float)
 
 
 def _drawn(odds: np.ndarray, others: int, elsewhere: float, most: int, rng: np.random.Generator) -> np.ndarray:

@@ -25,9 +25,8 @@ from likewire.model_file.ragged import Array
 from likewire.model_file.stream import STRENGTH_SCALE
 
 STRICTNESS = {"many": -1.5, "balanced": 0.0, "strict": 1.9}  # added to the threshold
-# Added to the fitted threshold of several examples; more on a young stream.
-CAUTION = 0.1
-YOUNG_CAUTION = 0.3
+SLACK = 0.25  # taken off the fitted threshold, since pruning by topic then drops a few matches
+YOUNG_CAUTION = 1.0  # added to it on a young stream, for several examples
 # Taken off on a new server, where few sampled codes show what goes with the examples; more for a typed phrase.
 NEW_SLACK = 0.6
 TYPED_SLACK = 1.3
@@ -179,8 +178,8 @@ def _with_added(words: Array, weights: Array, added: list[Example], least_worth:
 
 def _caution(sample: StreamSample, examples: list[Example]) -> float:
     typed = sum(len(example.counts) <= TYPED_WORDS for example in examples) / len(examples)
-    caution = (CAUTION + YOUNG_CAUTION * (1 - sample.maturity)) * (1 - 1 / len(examples))
-    slack = NEW_SLACK + TYPED_SLACK * typed * (1 if sample.real else 2)
+    caution = YOUNG_CAUTION * (1 - sample.maturity) * (1 - 1 / len(examples)) - SLACK
+    slack = NEW_SLACK + TYPED_SLACK * typed
     real = sample.real / sample.size
     return caution * real - slack * (1 - real)
 
