@@ -73,7 +73,8 @@ def corpus(split: str) -> tuple[list[str], list[str]]:
 def model() -> likewire.Model:
     """The default model of the training split. It is trained again whenever the source of training changes."""
     package = Path(likewire.__file__).parent
-    sources = [path for part in ("learning", "model") for path in sorted((package / part).glob("*.py"))]
+    parts = ("training", "methods/learning", "methods/weighted", "model_file")
+    sources = [path for part in parts for path in sorted((package / part).rglob("*.py"))]
     sources += [package / "text" / name for name in ("tokens.py", "stems.py")]
     name = f"{_digest(b''.join(path.read_bytes() for path in sources))}.model"
     return likewire.Model.from_bytes(_kept(name, lambda: likewire.train(*corpus("train")).to_bytes()))
