@@ -158,7 +158,7 @@ def general_steps(model: Model, text: str, deny: list[str]) -> dict[str, Any]:
     vocabulary = model.vocabulary
     assert isinstance(vocabulary, GeneralVocabulary)
     numbers = keywords.Numbers(vocabulary, vocabulary.denied(deny))
-    words, counts = keywords.choose([keywords.counted_tokens(text)], numbers, layout.MOST_KEYWORDS)
+    words, counts = keywords.choose([text], numbers, layout.MOST_KEYWORDS)
     return {"words": words[words >= 0].tolist(), "counts": counts[words >= 0].tolist()}
 
 
