@@ -69,10 +69,7 @@ class Profile:
         right = list(right)
         wrong = list(wrong)
         limits.MARKS.check(len(right) + len(wrong))
-        self.model.check_codes([*right, *wrong])
-        new = [
-            Mark.of(self.model, code, verdict) for codes, verdict in ((right, True), (wrong, False)) for code in codes
-        ]
+        new = Mark.of_codes(self.model, [*right, *wrong], [True] * len(right) + [False] * len(wrong))
         return self.with_marks([*self.marks, *new])
 
     def unmarked(self, codes: Iterable[bytes]) -> "Profile":

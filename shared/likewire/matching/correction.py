@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from likewire.matching.interest import MOST_TOPICS, Interest, rounded
+from likewire.matching.interest import MOST_TOPICS, Interest, rounded, widened
 from likewire.matching.scoring import judge_all
 from likewire.model_file.codec import Features
 from likewire.model_file.ragged import Array, owners
@@ -62,9 +62,7 @@ def _corrected(
     right = np.zeros(len(marked), bool) if right is None else right
     pulls = _pulls(kernel, expected, right) / scale
 
-    every = np.union1d(interest.words, words)
-    weights = np.zeros(len(every))
-    weights[every.searchsorted(interest.words)] = interest.word_weights * interest.unit
+    every, weights = widened(interest.words, interest.word_weights * interest.unit, words)
     weights[every.searchsorted(words)] += by_words * (pulls @ wording)
     allowed = list(dict.fromkeys([*interest.allowed.tolist(), *marked.topics[right, 0].tolist()]))[:MOST_TOPICS]
     return rounded(

@@ -19,6 +19,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from likewire import limits
 from likewire.errors import InputError
@@ -102,6 +103,14 @@ class Interest:
             size=size,
             sample=sample,
         )
+
+
+def widened(words: Array, weights: Array, more: ArrayLike) -> tuple[Array, Array]:
+    """The rising words and their weights, with those of `more` that they lack at a weight of 0."""
+    every = np.union1d(words, more)
+    spread = np.zeros(len(every))
+    spread[every.searchsorted(words)] = weights
+    return every, spread
 
 
 def strongest(weights: Array, most: int) -> Array:

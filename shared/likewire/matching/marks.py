@@ -1,8 +1,8 @@
 """Marks: a subscriber's word that a code was right or wrong. They teach a profile, and settle those very codes."""
 
 import base64
-import binascii
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from likewire import limits
 from likewire.matching.interest import malformed
 from likewire.model_file.abstract import AbstractModel
 from likewire.model_file.examples import MOST_KEYWORD_CHARACTERS, is_name
-from likewire.model_file.ragged import Array
+from likewire.model_file.ragged import Array, row_sums
 from likewire.model_file.resolved import ADDED, Resolved
 
 _MOST_KEYWORDS = 24
@@ -27,10 +27,19 @@ class Mark(NamedTuple):
 
     @staticmethod
     def of(model: AbstractModel, code: bytes, right: bool, notification: str | None = None) -> "Mark":
+        [mark] = Mark.of_codes(model, [code], [right])
+        return mark._replace(notification=notification)
+
+    @staticmethod
+    def of_codes(model: AbstractModel, codes: Sequence[bytes], verdicts: Sequence[bool]) -> list["Mark"]:
         vocabulary = model.vocabulary
-        words = model.resolve([code]).words[:_MOST_KEYWORDS].tolist()
-        keywords = tuple(vocabulary.readable[word] for word in words if word < vocabulary.listed)
-        return Mark(model.id, bytes(code), right, keywords, notification)
+        resolved = model.resolve(codes)
+        marks = []
+        for code, right, (start, end) in zip(codes, verdicts, pairwise(resolved.starts.tolist()), strict=True):
+            words = resolved.words[start:end][:_MOST_KEYWORDS].tolist()
+            keywords = tuple(vocabulary.readable[word] for word in words if word < vocabulary.listed)
+            marks.append(Mark(model.id, bytes(code), right, keywords))
+        return marks
 
     @property
     def subject(self) -> str | tuple[str, bytes]:
@@ -48,7 +57,7 @@ class Mark(NamedTuple):
                 if all(is_name(name, _NAME_CHARACTERS) for name in names) and _are_keywords(keywords):
                     try:
                         return Mark(model, base64.b64decode(code, validate=True), right, tuple(keywords), notification)
-                    except (binascii.Error, ValueError):
+                    except ValueError:
                         pass
         raise malformed("marks")
 
@@ -88,8 +97,7 @@ def verdicts_by_code(model: AbstractModel, marks: Sequence[Mark]) -> dict[bytes,
 def code_keys(resolved: Resolved) -> Array:
     """A 64-bit hash of what each code holds. What a stream or extension gave it has no part."""
     own = _scrambled(resolved.words.astype(np.uint64) + np.uint64(1)) * (resolved.marks < ADDED)
-    running = np.concatenate([np.zeros(1, np.uint64), own.cumsum(dtype=np.uint64)])
-    keys: Array = running[resolved.starts[1:]] - running[resolved.starts[:-1]]
+    keys: Array = row_sums(resolved.starts, own.view(np.int64)).view(np.uint64)
     if resolved.places is None:
         for topics, confidences in zip(resolved.topics.T, resolved.confidences.T, strict=True):
             keys = _scrambled(keys + (topics.astype(np.uint64) << np.uint64(8)) + confidences)

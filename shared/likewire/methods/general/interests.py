@@ -8,7 +8,7 @@ import numpy as np
 from likewire import limits
 from likewire.errors import InputError
 from likewire.matching.correction import corrected
-from likewire.matching.interest import MOST_SHOWN, Interest, rounded, strongest
+from likewire.matching.interest import MOST_SHOWN, Interest, rounded, strongest, widened
 from likewire.methods.general import grouping, layout
 from likewire.methods.general.calibration import calibration, threshold_traits
 from likewire.methods.general.clues import TYPED_WORDS, VECTOR_CLUES, Clues, gather_clues
@@ -36,9 +36,8 @@ USUAL_STRENGTH = 0.27  # of one keyword in a full code
 ADDED_KEYWORD = 2.0  # what a keyword that the subscriber added is worth in such a code
 NEAR_KEYWORD = 0.2  # an added keyword that is less like every interest than this is one of its own
 OWN_SHARE = 0.85  # the threshold is at most this share of what its examples score
-LEAST_THRESHOLD = (
-    1.0  # scores are 0 on average over the sample, and a code that has nothing in common scores about that
-)
+# Scores are 0 on average over the sample, and a code that has nothing in common scores about that.
+LEAST_THRESHOLD = 1.0
 SHOWN_KEYWORDS = 30
 FEWEST_PRUNED = 400  # with fewer sampled codes, topics are too coarse to prune by
 # An interest allows its examples' topics, and those of the sampled codes that it matches. Every further topic costs the
@@ -167,9 +166,7 @@ def _with_added(words: Array, weights: Array, added: list[Example], least_worth:
     """The rising words and their weights, once the added keywords have their worth."""
     if not added:
         return words, weights
-    every = np.union1d(words, [word for example in added for word in example.counts])
-    raised = np.zeros(len(every))
-    raised[every.searchsorted(words)] = weights
+    every, raised = widened(words, weights, [word for example in added for word in example.counts])
     for example in added:
         own = every.searchsorted(list(example.counts))
         raised[own] = raised[own].clip(0) + max(ADDED_KEYWORD, least_worth) / len(example.counts) / USUAL_STRENGTH
