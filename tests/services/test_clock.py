@@ -124,6 +124,5 @@ def test_any_damage_to_the_saved_clock_only_delays_expiry(tmp_path, fake):
         assert ExpiryClock(path, 30 * DAY).cutoff().oldest == float("-inf")
 
 
-@pytest.mark.timeout(20)
-async def test_a_retry_that_was_set_under_a_clock_far_ahead_waits_no_longer_than_any_other():
-    await pusher._sleep_until(now_ms() + 40_000 * DAY, longest_seconds=0.01)
+def test_a_retry_that_was_set_under_a_clock_far_ahead_waits_no_longer_than_any_other():
+    assert pusher._seconds_until(now_ms() + 40_000 * DAY, longest_seconds=0.01) == 0.01

@@ -10,11 +10,13 @@ import structlog
 from likewire.messages.control import Checkpoint, Subscription
 from likewire_services.http.access import Access
 from likewire_services.notifier.feeds import Feeds
+from likewire_services.notifier.pushing.outages import Outages
 from likewire_services.notifier.pushing.outlet import Outlet
 from likewire_services.notifier.pushing.principals import Principals
 from likewire_services.notifier.pushing.pusher import Pusher
 from likewire_services.notifier.pushing.webhooks import Webhooks
 from likewire_services.runtime import metrics
+from likewire_services.runtime.pacing import Pacer
 from likewire_services.runtime.settings import Settings
 from likewire_services.storage.log import Logs
 from likewire_services.storage.table import Table
@@ -60,6 +62,8 @@ class Dispatcher:
         self._subscriptions = subscriptions
         self._feeds = feeds
         self._outlets = _outlets(settings)
+        self._outages = Outages()
+        self._pacer = Pacer()
         self._is_mine: Callable[[str], bool] = lambda id_: False
         self._running: dict[str, _Running] = {}
         self._pending: set[str] = set()
@@ -108,7 +112,14 @@ class Dispatcher:
         while True:
             try:
                 pusher = Pusher(
-                    subscription, self._settings, self._feeds, self.checkpoints, self.principals, self._outlets
+                    subscription,
+                    self._settings,
+                    self._feeds,
+                    self.checkpoints,
+                    self.principals,
+                    self._outlets,
+                    self._outages,
+                    self._pacer,
                 )
                 return await pusher.run()
             except Exception as error:  # one subscription must not be able to stop the service, start after start

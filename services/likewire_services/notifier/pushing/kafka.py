@@ -60,7 +60,7 @@ class KafkaOutlet:
             await self._writer.append_events(topic, zlib.crc32(key) % partitions, key, events)
         except LikewireError as error:
             self._partitions.pop(topic, None)  # it may have been deleted
-            raise Undelivered(str(error)) from None
+            raise Undelivered(str(error), receiver=topic) from None
 
     async def aclose(self) -> None:
         await self._writer.aclose()

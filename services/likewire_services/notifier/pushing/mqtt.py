@@ -42,7 +42,7 @@ class MqttOutlet:
             if sender is self._sender:
                 await self.aclose()
             reason = f" ({error})" if isinstance(error, ConnectRefused) else ""
-            raise Undelivered(f"the MQTT broker cannot be reached{reason}") from None
+            raise Undelivered(f"the MQTT broker cannot be reached{reason}", receiver="mqtt") from None
 
     async def aclose(self) -> None:
         sender = self._sender

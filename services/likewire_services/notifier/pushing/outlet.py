@@ -10,10 +10,13 @@ from likewire_services.notifier.pushing.events import Event
 class Undelivered(Exception):
     """Its message is logged and shown to the subscription's owner, so it holds no address and no secret."""
 
-    def __init__(self, reason: str, *, retry_after: float = 0, final: bool = False) -> None:
+    def __init__(
+        self, reason: str, *, retry_after: float = 0, final: bool = False, receiver: str | None = None
+    ) -> None:
         super().__init__(reason)
         self.retry_after = retry_after
         self.final = final  # the receiver wants no more
+        self.receiver = receiver  # what is down, if another message sent there would fare no better; never shown
 
 
 class TooLarge(Undelivered):

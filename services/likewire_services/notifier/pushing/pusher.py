@@ -2,6 +2,7 @@
 
 - The checkpoint's cursor moves only past what the receiver has taken, so a crash or a second owner can only repeat.
 - Nothing is held between attempts: each reads the feed again, so a document withdrawn meanwhile is not sent.
+- Until the receiver is known to take messages, an attempt reads only what it is about to send.
 - Every wait is a time in the checkpoint, so a restart neither cuts it short nor begins it again.
 """
 
@@ -19,12 +20,14 @@ from likewire.errors import LikewireError, Unavailable
 from likewire.messages.control import Checkpoint, Subscription
 from likewire_services.notifier.feeds import Feeds
 from likewire_services.notifier.pushing import events, ranges
+from likewire_services.notifier.pushing.outages import Outage, Outages, StillDown
 from likewire_services.notifier.pushing.outlet import Outlet, TooLarge, Undelivered
 from likewire_services.notifier.pushing.principals import Principals
 from likewire_services.notifier.reader import Page
 from likewire_services.runtime import metrics
 from likewire_services.runtime.destinations import not_offered
 from likewire_services.runtime.encryption import WrongKey, decrypted
+from likewire_services.runtime.pacing import Pacer
 from likewire_services.runtime.settings import Settings
 from likewire_services.storage.table import Table
 from likewire_services.storage.waiting import now_ms, persistently
@@ -57,9 +60,9 @@ def checkpoint_of(checkpoints: Table[Checkpoint], subscription: Subscription) ->
     return found
 
 
-async def _sleep_until(moment_ms: float, longest_seconds: float) -> None:
+def _seconds_until(moment_ms: float, longest_seconds: float) -> float:
     """The moment may have been noted under a clock that was ahead."""
-    await asyncio.sleep(min(max(0, moment_ms - now_ms()) / 1000, longest_seconds))
+    return min(max(0, moment_ms - now_ms()) / 1000, longest_seconds)
 
 
 class Pusher:
@@ -73,6 +76,8 @@ class Pusher:
         checkpoints: Table[Checkpoint],
         principals: Principals,
         outlets: dict[str, Outlet],
+        outages: Outages,
+        pacer: Pacer,
     ) -> None:
         assert subscription.deliver is not None
         self._settings = settings
@@ -80,6 +85,10 @@ class Pusher:
         self._checkpoints = checkpoints
         self._principals = principals
         self._outlets = outlets
+        self._outages = outages
+        self._outage: Outage | None = None  # the one that its last failure was part of
+        self._probes_seen = 0
+        self._turn = partial(pacer.turn, subscription.space)
         self._subscription = subscription
         self._target = subscription.deliver
         self._saved_at = time.monotonic()
@@ -88,9 +97,16 @@ class Pusher:
         """Until cancelled, or until the receiver asks for no more."""
         self._at = await persistently(self._resume)
         while not (self._at.failures and self._at.retry_at is None) and not self._feeds.stopping.is_set():
-            await _sleep_until(self._at.retry_at or 0, max(self._settings.push_retry_seconds, _LONGEST_RETRY_AFTER))
+            pause = _seconds_until(self._at.retry_at or 0, max(self._settings.push_retry_seconds, _LONGEST_RETRY_AFTER))
+            await (self._outage.pause(pause) if self._outage else asyncio.sleep(pause))
             await self._principals.cleared(self._subscription)
+            await self._turn()
             try:
+                if self._outage:
+                    await self._outage.retry(self._push_next, self._probes_seen)
+                    self._outage = None
+                elif self._at.failures or not self._at.delivered:
+                    await self._push_next()
                 await (self._push_digest() if self._target.digest_seconds else self._push_each())
             except Undelivered as failure:
                 await self._note(failure)
@@ -102,6 +118,7 @@ class Pusher:
 
     async def _resume(self) -> Checkpoint:
         await self._checkpoints.confirm()
+        await self._turn()
         if found := checkpoint_of(self._checkpoints, self._subscription):
             return found
         cursor = await ranges.first_cursor(self._feeds, self._subscription)
@@ -117,14 +134,18 @@ class Pusher:
     async def _save(self, **changes: Any) -> None:
         self._at = self._at.model_copy(update=changes)
         self._saved_at = time.monotonic()
+        await self._turn()
         await persistently(partial(self._checkpoints.put, self._at))
 
     async def _note(self, failure: Undelivered) -> None:
         failures = self._at.failures + 1
         now = now_ms()
         pause = pause_after(failures, self._settings.push_retry_seconds, failure.retry_after)
-        metrics.PUSH_FAILURES.labels(self._target.to).inc()
-        log.warning("not delivered", subscription=self._subscription.id, failures=failures, reason=str(failure))
+        if not isinstance(failure, StillDown):
+            metrics.PUSH_FAILURES.labels(self._target.to).inc()
+            log.warning("not delivered", subscription=self._subscription.id, failures=failures, reason=str(failure))
+        self._outage = self._outages.join(self._subscription.space, failure.receiver) if failure.receiver else None
+        self._probes_seen = self._outage.probes if self._outage else 0
         retry_at = None if failure.final else now + round(1000 * pause)
         await self._save(failures=failures, failed_at=now, error=str(failure), retry_at=retry_at)
 
@@ -142,9 +163,12 @@ class Pusher:
             raise Undelivered(str(error)) from None
 
     async def _send(self, messages: Sequence[events.Event], notifications: int, **changes: Any) -> None:
+        await self._turn()
         if not self._principals.is_cleared(self._subscription):
             raise _Revoked
         await self._outlet.send(self._decrypted, messages)
+        if self._outage:
+            self._outage.end()
         metrics.PUSHED.labels(self._target.to).inc(len(messages))
         await self._save(**_RECOVERED, delivered=self._at.delivered + notifications, delivered_at=now_ms(), **changes)
 
@@ -166,9 +190,26 @@ class Pusher:
             if page.gap or self._at.failures or time.monotonic() - self._saved_at > seldom:
                 await self._save(**_RECOVERED, cursor=page.cursor)
 
+    async def _send_each(self, page: Page) -> None:
+        for start in range(0, len(page.deliveries), size := self._outlet.batch):
+            some = page.deliveries[start : start + size]
+            messages = [events.notification(self._subscription.id, delivery) for delivery in some]
+            await self._send(messages, len(some), cursor=some[-1].cursor.decode(), **_NO_DIGEST)
+
+    async def _push_next(self) -> None:
+        """The first message that waits, if there is one. It waits for no document to come."""
+        if self._target.digest_seconds and self._at.digest_through:
+            await self._push_digest()
+            return
+        page = await self._feeds.page(self._subscription, self._at.cursor, 1)
+        await self._report_gap(page)
+        if not page.deliveries and page.cursor != self._at.cursor:
+            await self._save(**_RECOVERED, cursor=page.cursor)
+        elif page.deliveries and not self._target.digest_seconds:
+            await self._send_each(page)
+
     async def _push_each(self, *, until_one_comes: bool = False) -> None:
         feeds = self._feeds
-        id_ = self._subscription.id
         async with aclosing(feeds.stream(*await feeds.open(self._subscription, self._at.cursor))) as pages:
             async for page in pages:
                 await self._report_gap(page)
@@ -177,10 +218,7 @@ class Pusher:
                     continue
                 if until_one_comes:
                     return
-                for start in range(0, len(page.deliveries), size := self._outlet.batch):
-                    some = page.deliveries[start : start + size]
-                    messages = [events.notification(id_, delivery) for delivery in some]
-                    await self._send(messages, len(some), cursor=some[-1].cursor.decode(), **_NO_DIGEST)
+                await self._send_each(page)
         raise Unavailable("the feed has ended")
 
     async def _push_digest(self) -> None:
@@ -189,7 +227,7 @@ class Pusher:
             await self._save(digest_since=now_ms())
         since = self._at.digest_since or 0
         period = self._target.digest_seconds or 0
-        await _sleep_until(since + 1000 * period, period)
+        await asyncio.sleep(_seconds_until(since + 1000 * period, period))
         if through := self._at.digest_through:
             page = await ranges.read_again(
                 self._feeds, self._subscription, self._at.cursor, through, self._settings.patience_seconds

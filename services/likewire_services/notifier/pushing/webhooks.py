@@ -15,6 +15,7 @@ from typing import Any
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
+from yarl import URL
 
 from likewire.client.transport import retry_after
 from likewire.errors import InputError
@@ -75,7 +76,8 @@ class Webhooks:
         return aiohttp.ClientSession(
             connector=connector,
             cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(total=self._seconds),
+            # Connecting ends a little sooner, which tells a silent host from a slow answer.
+            timeout=aiohttp.ClientTimeout(total=self._seconds, sock_connect=0.9 * self._seconds),
             headers={"User-Agent": "likewire", "Content-Type": CONTENT_TYPE},
             auto_decompress=False,
         )
@@ -101,17 +103,26 @@ class Webhooks:
             async with self._session.post(target.url, data=event.body, headers=headers, allow_redirects=False) as reply:
                 status = reply.status
                 pause = retry_after(reply.headers.get("Retry-After"))
-        except TimeoutError:
-            raise Undelivered(f"the receiver did not answer within {self._seconds:g} seconds") from None
+        except TimeoutError as error:
+            reason = f"the receiver did not answer within {self._seconds:g} seconds"
+            raise Undelivered(reason, receiver=_what_is_down(target.url, error)) from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            raise Undelivered(_reason(error)) from None
+            raise Undelivered(_reason(error), receiver=_what_is_down(target.url, error)) from None
         if not 200 <= status < 300:
             remark = ", and redirects are not followed" if 300 <= status < 400 else ""
-            raise Undelivered(f"the receiver answered {status}{remark}", retry_after=pause, final=status == 410)
+            down = target.url if status >= 500 and not pause else None
+            reason = f"the receiver answered {status}{remark}"
+            raise Undelivered(reason, retry_after=pause, final=status == 410, receiver=down)
 
     async def aclose(self) -> None:
         await self._session.close()
         await self._resolver.close()
+
+
+def _what_is_down(url: str, error: Exception) -> str:
+    """A host that takes connections may still serve its other paths."""
+    unreachable = isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
+    return f"host {URL(url).origin()}" if unreachable else url
 
 
 def _reason(error: Exception) -> str:
