@@ -50,22 +50,21 @@ def test_a_new_install_has_the_starter_and_gives_the_same_feed_after_a_crash_and
         assert general.without_cursors(server.feed(subscription)) == general.without_cursors(feed)
 
 
-def test_a_data_folder_with_the_first_starter_keeps_it(tmp_path):
+async def test_a_data_folder_with_the_first_starter_keeps_it(tmp_path):
     old = likewire.Model.starter(version=1)
-    with embedded(tmp_path, old) as server:
-        subscription = subscribe(server, [VOLCANO])
-        server.publish({"etna": ERUPTION})
-        feed = server.feed(subscription)
-        server.stop()
-        del server.settings["model"]
-        server.start()
-        assert [each["id"] for each in server.call("GET", "/v1/models", 200)["items"]] == [old.id]
-        assert server.feed(subscription) == feed != []
+    old.save(tmp_path / "model")
+    async with serving(tmp_path, model=tmp_path / "model") as (_, server):
+        subscription = await asyncio.to_thread(subscribe, server, [VOLCANO])
+        await asyncio.to_thread(server.publish, {"etna": ERUPTION}, old)
+        feed = await asyncio.to_thread(server.feed, subscription)
+    async with serving(tmp_path) as (_, server):
+        models = await asyncio.to_thread(server.call, "GET", "/v1/models", 200)
+        assert [each["id"] for each in models["items"]] == [old.id]
+        assert await asyncio.to_thread(server.feed, subscription) == feed != []
 
 
-def test_a_stream_follows_the_live_codes_and_goes_with_the_last_batch_that_names_it(tmp_path):
-    with embedded(tmp_path, stream_renewal_seconds=1, retention_seconds=6) as server:
-        server.model = general.model()
+async def test_a_stream_follows_the_live_codes_and_goes_with_the_last_batch_that_names_it(tmp_path):
+    def check(server):
         server.publish(texts(8))
         first = batches(server)[0].stream
         server.withdraw("d0")
@@ -76,6 +75,9 @@ def test_a_stream_follows_the_live_codes_and_goes_with_the_last_batch_that_names
         until(lambda: server.http.get(f"/v1/streams/{first}").status_code == 404)
         assert batches(server) == []
         until(lambda: stream_of(server).id == server.model.stream().id)
+
+    async with serving(tmp_path, stream_renewal_seconds=1, retention_seconds=6) as (_, server):
+        await asyncio.to_thread(check, server)
 
 
 async def test_listeners_are_bound_to_a_renewed_stream_before_it_takes_over(tmp_path, monkeypatch):

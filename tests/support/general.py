@@ -41,6 +41,7 @@ def subscribe(caller, examples, **fields):
     return caller.call("POST", "/v1/subscriptions", 201, json={"texts": examples, **fields})["id"]
 
 
+@cache
 def sailing():
     """A profile that matches some of `texts` under any calibration, since it has them marked right."""
     profile = model().profile(toy.texts("sport/sailing", 5), strictness="many")
