@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import re
 import subprocess
 import sys
 from contextlib import redirect_stdout
@@ -51,7 +52,17 @@ def test_train_takes_a_folder_of_topics_and_names_what_it_skips(tmp_path):
 )
 def test_train_tells_the_operator_what_it_did_and_found(relabel, told):
     write_toy_corpus("corpus.csv", relabel=relabel)
-    assert told in "".join(run("train corpus.csv -o new.model"))
+    said = "".join(run("train corpus.csv -o new.model"))
+    assert told in said and "held-out ones" in said
+
+
+def test_train_ends_with_a_held_out_measure_that_is_poor_for_random_labels():
+    write_toy_corpus("true.csv")
+    write_toy_corpus("random.csv", relabel=lambda place, label: f"topic{place % 3}")
+    held_out = json.loads(run("train true.csv -o new.model --json").out)["held_out"]
+    assert held_out["model"]["precision"] > 0.9 and held_out["learned"] + held_out["documents"] == 240
+    last = run("train random.csv -o new.model").out.splitlines()[-1]
+    assert "held-out" in last and int(re.search(r"(\d+)% of a subscriber's alerts", last)[1]) < 60
 
 
 @pytest.mark.parametrize(

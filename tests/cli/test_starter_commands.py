@@ -43,11 +43,13 @@ def test_rank_scores_as_the_library_does_with_the_candidates_as_the_stream(tmp_p
     assert all("sailing" in row["path"] for row in rows[:6]) and any(row["topics"] for row in rows)
 
 
-def test_rank_warns_of_examples_in_another_language_and_not_of_english():
+def test_rank_refuses_examples_in_another_language_and_says_when_it_leaves_one_out():
     Path("de.txt").write_text("Nachts beobachtet der Leuchtturmwärter, wie schwere Frachter in Hamburg einlaufen.")
     Path("en.txt").write_text(toy.text("sport/sailing"))
-    assert "knows only" in run("rank --like de.txt en.txt").err
-    assert "knows only" not in run("rank --like en.txt de.txt").err
+    assert "in the language 'de'" in run("rank --like de.txt en.txt", fails=True).err
+    assert "language" not in run("rank --like en.txt de.txt").err
+    Path("other.txt").write_text(toy.text("sport/sailing", 1))
+    assert "'de' are left out" in run("rank --like en.txt --like de.txt other.txt").err
 
 
 def test_evaluate_measures_the_starter_and_reports_the_topics_of_its_stream():

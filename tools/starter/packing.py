@@ -5,6 +5,7 @@ import numpy as np
 from likewire.methods.general import layout
 from likewire.methods.general.codec import BACKGROUND_CODES, DIMENSIONS
 from likewire.model import Model
+from likewire.text.stop_words import STOP_WORDS
 from likewire.text.tokens import tokens
 from tools.starter import english
 from tools.starter.table import Table
@@ -21,7 +22,7 @@ STEP = 0.40  # between a vector's values, in standard deviations. A smaller one 
 
 
 def model_of(table: Table, irregular: dict[str, set[str]], background: list[str]) -> Model:
-    counting = np.array([word not in english.STOP_WORDS for word in table.words])
+    counting = np.array([word not in STOP_WORDS for word in table.words])
     liking = table.weights * (0.5 + 0.5 * table.frequencies / (table.frequencies + RARE))
     appeal = APPEALS[np.abs(np.log(USUAL_APPEAL * liking[:, None] / APPEALS)).argmin(1)] * counting
     order = _order(table.words, table.frequencies * np.minimum(appeal / USUAL_APPEAL, 1) ** 2)

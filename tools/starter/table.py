@@ -13,11 +13,12 @@ from scipy import sparse
 
 from likewire.methods.general.codec import DIMENSIONS
 from likewire.methods.general.vocabulary import SHORTEST_SINGULAR
+from likewire.text.stop_words import STOP_WORDS
 from likewire.text.tokens import tokens
 from tools.starter import sources
 from tools.starter.adam import Adam
 from tools.starter.encoder import embed, unit
-from tools.starter.english import PLURALS, STOP_WORDS
+from tools.starter.english import PLURALS
 from tools.starter.sources import Definition
 
 LISTED = 120_000

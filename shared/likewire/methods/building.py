@@ -1,7 +1,7 @@
 """From examples to a profile, in the steps that all methods share."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,10 +12,12 @@ from likewire.matching.naming import distinct_names
 from likewire.matching.options import Options
 from likewire.methods.request import InterestRequest, keywords_example
 from likewire.methods.table import method_of
+from likewire.methods.usable import usable_examples
 from likewire.model_file.abstract import AbstractModel, checked_texts
 from likewire.model_file.examples import Example, read_example
 from likewire.model_file.stream import Stream
 from likewire.model_file.vocabulary import Denied
+from likewire.text.template import shared_phrases, without_template
 
 MOST_SAMPLED = 32
 MOST_UNLIKE = 48
@@ -48,8 +50,11 @@ def build_profile(
         keywords=tuple(word for word in dict.fromkeys(options.keywords) if not vocabulary.denies(denied, word)),
         disabled=tuple(word for word in dict.fromkeys(options.disabled) if not vocabulary.denies(unrecorded, word)),
     )
-    examples = _read(model, texts, denied)
-    against = _read(model, unlike, denied)[-MOST_UNLIKE:]
+    liked = _listed(texts)
+    unliked = _listed(unlike)
+    template = shared_phrases(_texts([*liked, *unliked]))
+    examples = _read(model, _without(template, usable_examples(model, liked)), denied)
+    against = _read(model, _without(template, unliked), denied)[-MOST_UNLIKE:]
     request = _request(
         stream, examples, against, options, denied if method.stores_weights else vocabulary.denied(options.disabled)
     )
@@ -91,12 +96,30 @@ def rebind(
     return BoundProfile(renamed, options, tuple(unlike))
 
 
-def _read(model: AbstractModel, given: Iterable[str | Stored], denied: Denied) -> list[Example]:
+def _listed(given: Iterable[str | Stored]) -> list[str | Stored]:
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
         raise InputError("examples must be a list of texts")
     items = list(given)
     limits.EXAMPLES.check(len(items))
-    made = iter(model.codec.examples(checked_texts(item for item in items if isinstance(item, str)), denied))
+    checked_texts(_texts(items))
+    return items
+
+
+def _texts(items: Iterable[str | Stored]) -> list[str]:
+    return [item for item in items if isinstance(item, str)]
+
+
+def _without(template: Set[int], items: list[str | Stored]) -> list[str | Stored]:
+    """An example that is the template alone is left out, unless most are: then they are copies of one document."""
+    if not template:
+        return items
+    own = [without_template(item, template) if isinstance(item, str) else item for item in items]
+    written = [item for item in own if item]
+    return written if 2 * len(written) > len(items) else items
+
+
+def _read(model: AbstractModel, items: Sequence[str | Stored], denied: Denied) -> list[Example]:
+    made = iter(model.codec.examples(_texts(items), denied))
     read = (read_example(next(made) if isinstance(item, str) else item, model.vocabulary, denied) for item in items)
     return [example for example in read if example.counts]
 

@@ -1,7 +1,8 @@
 """Checks that texts are in the language that a model has, or is about to be given."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from functools import cache
+from typing import Any, Protocol
 
 from likewire.text.stems import primary_language
 from likewire.text.tokens import tokens
@@ -12,6 +13,13 @@ _LEAST_TRAINED = 0.7
 _FEWEST_WORDS = 10  # a general model hashes what it does not list, so a few rare names are no trouble
 _SAMPLE = 50
 _CHARACTERS = 20_000
+
+# The detector gives no English document of ten corpora a chance this low, and 99 in 100 German or Spanish sentences.
+_RULED_OUT = 0.001
+_DETECTED_CHARACTERS = 600
+_SURELY_GENERAL = 0.9  # a text so well known is not worth loading the detector for
+_NO_LANGUAGE = "zxx"
+_DETECTOR_TAGS = {"nb": ("no", "nn"), "fil": ("tl",), "sh": ("hr", "sr", "bs"), "zh": ("zh", "yue", "wuu")}
 
 # English prose has over a tenth.
 _ENGLISH = {"the", "of", "and", "to", "with"}
@@ -26,9 +34,30 @@ class WordCoverage(Protocol):
     def coverage(self, text: str) -> float: ...
 
 
+@cache
+def _detector() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+def foreign_language(model: WordCoverage, text: str) -> str | None:
+    """The text's language, if that is surely not the model's, and the model lacks many of its words."""
+    middle = text[max(0, min(len(text), _CHARACTERS) - _DETECTED_CHARACTERS) // 2 :][:_DETECTED_CHARACTERS]
+    if model.coverage(middle) >= (_LEAST_TRAINED if model.trained else _SURELY_GENERAL):
+        return None
+    chances: dict[str, float] = dict(_detector().rank(middle))
+    tag = primary_language(model.language)
+    own = [chances[each] for each in _DETECTOR_TAGS.get(tag, (tag,)) if each in chances]
+    likeliest = next(iter(chances))
+    return likeliest if own and sum(own) < _RULED_OUT and likeliest != _NO_LANGUAGE else None
+
+
 def coverage_warning(model: WordCoverage, examples: Sequence[str]) -> str | None:
     """What to tell someone whose examples have too many words that the model lacks."""
     sample = [text[:_CHARACTERS] for text in examples[:: max(1, len(examples) // _SAMPLE)]]
+    if foreign := next(filter(None, (foreign_language(model, text) for text in sample)), None):
+        return f"examples in the language {foreign!r} are left out, since the model's is {model.language!r}"
     if not sample or (not model.trained and sum(len(text.split()) for text in sample) < _FEWEST_WORDS):
         return None
     coverage = sum(map(model.coverage, sample)) / len(sample)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -56,16 +57,18 @@ def train(
         model = train_from_counts(corpus, budget=budget)
         if earlier:
             model = model.revised(parent=earlier.id, successors=successors_by_name(earlier, model))
+        model.save(output)
     else:
         options = inputs.learning_options(levels, wordnet, wordnet_distance, also)
         options |= {"budget": budget, "method": method or "weighted"}
         language = language or (earlier.language if earlier else "en")
-        model, summary = _train_on(corpus, language=language, parent=earlier, **options)
-    model.save(output)
+        model, summary = _train_on(corpus, output, earlier, language=language, **options)
     _show(model, output, summary, as_json)
+    if not as_json and not from_counts:
+        terminal.say(_in_words(summary["held_out"]))
 
 
-def _train_on(corpus: list[Path], **options: Any) -> tuple[Model, dict[str, Any]]:
+def _train_on(corpus: list[Path], output: Path, parent: Model | None, **options: Any) -> tuple[Model, dict[str, Any]]:
     documents = inputs.load_corpus(corpus)
     texts = [document.text for document in documents]
     labels = [document.label for document in documents]
@@ -74,11 +77,15 @@ def _train_on(corpus: list[Path], **options: Any) -> tuple[Model, dict[str, Any]
     if is_wrongly_english(texts, options["language"]):
         terminal.warn("this does not read like English. If it is not, give --language, such as de or zh.")
 
+    from likewire.maintenance.trial import trial
     from likewire.methods.pks.training.separability import inseparable
     from likewire.training.train import train as train_model
 
     with terminal.showing_progress() as progress:
-        model = train_model(texts, labels, progress=progress, **options)
+        model = train_model(texts, labels, parent=parent, progress=progress, **options)
+        model.save(output)
+        progress("Trying a copy on held-out documents", 0, 0)
+        held_out = trial(texts, labels, partial(train_model, **options))
         confusions = []
         if sizes:
             progress("Comparing the topics", 0, 0)
@@ -88,7 +95,7 @@ def _train_on(corpus: list[Path], **options: Any) -> tuple[Model, dict[str, Any]
     if confusions:
         more = f"Nor can {len(confusions) - _MOST_SHOWN} more pairs. " if len(confusions) > _MOST_SHOWN else ""
         terminal.note(f"{more}Relabel such a pair, or join it with `likewire topics merge`.")
-    summary = {"documents": len(texts), "labelled": sizes.total(), "discovered": not sizes}
+    summary = {"documents": len(texts), "labelled": sizes.total(), "discovered": not sizes, "held_out": held_out}
     return model, summary | {"inseparable": [list(confusion.topics) for confusion in confusions]}
 
 
@@ -117,6 +124,24 @@ def _show(model: Model, output: Path, summary: dict[str, Any], as_json: bool) ->
         f"Wrote {output}: model {model.id}, {model.method}, {len(model.topics):,} topics, "
         f"codes of at most {model.budget} bytes, {size / 1e6:.2f} MB"
     )
+
+
+def _in_words(held_out: dict[str, Any] | None) -> str:
+    if held_out is None:
+        return "Its alerts were not measured: the corpus is too small to hold any documents out."
+    own = held_out["model"]
+    if "precision" in own:
+        found = (
+            "With five examples, {precision:.0%} of a subscriber's alerts were right, and {recall:.0%} of the wanted"
+        )
+        found += " documents came."
+        starter = " The starter model got {precision:.0%} and {recall:.0%}."
+    else:
+        found = "With too few labels to judge alerts by, each was cut in two: {halves_found:.0%} of the first halves"
+        found += " found their own second half."
+        starter = " The starter model got {halves_found:.0%}."
+    tried = "A copy trained on {learned:,} documents was tried on {documents:,} held-out ones. ".format(**held_out)
+    return tried + found.format(**own) + (starter.format(**held_out["starter"]) if "starter" in held_out else "")
 
 
 def _some(names: Sequence[str]) -> str:
