@@ -10,13 +10,13 @@ from collections.abc import Collection, Iterable
 from itertools import count
 from typing import Any, NamedTuple, Protocol
 
-from likewire.agent.addresses import redacted
 from likewire.agent.disclosure import Disclosure
 from likewire.agent.state import State, fingerprint, from_blob, to_blob
 from likewire.client.denying import WordForms
 from likewire.client.sending import SendRecord, Status
 from likewire.messages.batch import Item
 from likewire.text.document import Document
+from likewire.webfeeds.addresses import redacted
 
 
 class Encoder(WordForms, Protocol):

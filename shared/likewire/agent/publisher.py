@@ -47,8 +47,8 @@ class Publisher:
         self._thin = thin
         self._thin_encoder: Encoder | None = None
         self.deny = disclosure.deny
-        self._outbox = Outbox(state, disclosure, source)
-        self._outbox.set_server(client.url)
+        self.outbox = Outbox(state, disclosure, source)
+        self.outbox.set_server(client.url)
 
     async def _encoder(self) -> Encoder:
         if not self._thin:
@@ -68,7 +68,7 @@ class Publisher:
     async def prepare(self, offers: Sequence[Offer], encoder: Encoder | None = None) -> list[OutboxEntry]:
         """What would be sent."""
         model = encoder or await self._encoder()
-        return await asyncio.to_thread(lambda: [self._outbox.prepare(p, d, model, url) for p, d, url in offers])
+        return await asyncio.to_thread(lambda: [self.outbox.prepare(p, d, model, url) for p, d, url in offers])
 
     async def publish(self, offers: Sequence[Offer], *, resend: bool = True) -> list[OutboxEntry]:
         """Each offer's entry, as it was before it was sent. `resend` repeats what the server should have."""
@@ -76,7 +76,7 @@ class Publisher:
         due = [entry for entry in entries if resend or entry.status != "sent"]
         while due:
             self._put(due)
-            stale = {entry.id for entry in await self._outbox.send(self._client, due)}
+            stale = {entry.id for entry in await self.outbox.send(self._client, due)}
             places = [place for place, entry in enumerate(entries) if entry.id in stale]
             due = await self.prepare([offers[place] for place in places]) if places else []
             for place, entry in zip(places, due, strict=True):
@@ -92,7 +92,7 @@ class Publisher:
         ]
         self._put(entries)
         publications = (
-            Publication(entry.id, offer.document.text, self._outbox.source, None, entry.title, entry.url, entry.preview)
+            Publication(entry.id, offer.document.text, self.outbox.source, None, entry.title, entry.url, entry.preview)
             for offer, entry in zip(offers, entries, strict=True)
         )
         await self._client.publish(publications, send_text=True)
@@ -100,13 +100,13 @@ class Publisher:
 
     async def withdraw(self, paths: Sequence[Path], *, dry_run: bool = False) -> list[OutboxEntry]:
         """Withdraw what was published from these files and folders, which need no longer exist."""
-        places = [place for place in self._outbox.places() if any(map(Path(place).is_relative_to, paths))]
+        places = [place for place in self.outbox.places() if any(map(Path(place).is_relative_to, paths))]
         with self._db:
-            entries = [entry for place in places for entry in self._outbox.withdraw(place)]
+            entries = [entry for place in places for entry in self.outbox.withdraw(place)]
         if not dry_run:
-            await self._outbox.send(self._client, entries)
+            await self.outbox.send(self._client, entries)
         return entries
 
     def _put(self, entries: Iterable[OutboxEntry]) -> None:
         with self._db:
-            self._outbox.put(entries)
+            self.outbox.put(entries)

@@ -1,115 +1,154 @@
-"""The entries of an RSS or Atom feed, as documents."""
+"""Following web feeds from a device, as `likewire publish --feed` does. Each story is published once."""
 
 import asyncio
-import io
+import base64
+import time
 from collections.abc import Awaitable, Callable, Iterable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
 
-import httpx
-
-from likewire.agent.addresses import public_link, redacted, secrets_of
-from likewire.client.fetching import download
-from likewire.client.transport import Refused
+from likewire.agent.earlier_entries import EarlierEntries
+from likewire.agent.outbox import Outbox, OutboxEntry
+from likewire.agent.publisher import Offer
+from likewire.agent.state import State, fingerprint, to_blob
+from likewire.client.transport import Refused, Unreachable
 from likewire.errors import InputError, LikewireError
+from likewire.messages.webfeeds import DeviceMemory
 from likewire.text.document import Document
-from likewire.text.formats.markup import html_text
+from likewire.webfeeds.addresses import checked_address, redacted
+from likewire.webfeeds.entries import Entry
+from likewire.webfeeds.fetching import Busy, FeedFetcher, Gone, open_fetcher, pause_after
+from likewire.webfeeds.sifting import Sifted, StoryIndex, shared_hashes
 
-_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+_MEMORY = "webfeed:"  # begins the name of a feed's setting in the state
+_STORY = "story:"  # begins the part of a story's row in the outbox
+
+Send = Callable[[list[Offer]], Awaitable[object]]
+Report = Callable[[str, int, int], None]
+"""Told a feed's redacted address, how many entries were published, and how many it holds."""
 
 
-class FeedEntry(NamedTuple):
-    document: Document
-    link: str | None
+class FeedPublisher:
+    def __init__(self, state: State, outbox: Outbox, send: Send, *, everything: bool = False) -> None:
+        """With `everything`, known stories are sent too, as a dry run shows them."""
+        self._state = state
+        self._outbox = outbox
+        self._send = send
+        self._everything = everything
+        self._server = state.get("server") or ""
+        self._index = StoryIndex()
+        for (name,) in state.db.execute("SELECT name FROM settings WHERE name LIKE ?", [f"{_MEMORY}%"]).fetchall():
+            self._index.set(name, self._memory(name).stories)
+        rows = (row for row in outbox.entries() if row.place.lower().startswith(("http://", "https://")))
+        self._earlier = EarlierEntries([row for row in rows if not row.part.startswith(_STORY)], outbox.disclosure)
 
+    def close(self) -> None:
+        self._index.close()
 
-class WebFeed:
-    def __init__(self, url: str) -> None:
+    def _memory(self, name: str) -> DeviceMemory:
+        stored = self._state.get(name)
+        return DeviceMemory.from_bytes(base64.b64decode(stored)) if stored else DeviceMemory(server=self._server)
+
+    def _remember(self, name: str, **changes: object) -> None:
+        self._state.set(name, base64.b64encode(self._memory(name).model_copy(update=changes).to_bytes()).decode())
+
+    async def look(self, fetcher: FeedFetcher, url: str) -> tuple[int, int]:
+        """Publish a feed's news. Returns how many entries that was, and how many the feed holds."""
+        name = _MEMORY + fingerprint(url)
+        memory = self._memory(name)
+        if (wait := memory.not_before - time.time()) > 0:
+            raise Busy(f"{redacted(url)}: it asked to be left alone for another {wait:.0f} s", wait)
+        whole = self._everything or memory.server != self._server
         try:
-            self.name = redacted(str(httpx.URL(url)))  # for messages
-        except (httpx.InvalidURL, ValueError):
-            self.name = ""
-        if not self.name.startswith(("http://", "https://")):
-            # Not repeated, since nothing tells which part of it is a password.
-            message = "a feed's address is http(s)://[USER:PASSWORD@]HOST/PATH, with %-escapes in the password"
-            raise InputError(message, code="invalid_url")
-        self.url = url
-        self._conditions: dict[str, str] = {}
-        self._entries: list[FeedEntry] = []
+            feed, validators = await fetcher.fetch(url, None if whole else memory.validators)
+        except Busy as error:
+            self._remember(name, not_before=time.time() + error.seconds)
+            raise
+        except InputError:
+            self._remember(name, validators=None)  # the place that it moved to may be wrong by now
+            raise
+        if feed is None:
+            self._remember(name, validators=validators)
+            return 0, memory.held
+        published = await self._publish(name, url, feed.entries, memory.server != self._server)
+        self._remember(name, validators=validators, held=len(feed.entries), server=self._server)
+        return published, len(feed.entries)
 
-    async def entries(self) -> list[FeedEntry]:
-        """Those that it holds now. A feed that has not changed is not downloaded again."""
-        body = io.BytesIO()
-        try:
-            answer = await download(self.url, body, self._conditions)
-        except LikewireError as error:
-            raise type(error)(str(error).replace(self.url, self.name), code=error.code) from None
-        if answer.status_code != 304:
-            content_type = answer.headers.get("Content-Type", "")
-            self._entries = parse_feed(body.getvalue(), str(answer.url), content_type, asked=self.url)
-            self._conditions = {ask: answer.headers[got] for got, ask in _VALIDATORS.items() if got in answer.headers}
-        return self._entries
+    async def _publish(self, name: str, url: str, entries: list[Entry], other_server: bool) -> int:
+        sifted, stories = self._index.sift(name, entries, followed=url in self._earlier.places)
+        unknown = [each for each in sifted if each.verdict in ("new", "old")]
+        adopted = self._earlier.adopt(url, unknown, shared_hashes(each.story for each in sifted))
+        news = [each for each in sifted if each.is_news and each.story.id not in adopted]
+        if self._everything:
+            news = [each for each in sifted if each.verdict != "old"]
+        # The stories are remembered only once they are sent. The outbox makes it harmless to send them again.
+        await self._send([_offer(url, each) for each in news])
+        self._rename(adopted)
+        self._remember(name, stories=stories)
+        self._index.set(name, stories)
+        if self._everything:
+            return len(news)
+        # A text's row is never marked as sent. Other rows are unsent after a failure, or on another server.
+        unsent = {row.part: row for row in self._outbox.waiting() if row.digest != "text" or other_server}
+        again = {row.id: _offer(row.place, each) for each in sifted if (row := unsent.get(_part(each.story.id)))}
+        await self._send(list(again.values()))
+        return len(news) + len(again)
+
+    def _rename(self, adopted: dict[bytes, OutboxEntry]) -> None:
+        """It joins the transaction that remembers the stories."""
+        renamed = [(to_blob(_part(story)), row.id) for story, row in adopted.items()]
+        self._state.db.executemany("UPDATE OR IGNORE outbox SET part = ? WHERE id = ?", renamed)
+
+
+def _part(story: bytes) -> str:
+    return _STORY + story.hex()
+
+
+def _offer(place: str, sifted: Sifted) -> Offer:
+    entry = sifted.entry
+    return Offer(place, Document(_part(sifted.story.id), entry.shown_title, entry.text), entry.link)
+
+
+@dataclass
+class _Followed:
+    url: str
+    due: float = 0
+    failures: int = 0
 
 
 async def poll(
-    urls: Iterable[str],
-    every: float | None,
-    publish: Callable[[WebFeed, bool], Awaitable[None]],
-    note: Callable[[str], None],
+    urls: Iterable[str], every: float | None, publisher: FeedPublisher, report: Report, note: Callable[[str], None]
 ) -> None:
-    """Call `publish` with each feed and whether this is the first round: once, or else `every` so many seconds."""
-    feeds = [WebFeed(url) for url in dict.fromkeys(urls)]
+    """Look at each feed once, or else `every` so many seconds until all are gone."""
+    feeds = [_Followed(url) for url in dict.fromkeys(map(checked_address, urls))]
     first = True
-    while True:
-        failures = []  # one feed's failure does not stop the others
-        for feed in feeds:
-            try:
-                await publish(feed, first)
-            except Refused:
-                raise
-            except LikewireError as error:
-                # Once a feed has worked, a bad answer is taken to be temporary.
-                if every is None or (first and isinstance(error, InputError)):
-                    failures.append(error)
-                else:
-                    note(f"{error}; trying again in {every:g} s")
-        if failures:
-            raise LikewireError("; ".join(map(str, failures)), code=failures[0].code)
-        if every is None:
-            return
-        first = False
-        await asyncio.sleep(every)
-
-
-def parse_feed(data: bytes, url: str, content_type: str = "", asked: str = "") -> list[FeedEntry]:
-    """Oldest first. An entry is known by its id, else its link, else its title.
-
-    No link holds a secret of `url`, or of the address that was `asked` for and led there.
-    """
-    parsed = _parse(data, url, content_type)
-    if not parsed.get("version") and not parsed.entries:
-        raise InputError(f"{redacted(asked or url)} is not an RSS or Atom feed", code="not_a_feed")
-    # An entry's key stays on this device, and may hold the whole address. Its link goes to subscribers.
-    public = parsed if redacted(url) == url else _parse(data, redacted(url), content_type)
-    secrets = secrets_of(url) | secrets_of(asked)
-    entries: dict[str, FeedEntry] = {}
-    for entry, shown in zip(parsed.entries, public.entries, strict=True):
-        title = " ".join(_plain(entry.get("title_detail")).split())
-        body = max(map(_plain, [entry.get("summary_detail"), *entry.get("content", ())]), key=len)
-        link = entry.get("link") if entry.get("link", "").lower().startswith(("http://", "https://")) else None
-        if text := f"{title}\n\n{body}".strip():
-            key = entry.get("id") or link or title or text
-            entries.setdefault(key, FeedEntry(Document(key, title, text), public_link(shown.get("link", ""), secrets)))
-    return list(reversed(entries.values()))
-
-
-def _parse(data: bytes, base: str, content_type: str) -> Any:
-    import feedparser
-
-    # A stream, since feedparser takes bytes or text for a file name or an address to open.
-    return feedparser.parse(io.BytesIO(data), response_headers={"content-location": base, "content-type": content_type})
-
-
-def _plain(detail: dict[str, str] | None) -> str:
-    if not detail:
-        return ""
-    return html_text(detail["value"]) if "html" in detail.get("type", "") else detail["value"]
+    async with open_fetcher() as fetcher:
+        while True:
+            fatal = []  # one feed's failure does not stop the others
+            for feed in [feed for feed in feeds if feed.due <= time.monotonic()]:
+                try:
+                    published, held = await publisher.look(fetcher, feed.url)
+                except Refused:
+                    raise
+                except LikewireError as error:
+                    if every is not None and isinstance(error, Gone) and len(feeds) > 1:
+                        feeds.remove(feed)
+                        note(f"{error}; no longer following it")
+                    # Once a feed has worked, a bad answer is taken to be temporary.
+                    elif every is None or isinstance(error, InputError if first else Gone):
+                        fatal.append(error)
+                    else:
+                        feed.failures = 1 if isinstance(error, Unreachable) else feed.failures + 1
+                        pause = pause_after(error, feed.failures, every)
+                        feed.due = time.monotonic() + pause
+                        note(f"{error}; trying again in {pause:g} s")
+                    continue
+                feed.failures = 0
+                feed.due = time.monotonic() + (every or 0)
+                if published or first:
+                    report(redacted(feed.url), published, held)
+            if fatal:
+                raise LikewireError("; ".join(map(str, fatal)), code=fatal[0].code)
+            if every is None:
+                return
+            first = False
+            await asyncio.sleep(min(feed.due for feed in feeds) - time.monotonic())

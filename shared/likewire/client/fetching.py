@@ -49,7 +49,7 @@ async def fetch_shared(
     return first.ending
 
 
-async def download(url: str, into: IO[bytes], headers: dict[str, str] | None = None) -> httpx.Response:
+async def download(url: str, into: IO[bytes]) -> httpx.Response:
     """A plain GET of someone else's address, which never sees the token. Returns the answer, without its body."""
     if not url.lower().startswith(("http://", "https://")):
         raise InputError(f"{url} is not a web address", code="invalid_url")
@@ -58,9 +58,9 @@ async def download(url: str, into: IO[bytes], headers: dict[str, str] | None = N
             httpx.AsyncClient(
                 follow_redirects=True, timeout=TIMEOUT_SECONDS, headers={"User-Agent": "likewire"}
             ) as web,
-            web.stream("GET", url, headers=headers) as answer,
+            web.stream("GET", url) as answer,
         ):
-            if not (answer.is_success or answer.status_code == 304):
+            if not answer.is_success:
                 error = Unavailable if answer.is_server_error or answer.status_code == 429 else InputError
                 raise error(f"{url} answered {answer.status_code} {answer.reason_phrase}")
             size = 0

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -20,9 +20,6 @@ from likewire.errors import InputError
 from likewire.explaining import explained
 from likewire.model_file.codec import EMPTY_CODE
 from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
-
-if TYPE_CHECKING:
-    from likewire.agent.web_feeds import WebFeed
 
 app = flags.new_app()
 
@@ -52,7 +49,7 @@ def publish(
     dry_run: display.DryRun = False,
     feed: Annotated[
         list[str] | None,
-        typer.Option(metavar="URL", help="Follow an RSS or Atom feed, with its titles and links. May be repeated."),
+        typer.Option(metavar="URL", help="Follow a web feed, with its titles and links. May be repeated."),
     ] = None,
     every: Annotated[float, typer.Option(min=0.1, metavar="SECONDS", help="How often to look at the feeds.")] = 900,
     once: Annotated[bool, typer.Option("--once", help="Look at the feeds once.")] = False,
@@ -88,7 +85,7 @@ def publish(
             with closing(State(kept, scratch=dry_run)) as state:
                 job = _Job(client, Publisher(client, state, disclosure, source, thin), send_text, dry_run, as_json)
                 if feed:
-                    await job.follow(feed, None if once or dry_run else every)
+                    await job.follow(state, feed, None if once or dry_run else every)
                 elif withdraw:
                     await job.withdraw(paths or [])
                 else:
@@ -157,13 +154,16 @@ class _Job:
         if not self._dry_run:
             terminal.note(f"Withdrew {display.counted(len(entries), 'document')}.")
 
-    async def follow(self, urls: list[str], every: float | None) -> None:
-        from likewire.agent.web_feeds import poll
+    async def follow(self, state: State, urls: list[str], every: float | None) -> None:
+        from likewire.agent.web_feeds import FeedPublisher, poll
 
-        await poll(urls, every, self._publish_feed, terminal.note)
+        async def send(offers: list[Offer]) -> None:
+            if offers:
+                await self._send(offers, resend=False)
 
-    async def _publish_feed(self, feed: "WebFeed", first: bool) -> None:
-        offers = [Offer(feed.url, *entry) for entry in await feed.entries()]
-        new = sum(entry.status != "sent" for entry in await self._send(offers, resend=False))
-        if (new or first) and not self._dry_run:
-            terminal.note(f"Published {new:,} of the {display.counted(len(offers), 'item')} in {feed.name}")
+        def report(feed: str, published: int, held: int) -> None:
+            if not self._dry_run:
+                terminal.note(f"Published {published:,} of the {display.counted(held, 'item')} in {feed}")
+
+        with closing(FeedPublisher(state, self._publisher.outbox, send, everything=self._dry_run)) as publisher:
+            await poll(urls, every, publisher, report, terminal.note)

@@ -1,0 +1,1 @@
+"""The one reader of web feeds: fetching politely, parsing, and telling which entries are new."""
