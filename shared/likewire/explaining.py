@@ -1,13 +1,12 @@
 """What a code discloses, for the owner of its text. Devices that only encode use this, so it imports little."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from likewire.model import Model
+from likewire.model import Model
 
 
-def explained(model: "Model", code: bytes, text: str, deny: Iterable[str] = ()) -> dict[str, Any]:
+def explained(model: Model, code: bytes, text: str, deny: Iterable[str] = ()) -> dict[str, Any]:
     """`topics` and `keywords`. A word that is sent as a hash is spelled as in the text, and `hashed` gives its hash."""
     topics, keywords = model.explain(code)
     vocabulary = model.vocabulary

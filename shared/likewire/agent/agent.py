@@ -6,7 +6,7 @@ from collections.abc import Coroutine, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import Any, Protocol, Self
 
 from likewire.agent.disclosure import Disclosure
 from likewire.agent.feed_reader import FeedReader
@@ -23,11 +23,9 @@ from likewire.client.local import cache_folder, state_folder
 from likewire.client.transport import Refused, Unreachable
 from likewire.errors import InputError
 from likewire.messages.pages import Notification
+from likewire.model import Model
+from likewire.profile import Profile
 from likewire.profile_updates import updated_profile
-
-if TYPE_CHECKING:
-    from likewire.model import Model
-    from likewire.profile import Profile
 
 _SETTLING_SCANS = 4
 _SHARE_OF_TIME = 0.05  # spent on looking for changes, at most
@@ -51,7 +49,7 @@ class AgentOptions:
 
 class Listener(Protocol):
     def note(self, text: str) -> None: ...
-    def profiled(self, profile: "Profile") -> None: ...
+    def profiled(self, profile: Profile) -> None: ...
     def sent(self, entries: list[OutboxEntry]) -> None: ...
     def notified(self, event: Notification | Gap) -> None: ...
 
@@ -68,7 +66,7 @@ def scope_of(folder: Path, shared: Iterable[Path], deny_file: Path | None) -> Sc
     return Scope(folder.resolve(), tuple(sorted(map(Path.resolve, shared))), tuple(sorted(map(Path.resolve, ignored))))
 
 
-def build_profile(folder: Folder, model: "Model", options: AgentOptions, kept: Json) -> "Profile | None":
+def build_profile(folder: Folder, model: Model, options: AgentOptions, kept: Json) -> Profile | None:
     """None if the folder holds no word that the model knows."""
     changes = {"strictness": options.strictness} if options.strictness else {}
     try:
@@ -79,7 +77,7 @@ def build_profile(folder: Folder, model: "Model", options: AgentOptions, kept: J
         return None
 
 
-async def settled_scan(folder: Folder, model: "Model", waits: Waits) -> FolderScan:
+async def settled_scan(folder: Folder, model: Model, waits: Waits) -> FolderScan:
     """Scan until no file is in the middle of a change, within reason."""
     total = FolderScan()
     for _ in range(_SETTLING_SCANS):
@@ -172,7 +170,7 @@ class Agent:
     def _set_server(self) -> bool:
         return self.outbox.set_server(fingerprint(self._client.url, self._me["space"], self._me["principal"]))
 
-    async def _scan(self, model: "Model") -> FolderScan:
+    async def _scan(self, model: Model) -> FolderScan:
         scan = await settled_scan(self.folder, model, self._options.waits)
         if scan.read or scan.removed:
             self._profiled_with = None
@@ -187,7 +185,7 @@ class Agent:
             self._listener.sent(sent)
         return stale
 
-    async def _update_profile(self, model: "Model") -> None:
+    async def _update_profile(self, model: Model) -> None:
         if self.folder.scope.shared and self._me["roles"] == ["publisher"]:
             if self._options.strictness or self._options.backfill or self._options.reset:
                 raise InputError("--strictness, --backfill and --reset have no effect with a token that only publishes")

@@ -4,12 +4,10 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from likewire.agent.state import State
-
-if TYPE_CHECKING:
-    from likewire.matching.marks import Mark
+from likewire.matching.marks import Mark, merged
 
 NO_SUBSCRIPTION = ""  # the state's "subscription" when there is known to be none; it is absent when that is not known
 
@@ -24,9 +22,7 @@ def remember_marks(state: State, marks: Iterable[dict[str, Any]]) -> None:
     state.set("marks", json.dumps(list(marks)))
 
 
-def add_mark(state: State, mark: "Mark") -> None:
-    from likewire.matching.marks import Mark, merged
-
+def add_mark(state: State, mark: Mark) -> None:
     remember_marks(state, map(Mark.to_dict, merged([*map(Mark.from_dict, remembered_marks(state)), mark])))
 
 

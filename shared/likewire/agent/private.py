@@ -4,7 +4,6 @@ import asyncio
 import json
 import math
 from collections.abc import AsyncGenerator
-from typing import TYPE_CHECKING
 
 from cachetools import FIFOCache
 
@@ -15,13 +14,12 @@ from likewire.client.asynchronous import AsyncClient
 from likewire.client.events import Event, Gap, Heartbeat
 from likewire.client.transport import Unreachable
 from likewire.errors import InputError
+from likewire.matching.matcher import Matcher
+from likewire.matching.notifications import write_notifications
 from likewire.messages.descriptions import Descriptions
 from likewire.messages.pages import Notification, PublishedBatch
-
-if TYPE_CHECKING:
-    from likewire.matching.matcher import Matcher
-    from likewire.model_file.stream import Stream
-    from likewire.profile import Profile
+from likewire.model_file.stream import Stream
+from likewire.profile import Profile
 
 _POLL_SECONDS = 25
 _MOST_MATCHERS = 8
@@ -37,7 +35,7 @@ class PrivateMatcher:
         self._space = ""
         self.use(None)
 
-    def use(self, profile: "Profile | None") -> None:
+    def use(self, profile: Profile | None) -> None:
         self._profile = profile.to_dict() if profile else None
         self._matchers: FIFOCache[tuple[str, str], Matcher | None] = FIFOCache(_MOST_MATCHERS)  # by model and stream
 
@@ -47,7 +45,7 @@ class PrivateMatcher:
             self._profile = self._profile | {"marks": marks}
             self._matchers = FIFOCache(_MOST_MATCHERS)
 
-    async def _stream_of(self, batch: PublishedBatch) -> "Stream":
+    async def _stream_of(self, batch: PublishedBatch) -> Stream:
         if batch.stream:
             return await self._client.stream(batch.stream)
         return (await self._client.model(batch.model)).stream()
@@ -88,10 +86,7 @@ class PrivateMatcher:
                 await asyncio.sleep(self._pause)
             wait = wait or (0 if page.batches else _POLL_SECONDS)
 
-    def _matcher(self, stream: "Stream") -> "Matcher | None":
-        from likewire.matching.matcher import Matcher
-        from likewire.profile import Profile
-
+    def _matcher(self, stream: Stream) -> Matcher | None:
         matchers = self._matchers
         profile = self._profile
         if (key := (stream.model.id, stream.id)) not in matchers:
@@ -101,9 +96,7 @@ class PrivateMatcher:
                 matchers[key] = None
         return matchers[key]
 
-    def _match(self, batch: PublishedBatch, stream: "Stream", cursor: str) -> list[Notification]:
-        from likewire.matching.notifications import write_notifications
-
+    def _match(self, batch: PublishedBatch, stream: Stream, cursor: str) -> list[Notification]:
         if (matcher := self._matcher(stream)) is None:
             return []
         resolved = stream.resolve(batch.column("codes"))

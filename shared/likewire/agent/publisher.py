@@ -10,6 +10,7 @@ from likewire.agent.outbox import Encoder, Outbox, OutboxEntry
 from likewire.agent.state import State, fingerprint
 from likewire.client.asynchronous import AsyncClient
 from likewire.client.publishing import Publication
+from likewire.client.thin import ThinModel
 from likewire.model_file.vocabulary import Vocabulary
 from likewire.text.document import Document
 
@@ -53,8 +54,6 @@ class Publisher:
     async def _encoder(self) -> Encoder:
         if not self._thin:
             return await self._client.model()
-        from likewire.client.thin import ThinModel
-
         loop = asyncio.get_running_loop()
         id = await self._client.active_model()
 

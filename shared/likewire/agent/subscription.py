@@ -3,18 +3,16 @@
 import platform
 from collections.abc import Sequence
 from contextlib import aclosing
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from likewire.agent.inbox import Inbox
 from likewire.agent.state import fingerprint
 from likewire.client.asynchronous import AsyncClient, Json
 from likewire.client.transport import Refused
 from likewire.errors import InputError
+from likewire.model import Model
+from likewire.profile import Profile
 from likewire.profile_updates import updated_profile
-
-if TYPE_CHECKING:
-    from likewire.model import Model
-    from likewire.profile import Profile
 
 
 def default_name(kind: str, *about: object) -> str:
@@ -43,7 +41,7 @@ async def by_id_or_name(client: AsyncClient, which: str) -> Json:
     return await client.subscription(named["id"])
 
 
-def revised_profile(model: "Model", examples: Sequence[str], stored: Json, changes: Json, reset: bool) -> "Profile":
+def revised_profile(model: Model, examples: Sequence[str], stored: Json, changes: Json, reset: bool) -> Profile:
     """With no examples it keeps the stored ones. `reset` drops the stored options."""
     profile = updated_profile(model, examples or _stored_examples(stored), {} if reset else stored, changes)
     if lost := [word for word in changes.get("keywords", ()) if word not in profile.options.keywords]:
@@ -60,7 +58,7 @@ def _stored_examples(stored: Json) -> list[Any]:
 
 
 async def update_subscription(
-    client: AsyncClient, inbox: Inbox, existing: Json, profile: "Profile | None", backfill: bool
+    client: AsyncClient, inbox: Inbox, existing: Json, profile: Profile | None, backfill: bool
 ) -> Json:
     id = existing["id"]
     # With no cursor its feed already begins at the oldest document, so a command that is run again reads nothing twice.

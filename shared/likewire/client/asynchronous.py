@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Mapp
 from contextlib import aclosing
 from dataclasses import asdict
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Literal, Self
+from typing import IO, Any, Literal, Self
 from urllib.parse import quote
 
 import httpx
@@ -26,13 +26,12 @@ from likewire.client.transport import RETRY_HEADER, TIMEOUT_SECONDS, ByteCounts,
 from likewire.messages.batch import Item
 from likewire.messages.packing import MSGPACK, pack
 from likewire.messages.pages import CodePage, FeedPage, Notification
+from likewire.model import Model
+from likewire.model_file.stream import Stream
+from likewire.profile import Profile
+from likewire.profile_updates import updated_profile
 from likewire.progress import Progress, silent
 from likewire.text.language import coverage_warning
-
-if TYPE_CHECKING:
-    from likewire.model import Model
-    from likewire.model_file.stream import Stream
-    from likewire.profile import Profile
 
 Json = dict[str, Any]
 Since = Literal["now", "earliest"]
@@ -111,7 +110,7 @@ class AsyncClient:
 
     # Models
 
-    async def model(self, id: str | None = None) -> "Model":
+    async def model(self, id: str | None = None) -> Model:
         """A model of the server's; by default the active one."""
         return await self._models.get(id or await self.active_model())
 
@@ -125,7 +124,7 @@ class AsyncClient:
     async def models(self) -> list[Json]:
         return list((await self._json("GET", "/v1/models"))["items"])
 
-    async def push_model(self, model: "Model") -> Json:
+    async def push_model(self, model: Model) -> Json:
         headers = {"Content-Type": "application/octet-stream"}
         return await self._json("POST", "/v1/models", content=model.to_bytes(), headers=headers, timeout=300)
 
@@ -138,7 +137,7 @@ class AsyncClient:
 
     # Streams
 
-    async def stream(self, id: str | None = None) -> "Stream":
+    async def stream(self, id: str | None = None) -> Stream:
         """The stream that a notification or a batch names; by default the active model's current one."""
         if not id and (model := await self.model()).trained:
             return model.stream()
@@ -171,7 +170,7 @@ class AsyncClient:
             if not await self._sent.send(self, plan):
                 return
 
-    def _plan(self, batch: list[Publication], model: "Model", deny: Collection[str]) -> list[PlannedItem]:
+    def _plan(self, batch: list[Publication], model: Model, deny: Collection[str]) -> list[PlannedItem]:
         denies = deny_filter(model, deny)
         return self._sent.plan([document.without(denies) for document in batch], model, deny)
 
@@ -193,7 +192,7 @@ class AsyncClient:
     # Subscribing
 
     async def subscribe(
-        self, profile: "Profile | Sequence[str]", *, name: str | None = None, since: Since = "now"
+        self, profile: Profile | Sequence[str], *, name: str | None = None, since: Since = "now"
     ) -> Json:
         """Subscribe with a profile, or with example texts, which are reduced to a profile here and never sent."""
         body = {"profile": await self._profile(profile, {}), "since": since} | ({"name": name} if name else {})
@@ -202,7 +201,7 @@ class AsyncClient:
         )
 
     async def change_subscription(
-        self, id: str, profile: "Profile | Sequence[str]", *, name: str | None = None, backfill: bool = False
+        self, id: str, profile: Profile | Sequence[str], *, name: str | None = None, backfill: bool = False
     ) -> Json:
         """With texts, the subscription keeps its options; a profile brings its own. Either way it keeps its marks."""
         stored = (await self.subscription(id))["profile"] if isinstance(profile, Sequence) else {}
@@ -211,10 +210,8 @@ class AsyncClient:
             body["since"] = "earliest"
         return await self._json("PUT", _route("subscriptions", id), json=body)
 
-    async def _profile(self, profile: "Profile | Sequence[str]", stored: Json) -> Json:
+    async def _profile(self, profile: Profile | Sequence[str], stored: Json) -> Json:
         if isinstance(profile, Sequence):
-            from likewire.profile_updates import updated_profile
-
             texts = [profile] if isinstance(profile, str) else list(profile)
             model = await self.model()
             profile = await asyncio.to_thread(updated_profile, model, texts, stored, {})

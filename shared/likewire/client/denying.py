@@ -1,14 +1,12 @@
 """Whether a title, preview or link would give a denied word away."""
 
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 from urllib.parse import unquote
 
+from likewire.model_file.vocabulary import Vocabulary
 from likewire.text.stems import stemmer
 from likewire.text.tokens import tokens
-
-if TYPE_CHECKING:
-    from likewire.model_file.vocabulary import Vocabulary
 
 
 class WordForms(Protocol):
@@ -17,7 +15,7 @@ class WordForms(Protocol):
     @property
     def language(self) -> str: ...
     @property
-    def vocabulary(self) -> "Vocabulary": ...
+    def vocabulary(self) -> Vocabulary: ...
 
 
 def deny_filter(model: WordForms, deny: Collection[str]) -> Callable[[str], bool]:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from cachetools import LRUCache
@@ -15,9 +14,9 @@ from likewire import limits
 from likewire.atomic import atomic_write
 from likewire.client.transport import Transport
 from likewire.errors import InputError
-
-if TYPE_CHECKING:
-    from likewire.model import Model
+from likewire.methods.general.layout import LEAST_BUDGET
+from likewire.model import Model
+from likewire.model_file.container import model_id, part_hashes
 
 _KEPT_ON_DISK = 8
 _KEPT_IN_MEMORY = 4
@@ -27,11 +26,8 @@ SHA256 = re.compile("[0-9a-f]{64}")
 FIRST_STARTER = "ff609245d9b7657e816e94e25ca3e4a5"  # its id, since finding that out takes loading it
 
 
-def bundled_model(id: str) -> "Model | None":
+def bundled_model(id: str) -> Model | None:
     """The starter model with this id, if it is one."""
-    from likewire.methods.general.layout import LEAST_BUDGET
-    from likewire.model import Model
-
     with suppress(OSError, InputError):  # a small device may have left the files out
         if id == FIRST_STARTER:
             return Model.starter(version=1)
@@ -49,8 +45,6 @@ class ModelCache:
         self._parts = folder / "parts"
 
     def manifest(self, id: str) -> bytes | None:
-        from likewire.model_file.container import model_id
-
         with suppress(OSError, ValueError):
             if id.isalnum() and model_id(manifest := (self._manifests / id).read_bytes()) == id:
                 return manifest
@@ -65,11 +59,8 @@ class ModelCache:
                     found[name] = part
         return found
 
-    def load(self, id: str) -> "Model | None":
+    def load(self, id: str) -> Model | None:
         """A bundled model is always at hand, and is never stored."""
-        from likewire.model import Model
-        from likewire.model_file.container import part_hashes
-
         if bundled := bundled_model(id):
             return bundled
         if (manifest := self.manifest(id)) is None:
@@ -81,7 +72,7 @@ class ModelCache:
             (self._manifests / id).touch()  # the least recently used go first
         return Model.assemble(manifest, parts)
 
-    def store(self, model: "Model") -> None:
+    def store(self, model: Model) -> None:
         with suppress(OSError):
             # The manifest goes first, so that another process's pruning spares the parts.
             write_cached(self._manifests / model.id, model.manifest)
@@ -91,8 +82,6 @@ class ModelCache:
 
     def _prune(self) -> None:
         """Deletes only manifests that have their own hash for a name, and the parts that those list."""
-        from likewire.model_file.container import part_hashes
-
         parts_of = {}
         for path in newest_first(self._manifests, _MODEL_ID):
             with suppress(InputError):
@@ -115,7 +104,7 @@ class ModelLoader:
         self._loaded: LRUCache[str, Model] = LRUCache(_KEPT_IN_MEMORY)
         self._loading = asyncio.Lock()
 
-    async def get(self, id: str) -> "Model":
+    async def get(self, id: str) -> Model:
         async with self._loading:
             model = self._loaded.get(id) or await asyncio.to_thread(self._cache.load, id)
             if model is None:
@@ -124,10 +113,7 @@ class ModelLoader:
             self._loaded[id] = model
             return model
 
-    async def _download(self, id: str) -> "Model":
-        from likewire.model import Model
-        from likewire.model_file.container import part_hashes
-
+    async def _download(self, id: str) -> Model:
         route = f"/v1/models/{quote(id, safe='')}"
         manifest = await self._get(f"{route}/manifest")
         hashes = part_hashes(manifest)

@@ -4,14 +4,12 @@ import threading
 from collections import OrderedDict
 from collections.abc import Collection, Sequence
 from hashlib import blake2b
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from likewire.client.publishing import Publication
 from likewire.client.sending import SendRecord, Status
 from likewire.messages.batch import Item
-
-if TYPE_CHECKING:
-    from likewire.model import Model
+from likewire.model import Model
 
 REMEMBERED = 50_000  # documents, at about 400 bytes each
 
@@ -41,7 +39,7 @@ class SentCodes(SendRecord[PlannedItem]):
         self._most = most
         self._lock = threading.Lock()
 
-    def plan(self, documents: Sequence[Publication], model: "Model", deny: Collection[str]) -> list[PlannedItem]:
+    def plan(self, documents: Sequence[Publication], model: Model, deny: Collection[str]) -> list[PlannedItem]:
         """The unchanged documents as they were sent, and the rest encoded by `model`."""
         planned = []
         changed = []

@@ -6,15 +6,13 @@ import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from cachetools import FIFOCache
 
 from likewire.client.models import ModelLoader, newest_first, write_cached
 from likewire.errors import InputError
-
-if TYPE_CHECKING:
-    from likewire.model_file.stream import Stream
+from likewire.methods.general.stream import GeneralStream
+from likewire.model_file.stream import Stream
 
 KEPT = 4
 _STREAM_ID = re.compile("[0-9a-f]{32}")
@@ -27,10 +25,8 @@ class StreamLoader:
         self._folder = cache / "streams"
         self._loaded: FIFOCache[str, Stream] = FIFOCache(KEPT)
 
-    async def get(self, id: str | None) -> "Stream":
+    async def get(self, id: str | None) -> Stream:
         """With no id, the current one."""
-        from likewire.methods.general.stream import GeneralStream
-
         if id and id in self._loaded:
             return self._loaded[id]
         stored = self._read(id) if id else None

@@ -11,6 +11,8 @@ from likewire.errors import InputError
 from likewire.model_file.ragged import Array
 from likewire.text.corpus import clean_label
 from likewire.text.document import Document
+from likewire.text.stems import stemmer
+from likewire.text.tokens import tokens
 
 if TYPE_CHECKING:
     from likewire.extracts.arrays import Matrix
@@ -96,9 +98,6 @@ def _clusters(extracts: "Matrix", parts: int, seeds: Array | None) -> Array:
 
 
 def _holding(texts: Sequence[str], words: Sequence[str], language: str) -> Array:
-    from likewire.text.stems import stemmer
-    from likewire.text.tokens import tokens
-
     stem = stemmer(language)
     wanted = set(stem(tokens(" ".join(words))))
     holds = np.array([not wanted.isdisjoint(stem(tokens(text))) for text in texts])

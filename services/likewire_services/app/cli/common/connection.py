@@ -1,16 +1,17 @@
 """The options and the client of every command that talks to a server."""
 
+import asyncio
 from collections.abc import Coroutine
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from likewire.client.asynchronous import AsyncClient
+from likewire.client.blocking import Client
 from likewire_services.app.cli.common import terminal
-
-if TYPE_CHECKING:
-    from likewire.client.asynchronous import AsyncClient
-    from likewire.client.blocking import Client
+from likewire_services.runtime.event_loop import run_with_selector
+from likewire_services.runtime.signals import on_stop
 
 Url = Annotated[str | None, typer.Option("--url", help="The server. Else LIKEWIRE_URL, else the one on this machine.")]
 Token = Annotated[str | None, typer.Option("--token", help="Else LIKEWIRE_TOKEN, else the local server's own.")]
@@ -23,26 +24,18 @@ def _note_retry(reason: str, pause: float) -> None:
         terminal.note(f"{reason}; trying again in {pause:.0f} s")
 
 
-def connect(url: str | None, token: str | None, timeout: float = TIMEOUT_SECONDS) -> "Client":
-    from likewire.client.blocking import Client
-
+def connect(url: str | None, token: str | None, timeout: float = TIMEOUT_SECONDS) -> Client:
     return Client(url, token, patience=timeout, on_retry=_note_retry)
 
 
 def connect_async(
     url: str | None, token: str | None, timeout: float = TIMEOUT_SECONDS, *, quiet: bool = False
-) -> "AsyncClient":
-    from likewire.client.asynchronous import AsyncClient
-
+) -> AsyncClient:
     return AsyncClient(url, token, patience=timeout, on_retry=None if quiet else _note_retry)
 
 
 def until_stopped(work: Coroutine[Any, Any, None]) -> None:
     """Run work for which Ctrl-C or SIGTERM is the usual end, and no failure."""
-    import asyncio
-
-    from likewire_services.runtime.event_loop import run_with_selector
-    from likewire_services.runtime.signals import on_stop
 
     async def stoppable() -> None:
         task = asyncio.create_task(work)

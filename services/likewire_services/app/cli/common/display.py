@@ -2,21 +2,19 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
+from likewire.agent.outbox import OutboxEntry
+from likewire.client.events import Gap
+from likewire.client.transport import ByteCounts
 from likewire.explaining import hashes_line
+from likewire.matching.interest import Interest
+from likewire.messages.pages import Notification
+from likewire.profile import Profile
 from likewire_services.app.cli.common import terminal
 from likewire_services.app.cli.common.tables import say_table
-
-if TYPE_CHECKING:
-    from likewire.agent.outbox import OutboxEntry
-    from likewire.client.events import Gap
-    from likewire.client.transport import ByteCounts
-    from likewire.matching.interest import Interest
-    from likewire.messages.pages import Notification
-    from likewire.profile import Profile
 
 Strictness = Annotated[
     Literal["many", "balanced", "strict"] | None,
@@ -54,7 +52,7 @@ def _cell(value: str | int | list[str] | None) -> str | int:
     return ",".join(value) if isinstance(value, list) else "-" if value is None else value
 
 
-def reason(notification: "Notification") -> str:
+def reason(notification: Notification) -> str:
     parts = [
         ", ".join(notification.keywords[:_KEYWORDS_SHOWN]),
         notification.added and f"implied: {', '.join(notification.added[:_KEYWORDS_SHOWN])}",
@@ -63,9 +61,7 @@ def reason(notification: "Notification") -> str:
     return "; ".join(part for part in parts if part)
 
 
-def event(shown: "Notification | Gap", as_json: bool) -> None:
-    from likewire.client.events import Gap
-
+def event(shown: Notification | Gap, as_json: bool) -> None:
     if isinstance(shown, Gap):
         terminal.note("warning: some documents expired before they were read; going on from the oldest that is kept")
         if as_json:
@@ -84,18 +80,18 @@ def event(shown: "Notification | Gap", as_json: bool) -> None:
                 terminal.say(f"    {label:<6}{line(text)}")
 
 
-def interests(profile: "Profile") -> None:
+def interests(profile: Profile) -> None:
     terminal.note(f"Found {counted(len(profile.interests), 'interest')}:")
     for interest in profile.interests:
         keywords = ", ".join(interest.keywords[:_KEYWORDS_SHOWN])
         terminal.note(f"    {heading(interest)}: {keywords}")
 
 
-def heading(interest: "Interest") -> str:
+def heading(interest: Interest) -> str:
     return f"{interest.name} ({counted(interest.size, 'example') if interest.size else 'added keywords'})"
 
 
-def disclosed(entry: "OutboxEntry", as_json: bool, held: dict[str, Any] | None = None) -> None:
+def disclosed(entry: OutboxEntry, as_json: bool, held: dict[str, Any] | None = None) -> None:
     fields = entry.described(held)
     if as_json:
         terminal.say_json(fields)
@@ -108,7 +104,7 @@ def disclosed(entry: "OutboxEntry", as_json: bool, held: dict[str, Any] | None =
             terminal.say(f"    {name:<10}{line(', '.join(value) if isinstance(value, list) else str(value))}")
 
 
-def traffic(used: "ByteCounts") -> str:
+def traffic(used: ByteCounts) -> str:
     return f"{used.sent:,} bytes sent and {used.received:,} received"
 
 

@@ -3,15 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from likewire.errors import InputError
+from likewire.model import Model
 from likewire.text.document import Document
 from likewire.text.files import read_all
 from likewire_services.app.cli.common import terminal
-
-if TYPE_CHECKING:
-    from likewire.model import Model
 
 
 def note_skipped(path: Path, error: InputError) -> None:
@@ -74,10 +72,8 @@ def names_starter(path: Path) -> bool:
     return str(path) == "starter" and not path.is_file()
 
 
-def load_model(path: Path | None) -> "Model":
+def load_model(path: Path | None) -> Model:
     """The model in a file, or the starter."""
-    from likewire.model import Model
-
     return Model.starter() if path is None or names_starter(path) else Model.load(path)
 
 

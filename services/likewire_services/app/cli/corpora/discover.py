@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from likewire.errors import InputError
+from likewire.text.corpus import check_writable, write_corpus
 from likewire_services.app.cli.common import flags, inputs, terminal
 
 app = flags.new_app()
@@ -29,7 +30,6 @@ def discover(
 ) -> None:
     """Sort documents into a two-level hierarchy of named topics, and write them as a corpus to correct and train on."""
     from likewire.extracts.discover import discover as find_topics
-    from likewire.text.corpus import check_writable, write_corpus
 
     if output is None and USUAL_OUTPUT.exists():  # it may hold a person's corrections
         raise InputError(f"{USUAL_OUTPUT} exists; name it with -o to replace it", code="bad_output")

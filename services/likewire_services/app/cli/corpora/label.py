@@ -7,6 +7,10 @@ from typing import Annotated
 import typer
 
 from likewire.errors import InputError
+from likewire.text.corpus import check_writable, write_corpus
+from likewire.wikipedia.categories import Categoriser
+from likewire.wikipedia.index import WikipediaIndex
+from likewire.wikipedia.labels import RANKED, choose_labels, rank_categories
 from likewire_services.app.cli.common import flags, inputs, parsing, terminal
 
 app = flags.new_app()
@@ -27,11 +31,6 @@ def label(
     as_json: flags.AsJson = False,
 ) -> None:
     """Give each document its Wikipedia categories, and one of them as a label to train on."""
-    from likewire.text.corpus import check_writable, write_corpus
-    from likewire.wikipedia.categories import Categoriser
-    from likewire.wikipedia.index import WikipediaIndex
-    from likewire.wikipedia.labels import RANKED, choose_labels, rank_categories
-
     if output and not as_json:
         parsing.refuse(context, "--categories", "with --output, unless --json prints them")
     if output and output.resolve() in [path.resolve() for path in (*corpus, wikipedia)]:

@@ -9,6 +9,9 @@ from typing import Annotated
 import typer
 
 from likewire.errors import InputError
+from likewire.translation.translator import Translator, keywords, open_dictionary, usage_of_model
+from likewire.translation.usage import Usage
+from likewire.wikipedia.index import WikipediaIndex
 from likewire_services.app.cli.common import flags, inputs, terminal
 
 app = flags.new_app()
@@ -42,10 +45,6 @@ def translate(
     as_json: flags.AsJson = False,
 ) -> None:
     """Translate German or Hungarian queries into English keywords."""
-    from likewire.translation.translator import Translator, keywords, open_dictionary, usage_of_model
-    from likewire.translation.usage import Usage
-    from likewire.wikipedia.index import WikipediaIndex
-
     if corpus and model:
         raise InputError("give --corpus or --model, not both")
     opened = open_dictionary(language, dictionary)

@@ -7,6 +7,11 @@ from typing import Annotated
 import typer
 
 from likewire.errors import InputError
+from likewire.wikipedia.build import build_index
+from likewire.wikipedia.dump import dump_language, read_dump
+from likewire.wikipedia.facts import FactKind
+from likewire.wikipedia.index import WikipediaIndex
+from likewire.wikipedia.tables import read_table
 from likewire_services.app.cli.common import flags, terminal
 
 app = flags.new_app()
@@ -30,12 +35,6 @@ def build(
     as_json: flags.AsJson = False,
 ) -> None:
     """Index XML dumps, tables (CSV or TSV), or both. Memory stays bounded, whatever their size."""
-    from likewire.wikipedia.build import build_index
-    from likewire.wikipedia.dump import dump_language, read_dump
-    from likewire.wikipedia.facts import FactKind
-    from likewire.wikipedia.index import WikipediaIndex
-    from likewire.wikipedia.tables import read_table
-
     tables = ((FactKind.CATEGORY, categories), (FactKind.LINK, links), (FactKind.REDIRECT, redirects))
     sources = [(path, read_dump(path)) for path in dumps or ()]
     sources += [(path, read_table(path, kind)) for kind, paths in tables for path in paths or ()]
@@ -62,8 +61,6 @@ def show(
     index: Annotated[Path, typer.Argument(help="An index file.")], title: str, as_json: flags.AsJson = False
 ) -> None:
     """Show what the index holds of one article."""
-    from likewire.wikipedia.index import WikipediaIndex
-
     with WikipediaIndex(index) as opened:
         articles = [opened.article(number) for number in sorted(opened.articles_named([title]))]
     if not articles:

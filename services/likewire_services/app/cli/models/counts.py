@@ -7,6 +7,7 @@ import typer
 
 from likewire.errors import InputError
 from likewire_services.app.cli.common import flags, parsing, terminal
+from likewire_services.app.cli.common.inputs import check_output, load_corpus
 
 app = flags.new_app()
 
@@ -33,7 +34,6 @@ def counts(
     """
     from likewire.methods.pks.training.count_files import WordCounts, read_counts
     from likewire.methods.pks.training.counts import add_up, count_selected, count_words
-    from likewire_services.app.cli.common.inputs import check_output, load_corpus
 
     def first_round(path: Path) -> WordCounts:
         if not isinstance(found := read_counts(path), WordCounts):

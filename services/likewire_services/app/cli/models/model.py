@@ -1,17 +1,16 @@
 """likewire model"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from likewire import limits
+from likewire.client.blocking import Client
 from likewire.errors import InputError
+from likewire.maintenance.diff import diff as diff_of
+from likewire.model import Model
 from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
-
-if TYPE_CHECKING:
-    from likewire.client.blocking import Client
-    from likewire.model import Model
 
 app = flags.new_app("Push, activate, compare and retire a server's models. Several can be live at once.")
 
@@ -31,8 +30,6 @@ def push(
     as_json: flags.AsJson = False,
 ) -> None:
     """Store a model on the server, and print its id."""
-    from likewire.model import Model
-
     if inputs.names_starter(model):
         loaded = Model.starter(budget=budget)
     else:
@@ -75,15 +72,14 @@ def diff(
     as_json: flags.AsJson = False,
 ) -> None:
     """Show how two models' topics and keyword lists differ, and what a device must fetch to switch."""
-    from likewire.maintenance.diff import diff
 
-    def load(name: str) -> "Model":
+    def load(name: str) -> Model:
         if Path(name).is_file() or inputs.names_starter(Path(name)):
             return inputs.load_model(Path(name))
         with connection.connect(url, token) as client:
             return client.model(None if name == "current" else _whole_id(client, name))
 
-    difference = diff(load(old), load(new))
+    difference = diff_of(load(old), load(new))
     if as_json:
         terminal.say_json(difference.to_dict())
     else:
@@ -98,7 +94,7 @@ def retire(id: Id, url: connection.Url = None, token: connection.Token = None) -
     terminal.note(f"{id} is retired.")
 
 
-def _whole_id(client: "Client", beginning: str) -> str:
+def _whole_id(client: Client, beginning: str) -> str:
     found: list[str] = [model["id"] for model in client.models() if model["id"].startswith(beginning)]
     if len(found) != 1:
         how_many = "more than one model" if found else "no model"

@@ -11,6 +11,7 @@ import typer
 from likewire.errors import InputError
 from likewire.model import Model
 from likewire.text.language import is_wrongly_english
+from likewire.training.lineage import successors_by_name
 from likewire_services.app.cli.common import flags, inputs, parsing, terminal
 
 app = flags.new_app()
@@ -49,7 +50,6 @@ def train(
     summary: dict[str, Any] = {}
     if from_counts:
         from likewire.training.from_counts import train_from_counts
-        from likewire.training.lineage import successors_by_name
 
         if method not in (None, "pks") or levels not in (None, 1) or wordnet or also or language:
             message = "counts give a pks model of one level in their own language: only --budget and --parent apply"

@@ -8,6 +8,7 @@ import typer
 from likewire.client.local import TOKEN_FILE
 from likewire.errors import InputError
 from likewire_services.app.cli.common import flags, terminal
+from likewire_services.app.cli.common.inputs import load_model
 from likewire_services.app.cluster.launcher import Cluster, planned
 from likewire_services.app.cluster.servers import KAFKA_PASSWORD_FILE, KAFKA_USER
 from likewire_services.runtime.settings import SERVICES, Settings
@@ -60,8 +61,6 @@ def cluster(
     settings = Settings.load(data=data, host=host, port=port, model=model)
     counts = _counts(replicas or [])
     if settings.model is not None:
-        from likewire_services.app.cli.common.inputs import load_model
-
         load_model(settings.model)  # a bad file is named now, not in some child's log
     with on_stop(interrupt), suppress(KeyboardInterrupt), planned(settings, counts, brokers, _report) as launched:
         _report("Starting Kafka, Redis and the services ...")

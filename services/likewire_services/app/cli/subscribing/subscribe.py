@@ -2,7 +2,7 @@
 
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,12 +11,10 @@ from likewire.agent.subscription import default_name, find_subscription, revised
 from likewire.client.asynchronous import AsyncClient, Json
 from likewire.client.local import state_folder
 from likewire.errors import InputError
+from likewire.model import Model
+from likewire.profile import Profile
 from likewire.text.language import coverage_warning
 from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
-
-if TYPE_CHECKING:
-    from likewire.model import Model
-    from likewire.profile import Profile
 
 app = flags.new_app()
 
@@ -66,7 +64,7 @@ def subscribe(
     about = (sorted(path.resolve() for path in paths or ()), query) if paths or query else sorted(keyword or ())
     name = name or default_name("subscribe", about)
 
-    async def new_profile(client: AsyncClient, existing: Json | None) -> "Profile":
+    async def new_profile(client: AsyncClient, existing: Json | None) -> Profile:
         model = await client.model()
         stored = (await client.subscription(existing["id"]))["profile"] if existing else {}
         examples = texts + ([_translated(query, language, model, dictionary)] if query else [])
@@ -97,7 +95,7 @@ def _texts(paths: list[Path] | None) -> list[str]:
     return [document.text for document in inputs.stream_documents(paths)] if paths else []
 
 
-def _translated(query: str, language: str | None, model: "Model", dictionary: Path | None) -> str:
+def _translated(query: str, language: str | None, model: Model, dictionary: Path | None) -> str:
     if language is None:
         return query
     from likewire.translation.translator import translate_query

@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -18,10 +18,8 @@ from likewire.client.events import Gap
 from likewire.client.local import state_folder
 from likewire.errors import InputError
 from likewire.messages.pages import Notification
+from likewire.profile import Profile
 from likewire_services.app.cli.common import connection, display, flags, parsing, terminal
-
-if TYPE_CHECKING:
-    from likewire.profile import Profile
 
 app = flags.new_app()
 
@@ -110,7 +108,7 @@ class _Printer:
     def note(self, text: str) -> None:
         terminal.note(text)
 
-    def profiled(self, profile: "Profile") -> None:
+    def profiled(self, profile: Profile) -> None:
         if (names := [interest.name for interest in profile.interests]) != self._interests:
             display.interests(profile)
             self._interests = names
@@ -141,7 +139,7 @@ async def _dry_run(scope: Scope, options: AgentOptions, url: str | None, token: 
         _show_profile(profile)
 
 
-def _show_profile(profile: "Profile") -> None:
+def _show_profile(profile: Profile) -> None:
     readable = profile.model.vocabulary.readable
     for interest in profile.interests:
         # Only under a trained model are the weighted words sent.
