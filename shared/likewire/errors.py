@@ -29,3 +29,10 @@ class Unavailable(LikewireError):
 def reason_of(error: BaseException) -> str:
     """Another library's error in words. Timeouts and lost connections often come with no message."""
     return str(error).rstrip(".") or type(error).__name__
+
+
+def check_version(subject: str, found: int, newest: int) -> None:
+    """Refuse a stored format that a later release wrote."""
+    if found > newest:
+        message = f"{subject} has format {found}, and this likewire reads up to {newest}: upgrade likewire"
+        raise InputError(message, code="newer_format")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from likewire import limits
-from likewire.errors import InputError
+from likewire.errors import InputError, check_version
 from likewire.matching.correction import corrected
 from likewire.matching.interest import Interest, checked_sample, described, malformed
 from likewire.matching.marks import Mark, code_keys, merged, stored_marks, verdicts_by_code
@@ -119,9 +119,7 @@ class Profile:
         """Check a stored profile and bind it. Unless it has the weights for this model, it is made from its recipe."""
         if not isinstance(data, Mapping) or type(version := data.get("format")) is not int or version < 1:
             raise malformed("format")
-        if version > VERSION:
-            message = f"the profile has format {version}, and this likewire reads up to {VERSION}: upgrade likewire"
-            raise InputError(message, code="newer_format")
+        check_version("the profile", version, VERSION)
         stored = data.get("interests")
         language = data.get("language")
         if not isinstance(stored, list) or not stored or not all(isinstance(one, Mapping) for one in stored):

@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 import pytest
 
 from likewire.agent.offers import address_under
-from likewire.client.saving import create_file
+from likewire.client.fetching import create_file
 from likewire_services.app.cli.common import connection
 from likewire_services.runtime import event_loop, signals
 

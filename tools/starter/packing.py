@@ -4,6 +4,7 @@ import numpy as np
 
 from likewire.methods.general import layout
 from likewire.methods.general.codec import BACKGROUND_CODES, DIMENSIONS
+from likewire.methods.general.method import FIRST_SPAN
 from likewire.model import Model
 from likewire.text.stop_words import STOP_WORDS
 from likewire.text.tokens import tokens
@@ -17,7 +18,7 @@ HASHED_APPEAL = 29
 USUAL_WEIGHT = 64
 HASHED_WEIGHT = 80
 # Words are in alphabetical order within each of these spans, so that a device can count a word's number out.
-SPAN_ENDS = (1024, 2048, 4096, 8192, 16_384, 32_768, 65_536)
+SPAN_ENDS = tuple(FIRST_SPAN << doublings for doublings in range(7))
 STEP = 0.40  # between a vector's values, in standard deviations. A smaller one packs worse
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from likewire import limits
-from likewire.client.denying import WordForms, deny_filter
+from likewire.client.denying import Encoder, deny_filter
 from likewire.client.publishing import clip
 from likewire.errors import InputError
 from likewire.text.document import Document
@@ -19,19 +19,19 @@ class Disclosure:
     previews: bool = False
     deny: tuple[str, ...] = ()
 
-    def title(self, document: Document, model: WordForms) -> str | None:
+    def title(self, document: Document, model: Encoder) -> str | None:
         if not self.titles or deny_filter(model, self.deny)(document.title):
             return None
         return clip(document.title, limits.TITLE_BYTES) or None
 
-    def preview(self, document: Document, model: WordForms) -> str | None:
+    def preview(self, document: Document, model: Encoder) -> str | None:
         if not self.previews:
             return None
         from likewire.extracts.sentences import key_sentence
 
         return key_sentence(document.text, model.language, unfit=deny_filter(model, self.deny)) or None
 
-    def url(self, url: str | None, model: WordForms) -> str | None:
+    def url(self, url: str | None, model: Encoder) -> str | None:
         if not url or len(url.encode(errors="replace")) > limits.URL_BYTES.most or deny_filter(model, self.deny)(url):
             return None
         return clip(url, limits.URL_BYTES)

@@ -5,11 +5,12 @@ from contextlib import closing
 from pathlib import Path
 
 from likewire.agent.inbox import Inbox
-from likewire.agent.marks import add_mark, remove_mark, unsubscribed_agent
+from likewire.agent.marks import NO_SUBSCRIPTION, remember_marks, remembered_marks
+from likewire.agent.state import State
 from likewire.agent.subscription import by_id_or_name
 from likewire.client.asynchronous import AsyncClient
 from likewire.errors import InputError
-from likewire.matching.marks import Mark
+from likewire.matching.marks import Mark, merged
 from likewire.messages.pages import Notification
 
 
@@ -23,18 +24,26 @@ async def set_mark(
     client: AsyncClient, states: Path, reader: str, id: str, notification: Notification | None, right: bool | None
 ) -> bool:
     """A `right` of None takes the mark back. Returns whether the server was told."""
-    with unsubscribed_agent(states, reader) as agent:
-        if agent is None:
-            subscription = (await by_id_or_name(client, reader))["id"]
-            await (client.unmark(subscription, id) if right is None else client.mark(subscription, id, right))
-        elif right is None:
-            remove_mark(agent, id)
-        elif notification is None:
-            raise InputError(f"this device has had no notification {id}", code="not_found")
-        else:
-            model = await client.model(notification.model)
-            add_mark(agent, Mark.of(model, base64.b64decode(notification.code), right, id))
-        return agent is None
+    for path in states.glob("watch-*.db"):
+        with closing(State(path)) as agent:
+            if agent.get("name") == reader and agent.get("subscription") == NO_SUBSCRIPTION:
+                await _mark_here(client, agent, id, notification, right)
+                return False
+    subscription = (await by_id_or_name(client, reader))["id"]
+    await (client.unmark(subscription, id) if right is None else client.mark(subscription, id, right))
+    return True
+
+
+async def _mark_here(
+    client: AsyncClient, agent: State, id: str, notification: Notification | None, right: bool | None
+) -> None:
+    if right is None:
+        remember_marks(agent, (mark for mark in remembered_marks(agent) if mark.get("notification") != id))
+    elif notification is None:
+        raise InputError(f"this device has had no notification {id}", code="not_found")
+    else:
+        new = Mark.of(await client.model(notification.model), base64.b64decode(notification.code), right, id)
+        remember_marks(agent, map(Mark.to_dict, merged([*map(Mark.from_dict, remembered_marks(agent)), new])))
 
 
 def _only_reader(id: str, readers: list[str]) -> str:

@@ -8,21 +8,15 @@ import base64
 import hashlib
 from collections.abc import Collection, Iterable
 from itertools import count
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from likewire.agent.disclosure import Disclosure
 from likewire.agent.state import State, fingerprint, from_blob, to_blob
-from likewire.client.denying import WordForms
+from likewire.client.denying import Encoder
 from likewire.client.sending import SendRecord, Status
 from likewire.messages.batch import Item
 from likewire.text.document import Document
 from likewire.webfeeds.addresses import redacted
-
-
-class Encoder(WordForms, Protocol):
-    @property
-    def id(self) -> str: ...
-    def encode(self, text: str, deny: Iterable[str] = ...) -> bytes: ...
 
 
 class OutboxEntry(NamedTuple):
@@ -85,7 +79,7 @@ class Outbox(SendRecord[OutboxEntry]):
             return old
         return OutboxEntry(
             old.id if old else self._new_id(place, document), place, document.id, digest, "queued", model.id,
-            model.encode(document.text, self.disclosure.deny), title, url,
+            model.encode_many([document.text], self.disclosure.deny)[0], title, url,
             self.disclosure.preview(document, model), bool(old and old.disclosed),
         )  # fmt: skip
 

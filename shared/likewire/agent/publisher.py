@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from likewire.agent.disclosure import Disclosure
-from likewire.agent.outbox import Encoder, Outbox, OutboxEntry
+from likewire.agent.outbox import Outbox, OutboxEntry
 from likewire.agent.state import State, fingerprint
 from likewire.client.asynchronous import AsyncClient
+from likewire.client.denying import Encoder
 from likewire.client.publishing import Publication
 from likewire.client.thin import ThinModel
 from likewire.model_file.vocabulary import Vocabulary
@@ -28,8 +29,8 @@ class _NoModel(NamedTuple):
     id: str = ""
     vocabulary: Vocabulary = Vocabulary(b"")
 
-    def encode(self, text: str, deny: Iterable[str] = ()) -> bytes:
-        return b""
+    def encode_many(self, texts: Iterable[str], deny: Iterable[str] = ()) -> list[bytes]:
+        return [b"" for _ in texts]
 
 
 async def state_path(client: AsyncClient, states: Path, source: str | None) -> Path:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from likewire.errors import InputError
+from likewire.errors import InputError, check_version
 from likewire.locks import acquire_lock
 
 VERSION = 1
@@ -57,8 +57,7 @@ class State:
                 with closing(sqlite3.connect(path)) as kept:
                     kept.backup(self.db)
             (version,) = self.db.execute("PRAGMA user_version").fetchone()
-            if version > VERSION:
-                raise InputError(f"{path} was written by a newer likewire: upgrade this one", code="newer_format")
+            check_version(str(path), version, VERSION)
             tables = {name for (name,) in self.db.execute("SELECT name FROM sqlite_master")}
             if tables and not tables >= {"settings", "outbox"}:
                 raise InputError(f"{path} is another program's database: {_ELSEWHERE}", code="damaged_state")

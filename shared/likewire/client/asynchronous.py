@@ -3,11 +3,11 @@
 import asyncio
 import secrets
 import warnings
-from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Sequence
 from contextlib import aclosing
 from dataclasses import asdict
 from pathlib import Path
-from typing import IO, Any, Literal, Self
+from typing import IO, Any, Literal
 from urllib.parse import quote
 
 import httpx
@@ -15,14 +15,13 @@ import httpx
 from likewire import limits
 from likewire.backoff import Backoff, OnRetry
 from likewire.client import local
-from likewire.client.denying import deny_filter
 from likewire.client.events import Event, EventParser, FeedGap, Gap, Heartbeat, interpret
 from likewire.client.fetching import fetch_shared
 from likewire.client.models import ModelCache, ModelLoader
 from likewire.client.publishing import Publication, batches, item_bytes, packed, publication_bytes
-from likewire.client.sent import PlannedItem, SentCodes
+from likewire.client.sent import SentCodes
 from likewire.client.streams import StreamLoader
-from likewire.client.transport import RETRY_HEADER, TIMEOUT_SECONDS, ByteCounts, Refused, Transport
+from likewire.client.transport import RETRY_HEADER, TIMEOUT_SECONDS, Refused, Transport
 from likewire.messages.batch import Item
 from likewire.messages.packing import MSGPACK, pack
 from likewire.messages.pages import CodePage, FeedPage, Notification
@@ -39,7 +38,7 @@ Since = Literal["now", "earliest"]
 _PACKED = {"Content-Type": MSGPACK}
 
 
-class AsyncClient:
+class AsyncClient(Transport):
     """A connection to one server, with one token. Both default to LIKEWIRE_URL and LIKEWIRE_TOKEN, then to `serve`'s.
 
     A call is retried for `patience` seconds and then raises `Unreachable`. A refusal raises `Refused` at once.
@@ -55,47 +54,11 @@ class AsyncClient:
         cache: Path | None = None,
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
-        self.url, token = local.locate(url, token)
-        self._transport = Transport(self.url, token, patience, on_retry, transport)
+        super().__init__(*local.locate(url, token), patience, on_retry, transport)
         cache = cache or local.cache_folder()
-        self._models = ModelLoader(self._transport, ModelCache(cache))
+        self._models = ModelLoader(self, ModelCache(cache))
         self._streams = StreamLoader(self._download_stream, self._models, cache)
         self._sent = SentCodes()
-        self.traffic: ByteCounts = self._transport.traffic
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.close()
-
-    async def close(self) -> None:
-        await self._transport.close()
-
-    async def request(
-        self,
-        method: str,
-        path: str,
-        *,
-        params: Mapping[str, Any] | None = None,
-        json: Any = None,
-        content: bytes | None = None,
-        headers: Mapping[str, str] | None = None,
-        timeout: float = TIMEOUT_SECONDS,
-        patience: float | None = None,
-        repeatable: bool = True,
-    ) -> httpx.Response:
-        """Any route. Parameters that are None are left out. Unless `repeatable`, what may have landed is not resent."""
-        return await self._transport.request(
-            method, path, params=params, json=json, content=content, headers=headers, timeout=timeout,
-            patience=patience, repeatable=repeatable,
-        )  # fmt: skip
-
-    async def chunks(self, path: str) -> AsyncGenerator[bytes, None]:
-        """The body of one GET as it comes. It waits for the server for ever, and just ends if the connection does."""
-        async with aclosing(self._transport.stream(path, {})) as chunks:
-            async for chunk in chunks:
-                yield chunk
 
     async def _json(self, method: str, path: str, **options: Any) -> Json:
         answer: Json = (await self.request(method, path, **options)).json()
@@ -116,7 +79,7 @@ class AsyncClient:
 
     async def active_model(self) -> str:
         """The id that the server's latest answer gave. Learning of a new model so costs no request."""
-        return self._transport.active_model or str((await self.describe_model())["id"])
+        return self._active_model or str((await self.describe_model())["id"])
 
     async def describe_model(self, id: str = "current") -> Json:
         return await self._json("GET", _route("models", id), headers={"Accept": "application/json"})
@@ -130,7 +93,7 @@ class AsyncClient:
 
     async def activate_model(self, id: str) -> None:
         await self.request("PUT", "/v1/models/current", json={"id": id})
-        self._transport.active_model = id
+        self._active_model = id
 
     async def retire_model(self, id: str) -> None:
         await self._delete(_route("models", id))
@@ -160,22 +123,18 @@ class AsyncClient:
             raise ValueError("words cannot be kept out of a text that is sent whole")
         count = 0
         for batch in batches(documents, publication_bytes):
-            await (self._send_texts(batch) if send_text else self._encode_and_send(batch, deny))
+            if send_text:
+                await self.request("POST", "/v1/documents", content=_items(batch), headers=_PACKED)
+            else:
+                await self._encode_and_send(batch, deny)
             count += len(batch)
         return count
 
     async def _encode_and_send(self, batch: list[Publication], deny: Collection[str]) -> None:
         while True:
-            plan = await asyncio.to_thread(self._plan, batch, await self.model(), deny)
+            plan = await asyncio.to_thread(self._sent.plan, batch, await self.model(), deny)
             if not await self._sent.send(self, plan):
                 return
-
-    def _plan(self, batch: list[Publication], model: Model, deny: Collection[str]) -> list[PlannedItem]:
-        denies = deny_filter(model, deny)
-        return self._sent.plan([document.without(denies) for document in batch], model, deny)
-
-    async def _send_texts(self, batch: list[Publication]) -> None:
-        await self.request("POST", "/v1/documents", content=_items(batch), headers=_PACKED)
 
     async def publish_codes(self, items: Iterable[Item], model: str, *, retry: bool = False) -> None:
         """Send codes as they are. `retry` says that an earlier call with the same codes may have landed."""
@@ -267,7 +226,7 @@ class AsyncClient:
         while True:
             parser = EventParser()
             headers = {"Last-Event-ID": after} if after else {}
-            async with aclosing(self._transport.stream(_route("subscriptions", subscription, "events"), headers)) as on:
+            async with aclosing(self.chunks(_route("subscriptions", subscription, "events"), headers)) as on:
                 async for chunk in on:
                     for event in filter(None, map(interpret, parser.feed(chunk))):
                         after = event.cursor or after
@@ -301,7 +260,7 @@ class AsyncClient:
         progress: Progress = silent,
     ) -> str:  # fmt: skip
         """Get a shared file from its agent, which has `wait` seconds to answer. Returns its ending, as ".pdf"."""
-        return await fetch_shared(self._transport, publisher, document, source, into, wait, progress)
+        return await fetch_shared(self, publisher, document, source, into, wait, progress)
 
     # Tokens
 

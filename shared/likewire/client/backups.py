@@ -7,13 +7,11 @@ from pathlib import Path
 from likewire.atomic import atomic_write
 from likewire.client.asynchronous import AsyncClient
 from likewire.client.blocking import Client
+from likewire.client.publishing import batches
 from likewire.messages.backup import read_backup
 from likewire.messages.control import Subscription
 from likewire.messages.packing import MSGPACK, pack
 from likewire.progress import Progress
-
-_REQUEST_BYTES = 2 << 20
-_REQUEST_RECORDS = 500
 
 
 def save_backup(client: Client, path: Path) -> str:
@@ -47,25 +45,16 @@ def restore_backup(client: Client, path: Path, key: str | None, *, check_key: bo
 
     with path.open("rb") as source:
         if check_key:
-            for records in filter(None, _requests(_with_secrets(read_backup(source)))):
+            for records in batches(_with_secrets(read_backup(source)), _size):
                 send(records=records, check_only=True)
             source.seek(0)
-        for records in _requests(read_backup(source)):
+        for records in batches(read_backup(source), _size):
             send(records=records)
             progress("Restoring", source.tell(), path.stat().st_size)
 
 
-def _requests(records: Iterable[tuple[str, bytes]]) -> Iterator[list[tuple[str, bytes]]]:
-    gathered = []
-    size = 0
-    for record in records:
-        gathered.append(record)
-        size += len(record[1])
-        if size >= _REQUEST_BYTES or len(gathered) == _REQUEST_RECORDS:
-            yield gathered
-            gathered = []
-            size = 0
-    yield gathered
+def _size(record: tuple[str, bytes]) -> int:
+    return len(record[1])
 
 
 def _with_secrets(records: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:

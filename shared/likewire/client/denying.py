@@ -1,6 +1,6 @@
 """Whether a title, preview or link would give a denied word away."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import Protocol
 from urllib.parse import unquote
 
@@ -9,16 +9,21 @@ from likewire.text.stems import stemmer
 from likewire.text.tokens import tokens
 
 
-class WordForms(Protocol):
-    """What a model knows of a word's forms."""
+class Encoder(Protocol):
+    """What publishing needs of a model, whole or thin."""
+
+    @property
+    def id(self) -> str: ...
 
     @property
     def language(self) -> str: ...
     @property
     def vocabulary(self) -> Vocabulary: ...
 
+    def encode_many(self, texts: Iterable[str], deny: Iterable[str] = ...) -> list[bytes]: ...
 
-def deny_filter(model: WordForms, deny: Collection[str]) -> Callable[[str], bool]:
+
+def deny_filter(model: Encoder, deny: Collection[str]) -> Callable[[str], bool]:
     """A test for every form that the model keeps out of a code, and for every word with a denied one's stem."""
     if not deny:
         return lambda text: False

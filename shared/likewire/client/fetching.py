@@ -1,7 +1,11 @@
 """Getting a document: from the address that its publisher gave, or from its owner's agent by way of the server."""
 
 import hashlib
+import re
 import secrets
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
 from typing import IO
 
 import httpx
@@ -13,6 +17,7 @@ from likewire.messages.transfers import Piece, Wanted
 from likewire.progress import Progress
 
 _MOST_TIMEOUTS = 3  # an owner who has begun gets this many waits to come back
+_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(?:com|lpt)[0-9¹²³]", re.I)  # whatever ending follows
 
 
 async def fetch_shared(
@@ -72,3 +77,14 @@ async def download(url: str, into: IO[bytes]) -> httpx.Response:
         raise InputError(f"cannot get {url}: {reason_of(error)}", code="invalid_url") from None
     except httpx.TransportError as error:
         raise Unavailable(f"no answer from {url} ({reason_of(error)})") from None
+
+
+def create_file(folder: Path, name: str, ending: str) -> IO[bytes]:
+    """The name is someone else's choice, so only its words are used, and it never replaces a file."""
+    stem = "-".join(re.findall(r"\w+", name))[:50] or "document"
+    if _WINDOWS_DEVICES.fullmatch(stem):
+        stem += "_"
+    for number in count(1):
+        with suppress(FileExistsError):
+            return (folder / f"{stem}{f'-{number}' if number > 1 else ''}{ending}").open("xb")
+    raise AssertionError

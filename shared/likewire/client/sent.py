@@ -6,10 +6,10 @@ from collections.abc import Collection, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
+from likewire.client.denying import Encoder, deny_filter
 from likewire.client.publishing import Publication
 from likewire.client.sending import SendRecord, Status
 from likewire.messages.batch import Item
-from likewire.model import Model
 
 REMEMBERED = 50_000  # documents, at about 400 bytes each
 
@@ -39,8 +39,10 @@ class SentCodes(SendRecord[PlannedItem]):
         self._most = most
         self._lock = threading.Lock()
 
-    def plan(self, documents: Sequence[Publication], model: Model, deny: Collection[str]) -> list[PlannedItem]:
+    def plan(self, documents: Sequence[Publication], model: Encoder, deny: Collection[str]) -> list[PlannedItem]:
         """The unchanged documents as they were sent, and the rest encoded by `model`."""
+        denies = deny_filter(model, deny)
+        documents = [document.without(denies) for document in documents]
         planned = []
         changed = []
         digests = [_digest(document, deny) for document in documents]

@@ -16,11 +16,9 @@ from urllib.parse import quote
 
 from likewire.client import local
 from likewire.client.blocking import Client
-from likewire.client.denying import deny_filter
 from likewire.client.models import SHA256, ModelCache, bundled_model, newest_first
 from likewire.client.publishing import Publication, batches, publication_bytes
-from likewire.client.sending import STALE_MODEL
-from likewire.client.transport import Refused
+from likewire.client.sent import SentCodes
 from likewire.errors import InputError
 from likewire.methods.pks.codec import PksCodec, list_name
 from likewire.methods.pks.topic_sets import TwoLevelEncoder
@@ -202,16 +200,8 @@ class ThinClient:
         count = 0
         model = self.model()
         for batch in batches(documents, publication_bytes):
-            while True:
-                try:
-                    codes = model.encode_many([document.text for document in batch], deny)
-                    denies = deny_filter(model, deny)
-                    allowed = [document.without(denies) for document in batch]
-                    self._client.publish_codes(map(Publication.item, allowed, codes), model.id)
-                    break
-                except Refused as refusal:
-                    stale = model.id
-                    if refusal.code not in STALE_MODEL or (model := self.model()).id == stale:
-                        raise
+            sent = SentCodes()  # a small device remembers no earlier batch
+            while self._client.run(sent.send(self._client.asynchronous, sent.plan(batch, model, deny))):
+                model = self.model()
             count += len(batch)
         return count

@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, Self
 
 import httpx
 
@@ -67,14 +67,16 @@ def retry_after(value: str | None) -> float:
 
 
 class Transport:
+    """What `AsyncClient` has before it knows any route."""
+
     def __init__(
         self, url: str, token: str, patience: float, on_retry: OnRetry | None, via: httpx.AsyncBaseTransport | None
     ) -> None:
         self.url = url
-        self.patience = patience
-        self.on_retry = on_retry
+        self._patience = patience
+        self._on_retry = on_retry
         self.traffic = ByteCounts()
-        self.active_model: str | None = None  # as the latest answer named it
+        self._active_model: str | None = None  # as the latest answer named it
         try:
             address = httpx.URL(url)
         except httpx.InvalidURL as error:
@@ -88,6 +90,12 @@ class Transport:
         # The usual headers are optional, and would add a byte to each document of a batch of 100.
         self._http.headers.clear()
         self._http.headers["Authorization"] = f"Bearer {token}"
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
 
     async def close(self) -> None:
         await self._http.aclose()
@@ -106,6 +114,7 @@ class Transport:
         repeatable: bool = True,
         stream: bool = False,
     ) -> httpx.Response:
+        """Any route. Parameters that are None are left out. Unless `repeatable`, what may have landed is not resent."""
         request = self._http.build_request(
             method,
             path,
@@ -115,7 +124,7 @@ class Transport:
             headers=headers,
             timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
         )
-        backoff = Backoff(self.patience if patience is None else patience, self.on_retry)
+        backoff = Backoff(self._patience if patience is None else patience, self._on_retry)
         maybe_landed = False
         while True:
             try:
@@ -140,8 +149,8 @@ class Transport:
             if maybe_landed:
                 request.headers[RETRY_HEADER] = "1"
 
-    async def stream(self, path: str, headers: Mapping[str, str]) -> AsyncGenerator[bytes, None]:
-        """The bytes of one connection, until it ends for whatever reason. It waits for the server for ever."""
+    async def chunks(self, path: str, headers: Mapping[str, str] | None = None) -> AsyncGenerator[bytes, None]:
+        """The body of one GET as it comes. It waits for the server for ever, and just ends if the connection does."""
         response = await self.request("GET", path, headers=headers, patience=math.inf, stream=True)
         try:
             with suppress(httpx.TransportError):
@@ -160,7 +169,7 @@ class Transport:
             self.traffic.sent -= size
             raise
         self.traffic.received += _head_bytes(f"{response.status_code} {response.reason_phrase}", response.headers)
-        self.active_model = response.headers.get(MODEL_HEADER, self.active_model)
+        self._active_model = response.headers.get(MODEL_HEADER, self._active_model)
         if not (stream and response.is_success) or _is_intercepted(response):
             try:
                 await response.aread()

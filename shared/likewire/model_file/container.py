@@ -15,7 +15,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from likewire import limits
-from likewire.errors import InputError
+from likewire.errors import InputError, check_version
 
 MAGIC = b"LIKEWIRE"
 VERSION = 1
@@ -111,8 +111,7 @@ def unpack(data: bytes) -> tuple[bytes, dict[str, bytes]]:
 
 
 def _check_version(version: object) -> None:
-    if isinstance(version, int) and version > VERSION:
-        message = f"the model has format {version}, and this likewire reads up to {VERSION}: upgrade likewire"
-        raise InputError(message, code="newer_format")
+    if isinstance(version, int):
+        check_version("the model", version, VERSION)
     if version != VERSION:
         raise damaged("it has no format version")

@@ -19,7 +19,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from likewire.errors import InputError
+from likewire.errors import InputError, check_version
 from likewire.model_file.ragged import Array, gather, starts_of
 
 VERSION = 2
@@ -94,9 +94,7 @@ class Resolved:
 
     @staticmethod
     def unpack(data: bytes) -> "Resolved":
-        if len(data) and data[0] > VERSION:
-            message = f"resolved codes have format {data[0]}, and this likewire reads up to {VERSION}: upgrade likewire"
-            raise InputError(message, code="newer_format")
+        check_version("a batch of resolved codes", data[0] if len(data) else 0, VERSION)
         place = _HEADER.size
 
         def column(kind: str, count: int) -> Array:

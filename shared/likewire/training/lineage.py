@@ -33,8 +33,3 @@ def successors(parent: Model, texts: Sequence[str], labels: Sequence[str]) -> di
         kept = [new for new, vote in own.most_common() if vote and vote >= LEAST_SHARE * max(own.total(), trust[new])]
         found[topic] = kept or [name for name in (topic,) if name in remaining]
     return found
-
-
-def successors_by_name(parent: Model, child: Model) -> dict[str, list[str]]:
-    """With no documents to follow, only names tell what became of the parent's topics."""
-    return {topic: [topic] if topic in child.topics else [] for topic in parent.topics}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from likewire.errors import InputError
+from likewire.errors import InputError, check_version
 from likewire.wikipedia.names import Stems, page_title
 
 APPLICATION_ID = int.from_bytes(b"LWwi")
@@ -31,11 +31,7 @@ class WikipediaIndex:
                 f"{path} is not a Wikipedia index. Make one from a dump or tables with `likewire wikipedia build`",
                 code="damaged_index",
             )
-        if (version := int.from_bytes(header[60:64])) > VERSION:
-            raise InputError(
-                f"{path} has format version {version}, and this likewire reads up to {VERSION}: upgrade likewire",
-                code="newer_format",
-            )
+        check_version(str(path), int.from_bytes(header[60:64]), VERSION)
         self._database = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
         self.language, stop_words = self._rows("SELECT language, stop_words FROM about")[0]
         self.stems = Stems(self.language, frozenset(stop_words.split()))

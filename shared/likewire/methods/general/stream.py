@@ -15,7 +15,7 @@ from typing import cast
 import numpy as np
 
 from likewire import limits
-from likewire.errors import InputError
+from likewire.errors import InputError, check_version
 from likewire.methods.general import layout
 from likewire.methods.general.codec import DIMENSIONS, OTHER_TOPIC, GeneralCodec
 from likewire.methods.general.statistics import StreamStatistics
@@ -75,9 +75,7 @@ class GeneralStream:
         version = int.from_bytes(data[len(MAGIC) : len(MAGIC) + 2], "little")
         if len(data) < _HEAD_BYTES or not data.startswith(MAGIC) or not version:
             raise _damaged()
-        if version > VERSION:
-            message = f"the stream has format {version}, and this likewire reads up to {VERSION}: upgrade likewire"
-            raise InputError(message, code="newer_format")
+        check_version("the stream", version, VERSION)
         return data[_HEAD_BYTES - 16 : _HEAD_BYTES].hex()
 
     @staticmethod

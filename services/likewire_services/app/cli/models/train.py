@@ -11,7 +11,6 @@ import typer
 from likewire.errors import InputError
 from likewire.model import Model
 from likewire.text.language import is_wrongly_english
-from likewire.training.lineage import successors_by_name
 from likewire_services.app.cli.common import flags, inputs, parsing, terminal
 
 app = flags.new_app()
@@ -54,9 +53,7 @@ def train(
         if method not in (None, "pks") or levels not in (None, 1) or wordnet or also or language:
             message = "counts give a pks model of one level in their own language: only --budget and --parent apply"
             raise InputError(message)
-        model = train_from_counts(corpus, budget=budget)
-        if earlier:
-            model = model.revised(parent=earlier.id, successors=successors_by_name(earlier, model))
+        model = train_from_counts(corpus, budget, earlier)
         model.save(output)
     else:
         options = inputs.learning_options(levels, wordnet, wordnet_distance, also)

@@ -12,9 +12,8 @@ from typing import IO, Annotated
 import typer
 
 from likewire.agent.inbox import Inbox
-from likewire.client.fetching import download
+from likewire.client.fetching import create_file, download
 from likewire.client.local import state_folder
-from likewire.client.saving import create_file
 from likewire.errors import InputError
 from likewire_services.app.cli.common import connection, flags, parsing, terminal
 

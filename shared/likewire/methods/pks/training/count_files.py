@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
 from likewire import limits
-from likewire.errors import InputError
+from likewire.errors import InputError, check_version
 from likewire.methods.learning.selection import LIMITS
 
 VERSION = 1
@@ -84,10 +84,8 @@ def parse_counts(data: bytes) -> WordCounts | SelectionCounts:
         value = None
     if not isinstance(value, dict) or value.get("format") != "likewire-counts":
         raise InputError("not a whole file made by `likewire counts`", code="bad_counts")
-    if isinstance(version := value.get("version"), int) and version > VERSION:
-        raise InputError(
-            f"counts of version {version} need a newer likewire; this reads {VERSION}", code="newer_format"
-        )
+    if isinstance(version := value.get("version"), int):
+        check_version("the file of counts", version, VERSION)
     try:
         return _EITHER.validate_python(value)
     except ValidationError as error:
