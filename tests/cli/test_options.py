@@ -1,11 +1,9 @@
 """No option is accepted and then ignored."""
 
-from importlib import import_module
-
 import pytest
 import typer
 
-from likewire_services.app.cli.main import MODULES, main
+from likewire_services.app.cli.main import MODULES, app_of, main
 from support.commands import run
 
 NAMES = [name for name in MODULES if name != "encode"]
@@ -21,7 +19,7 @@ def _in_a_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_every_option_of_one_value_is_refused_twice_or_empty(name, capsys):
-    top = typer.main.get_command(import_module(MODULES[name]).app)
+    top = typer.main.get_command(app_of(name))
     commands = {(name,): top} | {(name, sub): command for sub, command in getattr(top, "commands", {}).items()}
     for words, command in commands.items():
         for option in command.params:

@@ -4,10 +4,11 @@ import io
 import os
 import sys
 from importlib import import_module
+from typing import Any
 
 from likewire.errors import LikewireError, reason_of
 
-# Each command is a module (with _ for -) in its group's folder, and its `app` takes the arguments.
+# Each command is a module (with _ for -) in its group's folder.
 HEADINGS = {
     "quickstart": "Try it",
     "publishing": "Publish",
@@ -71,6 +72,18 @@ def overview() -> str:
     return "\n".join(lines)
 
 
+def app_of(name: str) -> Any:
+    """The module's own `app` if it has one, and else one made of its function of the command's name."""
+    module = import_module(MODULES[name])
+    if hasattr(module, "app"):
+        return module.app
+    from likewire_services.app.cli.common.flags import new_app  # `encode` must start without Typer
+
+    app = new_app()
+    app.command()(getattr(module, name))
+    return app
+
+
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows, say, can't hold every character
@@ -86,7 +99,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     else:
         try:
-            import_module(MODULES[name]).app(rest, prog_name=f"likewire {name}")
+            app_of(name)(rest, prog_name=f"likewire {name}")
         except KeyboardInterrupt:
             sys.exit(130)
         except BrokenPipeError:

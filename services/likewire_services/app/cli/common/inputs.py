@@ -48,7 +48,7 @@ def load_labelled(paths: Iterable[Path]) -> tuple[list[str], list[str]]:
     documents = load_corpus(paths)
     labels = [document.label for document in documents if document.label]
     if not labels:
-        raise InputError("the corpus has no labels to measure alerts against", code="no_labels")
+        raise InputError("the corpus has no labelled documents", code="no_labels")
     if len(labels) < len(documents):
         terminal.note(f"Left out {len(documents) - len(labels):,} documents that have no label.")
     return [document.text for document in documents if document.label], labels

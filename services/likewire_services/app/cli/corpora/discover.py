@@ -11,12 +11,9 @@ from likewire.errors import InputError
 from likewire.text.corpus import check_writable, write_corpus
 from likewire_services.app.cli.common import flags, inputs, terminal
 
-app = flags.new_app()
-
 USUAL_OUTPUT = Path("discovered.jsonl")
 
 
-@app.command()
 def discover(
     corpus: Annotated[list[Path], typer.Argument(help="Folders, documents, or CSV, TSV or JSONL tables.")],
     output: Annotated[

@@ -8,9 +8,7 @@ import typer
 
 from likewire.errors import InputError
 from likewire.text.document import Document
-from likewire_services.app.cli.common import flags, inputs, parsing, terminal
-
-app = flags.new_app()
+from likewire_services.app.cli.common import inputs, parsing, terminal
 
 
 class ExtractMethod(StrEnum):
@@ -24,7 +22,6 @@ class WordTarget(StrEnum):
     lead = "lead"
 
 
-@app.command()
 def extract(
     context: typer.Context,
     corpus: Annotated[list[Path], typer.Argument(help="Folders, documents, or CSV, TSV or JSONL tables.")],

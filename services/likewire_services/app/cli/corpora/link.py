@@ -7,10 +7,7 @@ import typer
 
 from likewire_services.app.cli.common import flags, inputs, terminal
 
-app = flags.new_app()
 
-
-@app.command()
 def link(
     corpus: Annotated[list[Path], typer.Argument(help="Folders, documents, or CSV, TSV or JSONL tables.")],
     language: Annotated[str, typer.Option(help="The documents' language, as en or de.")] = "en",

@@ -6,13 +6,9 @@ from typing import Annotated
 import typer
 
 from likewire.errors import InputError
-from likewire_services.app.cli.common import flags, parsing, terminal
-from likewire_services.app.cli.common.inputs import check_output, load_corpus
-
-app = flags.new_app()
+from likewire_services.app.cli.common import inputs, parsing, terminal
 
 
-@app.command()
 def counts(
     context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="A labelled corpus; with --add, counts.")],
@@ -44,18 +40,14 @@ def counts(
         raise InputError("--add and --totals are separate steps")
     if add or totals:
         parsing.refuse(context, "--language --min-documents", "after the first round")
-    check_output(output, [*paths, totals] if totals else paths)
+    inputs.check_output(output, [*paths, totals] if totals else paths)
     if add:
         summed = add_up([first_round(path) for path in paths])
         summed.save(output)
         terminal.note(f"Wrote {output}: {len(summed.words):,} words from {len(summed.sites)} sites. Send it to each.")
         return
     asked = first_round(totals) if totals else None
-    documents = load_corpus(paths)
-    texts = [document.text for document in documents if document.label is not None]
-    labels = [document.label for document in documents if document.label is not None]
-    if len(texts) < len(documents):
-        terminal.note(f"Left out {len(documents) - len(texts):,} documents that have no label.")
+    texts, labels = inputs.load_labelled(paths)
     with terminal.showing_progress() as progress:
         if asked:
             count_selected(texts, labels, asked, progress).save(output)

@@ -12,8 +12,6 @@ from likewire.training import provenance
 from likewire_services.app.cli.common import flags, inputs, terminal
 from likewire_services.app.cli.common.tables import say_table
 
-app = flags.new_app()
-
 _WANTS = {
     "topic": "one of the model's topics",
     "narrow": "part of a topic",
@@ -24,7 +22,6 @@ _WANTS = {
 _FIGURES = ("Average precision", "Alert precision", "Alert recall")
 
 
-@app.command()
 def evaluate(
     model_file: Annotated[Path, typer.Argument(metavar="MODEL", help="A model file, or the word starter.")],
     corpus: flags.Corpus,

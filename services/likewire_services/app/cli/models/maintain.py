@@ -14,8 +14,6 @@ from likewire.model import Model
 from likewire_services.app.cli.common import connection, flags, inputs, parsing, terminal
 from likewire_services.app.cli.common.tables import say_table
 
-app = flags.new_app()
-
 _TIMEOUT_SECONDS = 120  # no one is waiting, and the server may be restarting
 _BASES = {
     "given": "the held-out documents given",
@@ -25,7 +23,6 @@ _BASES = {
 }
 
 
-@app.command()
 def maintain(
     context: typer.Context,
     corpus: flags.Corpus,

@@ -13,13 +13,10 @@ from likewire.model import Model
 from likewire.text.language import is_wrongly_english
 from likewire_services.app.cli.common import flags, inputs, parsing, terminal
 
-app = flags.new_app()
-
 _FEW_DOCUMENTS = 5
 _MOST_SHOWN = 10
 
 
-@app.command()
 def train(
     context: typer.Context,
     corpus: flags.Corpus,

@@ -4,12 +4,9 @@ from typing import Annotated
 import typer
 
 from likewire.client.backups import save_backup
-from likewire_services.app.cli.common import connection, flags, inputs, terminal
-
-app = flags.new_app()
+from likewire_services.app.cli.common import connection, inputs, terminal
 
 
-@app.command()
 def backup(
     file: Annotated[Path, typer.Argument(help="Where to write it. An earlier one is replaced only by a whole one.")],
     url: connection.Url = None,

@@ -7,15 +7,12 @@ import typer
 
 from likewire.client.local import TOKEN_FILE
 from likewire.errors import InputError
-from likewire_services.app.cli.common import flags, terminal
-from likewire_services.app.cli.common.inputs import load_model
+from likewire_services.app.cli.common import inputs, terminal
 from likewire_services.app.cluster.launcher import Cluster, planned
 from likewire_services.app.cluster.servers import KAFKA_PASSWORD_FILE, KAFKA_USER
 from likewire_services.runtime.settings import SERVICES, Settings
 from likewire_services.runtime.signals import interrupt, on_stop
 from likewire_services.storage.data_folder import announced
-
-app = flags.new_app()
 
 _MOST_REPLICAS = 16
 
@@ -48,7 +45,6 @@ def _describe(launched: Cluster, token: Path | str) -> None:
         terminal.say(f"  {replica.name:<24}{replica.private_url}/metrics{more}")
 
 
-@app.command()
 def cluster(
     data: Annotated[Path | None, typer.Option(help="The data folder.")] = None,
     host: Annotated[str | None, typer.Option(help="The public address's host. All else stays on loopback.")] = None,
@@ -61,7 +57,7 @@ def cluster(
     settings = Settings.load(data=data, host=host, port=port, model=model)
     counts = _counts(replicas or [])
     if settings.model is not None:
-        load_model(settings.model)  # a bad file is named now, not in some child's log
+        inputs.load_model(settings.model)  # a bad file is named now, not in some child's log
     with on_stop(interrupt), suppress(KeyboardInterrupt), planned(settings, counts, brokers, _report) as launched:
         _report("Starting Kafka, Redis and the services ...")
         launched.start(*launched.programs)

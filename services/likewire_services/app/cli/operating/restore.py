@@ -5,13 +5,10 @@ import typer
 
 from likewire.client.backups import restore_backup, summary
 from likewire.errors import InputError
-from likewire_services.app.cli.common import connection, flags, terminal
+from likewire_services.app.cli.common import connection, terminal
 from likewire_services.storage.data_folder import read_secret
 
-app = flags.new_app()
 
-
-@app.command()
 def restore(
     file: Annotated[Path, typer.Argument(help="Made by `likewire backup`, on either runtime.")],
     key_file: Annotated[

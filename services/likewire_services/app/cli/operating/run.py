@@ -5,15 +5,11 @@ import typer
 
 from likewire.errors import InputError
 from likewire_services.app import process, wiring
-from likewire_services.app.cli.common import flags
 from likewire_services.runtime.json_logs import log_as_json
 from likewire_services.runtime.settings import SERVICES, Settings
 from likewire_services.storage import data_folder
 
-app = flags.new_app()
 
-
-@app.command()
 def run(
     service: Annotated[str, typer.Argument(help=", ".join(SERVICES))],
     data: Annotated[Path | None, typer.Option(help="This replica's own folder.")] = None,

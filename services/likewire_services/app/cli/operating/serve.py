@@ -6,15 +6,12 @@ import typer
 
 from likewire.client.local import TOKEN_FILE
 from likewire_services.app import process, wiring
-from likewire_services.app.cli.common import flags, terminal
+from likewire_services.app.cli.common import terminal
 from likewire_services.runtime.json_logs import log_as_json
 from likewire_services.runtime.settings import Settings
 from likewire_services.storage import data_folder
 
-app = flags.new_app()
 
-
-@app.command()
 def serve(
     data: Annotated[
         Path | None, typer.Option(help="Where everything is kept.", show_default="~/.local/share/likewire")

@@ -3,12 +3,9 @@ import typer
 from likewire_services.app.cli.common import connection, display, flags, terminal
 from likewire_services.app.cli.common.tables import say_table
 
-app = flags.new_app()
-
 _SHOWN_TOPICS = 5  # `likewire topics list` has them all
 
 
-@app.command()
 def status(url: connection.Url = None, token: connection.Token = None, as_json: flags.AsJson = False) -> None:
     """Show each service's replicas and lag. Exits with 1 unless all six are ready and a model is active."""
     with connection.connect(url, token) as client:

@@ -14,8 +14,6 @@ from likewire_services.mqtt.bridge import Bridge
 from likewire_services.mqtt.broker import Broker
 from likewire_services.mqtt.spool import Spool
 
-app = flags.new_app()
-
 
 def _report(event: dict[str, Any]) -> None:
     match event:
@@ -29,7 +27,6 @@ def _report(event: dict[str, Any]) -> None:
             terminal.note(f"Waiting: {reason}")
 
 
-@app.command()
 def mqtt(
     broker: Annotated[
         str, typer.Argument(envvar="LIKEWIRE_MQTT_BROKER", help="mqtt://USER:PASSWORD@HOST:PORT, or mqtts:// for TLS.")

@@ -13,12 +13,9 @@ from pathlib import Path
 
 from likewire.client.local import URL_FILE
 from likewire.errors import Unavailable
-from likewire_services.app.cli.common import flags
 from likewire_services.app.cli.common.terminal import say
 from likewire_services.app.cli.quickstart.demo_tour import tour
 from likewire_services.runtime.signals import interrupt, on_stop
-
-app = flags.new_app()
 
 _TIMEOUT_SECONDS = 120
 
@@ -29,7 +26,6 @@ With your own documents:
     likewire publish OTHER_FOLDER     in a third"""
 
 
-@app.command(no_args_is_help=False)
 def demo() -> None:
     """Start a server, subscribe, publish other documents, show what arrives, and mark it. Nothing is kept."""
     token = secrets.token_urlsafe(32)

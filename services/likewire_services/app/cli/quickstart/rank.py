@@ -12,12 +12,9 @@ from likewire.text.language import coverage_warning
 from likewire_services.app.cli.common import flags, inputs, terminal
 from likewire_services.app.cli.common.tables import say_table
 
-app = flags.new_app()
-
 _SHOWN_KEYWORDS = 6
 
 
-@app.command()
 def rank(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="The files and folders to rank.")],
     like: Annotated[list[Path], typer.Option(metavar="PATH", help="Examples of what is wanted. May be repeated.")],

@@ -8,10 +8,7 @@ from likewire.client.asynchronous import Json
 from likewire_services.app.cli.common import connection, flags, terminal
 from likewire_services.app.cli.subscribing.subscriptions import Which, find
 
-app = flags.new_app()
 
-
-@app.command()
 def deliver(
     which: Which,
     webhook: Annotated[str | None, typer.Option(metavar="URL", help="Post each notification here, signed.")] = None,

@@ -15,14 +15,11 @@ from likewire.agent.inbox import Inbox
 from likewire.client.fetching import create_file, download
 from likewire.client.local import state_folder
 from likewire.errors import InputError
-from likewire_services.app.cli.common import connection, flags, parsing, terminal
-
-app = flags.new_app()
+from likewire_services.app.cli.common import connection, parsing, terminal
 
 _TIMEOUT_SECONDS = 300  # the owner may be busy with other transfers
 
 
-@app.command()
 def fetch(
     context: typer.Context,
     id: Annotated[str, typer.Argument(help="A notification's id or, with --from, a document's.")],

@@ -6,9 +6,7 @@ import typer
 
 from likewire.agent.marking import look_up, set_mark
 from likewire.client.local import state_folder
-from likewire_services.app.cli.common import connection, flags, terminal
-
-app = flags.new_app()
+from likewire_services.app.cli.common import connection, terminal
 
 _DONE = {
     "right": "Marked as right. Documents like it are now likelier to match.",
@@ -17,7 +15,6 @@ _DONE = {
 }
 
 
-@app.command()
 def mark(
     id: Annotated[str, typer.Argument(help="A notification's id.")],
     verdict: Annotated[Literal["right", "wrong", "undo"], typer.Argument(help="`undo` takes the mark back.")],

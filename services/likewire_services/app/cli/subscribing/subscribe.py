@@ -16,10 +16,7 @@ from likewire.profile import Profile
 from likewire.text.language import coverage_warning
 from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
 
-app = flags.new_app()
 
-
-@app.command()
 def subscribe(
     context: typer.Context,
     paths: Annotated[list[Path] | None, typer.Argument(help="Example files and folders.", show_default=False)] = None,

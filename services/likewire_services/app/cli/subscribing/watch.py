@@ -21,8 +21,6 @@ from likewire.messages.pages import Notification
 from likewire.profile import Profile
 from likewire_services.app.cli.common import connection, display, flags, parsing, terminal
 
-app = flags.new_app()
-
 _TIMEOUT_SECONDS = 3  # after that, changes are queued and the next scan tries again
 
 
@@ -33,7 +31,6 @@ def _speed(text: str) -> float:
     return speed
 
 
-@app.command()
 def watch(
     context: typer.Context,
     folder: Annotated[Path, typer.Argument(help="Your documents. The profile is made from them.")],
