@@ -8,9 +8,9 @@ import numpy as np
 
 import likewire
 from benchmarks.unlabelled.measures import load
-from likewire.methods.learning.selection import LOWEST_FLOOR, KeywordSelector
+from likewire.methods.learning.selection import LOWEST_FLOOR, KeywordSelector, numbered
 from likewire.methods.pks.layout import capacity
-from likewire.methods.pks.training.bags import StemPresence, numbered
+from likewire.methods.pks.training.bags import StemPresence
 
 CORPORA = ("20newsgroups", "ohsumed", "reuters21578")
 BUDGET = 20

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import likewire
-from likewire.methods.learning.selection import KeywordSelector, overlaps
+from likewire.methods.learning.selection import KeywordSelector, numbered, overlaps
 from likewire.methods.learning.topic_sets import easiest_sets, find_topic_sets
 from likewire.methods.pks.topic_sets import TwoLevelEncoder, write_sets
-from likewire.methods.pks.training.bags import StemPresence, numbered
+from likewire.methods.pks.training.bags import StemPresence
 from likewire.methods.pks.training.separability import estimated_mp, inseparable, measured_mp, pairwise_mp
 from support import needs, pks, toy
 

@@ -22,7 +22,7 @@ from likewire_services.gateway.service import Gateway
 from likewire_services.gateway.socket_forwarding import ForwardSocket
 from likewire_services.http import apps, peers
 from likewire_services.http.access import DEFAULT_SPACE, Access
-from likewire_services.keyword_repository import backup, drift_routes, stream_routes
+from likewire_services.keyword_repository import backup, stream_routes
 from likewire_services.keyword_repository import routes as model_routes
 from likewire_services.keyword_repository.model_store import ModelStore
 from likewire_services.keyword_repository.service import KeywordRepository
@@ -58,7 +58,7 @@ ROUTERS: dict[str, list[APIRouter]] = {
         operations.router,
     ],
     "notifier": [feed_routes.router, sockets.router, delivery_routes.router],
-    "keyword-repository": [model_routes.router, stream_routes.router, drift_routes.router, backup.router],
+    "keyword-repository": [model_routes.router, stream_routes.router, backup.router],
 }
 ALL_ROUTERS = [router for routers in ROUTERS.values() for router in routers]
 

@@ -1,9 +1,10 @@
-"""Models over HTTP: whole, or list by list."""
+"""Models over HTTP: whole, list by list, and the health of their topics."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any
+from dataclasses import asdict
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import JSONResponse
 
 from likewire import limits
@@ -14,6 +15,7 @@ from likewire.messages.requests import Activation
 from likewire.model_file.container import part_hashes
 from likewire_services.http.problems import not_found
 from likewire_services.http.routes import Anyone, Operator, read_body, read_bytes, takes
+from likewire_services.keyword_repository.drift import LEAST_WINDOW, MOST_WINDOW, WINDOW
 from likewire_services.keyword_repository.model_store import ModelStore
 from likewire_services.keyword_repository.service import repository_of
 from likewire_services.runtime.models import CURRENT
@@ -115,3 +117,16 @@ async def get_list(request: Request, caller: Anyone, id: str, list: str) -> Resp
         return model.parts[list]
 
     return await tagged(request, part_hashes(model.manifest)[list], BINARY, part)
+
+
+@router.get("/topics/health")
+async def topics_health(
+    request: Request,
+    caller: Operator,
+    model: Annotated[str, Query(max_length=64)] = CURRENT,
+    window: Annotated[int, Query(ge=LEAST_WINDOW, le=MOST_WINDOW)] = WINDOW,
+) -> dict[str, Any]:
+    """Whether a model still fits what is published, and which topics to split, merge or retrain."""
+    repository = repository_of(request)
+    await repository.store.catalogue.confirm()
+    return asdict(await repository.drift.health(caller.space, model, window))

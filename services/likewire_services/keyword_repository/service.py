@@ -1,5 +1,6 @@
 """The keyword repository, and what its routes work with."""
 
+from dataclasses import dataclass
 from functools import partial
 
 from fastapi import Request
@@ -19,28 +20,23 @@ from likewire_services.storage.table import Table
 from likewire_services.storage.waiting import persistently
 
 
+@dataclass(eq=False)
 class KeywordRepository(Service):
     name = "keyword-repository"
 
-    def __init__(
-        self,
-        settings: Settings,
-        logs: Logs,
-        submissions: SubmissionLog,
-        tokens: Table[Token],
-        store: ModelStore,
-        streams: StreamRegistry,
-        selection: Selection,
-    ) -> None:
-        self.settings = settings
-        self.logs = logs
-        self.submissions = submissions
-        self.tokens = tokens
-        self.store = store
-        self.streams = streams
-        self.drift = DriftMonitor(store.models, submissions, selection)
-        self._writer = StreamWriter(settings, logs, submissions, store.models, streams, selection)
-        self._configured = Model.load(settings.model) if settings.model else None
+    settings: Settings
+    logs: Logs
+    submissions: SubmissionLog
+    tokens: Table[Token]
+    store: ModelStore
+    streams: StreamRegistry
+    selection: Selection
+
+    def __post_init__(self) -> None:
+        models = self.store.models
+        self.drift = DriftMonitor(models, self.submissions, self.selection)
+        self._writer = StreamWriter(self.settings, self.logs, self.submissions, models, self.streams, self.selection)
+        self._configured = Model.load(self.settings.model) if self.settings.model else None
 
     def tasks(self) -> list[Task]:
         return [

@@ -8,6 +8,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing, suppress
+from dataclasses import dataclass
 from functools import partial
 
 import structlog
@@ -34,23 +35,18 @@ _WAIT_SECONDS = 2
 _FRESH_MS = 30_000
 
 
+@dataclass(eq=False)
 class StreamWriter:
-    def __init__(
-        self,
-        settings: Settings,
-        logs: Logs,
-        submissions: SubmissionLog,
-        models: ModelRegistry,
-        streams: StreamRegistry,
-        selection: Selection,
-    ) -> None:
-        self._logs = logs
-        self._submissions = submissions
-        self._selection = selection
-        self._models = models
-        self._streams = streams
-        self._table = streams.table
-        self._period = min(settings.stream_renewal_seconds, settings.retention_seconds)
+    settings: Settings
+    logs: Logs
+    submissions: SubmissionLog
+    models: ModelRegistry
+    streams: StreamRegistry
+    selection: Selection
+
+    def __post_init__(self) -> None:
+        self._table = self.streams.table
+        self._period = min(self.settings.stream_renewal_seconds, self.settings.retention_seconds)
         self._notice = min(_LONGEST_NOTICE_SECONDS, self._period / 4)
         self._is_mine: Callable[[str], bool] | None = None
         self._shares = Changes()
@@ -65,7 +61,7 @@ class StreamWriter:
             await self._follow_renewals()
 
     async def _follow_shares(self) -> None:
-        async with aclosing(self._logs.share("streams")) as shares:
+        async with aclosing(self.logs.share("streams")) as shares:
             async for self._is_mine in shares:
                 self._shares.announce()
 
@@ -73,7 +69,7 @@ class StreamWriter:
         return self._is_mine is not None and self._is_mine(space)
 
     async def _follow_renewals(self) -> None:
-        async with aclosing(self._logs[RENEWALS].follow([0])) as source:
+        async with aclosing(self.logs[RENEWALS].follow([0])) as source:
             async for fetched in source:
                 for entry in fetched.entries:
                     try:
@@ -87,7 +83,7 @@ class StreamWriter:
             return
         async with self._table.editing(renewal.space):
             await self._table.confirm()
-            head = self._streams.head(renewal.space, renewal.model) or await self._first_head(renewal)
+            head = self.streams.head(renewal.space, renewal.model) or await self._first_head(renewal)
             if entry.offset <= head.answered:
                 return
             changes: dict[str, object] = {"answered": entry.offset}
@@ -102,7 +98,7 @@ class StreamWriter:
             await self._put_head(head, changes)
 
     async def _first_head(self, renewal: Renewal) -> StreamEntry:
-        empty = empty_stream(await self._models.get(renewal.space, renewal.model))
+        empty = empty_stream(await self.models.get(renewal.space, renewal.model))
         return StreamEntry(name=head_name(renewal.model), id=empty.id, space=renewal.space, model=renewal.model)
 
     async def _put_head(self, head: StreamEntry, changes: dict[str, object]) -> None:
@@ -110,12 +106,12 @@ class StreamWriter:
 
     async def _make(self, head: StreamEntry, arriving: Sequence[Submission] = ()) -> GeneralStream:
         # An arriving batch waits for this stream, so the archive cannot reach it.
-        barrier = None if arriving else await self._submissions.ends()
+        barrier = None if arriving else await self.submissions.ends()
         request = Sample(
             space=head.space, model=head.model, arriving=list(arriving), barrier=barrier, wait=_WAIT_SECONDS
         )
-        codes = (await self._selection.sample(request)).codes
-        stream = GeneralStream(await self._models.get(head.space, head.model), codes)
+        codes = (await self.selection.sample(request)).codes
+        stream = GeneralStream(await self.models.get(head.space, head.model), codes)
         entry = StreamEntry(name=stream.id, id=stream.id, space=head.space, model=head.model, data=stream.to_bytes())
         if stream.codes and not self._table.has(entry.key):
             await self._table.put(entry)
@@ -148,7 +144,7 @@ class StreamWriter:
         stored = [key.rpartition("/")[2] for key in self._table.keys(f"files/{head.space}/{head.model}/")]
         earlier = [id_ for id_ in stored if id_ not in (head.id, head.upcoming)]
         if earlier and self._has_stood(head, self._notice):
-            barrier = await self._submissions.ends()
+            barrier = await self.submissions.ends()
             request = Stamps(space=head.space, streams=earlier, barrier=barrier, wait=_WAIT_SECONDS)
-            for id_ in (await self._selection.stamps(request)).unused:
+            for id_ in (await self.selection.stamps(request)).unused:
                 await self._table.delete(f"{head.space}/{id_}")

@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
+from dataclasses import dataclass
 from typing import Any
 
 from likewire.errors import InputError, Unavailable
@@ -55,32 +56,27 @@ class ReplicaRegistry:
         return [service for service in SERVICES if not any(replica.ready for replica in self.replicas(service))]
 
 
+@dataclass(eq=False)
 class HealthMonitor:
     """Measures one service of this process, and the tables that it waits for, and sends reports of them."""
 
-    def __init__(
-        self,
-        service: Service,
-        tables: list[Table[Any]],
-        stopping: asyncio.Event,
-        stall_seconds: float,
-        send: Callable[[ReplicaReport], Awaitable[object]],
-    ) -> None:
-        self.name = service.name
-        self._service = service
-        self._tables = tables
-        self._stopping = stopping
-        self._stall_seconds = stall_seconds
-        self._send = send
+    service: Service
+    tables: list[Table[Any]]
+    stopping: asyncio.Event
+    stall_seconds: float
+    send: Callable[[ReplicaReport], Awaitable[object]]
+
+    def __post_init__(self) -> None:
+        self.name = self.service.name
         self._id = secrets.token_hex(8)
         self._lag = 0
         self._stuck_since: dict[tuple[int, int], float] = {}  # by input, and the place where it stands
 
     def is_ready(self) -> bool:
-        return not self._stopping.is_set() and all(table.loaded for table in self._tables) and self._service.is_ready()
+        return not self.stopping.is_set() and all(table.loaded for table in self.tables) and self.service.is_ready()
 
     def is_stalled(self) -> bool:
-        oldest = time.monotonic() - self._stall_seconds
+        oldest = time.monotonic() - self.stall_seconds
         return any(since < oldest for since in self._stuck_since.values())
 
     async def run(self) -> None:
@@ -97,10 +93,10 @@ class HealthMonitor:
                     break
 
     async def _measure(self) -> None:
-        done, ends = await self._service.backlog()
+        done, ends = await self.service.backlog()
         self._lag = sum(max(0, end - place) for place, end in zip(done, ends, strict=True))
         inputs = list(zip(done, ends, strict=True))
-        for table in self._tables:
+        for table in self.tables:
             [end] = await table.end()
             inputs.append((table.position, end))
         stuck = [(number, place) for number, (place, end) in enumerate(inputs) if place < end]
@@ -109,6 +105,6 @@ class HealthMonitor:
 
     async def report(self) -> None:
         ready = self.is_ready()
-        leaving = self._stopping.is_set()
+        leaving = self.stopping.is_set()
         metrics.READY.labels(self.name).set(ready)
-        await self._send(ReplicaReport(service=self.name, id=self._id, ready=ready, lag=self._lag, leaving=leaving))
+        await self.send(ReplicaReport(service=self.name, id=self._id, ready=ready, lag=self._lag, leaving=leaving))

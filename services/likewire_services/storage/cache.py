@@ -15,8 +15,8 @@ class Cache(Protocol):
 
 
 class MemoryCache:
-    def __init__(self, most_bytes: int = 64 << 20) -> None:
-        self._values: FIFOCache[str, bytes] = FIFOCache(most_bytes, len)
+    def __init__(self) -> None:
+        self._values: FIFOCache[str, bytes] = FIFOCache(64 << 20, len)
 
     async def get(self, keys: Sequence[str]) -> list[bytes | None]:
         return [self._values.get(key) for key in keys]

@@ -8,7 +8,7 @@ import asyncio
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -130,13 +130,10 @@ def open_derived(
     if path is None or not path.exists():
         return open_database(path, version, schema)
     try:
-        database = open_database(path, version, schema)
-        try:
-            with verifying():
-                check(database)
-        except BaseException:
-            database.close()
-            raise
+        with ExitStack() as opened, verifying():
+            database = opened.enter_context(closing(open_database(path, version, schema)))
+            check(database)
+            opened.pop_all()
     except (InputError, Mismatch) as error:
         log.warning("rebuilding from the log", file=str(path), reason=one_line(error))
         delete_database(path)

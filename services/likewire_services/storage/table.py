@@ -1,7 +1,6 @@
 """A compacted log as a table. The log is the truth; this is a local copy, which can always be made again."""
 
 import asyncio
-import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import aclosing, closing
@@ -28,13 +27,10 @@ CREATE TABLE rows (key TEXT PRIMARY KEY, scope TEXT, flagged INTEGER, value BLOB
 CREATE INDEX by_flag ON rows (key) WHERE flagged;
 CREATE INDEX by_scope ON rows (scope, key)
 """
+_TABLES = ("copy", "rows")
 _LAST = "\U0010ffff"
 _CATCH_UP_SECONDS = 5
 _CHECK_SECONDS = 10
-
-
-def _verify(database: sqlite3.Connection) -> None:
-    verify(database, _SCHEMA, ["copy", "rows"])
 
 
 class Table(Generic[R]):
@@ -57,7 +53,7 @@ class Table(Generic[R]):
         path = folder and folder / f"{spec.name}.sqlite"
         self._monitor = DamageMonitor(path, DamagedCopy)
         with self._monitor:
-            self._database = open_derived(path, FORMAT, _SCHEMA, _verify)
+            self._database = open_derived(path, FORMAT, _SCHEMA, lambda database: verify(database, _SCHEMA, _TABLES))
             self._resume()
         self.loaded = False
         self.confirmed_at = float("-inf")  # on the monotonic clock

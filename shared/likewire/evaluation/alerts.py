@@ -116,7 +116,7 @@ class EncodedCorpus:
         self.labels = np.array(labels)
         self.codes = model.encode_many([*texts, *foreign])
         self.stream = stream or model.stream(self.codes)
-        self._resolved = self.stream.resolve(self.codes)
+        self.resolved = self.stream.resolve(self.codes)
 
     def run(
         self,
@@ -129,12 +129,13 @@ class EncodedCorpus:
         """`options` are those of `Model.profile`. Profiles `made_with` an earlier model are bound to this one."""
         figures = []
         for done, subscriber in enumerate(subscribers, 1):
-            figures.append(self._figures(subscriber, self._profile(subscriber, made_with, options)))
+            profile = self.profile([self.texts[place] for place in subscriber.examples], made_with, **options)
+            figures.append(self._figures(subscriber, profile))
             progress("Simulating subscribers", done, len(subscribers))
         return Measurement(subscribers, figures)
 
-    def _profile(self, subscriber: Subscriber, made_with: Model | None, options: dict[str, Any]) -> Profile | None:
-        texts = [self.texts[place] for place in subscriber.examples]
+    def profile(self, texts: Iterable[Any], made_with: Model | None = None, **options: Any) -> Profile | None:
+        """Of texts or examples. None if the model knows none of their words."""
         try:
             if made_with:
                 return Profile.from_dict(made_with.profile(texts, **options).to_dict(), self.model, self.stream)
@@ -148,7 +149,7 @@ class EncodedCorpus:
         scores = np.zeros(len(self.codes))
         alerts = np.zeros(len(self.codes), bool)
         if profile is not None:
-            verdicts = profile.judge(self._resolved)
+            verdicts = profile.judge(self.resolved)
             scores = verdicts.scores
             alerts = verdicts.levels > 0
         foreign = alerts[len(self.texts) :]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from likewire.methods.learning.selection import numbered
 from likewire.methods.learning.topic_sets import topic_counts
 from likewire.methods.pks.topic_sets import TwoLevelEncoder
-from likewire.methods.pks.training.bags import numbered
 from likewire.model_file.resolved import LEVEL_BITS, Resolved
 from likewire.text.tokens import tokens
 

@@ -10,8 +10,8 @@ from likewire.evaluation.alerts import draw_subscribers
 from likewire.evaluation.report_charts import Html, Series, heat_map, histogram, legend, lines, page, table, tag
 from likewire.evaluation.searches import Searches
 from likewire.methods.general.stream import GeneralStream
-from likewire.methods.learning.selection import LIMITS, KeywordSelector, lowest_floor
-from likewire.methods.pks.training.bags import StemPresence, numbered
+from likewire.methods.learning.selection import LIMITS, KeywordSelector, lowest_floor, numbered
+from likewire.methods.pks.training.bags import StemPresence
 from likewire.methods.pks.training.separability import pairwise_mp, usual_floor
 from likewire.methods.table import method_of
 from likewire.model import Model

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from likewire.errors import InputError
-from likewire.evaluation.alerts import draw_subscribers, measurable_topics
-from likewire.evaluation.pks import upper_topic
+from likewire.evaluation.alerts import EncodedCorpus, draw_subscribers, measurable_topics
 from likewire.methods.pks.interests import with_thresholds
 from likewire.methods.table import method_of
 from likewire.model import Model
@@ -15,20 +13,16 @@ from likewire.model_file.ragged import Array
 from likewire.profile import Profile
 
 
-class Searches:
-    """Labelled documents, encoded once. With `upper`, every document of a subscriber's upper topic is wanted."""
+class Searches(EncodedCorpus):
+    """With `upper`, every document of a subscriber's upper topic is wanted."""
 
     def __init__(
         self, model: Model, texts: Sequence[str], labels: Sequence[str], subscribers: int, upper: bool = False
     ) -> None:
-        self.model = model
-        self._texts = texts
+        super().__init__(model, texts, labels)
         self._labels = labels
         self._subscribers = subscribers
-        self.codes = model.encode_many(texts)
-        self.stream = model.stream(self.codes)
-        self.resolved = self.stream.resolve(self.codes)
-        self._wanted_as = np.array([upper_topic(label) for label in labels] if upper else labels)
+        self._wanted_as = np.array([label.partition("/")[0] for label in labels] if upper else labels)
         self._examples: dict[int, dict[str, Any]] = {}
 
     def possible(self, examples: int) -> bool:
@@ -60,12 +54,7 @@ class Searches:
         subscribers = draw_subscribers(self._labels, examples=examples, count=self._subscribers)
         precision, recall, alerted = np.zeros((3, rows))
         for subscriber in subscribers:
-            try:
-                own = map(self._example, subscriber.examples.tolist())
-                profile = self.model.profile(own, stream=self.stream, **options)
-            except InputError as error:
-                if error.code != "no_known_words":
-                    raise
+            if (profile := self.profile(map(self._example, subscriber.examples.tolist()), **options)) is None:
                 continue
             raised = np.delete(alerts(profile), subscriber.examples, axis=1)
             wanted = np.delete(self._wanted_as == self._wanted_as[subscriber.examples[0]], subscriber.examples)
@@ -78,5 +67,5 @@ class Searches:
 
     def _example(self, place: int) -> dict[str, Any]:
         if place not in self._examples:
-            self._examples[place] = self.model.example(self._texts[place])
+            self._examples[place] = self.model.example(self.texts[place])
         return self._examples[place]

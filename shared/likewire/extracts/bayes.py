@@ -12,14 +12,14 @@ SMOOTHING = 0.03
 UNKNOWN = -1
 
 
-def weighted_extracts(collection: Collection, size: int = EXTRACT_WORDS) -> Matrix:
+def weighted_extracts(collection: Collection) -> Matrix:
     """Documents by words: the weightiest by tf-idf of the words that other documents hold too, at length 1."""
     place = np.arange(len(collection.words)) - collection.word_starts[collection.document_at]
     worth = np.sum([np.ones(len(place)), *(more * (place < first) for first, more in OPENING.items())], axis=0)
     tf = np.bincount(collection.entries(collection.document_at, collection.words), worth)
     shared = collection.spread >= (3 if len(collection) > 1000 else 2)
     weights = (1 + np.log(tf)) * (collection.idf * shared)[collection.counts.indices]
-    kept = ranks_within(rows_of(collection.counts), weights) < size
+    kept = ranks_within(rows_of(collection.counts), weights) < EXTRACT_WORDS
     extracts = collection.table((weights * kept).astype(np.float32))
     extracts.eliminate_zeros()
     return unit_rows(extracts)

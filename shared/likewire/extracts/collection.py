@@ -141,13 +141,9 @@ class Collection:
         return [[self.names[word] for word in extract] for extract in extracts]
 
 
-def is_english(language: str) -> bool:
-    return primary_language(language) in ("en", "eng", "english")
-
-
 def _vocabulary(forms: list[str], spread: Ints, documents: int, language: str) -> tuple[list[str], list[str], Ints]:
     """The stems, their names, and each form's word: -1 for a stop word or a number."""
-    english = is_english(language)
+    english = primary_language(language) in ("en", "eng", "english")
     usual = STOP_SHARE * documents if documents >= STOP_EVIDENCE and not english else documents
     wanted = Counter(
         {

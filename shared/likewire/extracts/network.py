@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 
 from likewire import limits
-from likewire.errors import InputError
+from likewire.errors import InputError, check_version
 from likewire.extracts.arrays import Floats
 
 FORMAT = "likewire-network"
@@ -84,12 +84,12 @@ class Network:
             stored = json.loads(data)
             if stored["format"] != FORMAT:
                 raise ValueError
-            newer = stored["version"] > VERSION
-            network = None if newer else cls._checked(stored["unit"], stored["features"], stored["layers"])
+            check_version("the network", stored["version"], VERSION)
+            network = cls._checked(stored["unit"], stored["features"], stored["layers"])
+        except InputError:
+            raise
         except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
             raise InputError("the file is not a likewire network, or is damaged", code="damaged_network") from None
-        if network is None:
-            raise InputError("the network is in a newer format: upgrade likewire", code="newer_format")
         if network.unit != unit:
             raise InputError(f"the network scores {network.unit}, not {unit}", code="wrong_network")
         return network

@@ -8,8 +8,8 @@ alone is reported, but is no drift: the model still fits.
 """
 
 import math
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy import sparse, special  # scipy.stats takes so long to load that it delays a busy server's deliveries
@@ -66,9 +66,6 @@ class Health:
     surge_signal: float
     rising: list[str]  # keywords that surge, or have grown common among the unsure codes
     topics: list[TopicHealth]
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 @dataclass(frozen=True)

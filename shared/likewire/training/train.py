@@ -60,17 +60,13 @@ def train(
     return stamped(model, all_texts, None if labels is None else given)
 
 
-def check_budget(budget: int) -> None:
-    if type(budget) is not int or budget < 1:
-        raise InputError("the budget must be a whole number of bytes")
-    limits.CODE_BYTES.check(budget)
-
-
 def _check_options(budget: int, language: str, method: str, levels: int | None) -> None:
     if method not in tuple(TRAINED_METHODS):  # which takes an unhashable one too
         why = ", which is the starter model's and is not trained" if method in tuple(METHODS) else ""
         raise InputError(f"the method must be one of {', '.join(TRAINED_METHODS)}, not {method!r}{why}")
-    check_budget(budget)
+    if type(budget) is not int or budget < 1:
+        raise InputError("the budget must be a whole number of bytes")
+    limits.CODE_BYTES.check(budget)
     if levels is not None and (type(levels) is not int or not 1 <= levels <= MOST_LEVELS):
         raise InputError(f"levels must be a whole number from 1 to {MOST_LEVELS}")
     if not isinstance(language, str) or not re.fullmatch("[a-z]{2,3}", primary_language(language)):

@@ -26,17 +26,14 @@ class Stems:
     """Stems, less stop words."""
 
     def __init__(self, language: str, stop_words: frozenset[str] | None = None) -> None:
-        self._stem = stemmer(language)
+        self.of_words = stemmer(language)
         self.stop_words = _stop_words(language) if stop_words is None else stop_words
 
     def words(self, text: str) -> list[str]:
         return [word for word in tokens(text) if word not in self.stop_words]
 
-    def of_words(self, words: list[str]) -> list[str]:
-        return self._stem(words)
-
     def of_text(self, text: str) -> list[str]:
-        return self._stem(self.words(text))
+        return self.of_words(self.words(text))
 
     def of_title(self, title: str) -> list[str]:
         """`Mercury (planet)` is found in a text as plain `mercury`."""

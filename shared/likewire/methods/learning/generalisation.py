@@ -34,7 +34,7 @@ def upper_topics(selector: KeywordSelector, topics: Ints, labels: Sequence[str])
 
 
 def by_cooccurrence(
-    selector: KeywordSelector, topics: Ints, keywords: Sequence[Ints], groups: Iterable[Group], rate: int = LEAST_RATE
+    selector: KeywordSelector, topics: Ints, keywords: Sequence[Ints], groups: Iterable[Group]
 ) -> sparse.csr_array:
     """`topics` gives each of the selector's documents its topic, and `keywords` each topic its words."""
     by_word = selector.presence.T.tocsr().astype(np.int32)
@@ -43,7 +43,7 @@ def by_cooccurrence(
         general = selector.select(np.isin(topics, group), UPPER_KEYWORDS).words
         special = np.unique(np.concatenate([keywords[topic] for topic in group]))
         together = (by_word[special] @ by_word[general].T).tocoo()
-        often = 100 * together.data >= rate * selector.frequencies[special[together.row]]
+        often = 100 * together.data >= LEAST_RATE * selector.frequencies[special[together.row]]
         pairs.append(np.column_stack([special[together.row[often]], general[together.col[often]]]))
     return as_matrix(np.concatenate([np.zeros((0, 2), np.int64), *pairs]), by_word.shape[0])
 

@@ -8,7 +8,8 @@ Rare words have perfect precision and would fill any list, so the algorithm only
 documents hold. It is run for a whole series of floors at once, and the lowest floor whose list fits the code is used.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -134,9 +135,7 @@ def choose(sweep: Sweep, grades: NDArray[np.uint8], frequencies: Ints, floors: I
             return selection
     # No floor parts words that are all equally frequent, as in documents made from one template.
     commonest = np.argsort(-frequencies[selection.words], kind="stable")[:capacity]
-    return KeywordList(
-        np.sort(selection.words[commonest]), selection.floor, selection.mp, selection.precision, selection.recall
-    )
+    return replace(selection, words=np.sort(selection.words[commonest]))
 
 
 class KeywordSelector:
@@ -175,3 +174,9 @@ def overlaps(presence: sparse.csr_array, lists: list[Ints]) -> Ints:
 def most_keywords(counts: Ints, mp: Ints) -> Ints:
     """Each document's topic, or -1 if it has no keyword. Ties go to the higher mp, then to the earlier topic."""
     return np.where(counts.any(axis=1), np.argmax(counts * LIMITS + mp, axis=1), -1)
+
+
+def numbered(labels: Sequence[str]) -> tuple[list[str], Ints]:
+    """The topics' names in order, and each label's place among them."""
+    places = {name: place for place, name in enumerate(sorted(set(labels)))}
+    return list(places), np.array([places[label] for label in labels], np.int64)

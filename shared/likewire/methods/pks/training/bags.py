@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from likewire.methods.learning.selection import Ints, frequencies
+from likewire.methods.learning.selection import frequencies
 from likewire.progress import Progress, silent
 from likewire.text.stems import stemmer
 from likewire.text.tokens import tokens
@@ -69,9 +69,3 @@ def common_forms(forms: Forms, least: int) -> dict[str, dict[str, int]]:
         if common := sorted((-documents, form) for form, documents in forms[stem].items() if documents >= least):
             kept[stem] = {form: -documents for documents, form in common}
     return kept
-
-
-def numbered(labels: Sequence[str]) -> tuple[list[str], Ints]:
-    """The topics' names in order, and each label's place among them."""
-    places = {name: place for place, name in enumerate(sorted(set(labels)))}
-    return list(places), np.array([places[label] for label in labels], np.int64)

@@ -7,7 +7,7 @@ trained once, and a profile applies its allowed and excluded topics when it matc
 import numpy as np
 from scipy import sparse
 
-from likewire.methods.learning.selection import Ints, KeywordList, KeywordSelector, Mask, most_keywords, overlaps
+from likewire.methods.learning.selection import Ints, KeywordList, KeywordSelector, most_keywords, overlaps
 
 Level = list[KeywordList]  # a list for each topic
 
@@ -20,10 +20,10 @@ def select_level(presence: sparse.csr_array, topics: Ints, count: int, capacity:
     return [selector.select(topics == topic, capacity) for topic in range(count)]
 
 
-def identify(presence: sparse.csr_array, level: Level, among: Mask | None = None) -> Ints:
-    """Most Keywords, over all topics or those that `among` (documents x topics) allows."""
+def identify(presence: sparse.csr_array, level: Level) -> Ints:
+    """Most Keywords: each document's topic, or -1."""
     counts = overlaps(presence, [selection.words for selection in level])
-    return most_keywords(counts if among is None else counts * among, np.array([selection.mp for selection in level]))
+    return most_keywords(counts, np.array([selection.mp for selection in level]))
 
 
 def add_levels(

@@ -13,9 +13,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from likewire.errors import InputError
-from likewire.methods.learning.selection import LIMITS, Sweep, Sweeper, candidate_floors, choose, grade, lowest_floor
+from likewire.methods.learning.selection import (
+    LIMITS,
+    Sweep,
+    Sweeper,
+    candidate_floors,
+    choose,
+    grade,
+    lowest_floor,
+    numbered,
+)
 from likewire.methods.learning.topic_sets import topic_counts
-from likewire.methods.pks.training.bags import StemPresence, common_forms, numbered
+from likewire.methods.pks.training.bags import StemPresence, common_forms
 from likewire.methods.pks.training.cascade import Level
 from likewire.methods.pks.training.count_files import SelectionCounts, Site, Word, WordCounts
 from likewire.progress import Progress, silent

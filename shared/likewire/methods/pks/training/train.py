@@ -7,12 +7,12 @@ import numpy as np
 from likewire import limits
 from likewire.errors import InputError
 from likewire.methods.learning.generalisation import by_cooccurrence, upper_topics
-from likewire.methods.learning.selection import Ints, KeywordSelector, lowest_floor
+from likewire.methods.learning.selection import Ints, KeywordSelector, lowest_floor, numbered
 from likewire.methods.learning.topic_sets import TopicSet, find_topic_sets
 from likewire.methods.pks.codec import list_name
 from likewire.methods.pks.layout import HEADER, capacity
 from likewire.methods.pks.topic_sets import write_sets
-from likewire.methods.pks.training.bags import Forms, StemPresence, numbered
+from likewire.methods.pks.training.bags import Forms, StemPresence
 from likewire.methods.pks.training.cascade import Level, add_levels
 from likewire.methods.protocol import TrainingJob
 from likewire.model_file import generalisations

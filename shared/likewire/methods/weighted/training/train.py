@@ -5,6 +5,7 @@ from scipy.special import softmax
 
 from likewire.errors import InputError
 from likewire.methods.learning.classifier import Classifier, fit_classifier, likeness_of_words
+from likewire.methods.learning.selection import numbered
 from likewire.methods.protocol import TrainingJob
 from likewire.methods.weighted import confidence
 from likewire.methods.weighted.background import weighted_codec
@@ -28,9 +29,7 @@ def train_weighted(job: TrainingJob) -> ModelFile:
     if job.levels is not None and job.levels > 2:
         raise InputError("a weighted code has two topics, so levels must be 1 or 2")
     rng = np.random.default_rng(0)
-    names = sorted(set(job.labels))
-    numbers = {name: number for number, name in enumerate(names)}
-    topics = np.array([numbers[label] for label in job.labels])
+    names, topics = numbered(job.labels)
     most_words = min(MOST_WORDS, MOST_CLASSIFIER_BYTES // len(names))
     vocabulary, rarity, weighed = count_corpus([*job.texts, *job.unlabelled], job.language, most_words, job.progress)
     layout = choose_layout(len(names), len(rarity), job.budget)
