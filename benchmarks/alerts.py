@@ -7,8 +7,9 @@ import argparse
 from collections.abc import Sequence
 
 import likewire
+from benchmarks.tasks import measure_tasks
 from benchmarks.unlabelled.measures import Table, load
-from likewire.evaluation.tasks import TASKS, Labelled, measure_tasks
+from likewire.evaluation.tasks import TASKS, Labelled
 
 
 def main() -> None:

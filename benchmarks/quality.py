@@ -9,9 +9,10 @@ from functools import cache
 
 import likewire
 from benchmarks import quality_profiles
+from benchmarks.tasks import measure_tasks
 from benchmarks.unlabelled.measures import Table, load
 from likewire.evaluation.alerts import measure
-from likewire.evaluation.tasks import Labelled, measure_tasks
+from likewire.evaluation.tasks import Labelled
 
 NEWS = "20newsgroups"
 WIKI = "wikipedia-schools"

@@ -5,8 +5,8 @@ import os
 import numpy as np
 
 from benchmarks.paper.corpus import CORPORA, Plot, prepared, together
+from benchmarks.paper.measures import similarities
 from benchmarks.unlabelled.measures import Table
-from likewire.evaluation.pks import similarities
 from likewire.evaluation.report_charts import Series, lines
 from likewire.evaluation.searches import Searches
 from likewire.methods.learning.generalisation import upper_topics

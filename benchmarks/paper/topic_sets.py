@@ -3,8 +3,8 @@
 import numpy as np
 
 from benchmarks.paper.corpus import BUDGET, CAPACITY, prepared, together
+from benchmarks.paper.measures import lists_checked
 from benchmarks.unlabelled.measures import Table
-from likewire.evaluation.pks import lists_checked
 from likewire.methods.learning.selection import overlaps
 from likewire.methods.learning.topic_sets import find_topic_sets
 from likewire.methods.pks.topic_sets import TwoLevelEncoder

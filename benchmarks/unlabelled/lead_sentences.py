@@ -7,10 +7,12 @@ import numpy as np
 from benchmarks.unlabelled.lead import best, highest, precision_and_recall, stories
 from benchmarks.unlabelled.measures import Table
 from likewire.extracts.network import Network, shipped
-from likewire.extracts.sentence_features import GROUPS, sentence_features
+from likewire.extracts.sentence_features import sentence_features
 from likewire.extracts.training import SENTENCE_LAYERS, lead_sentences, lead_words
 
 ROWS = ("Network, tf-idf features", "+ likeness to other sentences", "+ coherent groups")
+
+GROUPS = ("weight", "likeness", "group")  # each feature's name starts with one of these
 
 
 def run() -> Iterator[Table]:

@@ -10,10 +10,12 @@ from benchmarks.unlabelled.measures import Table, cluster_quality
 from likewire.extracts.arrays import best_columns, rows_of
 from likewire.extracts.network import Network
 from likewire.extracts.training import WORD_LAYERS, category_marks, joined, lead_words
-from likewire.extracts.word_features import TRADITIONAL, word_features
+from likewire.extracts.word_features import word_features
 from likewire.extracts.words import word_scores
 
 CATEGORIES = 15
+
+TRADITIONAL = ("tf", "idf", "tf-idf", "tf of most", "tf-idf of most")
 
 
 def run() -> Iterator[Table]:

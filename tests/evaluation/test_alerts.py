@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
 import likewire
+from benchmarks.tasks import measure_tasks
 from likewire.evaluation.alerts import EncodedCorpus, Subscriber, average_precision, draw_subscribers, measure
-from likewire.evaluation.tasks import Labelled, measure_model, measure_tasks
+from likewire.evaluation.tasks import Labelled, measure_model
 from likewire.evaluation.topics import TopicFigures, first_topics, topic_figures
 from support import toy
 

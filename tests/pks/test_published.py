@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from likewire.evaluation.pks import lists_checked, similarities
+from benchmarks.paper.measures import lists_checked, similarities
 from likewire.methods.pks.topic_sets import TwoLevelEncoder
 from support import needs, pks
 

@@ -3,8 +3,8 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 import likewire
+from benchmarks.paper.measures import similarities
 from likewire.evaluation import report as reporting
-from likewire.evaluation.pks import similarities
 from likewire.evaluation.searches import Searches
 from support import needs, pks, toy
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from likewire.client.local import cache_folder
-from likewire.methods.starter import FOLDER, write_folder
+from likewire.methods.starter import FOLDER, MANIFEST
 
 MOST_BYTES = 15_000_000
 
@@ -20,7 +20,10 @@ def make_model(corpora: Path, wordnet: Path) -> None:
     model = packing.model_of(built, sources.irregular_forms(wordnet), openings)
     if (size := len(model.to_bytes())) > MOST_BYTES:
         raise SystemExit(f"the starter model would take {size:,} bytes, over the {MOST_BYTES:,} allowed")
-    write_folder(FOLDER, model.manifest, model.parts)
+    FOLDER.mkdir(exist_ok=True)
+    (FOLDER / MANIFEST).write_bytes(model.manifest)
+    for name, part in model.parts.items():
+        (FOLDER / f"{name}.bin").write_bytes(part)
     print(f"{model!r}, {size:,} bytes")
 
 

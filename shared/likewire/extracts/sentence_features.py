@@ -11,7 +11,6 @@ import numpy as np
 from likewire.extracts.arrays import Flags, Floats, Ints, share_of_most, summary
 from likewire.extracts.collection import Collection
 
-GROUPS = ("weight", "likeness", "group")  # each feature's name starts with one of these
 BLOCK = 150  # a document with more sentences is compared in parts, so that cost stays linear
 _STATISTICS = ("mean", "max", "std")
 

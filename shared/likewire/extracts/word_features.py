@@ -26,7 +26,6 @@ from likewire.extracts.collection import Collection
 from likewire.model_file.ragged import owners
 
 REACH = 5
-TRADITIONAL = ("tf", "idf", "tf-idf", "tf of most", "tf-idf of most")
 _BATCH_WORDS = 200_000
 
 

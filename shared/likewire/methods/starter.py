@@ -7,12 +7,12 @@ from likewire.model_file.container import part_hashes
 
 FOLDER = Path(__file__).parent / "general" / "starter"
 FIRST_VERSION = Path(__file__).parent / "weighted" / "starter.model"
-_MANIFEST = "manifest.json"
+MANIFEST = "manifest.json"
 
 
 class FolderParts(Mapping[str, bytes]):
     def __init__(self, folder: Path) -> None:
-        self.manifest = (folder / _MANIFEST).read_bytes()
+        self.manifest = (folder / MANIFEST).read_bytes()
         self._paths = {name: folder / f"{name}.bin" for name in part_hashes(self.manifest)}
         self._read: dict[str, bytes] = {}
 
@@ -26,10 +26,3 @@ class FolderParts(Mapping[str, bytes]):
         if name not in self._read:
             self._read[name] = self._paths[name].read_bytes()
         return self._read[name]
-
-
-def write_folder(folder: Path, manifest: bytes, parts: Mapping[str, bytes]) -> None:
-    folder.mkdir(exist_ok=True)
-    (folder / _MANIFEST).write_bytes(manifest)
-    for name, part in parts.items():
-        (folder / f"{name}.bin").write_bytes(part)
