@@ -15,14 +15,14 @@ from likewire.messages.streams import StreamEntry
 from likewire_services.app.process import Process
 from likewire_services.cascade_selection.service import CascadeSelection
 from likewire_services.document_extension.service import DocumentExtension
-from likewire_services.gateway import marks, operations, publishing, subscriptions, tokens, transfers
+from likewire_services.gateway import marks, operations, published, publishing, subscriptions, tokens, transfers
 from likewire_services.gateway.forwarding import Forward
 from likewire_services.gateway.relay import TransferRelay
 from likewire_services.gateway.service import Gateway
 from likewire_services.gateway.socket_forwarding import ForwardSocket
 from likewire_services.http import apps, peers
 from likewire_services.http.access import DEFAULT_SPACE, Access
-from likewire_services.keyword_repository import backup, stream_routes
+from likewire_services.keyword_repository import backup, stream_routes, topic_shares
 from likewire_services.keyword_repository import routes as model_routes
 from likewire_services.keyword_repository.model_store import ModelStore
 from likewire_services.keyword_repository.service import KeywordRepository
@@ -51,6 +51,7 @@ R = TypeVar("R", bound=Keyed)
 ROUTERS: dict[str, list[APIRouter]] = {
     "gateway": [
         publishing.router,
+        published.router,
         subscriptions.router,
         marks.router,
         tokens.router,
@@ -58,7 +59,12 @@ ROUTERS: dict[str, list[APIRouter]] = {
         operations.router,
     ],
     "notifier": [feed_routes.router, sockets.router, delivery_routes.router],
-    "keyword-repository": [model_routes.router, stream_routes.router, backup.router],
+    "keyword-repository": [
+        model_routes.router,
+        stream_routes.router,
+        topic_shares.router,
+        backup.router,
+    ],
 }
 ALL_ROUTERS = [router for routers in ROUTERS.values() for router in routers]
 

@@ -89,7 +89,7 @@ class Archive:
         self.positions: Positions = tuple(marks.get(partition, (0, 0))[1] for partition in range(partitions))
         self.size = self._one("SELECT sum(size) FROM batches INDEXED BY by_origin")
         self.traffic = TrafficCounter()
-        by_minute = "SELECT space, at, sum(size), sum(code_bytes) FROM batches INDEXED BY by_origin"
+        by_minute = "SELECT space, at, sum(added), sum(code_bytes) FROM batches INDEXED BY by_origin"
         by_minute += " WHERE code_bytes AND at > ? GROUP BY space, at / ?"
         for row in self._database.execute(by_minute, (now_ms() - MINUTES * MINUTE_MS, MINUTE_MS)):
             self.traffic.count(*row)
@@ -149,15 +149,18 @@ class Archive:
     def _store(self, partition: int, staged: Staged, submission: Submission) -> None:
         hashes, states = arriving_states(submission, staged.origin)
         slots = self._index.find(hashes)
+        added = states["kind"] == EntryKind.DOCUMENT
         for item in np.flatnonzero((slots > 0) & (states["kind"] != EntryKind.IGNORED)).tolist():
-            states[item] = self._merge_with_stored(DocumentState(*states[item].item()), int(slots[item]), staged.at)
+            arriving = DocumentState(*states[item].item())
+            states[item], is_new = self._merge_with_stored(arriving, int(slots[item]), staged.at)
+            added[item] &= is_new
         if not states["kind"].any():
             return
         live = pack_live(states["kind"] == EntryKind.DOCUMENT)
         kept = submission.model_copy(update={"digests": None}).to_bytes()
         code_bytes = sum(map(len, submission.column("codes")))
-        head = partition, staged.origin, staged.at, submission.space, len(states), code_bytes
-        stamp = (staged.stream, submission.model, submission.publisher) if staged.stream else (None, None, None)
+        head = partition, staged.origin, staged.at, submission.space, len(states), code_bytes, int(added.sum())
+        stamp = staged.stream, submission.model if staged.stream else None, submission.publisher
         row = live, *with_checksum(*head, *stamp, staged.resolved, kept)
         query = f"INSERT INTO batches (live, {CHECKED_COLUMNS}) VALUES ({', '.join('?' * len(row))})"
         number = self._database.execute(query, row).lastrowid or 0
@@ -165,27 +168,28 @@ class Archive:
         self._add_to_index(number, hashes, states)
         self.size += len(states)
         if submission.codes:
-            self.traffic.count(submission.space, staged.at, len(states), code_bytes)
+            self.traffic.count(submission.space, staged.at, int(added.sum()), code_bytes)
 
-    def _merge_with_stored(self, arriving: DocumentState, slot: int, at: int) -> DocumentState:
-        """Merge an item with the entry in that slot, and return what to store for the item."""
+    def _merge_with_stored(self, arriving: DocumentState, slot: int, at: int) -> tuple[DocumentState, bool]:
+        """Merge an item with the entry in that slot. Gives what to store for it, and whether it follows no live one."""
         number, item = divmod(slot, STRIDE)
         # Age is judged by the records' own times, so that it does not matter when a replica last expired.
         if not self._one("SELECT 1 FROM batches WHERE number = ? AND at >= ?", number, at - self._retention_ms):
             self._set_dead(number, item)
-            return arriving
+            return arriving, True
         with self._database.blobopen("states", "data", number) as stored:
             stored.seek(item * STATE_BYTES)
             current = unpack_state(stored.read(STATE_BYTES))
             if current.check != arriving.check:
-                return arriving
+                return arriving, True
             replaces, state = resolve_revision(arriving, current)
             if not replaces and state != current:
                 stored.seek(item * STATE_BYTES)
                 stored.write(pack_state(state))
-        if replaces:
-            self._set_dead(number, item)
-        return state if replaces else arriving._replace(kind=EntryKind.IGNORED)
+        if not replaces:
+            return arriving._replace(kind=EntryKind.IGNORED), False
+        self._set_dead(number, item)
+        return state, current.kind == EntryKind.WITHDRAWAL
 
     def _set_dead(self, number: int, item: int) -> None:
         if self._one("SELECT 1 FROM batches WHERE number = ?", number):
@@ -309,6 +313,20 @@ class Archive:
         if keys_of(batch.submission)[item].tobytes() != key:
             return None
         return batch.submission.model or "", batch.submission.column("codes")[item]
+
+    def holding(self, keys: list[bytes]) -> Iterator[ArchivedBatch]:
+        """The batches in which the documents with these keys may be."""
+        with self.monitor:
+            slots = self._index.find(np.frombuffer(b"".join(key[:8] for key in keys), "<u8"))
+        return filter(None, map(self.open_if_kept, np.unique(slots // STRIDE).tolist()))
+
+    def published_by(self, space: str, publisher: str, last_origin: int) -> Iterator[ArchivedBatch]:
+        """Those of a publisher's batches that have a live document, from that origin back."""
+        query = f"SELECT {', '.join(BatchHeader._fields)} FROM batches WHERE space = ? AND publisher = ?"
+        query += " AND code_bytes > 0 AND origin <= ? AND instr(live, ?) ORDER BY origin DESC"
+        values = space, publisher, last_origin, bytes([LIVE])
+        with self.monitor, closing(self._database.execute(query, values)) as rows:
+            yield from (self._open(BatchHeader._make(row), 0) for row in rows)
 
     def stamped(self, space: str, model: str) -> Iterator[Stamp]:
         """The space's batches of a general model, newest first. It is safe to await between them."""

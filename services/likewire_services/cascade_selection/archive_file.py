@@ -2,7 +2,8 @@
 
 A batch's `live` flags and states change in place, an item at a time, so each item checks itself: a flag is one of
 two bytes that share no bit, and a state ends in a parity byte. Everything else is covered by its row's checksum.
-Only a batch that is stamped with a stream has `model` and `publisher`, by which samples are drawn.
+Only a batch that is stamped with a stream has `model`, by which samples are drawn. `added` counts the documents of a
+batch that were not live before it.
 """
 
 import sqlite3
@@ -19,22 +20,23 @@ from likewire_services.cascade_selection.revisions import DocumentState
 from likewire_services.cascade_selection.states import STATE
 from likewire_services.storage.integrity import Mismatch, checked, open_derived, verify
 
-FORMAT = 2
+FORMAT = 3
 _SCHEMA = """
 CREATE TABLE partitions (partition INTEGER PRIMARY KEY, offset INTEGER, position INTEGER, checksum INTEGER);
 CREATE TABLE floors (
     space TEXT, partition INTEGER, position INTEGER, checksum INTEGER, PRIMARY KEY (space, partition)) WITHOUT ROWID;
 CREATE TABLE batches (
     number INTEGER PRIMARY KEY AUTOINCREMENT, partition INTEGER, origin INTEGER, at INTEGER, space TEXT,
-    size INTEGER, code_bytes INTEGER, stream TEXT, model TEXT, publisher TEXT, live BLOB, resolved BLOB,
-    submission BLOB, checksum INTEGER);
+    size INTEGER, code_bytes INTEGER, added INTEGER, stream TEXT, model TEXT, publisher TEXT, live BLOB,
+    resolved BLOB, submission BLOB, checksum INTEGER);
 CREATE INDEX by_stream ON batches (space, stream) WHERE stream IS NOT NULL;
 CREATE INDEX by_model ON batches (space, model, at) WHERE stream IS NOT NULL;
-CREATE INDEX by_origin ON batches (partition, origin, at, space, size, code_bytes);
+CREATE INDEX by_origin ON batches (partition, origin, at, space, size, code_bytes, added);
+CREATE INDEX by_publisher ON batches (space, publisher, origin) WHERE code_bytes > 0;
 CREATE TABLE states (number INTEGER PRIMARY KEY, data BLOB)
 """
 CHECKED_COLUMNS = (
-    "partition, origin, at, space, size, code_bytes, stream, model, publisher, resolved, submission, checksum"
+    "partition, origin, at, space, size, code_bytes, added, stream, model, publisher, resolved, submission, checksum"
 )
 
 LIVE = 0x55

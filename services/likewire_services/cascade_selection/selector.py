@@ -21,6 +21,7 @@ from likewire.profile import Profile
 from likewire_services.cascade_selection.archive import Archive, ScanResult
 from likewire_services.cascade_selection.batches import Basis, positions_through
 from likewire_services.cascade_selection.profiles import Profiles
+from likewire_services.cascade_selection.published import list_published
 from likewire_services.cascade_selection.sampling import sample
 from likewire_services.cascade_selection.subscription_set import SubscriptionSet
 from likewire_services.runtime import metrics
@@ -262,6 +263,11 @@ class ArchiveSelector:
         await self._reach(request.barrier, request.wait)
         unused = [stream for stream in request.streams if not self._archive.names_stream(request.space, stream)]
         return selection.Stamped(unused=unused)
+
+    async def published(self, request: selection.ListPublished) -> selection.Published:
+        await self._wait_until_loaded(request.wait)
+        await self._reach(request.barrier, request.wait)
+        return list_published(self._archive, request)
 
     async def look_up(self, request: selection.Lookup) -> selection.FoundCode:
         if not _NOTIFICATION_ID.fullmatch(request.notification):

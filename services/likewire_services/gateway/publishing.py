@@ -12,6 +12,7 @@ from likewire.messages import requests
 from likewire.messages.batch import Batch, Item, refuse
 from likewire.messages.control import Token
 from likewire.messages.records import Submission
+from likewire_services.gateway.published import with_kept_links
 from likewire_services.gateway.service import gateway_of
 from likewire_services.http.routes import Publisher, read_value, takes
 from likewire_services.runtime import metrics
@@ -58,6 +59,8 @@ async def _accept(request: Request, submission: Submission) -> Response:
     submission.check()
     if submission.kind == "codes":
         await _check_codes(request, submission)
+    if "likewire-keep-links" in request.headers and submission.kind != "withdrawals":
+        submission = await with_kept_links(gateway_of(request), submission)
     if count := len(submission):
         await gateway_of(request).submissions.append(submission.to_bytes(), key=submission.key)
     metrics.PUBLISHED.labels(submission.kind).inc(count)

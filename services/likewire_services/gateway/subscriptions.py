@@ -11,11 +11,13 @@ from likewire import limits
 from likewire.errors import InputError
 from likewire.messages.control import Subscription, Token
 from likewire.messages.pages import iso_time
-from likewire.messages.requests import Examples, NewSubscription, Redirection
+from likewire.messages.requests import Examples, NewSubscription, ProfileEdit, ProfileOptions, SubscriptionEdit
 from likewire.profile import Profile
+from likewire.profile_edits import edited_profile
 from likewire.profile_updates import updated_profile
 from likewire_services.gateway.service import Gateway, gateway_of
 from likewire_services.gateway.stored_profiles import packed, packed_keeping_marks
+from likewire_services.gateway.summaries import subject_of, summarised
 from likewire_services.gateway.targets import readable, shown_target, with_target
 from likewire_services.http.access import may
 from likewire_services.http.routes import Subscriber, own_subscription, read_body, takes
@@ -23,14 +25,16 @@ from likewire_services.runtime.threads import for_request
 from likewire_services.storage.waiting import now_ms
 
 router = APIRouter(prefix="/v1", tags=["subscriptions"])
-_LISTED_KEYWORDS = 12
+
+
+def _given_options(body: ProfileOptions) -> dict[str, Any]:
+    return {name: getattr(body, name) for name in body.model_fields_set & ProfileOptions.model_fields.keys()}
 
 
 async def _build(gateway: Gateway, space: str, examples: Examples, old: Subscription | None = None) -> Profile:
     texts = examples.texts or []
     limits.SENT_EXAMPLES.check(len(texts) + len(examples.unlike))
-    given = (examples.model_fields_set & Examples.model_fields.keys()) - {"texts"}
-    changes = {name: getattr(examples, name) for name in given}
+    changes = _given_options(examples)
     stored = await for_request(old.opened_profile) if old else {}
     stored.pop("marks", None)  # they are added when it is stored, since they may change meanwhile
     await gateway.models.catalogue.confirm()
@@ -45,19 +49,33 @@ async def _open(gateway: Gateway, space: str, data: dict[str, Any]) -> Profile:
     return await for_request(Profile.from_dict, data, model)
 
 
-def _interests(profile: Profile) -> list[dict[str, Any]]:
-    return [{"name": each.name, "keywords": list(each.keywords[:_LISTED_KEYWORDS])} for each in profile.interests]
+async def _edit(gateway: Gateway, old: Subscription, body: ProfileEdit) -> Profile:
+    limits.SENT_EXAMPLES.check(max(len(body.add) + len(body.unlike), len(body.remove)))
+    await gateway.models.catalogue.confirm()
+    model = await gateway.models.get(old.space)
+    stored = await for_request(old.opened_profile)
+    return await for_request(edited_profile, model, stored, _given_options(body), body.add, body.remove)
+
+
+def _stored_fields(profile: Profile) -> dict[str, Any]:
+    return {"profile": profile.to_dict(), "model": profile.model.id, "interests": summarised(profile)}
+
+
+def _built(profile: Profile) -> dict[str, Any]:
+    interests = [{"name": each.name, "keywords": list(each.keywords), "size": each.size} for each in profile.interests]
+    return {"profile": profile.to_dict(), "interests": interests, "subject": subject_of(summarised(profile))}
 
 
 async def _profile_fields(
     gateway: Gateway, space: str, body: NewSubscription, old: Subscription | None = None
 ) -> dict[str, Any]:
     profile = await (_build(gateway, space, body, old) if body.profile is None else _open(gateway, space, body.profile))
-    return {"profile": profile.to_dict(), "model": profile.model.id, "interests": _interests(profile)}
+    return _stored_fields(profile)
 
 
 def _shown(gateway: Gateway, subscription: Subscription, *, secret: bool = False) -> dict[str, Any]:
     fields = subscription.model_dump(include={"id", "name", "principal", "model", "interests"})
+    fields["subject"] = subject_of(subscription.interests)
     if target := shown_target(gateway.settings, subscription, secret=secret):
         fields["deliver"] = target
     return {**fields, "created_at": iso_time(subscription.created_at), "cursor": subscription.start}
@@ -136,14 +154,27 @@ async def change_subscription(request: Request, caller: Subscriber, id: str) -> 
     return await _change(gateway, caller, id, fields, body)
 
 
-@router.patch("/subscriptions/{id}", openapi_extra=takes(Redirection))
-async def redirect_subscription(request: Request, caller: Subscriber, id: str) -> dict[str, Any]:
-    """Start, change or stop pushing, and leave the profile as it is. A target that was failing is tried at once."""
-    return await _change(gateway_of(request), caller, id, {}, await read_body(request, Redirection))
+@router.patch("/subscriptions/{id}", openapi_extra=takes(SubscriptionEdit))
+async def edit_subscription(request: Request, caller: Subscriber, id: str) -> dict[str, Any]:
+    """Change what the body names, and nothing else. With `deliver`, a target that was failing is tried at once."""
+    gateway = gateway_of(request)
+    body = await read_body(request, SubscriptionEdit)
+    fields = body.model_dump(include={"name"}, exclude_unset=True)
+    if body.model_fields_set & ProfileEdit.model_fields.keys():
+        fields |= _stored_fields(await _edit(gateway, await own_subscription(gateway.subscriptions, caller, id), body))
+    return await _change(gateway, caller, id, fields, body)
+
+
+@router.post("/subscriptions/{id}/profile", openapi_extra=takes(ProfileEdit))
+async def try_edit(request: Request, caller: Subscriber, id: str) -> dict[str, Any]:
+    """The profile that a `PATCH` with this body would give, less its marks. Nothing is stored."""
+    gateway = gateway_of(request)
+    old = await own_subscription(gateway.subscriptions, caller, id)
+    return _built(await _edit(gateway, old, await read_body(request, ProfileEdit)))
 
 
 async def _change(
-    gateway: Gateway, caller: Token, id_: str, fields: dict[str, Any], body: NewSubscription | Redirection
+    gateway: Gateway, caller: Token, id_: str, fields: dict[str, Any], body: NewSubscription | SubscriptionEdit
 ) -> dict[str, Any]:
     start = await gateway.submissions.cursor_at_end() if body.deliver and "start" not in fields else None
     async with gateway.subscriptions.editing(id_):
@@ -168,6 +199,4 @@ async def unsubscribe(request: Request, caller: Subscriber, id: str) -> None:
 @router.post("/profiles", openapi_extra=takes(Examples))
 async def build_profile(request: Request, caller: Subscriber) -> dict[str, Any]:
     """Build a profile from examples. Nothing is stored."""
-    profile = await _build(gateway_of(request), caller.space, await read_body(request, Examples))
-    interests = [{"name": each.name, "keywords": list(each.keywords), "size": each.size} for each in profile.interests]
-    return {"profile": profile.to_dict(), "interests": interests}
+    return _built(await _build(gateway_of(request), caller.space, await read_body(request, Examples)))

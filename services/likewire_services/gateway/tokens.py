@@ -1,5 +1,6 @@
 """Making, listing and revoking tokens."""
 
+import hmac
 import secrets
 from typing import Any
 
@@ -77,5 +78,9 @@ async def revoke_token(request: Request, caller: Operator, id: str) -> None:
 
 
 @router.get("/whoami")
-async def who_am_i(caller: Anyone) -> dict[str, Any]:
-    return caller.model_dump(include={"id", "principal", "roles", "space"})
+async def who_am_i(request: Request, caller: Anyone) -> dict[str, Any]:
+    """`salt` is a secret that the principal's tokens share, so that its devices give a text the same opaque id."""
+    key = gateway_of(request).settings.secrets_key
+    assert key is not None
+    salt = hmac.new(key.get_secret_value().encode(), f"salt/{caller.space}/{caller.principal}".encode(), "sha256")
+    return {**caller.model_dump(include={"id", "principal", "roles", "space"}), "salt": salt.hexdigest()[:32]}

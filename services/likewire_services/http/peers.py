@@ -128,6 +128,7 @@ def selection_calls(local: selection.Selection) -> Calls:
         selection.Census: local.traffic,
         selection.Sample: local.sample,
         selection.Stamps: local.stamps,
+        selection.ListPublished: local.published,
         selection.Lookup: local.look_up,
     }
 
@@ -156,6 +157,9 @@ class RemoteSelection:
 
     async def stamps(self, request: selection.Stamps) -> selection.Stamped:
         return await self._peers.call(request, selection.Stamped, request.wait)
+
+    async def published(self, request: selection.ListPublished) -> selection.Published:
+        return await self._peers.call(request, selection.Published, request.wait)
 
     async def look_up(self, request: selection.Lookup) -> selection.FoundCode:
         return await self._peers.call(request, selection.FoundCode, request.wait)

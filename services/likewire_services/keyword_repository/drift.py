@@ -60,20 +60,26 @@ class DriftMonitor:
         if not model.trained:
             message = "topic health needs a trained model. The general method finds its topics anew in each stream"
             raise InputError(f"{message}: see them at /v1/streams/current", code="needs_trained_model")
-        ends = await self._submissions.ends()
-        start = (0,) * len(ends)
-        request = Browse(space=space, after=start, newest=2 * window, limit=_PAGE, barrier=ends, wait=_WAIT_SECONDS)
-        newest = _in_order([batch async for page in self._pages(request) for batch in _of(model, page)])
-        oldest = _in_order(await self._oldest(space, model, window, start))
+        newest = await self.newest(space, model, 2 * window)
+        oldest = _in_order(await self._oldest(space, model, window))
         health = await for_request(_assess, model, oldest, newest, window)
         if name == CURRENT and window == WINDOW:
             self._latest[space] = health
             self._export()
         return health
 
-    async def _oldest(self, space: str, model: Model, window: int, start: Positions) -> list[PublishedBatch]:
+    async def newest(self, space: str, model: Model, count: int) -> list[tuple[int, bytes]]:
+        """The model's codes among about this many of the space's last, each with its time."""
+        ends = await self._submissions.ends()
+        request = Browse(
+            space=space, after=(0,) * len(ends), newest=count, limit=_PAGE, barrier=ends, wait=_WAIT_SECONDS
+        )
+        return _in_order([batch async for page in self._pages(request) for batch in _of(model, page)])
+
+    async def _oldest(self, space: str, model: Model, window: int) -> list[PublishedBatch]:
         """A long run of other models' codes is crossed over several calls, and only once."""
         batches: list[PublishedBatch] = []
+        start = (0,) * len(await self._submissions.ends())
         request = Browse(space=space, after=self._firsts.get((space, model.id), start), limit=_PAGE)
         async for page in self._pages(request):
             batches += _of(model, page)

@@ -69,6 +69,27 @@ class PublishedBatch(Batch):
     """Under the general method: the stream that they are matched under."""
 
 
+class PublishedDocument(Answer):
+    """A document as its publisher last sent it."""
+
+    document: str
+    published_at: str
+    model: str
+    code: str
+    """In base64."""
+    keywords: list[str]
+    """What the code discloses."""
+    source: str | None = None
+    title: str | None = None
+    url: str | None = None
+    preview: str | None = None
+
+
+class PublishedPage(Answer):
+    items: list[PublishedDocument]
+    next: str | None = None
+
+
 class CodePage(Answer):
     batches: list[PublishedBatch]
     """None means up to date."""

@@ -62,16 +62,27 @@ class Withdrawals(Message):
     items: list[WithdrawnItem]
 
 
-class Examples(Message):
-    """What the server builds a profile from. An example is a text, or the keywords that `Model.example` gives."""
-
-    texts: Many[Example] | None = None
+class ProfileOptions(Message):
     unlike: Many[Example] = Field(default_factory=list)
     strictness: Literal["many", "balanced", "strict"] = "balanced"
     levels: int | None = Field(None, ge=1)
     extend: bool | None = None
     keywords: Many[str] = Field(default_factory=list)
     disabled: Many[str] = Field(default_factory=list)
+
+
+class Examples(ProfileOptions):
+    """What the server builds a profile from. An example is a text, or the keywords that `Model.example` gives."""
+
+    texts: Many[Example] | None = None
+
+
+class ProfileEdit(ProfileOptions):
+    """Changes to a stored profile. What is left out stays as it is."""
+
+    add: Many[Example] = Field(default_factory=list)
+    remove: Many[dict[str, Any]] = Field(default_factory=list)
+    """Examples, as the profile's samples have them."""
 
 
 class NewSubscription(Examples):
@@ -90,9 +101,16 @@ class NewSubscription(Examples):
         return self
 
 
-class Redirection(Message):
-    deliver: Deliver | None
+class SubscriptionEdit(ProfileEdit):
+    name: str | None = Field(None, max_length=limits.NAME_CHARACTERS.most)
+    deliver: Deliver | None = None
     """Null stops pushing."""
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError("give a field to change, such as name or deliver")
+        return self
 
 
 class Verdict(Message):

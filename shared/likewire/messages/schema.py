@@ -11,7 +11,7 @@ from likewire.messages.packing import pack, unpack
 T = TypeVar("T")
 Many = Annotated[list[T], Field(fail_fast=True)]
 """A list that is checked only up to its first fault, since it may have a million."""
-_NAME = r"^\w[\w.@+ -]*$"
+_NAME = r"^\w[\w.@+'’ -]*$"
 Name = Annotated[str, Field(pattern=_NAME, max_length=limits.NAME_CHARACTERS.most)]
 ModelId = Annotated[str, Field(pattern=r"^[\w-]+$", max_length=64)]
 Version = Annotated[int, Field(ge=0, lt=1 << 63, strict=True)]
@@ -33,7 +33,7 @@ def _explained(error: ValidationError) -> InputError:
         if fault["type"] == "literal_error" and place[-1:] == ("v",) and type(given) is int and given > 1:
             return InputError(f"a record has format {given}, which is new: upgrade likewire", code="newer_format")
         if fault.get("ctx", {}).get("pattern") == _NAME:
-            reason = "a name begins with a letter or digit, and may go on with those, spaces and . @ + - _"
+            reason = "a name begins with a letter or digit, and may go on with those, spaces and . @ + - _ '"
         faults.append(f"{'.'.join(map(str, place))[:80]}: {reason}" if place else reason)
         if len(place) > 1 and place[0] == "items" and isinstance(place[1], int):
             items[place[1]] = faults[-1]

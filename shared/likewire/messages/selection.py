@@ -121,6 +121,21 @@ class FoundCode(Message):
     code: bytes = b""
 
 
+class ListPublished(ArchiveRequest):
+    publisher: str
+    barrier: Positions
+    limit: int = 1
+    before: int = 1 << 62
+    """Only documents at earlier positions."""
+    documents: list[tuple[str, str]] | None = None
+    """Sources and ids: all of these that are live, in place of a page."""
+
+
+class Published(Message):
+    batches: list[PublishedBatch]
+    next: int | None = None
+
+
 class Selection(Protocol):
     """Every call only reads, and any replica can answer it. Each may raise `Unavailable`."""
 
@@ -135,5 +150,7 @@ class Selection(Protocol):
     async def sample(self, request: Sample) -> Sampled: ...
 
     async def stamps(self, request: Stamps) -> Stamped: ...
+
+    async def published(self, request: ListPublished) -> Published: ...
 
     async def look_up(self, request: Lookup) -> FoundCode: ...

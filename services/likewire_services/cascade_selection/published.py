@@ -1,0 +1,44 @@
+"""A publisher's own live documents, from the archive."""
+
+import numpy as np
+
+from likewire.messages.cursor import STRIDE
+from likewire.messages.identity import document_keys
+from likewire.messages.selection import ListPublished, Published
+from likewire_services.cascade_selection.archive import Archive
+from likewire_services.cascade_selection.batches import ArchivedBatch
+
+
+def list_published(archive: Archive, request: ListPublished) -> Published:
+    """Newest first. One publisher's batches are all in one partition, so a position orders them."""
+    if request.documents is not None:
+        return _named(archive, request, request.documents)
+    batches = []
+    room = request.limit
+    last = None
+    for batch in archive.published_by(request.space, request.publisher, (request.before - 1) // STRIDE):
+        items = batch.items[batch.items < min(request.before - batch.position(0), STRIDE)]
+        if len(items) and room:
+            batch.items = items[-room:]
+            batches.append(batch.published(room))
+            last = batch.position(int(batch.items[0]))
+        if len(items) > room:
+            return Published(batches=batches, next=last)
+        room -= len(items)
+    return Published(batches=batches)
+
+
+def _named(archive: Archive, request: ListPublished, documents: list[tuple[str, str]]) -> Published:
+    wanted = {(source.encode(), id_.encode()) for source, id_ in documents}
+    keys = document_keys(request.space, request.publisher, [each[0] for each in wanted], [each[1] for each in wanted])
+
+    def narrowed(batch: ArchivedBatch) -> ArchivedBatch:
+        held = list(zip(batch.submission.column("sources"), batch.submission.column("ids"), strict=True))
+        batch.items = np.array([item for item in batch.items if held[item] in wanted], np.intp)
+        return batch
+
+    owner = request.space, request.publisher
+    own = (
+        narrowed(each) for each in archive.holding(keys) if (each.submission.space, each.submission.publisher) == owner
+    )
+    return Published(batches=[batch.published(STRIDE) for batch in own if len(batch.items)])
