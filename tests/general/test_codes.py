@@ -128,3 +128,17 @@ def test_encoding_reads_no_vectors_and_loads_no_matcher():
         "print(sorted(model.parts._read), [name for name in ('scipy', 'numba', 'sklearn') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "['appeal', 'vocabulary'] []\n"
+
+
+@pytest.mark.parametrize("budget", [4, 11, 20])
+def test_a_code_reads_the_same_alone_as_in_bulk(budget):
+    chance = np.random.default_rng(budget)
+    candidates = np.array([chance.choice(2 ** chance.integers(5, 17), 16, replace=False) for _ in range(300)])
+    codes = layout.write(candidates, budget)
+    flipped = [(int.from_bytes(code) ^ 1 << int(chance.integers(8 * len(code)))).to_bytes(len(code)) for code in codes]
+    codes += [*flipped, *(code[:-1] for code in codes), *(code + b"\0" for code in codes), b"\0", bytes(20)]
+    words, faults = layout.read_in_bulk(codes, budget)
+    assert 300 < len(faults) < 900
+    for place, code in enumerate(codes):
+        alone = layout.read([code], budget)
+        assert (alone.words.tolist(), alone.faults.get(0)) == ([words[place].tolist()], faults.get(place))

@@ -24,6 +24,8 @@ _MARK_BYTE = 10
 _MARK = 3
 _ROW_BYTES = 32  # a code, and room to read eight bytes from anywhere in it
 _RANGE_OF_BLOCK = np.repeat(np.arange(len(WIDTHS)), 1 << WIDTHS - WIDTHS[0])
+_RANGES = list(zip(FIRSTS[:-1].tolist(), WIDTHS.tolist(), strict=True))
+_MOST_READ_SINGLY = 32  # reading in bulk costs as much, however few the codes
 
 
 class DecodedWords(NamedTuple):
@@ -65,6 +67,45 @@ def write(candidates: Array, budget: int) -> list[bytes]:
 
 
 def read(codes: Sequence[bytes], budget: int) -> DecodedWords:
+    if 0 < len(codes) <= _MOST_READ_SINGLY:
+        rows = [_read_one(code, budget) for code in codes]
+        if None not in rows:
+            return DecodedWords(np.array(rows), {})
+    return read_in_bulk(codes, budget)
+
+
+def _read_one(code: bytes, budget: int) -> list[int] | None:
+    """The row of a well-formed code. What is wrong with any other is left to `read_in_bulk` to say."""
+    if not (isinstance(code, bytes) and 1 <= len(code) <= budget):
+        return None
+    bits = int.from_bytes(code, "little")
+    room = 8 * len(code)
+    if len(code) == MARKED_BYTES:
+        if code[_MARK_BYTE] & _MARK != _MARK:
+            return None
+        room -= 2
+        bits = (bits ^ (_MARK ^ bits >> room) << 8 * _MARK_BYTE) & (1 << room) - 1
+    words: list[int] = []
+    number = 0
+    used = 0
+    while bits:
+        opening = (bits & -bits).bit_length()
+        number += opening - 1
+        if number >= len(_RANGES):
+            return None
+        first, width = _RANGES[number]
+        word = first + (bits >> opening & (1 << width) - 1)
+        if words and word <= words[-1]:
+            return None
+        words.append(word)
+        bits >>= opening + width
+        used += opening + width
+    if used > room or len(code) > max(used + 7 >> 3, 1):
+        return None
+    return words + [-1] * (MOST_KEYWORDS - len(words))
+
+
+def read_in_bulk(codes: Sequence[bytes], budget: int) -> DecodedWords:
     sizes = np.fromiter(map(len, codes), np.int64, len(codes))
     misfit = (sizes < 1) | (sizes > budget)
     fitting = [b"" if wrong else code for code, wrong in zip(codes, misfit, strict=True)] if misfit.any() else codes
