@@ -73,6 +73,7 @@ def test_a_cluster_restarts_its_children_keeps_its_data_and_leaves_nothing_behin
         listening = [c.laddr for child in children(launcher) for c in child.net_connections() if c.status == "LISTEN"]
         assert {address.ip.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}
         assert stat.S_IMODE((data / "cluster").stat().st_mode) == 0o700
+        assert not any("password" in (data / "cluster" / "logs" / f"{each}-1.log").read_text() for each in SERVICES)
 
         [cache] = children(launcher, "redis-server")
         [port] = [each.laddr.port for each in cache.net_connections() if each.status == "LISTEN"]

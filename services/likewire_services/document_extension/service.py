@@ -1,22 +1,35 @@
 """Codes to extended codes: each is resolved to keywords, and given their generalisations or its place in a stream."""
 
 import asyncio
+from collections import defaultdict
 from functools import partial
+from itertools import accumulate, pairwise
 
 from likewire.messages.records import STAMPED_FORMAT, Staged, Submission
+from likewire.model import Model
 from likewire.model_file.stream import Stream
 from likewire_services.document_extension.stamping import Stamper
 from likewire_services.runtime.dead_letters import DeadLetters
 from likewire_services.runtime.models import ModelRegistry
 from likewire_services.runtime.service import Task
-from likewire_services.runtime.stage import StageService
+from likewire_services.runtime.stage import StageService, Submitted
 from likewire_services.runtime.streams import StreamRegistry
 from likewire_services.storage import log
 from likewire_services.storage.waiting import every
 
+ModelKey = tuple[str, str | None]  # a space, and the model that a batch names
+_MOST_INLINE = 100  # codes: they take a millisecond or two, to which a thread would add as much
+
+
+def extend_all(submissions: list[Submission], stream: Stream) -> list[bytes]:
+    """All at once, since a call costs as much as some 40 codes."""
+    resolved = stream.resolve([code for submission in submissions for code in submission.column("codes")])
+    ends = accumulate(map(len, submissions), initial=0)
+    return [resolved.take(slice(first, end)).pack() for first, end in pairwise(ends)]
+
 
 def extend(submission: Submission, stream: Stream) -> bytes:
-    return stream.resolve(submission.column("codes")).pack()
+    return extend_all([submission], stream)[0]
 
 
 class DocumentExtension(StageService):
@@ -34,14 +47,37 @@ class DocumentExtension(StageService):
     def tasks(self) -> list[Task]:
         return [*super().tasks(), partial(every, 1, self._stamper.preload_upcoming)]
 
-    async def transform(self, staged: Staged, submission: Submission) -> Staged:
-        if submission.kind != "codes":
-            self._stamper.note_withdrawals(submission)
-            return staged
-        model = await self._models.get(submission.space, submission.model or "")
-        if model.trained:
-            return staged.model_copy(update={"resolved": extend(submission, model.stream())})
-        model.check_codes(submission.column("codes"))  # a direct writer's bad code must not reach a sample
-        stream = await self._stamper.stream_for(submission, model)
-        resolved = await asyncio.to_thread(extend, submission, stream)
-        return staged.model_copy(update={"v": STAMPED_FORMAT, "resolved": resolved, "stream": stream.id})
+    async def transform_all(self, records: list[Submitted]) -> list[Staged]:
+        models = await self._checked_models(records)
+        places_by_stream: defaultdict[Stream, list[int]] = defaultdict(list)
+        for place, (_, submission) in enumerate(records):
+            if submission.kind != "codes":
+                self._stamper.note_withdrawals(submission)
+                continue
+            model = models[submission.space, submission.model]
+            stream = model.stream() if model.trained else await self._stamper.stream_for(submission, model)
+            places_by_stream[stream].append(place)
+
+        outputs = [record.staged for record in records]
+        for stream, places in places_by_stream.items():
+            batches = [records[place].submission for place in places]
+            if sum(map(len, batches)) <= _MOST_INLINE:
+                extended = extend_all(batches, stream)
+            else:
+                extended = await asyncio.to_thread(extend_all, batches, stream)
+            stamp = {} if stream.model.trained else {"v": STAMPED_FORMAT, "stream": stream.id}
+            for place, resolved in zip(places, extended, strict=True):
+                outputs[place] = outputs[place].model_copy(update={"resolved": resolved, **stamp})
+        return outputs
+
+    async def _checked_models(self, records: list[Submitted]) -> dict[ModelKey, Model]:
+        """A direct writer's bad code must not reach a stream's sample, so it is found before any batch is stamped."""
+        codes: defaultdict[ModelKey, list[bytes]] = defaultdict(list)
+        for _, submission in records:
+            if submission.kind == "codes":
+                codes[submission.space, submission.model] += submission.column("codes")
+        models = {(space, name): await self._models.get(space, name or "") for space, name in codes}
+        for key, model in models.items():
+            if not model.trained:
+                model.check_codes(codes[key])
+        return models

@@ -1,7 +1,8 @@
 """A stage as a service: one record out for each one in, whatever becomes of it."""
 
+from contextlib import suppress
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from likewire.errors import InputError
 from likewire.messages.records import Staged, Submission
@@ -14,13 +15,18 @@ from likewire_services.storage.waiting import every, persistently
 _ERASE_SECONDS = 2
 
 
+class Submitted(NamedTuple):
+    staged: Staged
+    submission: Submission
+
+
 def read_staged(entry: Entry) -> Staged | None:
     """None for a filler."""
     return Staged.from_bytes(entry.value) if entry.value else None
 
 
 class StageService(Service):
-    """`read` and `transform` raise `InputError` for a bad record."""
+    """`read` and the transforms raise `InputError` for a bad record. A batch with one is done again one by one."""
 
     source: ClassVar[LogSpec]
     sink: ClassVar[LogSpec]
@@ -37,6 +43,10 @@ class StageService(Service):
     async def transform(self, staged: Staged, submission: Submission) -> Staged:
         raise NotImplementedError
 
+    async def transform_all(self, records: list[Submitted]) -> list[Staged]:
+        """A stage whose work costs less in bulk overrides this instead."""
+        return [await self.transform(*record) for record in records]
+
     def tasks(self) -> list[Task]:
         return [partial(self._logs.run_stage, self._stage), partial(every, _ERASE_SECONDS, self._erase_committed)]
 
@@ -47,17 +57,26 @@ class StageService(Service):
         await self._logs[self.source].erase(await self._logs.committed(self._stage))
 
     async def _process(self, entries: list[Entry]) -> list[bytes]:
+        if len(entries) > 1:
+            with suppress(InputError):
+                return await persistently(partial(self._outputs, list(map(self.read, entries))))
         return [await persistently(partial(self._process_one, entry)) for entry in entries]
+
+    async def _outputs(self, inputs: list[Staged | None]) -> list[bytes]:
+        records = [
+            Submitted(staged, staged.submission) for staged in inputs if staged and staged.submission is not None
+        ]
+        transformed = iter(await self.transform_all(records))
+        outputs = [next(transformed) if staged and staged.submission is not None else staged for staged in inputs]
+        self._processed.inc(sum(len(record.submission) for record in records))
+        return [staged.to_bytes() if staged else b"" for staged in outputs]
 
     async def _process_one(self, entry: Entry) -> bytes:
         staged = None
         try:
-            if (staged := self.read(entry)) is None:
-                return b""
-            if (submission := staged.submission) is not None:
-                staged = await self.transform(staged, submission)
-                self._processed.inc(len(submission))
-            return staged.to_bytes()
+            staged = self.read(entry)
+            [output] = await self._outputs([staged])
+            return output
         except InputError as error:
             # Only in the first log is an offset an origin, and there a direct writer's wrong `v` must block no one.
             has_origin = staged is not None or self.source is SUBMISSIONS

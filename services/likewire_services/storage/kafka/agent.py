@@ -28,7 +28,7 @@ _COMMIT_EVERY_SECONDS = 0.5
 _COMMIT_SECONDS = 2
 _STOP_SECONDS = 5
 _REBALANCE_REQUESTS = 4  # a rebalance that outlasts this many is taken to be stuck
-_BUFFERED_RECORDS = 16  # each may be megabytes
+_BUFFERED_FETCHES = 16  # each may be megabytes
 
 
 class _App(ConsumerApp):
@@ -43,7 +43,7 @@ class _App(ConsumerApp):
             topic_disable_leader=True,
             stream_wait_empty=False,
             stream_recovery_delay=0,
-            stream_buffer_maxsize=_BUFFERED_RECORDS,
+            stream_buffer_maxsize=_BUFFERED_FETCHES,
             broker_session_timeout=options["session_timeout_ms"] / 1000,
             broker_request_timeout=options["request_timeout_ms"] / 1000,
             loop=asyncio.get_running_loop(),
@@ -56,9 +56,8 @@ class _App(ConsumerApp):
         @self.agent(self.topic(topic, acks=False), name=options["group_id"], concurrency=1)
         async def stage(stream: Any) -> None:
             async for event in stream.events():
-                record = event.message
-                at = round(1000 * record.timestamp)
-                await relay.take(Entry(record.partition, record.offset, at, record.key, record.value))
+                records = event.message.value
+                await relay.take([Entry(r.partition, r.offset, r.timestamp, r.key, r.value) for r in records])
 
         self.on_partitions_revoked.connect(self._on_revoked)
 

@@ -1,6 +1,8 @@
 """How to reach Kafka: the options that every aiokafka client takes, and the wait for a first answer."""
 
+import logging
 import ssl
+from ipaddress import ip_address
 from typing import Any
 
 import structlog
@@ -19,6 +21,8 @@ _REFUSALS = (errors.SaslAuthenticationFailed, errors.UnsupportedSaslMechanismErr
 
 def connection_options(settings: KafkaSettings) -> dict[str, Any]:
     """Keyword arguments for aiokafka's producer, consumer, admin client or bare client."""
+    # It logs each attempt in an outage, and each plain password even on loopback. We report both, once.
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     return {"bootstrap_servers": _servers(settings), "retry_backoff_ms": 200, **_link_options(settings)}
 
 
@@ -80,6 +84,19 @@ def _tls(settings: KafkaSettings) -> ssl.SSLContext:
         message = f"LIKEWIRE_KAFKA_CA or LIKEWIRE_KAFKA_CERTIFICATE is not a usable PEM file: {error}"
         raise InputError(message, code="invalid_setting") from None
     return context
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def warn_of_exposed_password(settings: KafkaSettings) -> None:
+    is_plain = settings.kafka_security == "SASL_PLAINTEXT" and settings.kafka_sasl_mechanism == "PLAIN"
+    if is_plain and not all(_is_loopback(host) for host, _, _ in collect_hosts(_servers(settings))):
+        log.warning("Kafka's password crosses the network unencrypted: set LIKEWIRE_KAFKA_SECURITY to SASL_SSL")
 
 
 async def wait_for_brokers(settings: KafkaSettings) -> None:

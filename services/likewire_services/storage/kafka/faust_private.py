@@ -6,6 +6,7 @@ tests/runtime/test_private_members.py fails when they change.
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine
+from dataclasses import replace
 from typing import Any
 
 import faust
@@ -76,6 +77,11 @@ class _Consumer(driver.Consumer):
 
     def _new_consumer_thread(self) -> _ConsumerThread:
         return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+
+    async def _getmany(self, active_partitions: Any, timeout: float) -> Any:
+        """One message for each partition, whose value is all its records. Faust spends 0.2 ms on every message."""
+        fetched = await super()._getmany(active_partitions, timeout)
+        return {place: [replace(records[-1], value=records)] for place, records in fetched.items()}
 
     def on_buffer_full(self, tp: Any) -> None:
         """A full buffer already holds the fetcher back. Faust would also drop the partition for a second or more."""

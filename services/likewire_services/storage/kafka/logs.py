@@ -1,17 +1,21 @@
 """The logs of the production runtime, in Kafka."""
 
-import asyncio
-import logging
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from contextlib import aclosing, asynccontextmanager
 from functools import partial
-from importlib import import_module
 
 from aiokafka.partitioner import murmur2
 
 from likewire_services.storage.kafka import creation, reading, sharing
+from likewire_services.storage.kafka.agent import run_agent
 from likewire_services.storage.kafka.brokers import END, START, Brokers, deadline
-from likewire_services.storage.kafka.connection import connection_options, group_name, group_options, wait_for_brokers
+from likewire_services.storage.kafka.connection import (
+    connection_options,
+    group_name,
+    group_options,
+    wait_for_brokers,
+    warn_of_exposed_password,
+)
 from likewire_services.storage.kafka.creation import Install, topic_name
 from likewire_services.storage.kafka.erasing import Eraser
 from likewire_services.storage.kafka.relay import Relay
@@ -73,10 +77,6 @@ class KafkaLogs:
         return Relay(stage, reader, self._writer, self[stage.sink].topic, partial(self.committed, stage))
 
     async def run_stage(self, stage: Stage) -> None:
-        # Faust takes a second to import, and only two of the six services need it.
-        await asyncio.to_thread(import_module, "likewire_services.storage.kafka.agent")
-        from likewire_services.storage.kafka.agent import run_agent
-
         options = group_options(self._settings, stage.name)
         folder = self._settings.data / "faust"
         await run_agent(options, folder, self[stage.source].topic, self.relay(stage), partial(self.committed, stage))
@@ -96,9 +96,8 @@ async def open_kafka(
     settings: KafkaSettings, before_creating: Callable[[], None] = lambda: None
 ) -> AsyncIterator[KafkaLogs]:
     """Waits for the brokers for as long as it takes. Settings that can never work raise `InputError`."""
-    # In an outage it reports each attempt of each connection, many times a second. We report the outage itself.
-    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     options = connection_options(settings)
+    warn_of_exposed_password(settings)
     await wait_for_brokers(settings)
     async with aclosing(Brokers(options)) as brokers:
         await persistently(partial(creation.create_logs, brokers, settings, before_creating))

@@ -16,7 +16,7 @@ from likewire_services.storage.log import Entry, Stage
 from likewire_services.storage.waiting import Changes, persistently
 
 _BATCH_RECORDS = 256
-_BATCH_BYTES = 1 << 20
+_BATCH_BYTES = 128 << 10  # some 4,000 codes: the next service starts on those while this one goes on
 
 
 class Relay:
@@ -33,12 +33,17 @@ class Relay:
         self.done: defaultdict[int, int] = defaultdict(int)
         self.unsaved: set[int] = set()  # partitions whose `done` the group may not know
 
-    async def take(self, entry: Entry) -> None:
+    async def take(self, entries: list[Entry]) -> None:
         """A batch is whatever came while the last was at work: no record waits for others, and a backlog fills it."""
-        await self._changes.until(lambda: len(self._waiting) < _BATCH_RECORDS and self._waiting_bytes < _BATCH_BYTES)
-        self._waiting.append(entry)
-        self._waiting_bytes += len(entry.value or b"")
-        self._changes.announce()
+        for entry in entries:
+            await self._changes.until(self._has_room)
+            if not self._waiting:
+                self._changes.announce()
+            self._waiting.append(entry)
+            self._waiting_bytes += len(entry.value or b"")
+
+    def _has_room(self) -> bool:
+        return len(self._waiting) < _BATCH_RECORDS and self._waiting_bytes < _BATCH_BYTES
 
     async def run(self) -> None:
         while True:
