@@ -13,10 +13,12 @@ from dataclasses import dataclass
 import structlog
 import uvicorn
 from fastapi import FastAPI
+from threadpoolctl import threadpool_limits
 
 from likewire import limits
 from likewire.errors import InputError, LikewireError, Unavailable
 from likewire_services.http.header_limit import LimitedHttp
+from likewire_services.http.socket_protocol import BatchingSocket
 from likewire_services.runtime.event_loop import run_server
 from likewire_services.runtime.health import HealthMonitor
 from likewire_services.runtime.service import Task
@@ -28,6 +30,7 @@ from likewire_services.storage.integrity import DamagedCopy
 log = structlog.get_logger()
 _GRACE_SECONDS = 5
 _YOUNG_OBJECTS = 100_000
+_SWITCH_SECONDS = 0.0002  # beside a busy thread, the event loop waits this long for the GIL after each system call
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -52,6 +55,7 @@ def _server(app: FastAPI) -> _Server:
         uvicorn.Config(
             app,
             http=LimitedHttp,
+            ws=BatchingSocket,
             lifespan="off",
             log_config=None,
             access_log=False,
@@ -142,6 +146,8 @@ def run(
     # A pass makes thousands of short-lived tuples. By default they would set off sweeps over every open connection.
     gc.freeze()
     gc.set_threshold(_YOUNG_OBJECTS)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    threadpool_limits(1)  # our products are small, and BLAS's idle threads would spin on the other services' cores
     try:
         run_server(_until_signalled(wired, on_ready), uses_mqtt=settings.push_mqtt is not None)
     except ExceptionGroup as failures:

@@ -5,8 +5,6 @@ its first message. A refusal is a message and a close code too, since a browser 
 """
 
 import asyncio
-import json
-from collections.abc import Iterator
 from contextlib import aclosing, suppress
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
@@ -15,8 +13,9 @@ from likewire.errors import InputError, LikewireError
 from likewire.messages.schema import Message
 from likewire_services.http.problems import not_found
 from likewire_services.http.routes import bearer, own_subscription
-from likewire_services.http.sockets import RESTARTING, close, refuse, send
-from likewire_services.notifier.reader import Page, SubscriptionReader
+from likewire_services.http.socket_protocol import batching
+from likewire_services.http.sockets import RESTARTING, close, refuse
+from likewire_services.notifier.reader import DirectWriter, Page, SubscriptionReader
 from likewire_services.notifier.service import notifier_of
 
 router = APIRouter(prefix="/v1")
@@ -35,14 +34,12 @@ def read_greeting(text: str | bytes) -> Greeting:
         raise InputError(message, code="malformed_body") from None
 
 
-def as_messages(page: Page) -> Iterator[str]:
+def as_messages(page: Page) -> list[bytes]:
     """A gap has no cursor: a reader cut off right after it is told again."""
-    if page.gap:
-        yield json.dumps({"type": "gap", "detail": "unread documents have expired"})
-    for delivery in page.deliveries:
-        yield (b'{"type":"notification","cursor":"%b","data":%b}' % delivery).decode()
+    gap = [b'{"type":"gap","detail":"unread documents have expired"}'] if page.gap else []
     if not page.deliveries:
-        yield f'{{"type":"heartbeat","cursor":"{page.cursor}"}}'
+        return [*gap, b'{"type":"heartbeat","cursor":"%b"}' % page.cursor.encode()]
+    return gap + [b'{"type":"notification","cursor":"%b","data":%b}' % delivery for delivery in page.deliveries]
 
 
 async def _greeting(socket: WebSocket) -> Greeting:
@@ -71,12 +68,13 @@ async def _stream(socket: WebSocket, id_: str) -> None:
     caller = await notifier.access.admit(greeting.token, "subscriber")
     subscription = await own_subscription(notifier.subscriptions, caller, id_)
     reader, ends = await feeds.open(subscription, greeting.after or socket.query_params.get("after"))
+    protocol = batching(socket)
+    writer = DirectWriter(lambda page: protocol.send_texts(as_messages(page)), protocol.is_writable)
     watcher = asyncio.create_task(_end_on_disconnect(socket, reader))
     try:
-        async with aclosing(feeds.stream(reader, ends, caller)) as pages:
+        async with aclosing(feeds.stream(reader, ends, caller, writer)) as pages:
             async for page in pages:
-                for message in as_messages(page):
-                    await send(socket, message)
+                await writer.write(page)
         if not notifier.access.is_valid(caller):
             raise LikewireError("the token was revoked", code="unauthenticated")
         if not (watcher.done() or feeds.stopping.is_set()):
