@@ -17,7 +17,8 @@ from benchmarks.speed.common import Row
 
 LIBRARY = ("matching", "batches", "encoding", "training", "profiles")
 LIBRARY += ("starter_matching", "starter_batches", "starter_encoding")
-SERVICES = ("pipeline", "fan_out", "latency", "subscriptions", "archive")
+EITHER_MODEL = ("pipeline", "fan_out", "socket_fan_out", "latency")
+SERVICES = (*EITHER_MODEL, "subscriptions", "archive")
 BY_HAND = ("soak",)
 HEADER = ("Work", "likewire", "Peer", "Its figure", "Ratio", "Target", "Notes")
 
@@ -29,6 +30,7 @@ def main() -> None:
         "--only", nargs="+", choices=names, default=LIBRARY + SERVICES, metavar="NAME", help=", ".join(names)
     )
     parser.add_argument("--scale", type=float, default=1.0, help="the share of each stated size to run")
+    parser.add_argument("--trained", action="store_true", help=f"not the starter, for {', '.join(EITHER_MODEL)}")
     options = parser.parse_args()
     if not options.scale > 0:
         parser.error("--scale must be above 0")
@@ -39,8 +41,9 @@ def main() -> None:
     missed = 0
     for name in options.only:
         module = import_module(f"benchmarks.speed.{name}")
+        model = {"trained": options.trained} if name in EITHER_MODEL else {}
         with threadpool_limits(1):
-            for row in module.run(options.scale):
+            for row in module.run(options.scale, **model):
                 _say(*_cells(row))
                 missed += not row.holds
     sys.exit(f"targets missed: {missed}" if missed else 0)

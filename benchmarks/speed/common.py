@@ -137,6 +137,11 @@ def _example(model: likewire.Model, document: int) -> dict[str, Any]:
     return model.example(corpus("test")[0][document])
 
 
+def kept_for(inputs: Any, make: Callable[[], Any]) -> Any:
+    """What `make` gives, from the cache if it has been run for the same inputs."""
+    return _kept(f"{_digest(msgpack.packb(inputs))}.kept", make)
+
+
 def _path(name: str) -> Path:
     return cache_folder() / "benchmarks" / name
 

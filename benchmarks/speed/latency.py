@@ -1,4 +1,4 @@
-"""From publishing to notification on the cluster, at a steady rate, beside three bare hops through the same broker."""
+"""From publishing to notification on the cluster, at steady rates, beside four bare hops through the same broker."""
 
 import asyncio
 import re
@@ -9,14 +9,17 @@ from contextlib import AsyncExitStack
 import numpy as np
 import uvloop
 
-from benchmarks.speed import common, load, relay
+from benchmarks.speed import load, relay, traffic
 from benchmarks.speed.common import Row, scaled
 from likewire_services.app.cluster.launcher import Cluster
 from likewire_services.runtime.settings import Settings
 
 STREAMS = 1000
-RATE = 1000
-BATCH = 10
+HOPS = 4
+SLOW_RATE = 5
+FAST_RATE = 1000
+BATCH = 10  # at the fast rate
+PEER = "four-hop aiokafka relay"
 _WARM_UP = 0.2  # the share of a run that is left out
 
 
@@ -34,53 +37,89 @@ def _delays(due: list[float], arrivals: list[tuple[int, float]]) -> np.ndarray:
     return 1000 * np.array([at - due[turn] for turn, at in arrivals if turn >= _WARM_UP * len(due)])
 
 
-async def _ours(plan: Cluster, number: int) -> np.ndarray:
-    profiles = list(common.stored_profiles(STREAMS))
-    arrivals = []
-    codes, counts = load.by_matches(profiles, 1)
-    streams = load.Streams(
-        lambda data: arrivals.extend((int(turn), time.perf_counter()) for turn in re.findall(rb'ment":"(\d+)-', data))
-    )
-    async with load.api(plan.url) as client:
-        await streams.open(plan.url, await client.subscribe(profiles))
-        places = np.arange(number * BATCH).reshape(number, BATCH) % len(codes)
+class _Listeners:
+    """A subscription's stream each, through the gateway. A document's id begins with its request's turn."""
 
-        async def send(turn: int) -> None:
-            ids = [b"%d-%d" % (turn, item) for item in range(BATCH)]
-            await client.publish(client.batch([codes[place] for place in places[turn]], ids))
+    def __init__(self, client: load.Api) -> None:
+        self._client = client
+        self._arrivals: list[tuple[int, float]] = []
+        self._runs = 0
+        self.streams = load.Streams(self._note_arrivals)
 
-        due = await steadily(send, number, RATE / BATCH)
-        await load.until(lambda: streams.events >= counts[places].sum())
-    streams.close()
-    return _delays(due, arrivals)
+    def _note_arrivals(self, data: bytes) -> None:
+        now = time.perf_counter()
+        self._arrivals += [(int(turn), now) for turn in re.findall(rb'ment":"(\d+)-', data)]
+
+    async def delays(self, codes: list[bytes], counts: np.ndarray, number: int, rate: int, size: int) -> np.ndarray:
+        """Of so many requests, with `size` documents in each."""
+        self._arrivals = []
+        self._runs += 1
+        places = np.arange(number * size).reshape(number, size) % len(codes)
+        bodies = [
+            self._client.batch(
+                [codes[place] for place in row], [b"%d-%d-%d" % (turn, item, self._runs) for item in range(size)]
+            )
+            for turn, row in enumerate(places.tolist())
+        ]
+        goal = self.streams.events + counts[places].sum()
+        due = await steadily(lambda turn: self._client.publish(bodies[turn]), number, rate / size)
+        await load.until(lambda: self.streams.events >= goal)
+        return _delays(due, self._arrivals)
 
 
-async def _theirs(kafka: Settings, number: int) -> np.ndarray:
-    topics = await relay.new_topics(kafka, 3)
+async def _relay_delays(kafka: Settings, number: int, rate: int, size: int, beat: float = 0) -> np.ndarray:
+    topics = await relay.new_topics(kafka, HOPS)
     arrivals = []
     async with AsyncExitStack() as stack, asyncio.timeout(load.TIMEOUT), asyncio.TaskGroup() as hops:
         sinks = [await stack.enter_async_context(relay.producer(kafka)) for _ in topics]
         sources = [await stack.enter_async_context(relay.consumer(kafka, topic)) for topic in topics]
-        for hop in (0, 1):
-            hops.create_task(relay.pass_on(sources[hop], sinks[hop + 1], topics[hop + 1], number * BATCH))
+        for hop in range(1, HOPS):
+            hops.create_task(relay.pass_on(sources[hop - 1], sinks[hop], topics[hop], number * size))
 
         async def send(turn: int) -> None:
-            for _ in range(BATCH):
+            for _ in range(size):
                 await sinks[0].send(topics[0], b"%20d" % turn)
 
-        sending = hops.create_task(steadily(send, number, RATE / BATCH))
-        while len(arrivals) < number * BATCH:
-            arrivals.append((int((await sources[2].getone()).value), time.perf_counter()))
+        await asyncio.sleep((beat - time.perf_counter()) % (size / rate))  # in step with that moment
+        sending = hops.create_task(steadily(send, number, rate / size))
+        while len(arrivals) < number * size:
+            arrivals.append((int((await sources[-1].getone()).value), time.perf_counter()))
     return _delays(sending.result(), arrivals)
 
 
-def run(scale: float) -> Iterator[Row]:
-    number = scaled(3000, scale, least=300)
-    with load.cluster() as plan:
-        theirs = uvloop.run(_theirs(plan.settings, number))
-        ours = uvloop.run(_ours(plan, number))
-    note = f"{RATE:,} documents/s in batches of {BATCH}, {STREAMS:,} streams through the gateway, a match a document"
-    peer = "three-hop aiokafka relay"
-    yield Row("Publish to notification, median", "ms", np.median(ours), peer, np.median(theirs), note=note)
-    peer_note = f"{peer}: {np.quantile(theirs, 0.99):.1f} ms"
-    yield Row("Publish to notification, p99", "ms", np.quantile(ours, 0.99), at_most=200, note=peer_note)
+def _rows(work: str, ours: np.ndarray, theirs: np.ndarray, note: str, at_most: float | None) -> Iterator[Row]:
+    for name, share in (("median", 0.5), ("p99", 0.99)):
+        figures = np.quantile(ours, share), PEER, np.quantile(theirs, share)
+        yield Row(f"{work}, {name}", "ms", *figures, at_most=at_most, note=note)
+
+
+async def _measure(plan: Cluster, scale: float, trained: bool) -> list[Row]:
+    rows: list[Row] = []
+    note = f"{traffic.label(trained)}, {STREAMS:,} streams through the gateway, a match a document"
+    async with load.api(plan.url) as client:
+        prepared = await traffic.prepare(client, trained, STREAMS)
+        listeners = _Listeners(client)
+        await listeners.streams.open(plan.url, prepared.subscriptions)
+
+        # The peer's messages go halfway between ours, so both meet the same moments of the machine.
+        number = scaled(250, scale, least=25)
+        codes = prepared.matching(1)[::-1]
+        ours, theirs = await asyncio.gather(
+            listeners.delays(codes, np.ones(len(codes), int), number, SLOW_RATE, 1),
+            _relay_delays(plan.settings, number, SLOW_RATE, 1, time.perf_counter() + 0.5 / SLOW_RATE),
+        )
+        rows += _rows(f"Publish to notification at {SLOW_RATE}/s", ours, theirs, note, at_most=4)
+
+        number = scaled(2000, scale, least=300)
+        theirs = await _relay_delays(plan.settings, number // 3, FAST_RATE, BATCH)
+        ours = await listeners.delays(*prepared.pool(1), number, FAST_RATE, BATCH)
+        work = f"Publish to notification at {FAST_RATE:,}/s in batches of {BATCH}"
+        median, p99 = _rows(work, ours, theirs, note, at_most=None)
+        rows += [median, Row(p99.work, "ms", p99.ours, at_most=100, note=f"{PEER}: {p99.theirs:.1f} ms")]
+    listeners.streams.close()
+    return rows
+
+
+def run(scale: float, trained: bool = False) -> Iterator[Row]:
+    with load.cluster(**traffic.model_setting(trained)) as plan:
+        yield from uvloop.run(_measure(plan, scale, trained))

@@ -29,6 +29,9 @@ from likewire_services.runtime.settings import Settings
 T = TypeVar("T")
 TOKEN = secrets.token_hex(16)
 TIMEOUT = 900
+_PING = 0x89
+_PONG = 0x8A
+_MASKED = 0x80
 
 
 @contextmanager
@@ -63,7 +66,7 @@ def child(command: Sequence[str], url_file: Path, environment: dict[str, str]) -
 @contextmanager
 def embedded(folder: Path, **more: object) -> Iterator[tuple[str, psutil.Process]]:
     settings = _settings(folder) | {"log_level": "warning"} | more
-    environment = {f"LIKEWIRE_{name.upper()}": str(value) for name, value in settings.items()}
+    environment = {f"LIKEWIRE_{name.upper()}": str(value) for name, value in settings.items() if value is not None}
     with child([sys.executable, "-m", "likewire_services", "serve"], folder / "data" / URL_FILE, environment) as server:
         yield server
 
@@ -99,6 +102,7 @@ class Api:
     def __init__(self, session: aiohttp.ClientSession) -> None:
         self._session = session
         self._numbers = np.random.default_rng()
+        self.model: likewire.Model | None = None  # of its batches, if not the trained one
 
     async def call(self, method: str, path: str, **options: Any) -> Any:
         """A feed answers 503 while the archive is behind."""
@@ -116,9 +120,12 @@ class Api:
     def batch(self, codes: Sequence[bytes], ids: Sequence[bytes] | None = None) -> bytes:
         """With random ids of 8 bytes, unless they are given."""
         letters = self._numbers.integers(48, 123, (len(codes), 8), np.uint8).view("S8").ravel()
-        return Batch(
-            model=common.model().id, ids=pack_column(ids or letters.tolist()), codes=pack_column(codes)
-        ).to_bytes()
+        model = self.model or common.model()
+        return Batch(model=model.id, ids=pack_column(ids or letters.tolist()), codes=pack_column(codes)).to_bytes()
+
+    async def download(self, path: str) -> bytes:
+        async with self._session.get(path, raise_for_status=True) as answer:
+            return await answer.read()
 
     async def publish(self, body: bytes) -> None:
         await self.call("POST", "/v1/codes", data=body, headers={"Content-Type": MSGPACK})
@@ -140,21 +147,22 @@ async def api(url: str) -> AsyncIterator[Api]:
 
 
 class Streams:
-    """Open event streams, of which only the count is kept."""
+    """Open event streams or WebSockets, of which only the count is kept."""
 
     def __init__(self, listener: Callable[[bytes], None] | None = None) -> None:
         self.events = self.writes = self.size = 0
         self.listener = listener
         self.transports = []
 
-    async def open(self, url: str, subscriptions: Iterable[str]) -> None:
+    async def open(self, url: str, subscriptions: Iterable[str], sockets: bool = False) -> None:
+        kind = _Socket if sockets else _Stream
         address = URL(url)
         loop = asyncio.get_running_loop()
 
         async def one(subscription: str) -> None:
-            transport, stream = await loop.create_connection(lambda: _Stream(self), address.host, address.port)
-            head = f"GET /v1/subscriptions/{subscription}/events HTTP/1.1\r\nHost: {address.host}\r\n"
-            transport.write(f"{head}Authorization: Bearer {TOKEN}\r\n\r\n".encode())
+            transport, stream = await loop.create_connection(lambda: kind(self), address.host, address.port)
+            head = f"GET /v1/subscriptions/{subscription}/{kind.route} HTTP/1.1\r\nHost: {address.host}\r\n"
+            transport.write(f"{head}{kind.headers}Authorization: Bearer {TOKEN}\r\n\r\n".encode())
             self.transports.append(transport)
             await asyncio.wait_for(stream.live.wait(), TIMEOUT)
 
@@ -166,6 +174,9 @@ class Streams:
 
 
 class _Stream(asyncio.Protocol):
+    route = "events"
+    headers = ""
+
     def __init__(self, streams: Streams) -> None:
         self._streams = streams
         self._tail = b""
@@ -186,13 +197,56 @@ class _Stream(asyncio.Protocol):
             self.live.set()
 
 
+class _Socket(_Stream):
+    """It counts notifications, none of which is over 64 KiB, and answers pings."""
+
+    route = "socket"
+    headers = (
+        f"Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {'A' * 22}==\r\n"
+    )
+    _upgraded = False
+
+    def connection_made(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+
+    def data_received(self, data: bytes) -> None:
+        data = self._tail + data
+        if not self._upgraded:
+            _, ending, frames = data.partition(b"\r\n\r\n")
+            self._upgraded = bool(ending)
+            self._tail = data
+            if not ending:
+                return
+            data = frames
+        streams = self._streams
+        before = streams.events
+        start = 0
+        while start + 4 <= len(data):
+            is_long = data[start + 1] == 126
+            end = start + (4 + (data[start + 2] << 8 | data[start + 3]) if is_long else 2 + data[start + 1])
+            if end > len(data):
+                break
+            if data[start] == _PING:
+                self._transport.write(bytes([_PONG, _MASKED | data[start + 1], 0, 0, 0, 0]) + data[start + 2 : end])
+            elif data.startswith(b'{"type":"notification"', start + 4):
+                streams.events += 1
+                streams.size += end - start
+            else:
+                self.live.set()
+            start = end
+        self._tail = data[start:]
+        streams.writes += streams.events > before
+
+
 def by_matches(profiles: Sequence[dict[str, Any]], mean: float | None = None) -> tuple[list[bytes], np.ndarray]:
     """The test codes with their numbers of matches. With `mean`, only those that match least, up to that mean."""
     codes = common.codes()
     matcher = likewire.Matcher(likewire.Profile.from_dict(stored, common.model()) for stored in profiles)
     counts = np.bincount(matcher.match(codes)[0], minlength=len(codes))
-    if mean is None:
-        return codes, counts
+    return (codes, counts) if mean is None else least_matching(codes, counts, mean)
+
+
+def least_matching(codes: Sequence[bytes], counts: np.ndarray, mean: float) -> tuple[list[bytes], np.ndarray]:
     order = np.argsort(counts, kind="stable")
     kept = np.sort(order[np.cumsum(counts[order]) <= mean * np.arange(1, len(codes) + 1)])
     return [codes[place] for place in kept], counts[kept]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import uvloop
 
-from benchmarks.speed import common, load, relay
+from benchmarks.speed import load, relay, traffic
 from benchmarks.speed.common import Row, scaled
 from likewire_services.app.cluster.launcher import Cluster
 
@@ -14,37 +14,39 @@ IN_FLIGHT = 32
 PEER = "one-hop aiokafka relay"
 
 
-async def _rows(plan: Cluster, scale: float) -> list[Row]:
-    profiles = list(common.stored_profiles(STREAMS))
+async def _rows(plan: Cluster, scale: float, trained: bool) -> list[Row]:
     streams = load.Streams()
     rows = []
-    # One publisher's documents keep their order, so this one's notifications come after all the others.
-    last, count = max(zip(*load.by_matches(profiles), strict=True), key=lambda pair: pair[1])
-    theirs = await relay.drain_rate(plan.settings, scaled(300_000, scale))
     async with load.api(plan.url) as client:
-        subscriptions = await client.subscribe(profiles)
-        await streams.open(plan.replicas["notifier-1"].url, subscriptions)
+        prepared = await traffic.prepare(client, trained, STREAMS)
+        # One publisher's documents keep their order, so this one's notification comes after all the others.
+        last = prepared.matching(1)[0]
+        await streams.open(plan.replicas["notifier-1"].url, prepared.subscriptions)
         for work, mean, size, documents, target in [
-            ("HTTP to archived and matched, batches of 1,000", 0.01, 1000, 500_000, 1),
-            ("HTTP to notification, batches of 100", 1, 100, 100_000, 0.2),
+            ("HTTP to notification, batches of 100", 1, 100, 100_000, 0.5),
+            ("HTTP to archived and matched, batches of 1,000", 0.01, 1000, 200_000, 1 if trained else None),
         ]:
-            pool = load.by_matches(profiles, mean)
+            pool = prepared.pool(mean)
             number = scaled(documents // size, scale)
             rates = []
+            peer_rates = []
             for _ in range(3):
                 bodies, expected = load.batches(client, pool, size, number)
                 start = time.perf_counter()
-                goal = streams.events + expected + count
+                goal = streams.events + expected + 1
                 await load.each(client.publish, bodies, IN_FLIGHT)
                 await load.deliver(client, streams, [client.batch([last])], goal - streams.events)
                 rates.append(size * number / (time.perf_counter() - start))
-            each = expected / (size * number)
-            note = f"{IN_FLIGHT} requests in flight, {STREAMS:,} streams, {each:.2f} matches a document"
-            rows.append(Row(work, "documents/s", max(rates), PEER, theirs, at_least=target, note=note))
+                peer_rates.append(await relay.drain_rate(plan.settings, scaled(100_000, scale)))
+            note = (
+                f"{traffic.label(trained)}, {IN_FLIGHT} requests in flight, {STREAMS:,} streams, "
+                f"{len(pool[0]):,} distinct codes, {expected / (size * number):.2f} matches a document"
+            )
+            rows.append(Row(work, "documents/s", max(rates), PEER, max(peer_rates), at_least=target, note=note))
     streams.close()
     return rows
 
 
-def run(scale: float) -> Iterator[Row]:
-    with load.cluster() as plan:
-        yield from uvloop.run(_rows(plan, scale))
+def run(scale: float, trained: bool = False) -> Iterator[Row]:
+    with load.cluster(**traffic.model_setting(trained)) as plan:
+        yield from uvloop.run(_rows(plan, scale, trained))

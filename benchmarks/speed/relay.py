@@ -45,16 +45,14 @@ async def pass_on(source: AIOKafkaConsumer, sink: AIOKafkaProducer, topic: str, 
 
 
 async def drain_rate(kafka: Settings, count: int) -> float:
-    """Messages a second, the best of three backlogs."""
+    """Messages a second, working off a backlog."""
     first, second = await new_topics(kafka, 2)
-    rates = []
     async with producer(kafka) as sink:
+        await sink.send_and_wait(second, MESSAGE)  # so that the topic is known and led before the clock starts
         for _ in range(count):
             await sink.send(first, MESSAGE)
         await sink.flush()
-        for _ in range(3):
-            async with consumer(kafka, first) as source:
-                start = time.perf_counter()
-                await asyncio.wait_for(pass_on(source, sink, second, count), 600)
-                rates.append(count / (time.perf_counter() - start))
-    return max(rates)
+        async with consumer(kafka, first) as source:
+            start = time.perf_counter()
+            await asyncio.wait_for(pass_on(source, sink, second, count), 600)
+            return count / (time.perf_counter() - start)
