@@ -9,6 +9,7 @@ import numpy as np
 from likewire.evaluation.alerts import draw_subscribers
 from likewire.evaluation.report_charts import Html, Series, heat_map, histogram, legend, lines, page, table, tag
 from likewire.evaluation.searches import Searches
+from likewire.evaluation.topics import topic_figures
 from likewire.methods.general.stream import GeneralStream
 from likewire.methods.learning.selection import LIMITS, KeywordSelector, lowest_floor, numbered
 from likewire.methods.pks.training.bags import StemPresence
@@ -180,12 +181,11 @@ def _topics(searches: Searches, labels: Sequence[str]) -> Iterator[Html]:
     model = searches.model
     found = _first_topics(searches).tolist()
     true = Counter(labels)
-    given = Counter(found)
-    right = Counter(label for label, topic in zip(labels, found, strict=True) if label == topic)
+    figures = topic_figures(labels, found)
     rows = []
     for topic in model.topics:
-        precision = right[topic] / given[topic] if true[topic] and given[topic] else np.nan
-        recall = right[topic] / true[topic] if true[topic] else np.nan
+        precision = figures[topic].precision if true[topic] and topic in found else np.nan
+        recall = figures[topic].recall if true[topic] else np.nan
         rows.append((topic, true[topic], precision, recall, ", ".join(model.keywords(topic, SHOWN_KEYWORDS))))
     yield tag("h2", "Topics")
     yield tag(

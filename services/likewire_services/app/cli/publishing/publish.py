@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -21,12 +22,9 @@ from likewire.explaining import explained
 from likewire.model_file.codec import EMPTY_CODE
 from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
 
-app = flags.new_app()
-
 _TIMEOUT_SECONDS = 60
 
 
-@app.command()
 def publish(
     context: typer.Context,
     paths: Annotated[list[Path] | None, typer.Argument(help="Files and folders.", show_default=False)] = None,
@@ -94,29 +92,27 @@ def publish(
     (connection.until_stopped if feed and not once else asyncio.run)(run())
 
 
+@dataclass
 class _Job:
-    def __init__(
-        self, client: AsyncClient, publisher: Publisher, send_text: bool, dry_run: bool, as_json: bool
-    ) -> None:
-        self._client = client
-        self._publisher = publisher
-        self._send_text = send_text
-        self._dry_run = dry_run
-        self._as_json = as_json
+    client: AsyncClient
+    publisher: Publisher
+    send_text: bool
+    dry_run: bool
+    as_json: bool
 
     async def _send(self, offers: list[Offer], resend: bool = True) -> list[OutboxEntry]:
-        if self._dry_run:
-            entries = await self._publisher.prepare(offers)
-        elif self._send_text:
-            entries = await self._publisher.publish_texts(offers)
+        if self.dry_run:
+            entries = await self.publisher.prepare(offers)
+        elif self.send_text:
+            entries = await self.publisher.publish_texts(offers)
         else:
-            entries = await self._publisher.publish(offers, resend=resend)
+            entries = await self.publisher.publish(offers, resend=resend)
         for offer, entry in zip(offers, entries, strict=True):
-            if self._dry_run:
-                model = await self._client.model(entry.model)
-                held = explained(model, entry.code, offer.document.text, self._publisher.deny) if entry.code else None
-                display.disclosed(entry, self._as_json, held)
-            elif self._as_json and (resend or entry.status != "sent"):
+            if self.dry_run:
+                model = await self.client.model(entry.model)
+                held = explained(model, entry.code, offer.document.text, self.publisher.deny) if entry.code else None
+                display.disclosed(entry, self.as_json, held)
+            elif self.as_json and (resend or entry.status != "sent"):
                 display.disclosed(entry, as_json=True)
         return entries
 
@@ -139,19 +135,19 @@ class _Job:
             terminal.note(
                 f"warning: the model knows no word of {display.counted(blank, 'document')}, which match nothing"
             )
-        if not self._dry_run:
+        if not self.dry_run:
             same = f" ({unchanged:,} unchanged)" if unchanged else ""
-            codes = "" if self._send_text else f" as {code_bytes:,} bytes of codes"
+            codes = "" if self.send_text else f" as {code_bytes:,} bytes of codes"
             terminal.note(f"Published {display.counted(count, 'document')}{same}: {text_bytes:,} bytes of text{codes}.")
-            terminal.note(f"Used {display.traffic(self._client.traffic)}.")
+            terminal.note(f"Used {display.traffic(self.client.traffic)}.")
 
     async def withdraw(self, paths: list[Path]) -> None:
-        entries = await self._publisher.withdraw([place_of(path) for path in paths], dry_run=self._dry_run)
+        entries = await self.publisher.withdraw([place_of(path) for path in paths], dry_run=self.dry_run)
         if not entries:
             raise InputError("nothing from there is published, as far as this device knows", code="not_published")
-        for entry in entries if self._dry_run or self._as_json else ():
-            display.disclosed(entry, self._as_json)
-        if not self._dry_run:
+        for entry in entries if self.dry_run or self.as_json else ():
+            display.disclosed(entry, self.as_json)
+        if not self.dry_run:
             terminal.note(f"Withdrew {display.counted(len(entries), 'document')}.")
 
     async def follow(self, state: State, urls: list[str], every: float | None) -> None:
@@ -162,8 +158,8 @@ class _Job:
                 await self._send(offers, resend=False)
 
         def report(feed: str, published: int, held: int) -> None:
-            if not self._dry_run:
+            if not self.dry_run:
                 terminal.note(f"Published {published:,} of the {display.counted(held, 'item')} in {feed}")
 
-        with closing(FeedPublisher(state, self._publisher.outbox, send, everything=self._dry_run)) as publisher:
+        with closing(FeedPublisher(state, self.publisher.outbox, send, everything=self.dry_run)) as publisher:
             await poll(urls, every, publisher, report, terminal.note)
