@@ -26,7 +26,8 @@ def space_texts(count, first=0):
 
 def published(space):
     """Each live document's id, with its revision."""
-    after, found = {}, {}
+    after = {}
+    found = {}
     while (page := CodePage.from_bytes(space.http.get("/v1/codes", params=after).content)).batches:
         found |= {item.id: batch.revision for batch in page.batches for item in batch.items()}
         after = {"after": page.cursor}
@@ -97,7 +98,8 @@ async def test_changes_made_offline_are_queued_on_disk_and_sent_once(space, wire
         with agent(client, tmp_path) as mine:
             await mine.sync()
             first = {entry.place: entry.id for entry in mine.heard.entries}
-    before, wire.open = published(space), False
+    before = published(space)
+    wire.open = False
     deleted.unlink()
     write(tmp_path / "documents/shared", "home/garden", 3)
     async with AsyncClient(wire.url, space.token, patience=0) as client:

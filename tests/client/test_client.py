@@ -27,7 +27,8 @@ def replace_model(space):
 
 
 def test_no_text_is_sent_unless_asked(space, wire):
-    examples, [document] = toy.texts("science/space", 5, first=500), about_space(1)
+    examples = toy.texts("science/space", 5, first=500)
+    [document] = about_space(1)
     with likewire.Client(wire.url, space.token) as client:
         subscription = client.subscribe(examples)["id"]
         client.publish([document])
@@ -41,7 +42,8 @@ def test_no_text_is_sent_unless_asked(space, wire):
 
 def test_a_stream_that_is_cut_again_and_again_has_no_gap_or_repeat(space, stargazer, wire):
     with likewire.Client(space.url, space.token) as publisher, likewire.Client(wire.url, space.token) as reader:
-        stream, got = reader.notifications(stargazer), []
+        stream = reader.notifications(stargazer)
+        got = []
         for turn in range(5):
             publisher.publish(about_space(40, first=40 * turn))
             got += [found.document for found in islice(stream, 15)]
@@ -65,7 +67,8 @@ def test_a_retry_across_a_retirement_notifies_once(space, stargazer):
         before.extend(space.feed(stargazer))
         replace_model(space)
 
-    link, before = LosingAnswers(meanwhile), []
+    link = LosingAnswers(meanwhile)
+    before = []
     with likewire.Client(space.url, space.token, transport=link) as client:
         client.publish(about_space(5))
     assert before and [found["revision"] for found in space.feed(stargazer)] == [found["revision"] for found in before]
@@ -94,7 +97,8 @@ def test_publishing_and_local_matching_cost_at_most_36_bytes_a_document(own_serv
     documents = [Publication(f"{number:08}", text) for number, text in enumerate(texts)]
     with likewire.Client(wire.url, space.new_token("gateway-1", ["publisher", "subscriber"])) as client:
         client.model()
-        cursor, start = client.codes("now").cursor, wire.size()
+        cursor = client.codes("now").cursor
+        start = wire.size()
         client.publish(documents)
         publishing = wire.size() - start
         [batch] = client.codes(cursor, wait=25).batches

@@ -18,7 +18,8 @@ def switch_model(run, space, tmp_path, *options):
 
 
 def test_publish_discloses_no_text_title_or_path_unless_asked(run, space, stargazer, wire, tmp_path):
-    [path], through_wire = write(tmp_path / "plans/sub folder", "science/space", 1), Caller(wire.url, space.token)
+    [path] = write(tmp_path / "plans/sub folder", "science/space", 1)
+    through_wire = Caller(wire.url, space.token)
     [row] = run(through_wire, "publish", tmp_path / "plans", "--json").rows
     assert not any(word.encode() in wire.up for word in ("plans", path.stem, path.read_text()[:30]))
     assert row["path"] == str(path) and space.documents(stargazer) == [row["id"]]
@@ -121,7 +122,8 @@ def test_models_are_pushed_activated_and_rolled_back(run, space, tmp_path):
     def states():
         return {row["id"]: row["state"] for row in run(space, "model", "list", "--json").rows}
 
-    old, new = toy.model().id, switch_model(run, space, tmp_path)
+    old = toy.model().id
+    new = switch_model(run, space, tmp_path)
     assert states() == {old: "active", new: "live"}
     compared = run(space, "model", "diff", old[:8], tmp_path / "new.model", "--json").rows
     assert compared == [diff(toy.model(), toy.model(first=100)).to_dict()]

@@ -37,7 +37,9 @@ def as_git_url(source, tmp_path):
 
 @pytest.mark.parametrize("packaged", [as_wheel, as_git_url])
 def test_the_demo_runs_when_installed(packaged, tmp_path):
-    source, installed, home = tmp_path / "source", tmp_path / "installed", tmp_path / "home"
+    source = tmp_path / "source"
+    installed = tmp_path / "installed"
+    home = tmp_path / "home"
     for name in ("shared", "services", "docs"):
         shutil.copytree(CHECKOUT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
     for path in filter(Path.is_file, CHECKOUT.iterdir()):

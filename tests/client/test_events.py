@@ -36,7 +36,8 @@ def notification(number):
 
 def streaming(*connections):
     """A client whose connections each bring these bytes and then break, and the cursor that each was opened with."""
-    connections, cursors = list(connections), []
+    connections = list(connections)
+    cursors = []
 
     async def broken(data):
         yield data
@@ -60,7 +61,8 @@ def test_a_broken_stream_resumes_after_the_last_whole_event():
 
 
 def test_a_gap_is_never_passed_in_silence():
-    with_gap, gaps = b"event: gap\ndata: {}\n\n" + notification(9), []
+    with_gap = b"event: gap\ndata: {}\n\n" + notification(9)
+    gaps = []
     with streaming(with_gap, with_gap)[0] as client:
         with pytest.raises(FeedGap):
             next(client.notifications("s"))

@@ -25,10 +25,13 @@ from support.devices import NO_WAIT, write
 
 class Device:
     def __init__(self, home):
-        self.home, self.root, self.shared = home, home / "documents", home / "documents/shared"
+        self.home = home
+        self.root = home / "documents"
+        self.shared = home / "documents/shared"
         self.private = write(self.root, "home/baking", 2)
         self.public = write(self.shared, "science/space", 2) + write(self.shared / "deeper", "sport/sailing", 1)
-        self.state, self.notes = State(home / "agent.db"), []
+        self.state = State(home / "agent.db")
+        self.notes = []
         self.restart()
 
     def restart(self, shared=None, waits=NO_WAIT, **disclosure):
@@ -47,7 +50,9 @@ class Device:
 
 
 NOTHING = [[], []]
-SPACE, OTHER_SPACE, SAILING = "space-1000.txt", "space-1001.txt", "sailing-1000.txt"
+SPACE = "space-1000.txt"
+OTHER_SPACE = "space-1001.txt"
+SAILING = "sailing-1000.txt"
 
 
 @pytest.fixture

@@ -15,7 +15,10 @@ from support import toy
 
 class Repository:
     def __init__(self, *models):
-        self.models, self.active, self.asked, self.tamper = {model.id: model for model in models}, models[0], [], bytes
+        self.models = {model.id: model for model in models}
+        self.active = models[0]
+        self.asked = []
+        self.tamper = bytes
 
     def __call__(self, request):
         id_, *rest = request.url.path.split("/")[3:] or ["current"]
@@ -40,7 +43,8 @@ def test_a_new_model_is_learnt_from_any_answer_and_only_its_changed_parts_are_fe
     old, new = repository.models.values()
     with repository.client() as client:
         assert client.model().id == old.id
-        repository.active, repository.asked = new, []
+        repository.active = new
+        repository.asked = []
         client.whoami()
         assert client.model().to_bytes() == new.to_bytes()
     assert repository.asked == ["manifest", "extra"]
@@ -140,7 +144,8 @@ def test_a_thin_client_fetches_only_a_devices_parts_of_a_general_model():
 def test_a_stream_is_checked_against_its_id_fetched_once_and_not_kept_for_ever(tmp_path):
     model = likewire.Model.starter()
     streams = [model.stream([model.encode(text)]) for text in toy.texts("science/space", 6)]
-    served, asked = {stream.id: stream for stream in streams} | {"0" * 32: streams[0]}, []
+    served = {stream.id: stream for stream in streams} | {"0" * 32: streams[0]}
+    asked = []
 
     def answer(request):
         asked.append(request.url.path.rpartition("/")[2])

@@ -23,14 +23,16 @@ def problem(status, code, **more):
 
 @pytest.fixture
 def pauses(monkeypatch):
-    asked, sleep = [], asyncio.sleep
+    asked = []
+    sleep = asyncio.sleep
     monkeypatch.setattr(asyncio, "sleep", lambda seconds: asked.append(seconds) or sleep(0))
     return asked
 
 
 def scripted(*answers, **options):
     """A client whose server gives these answers in turn, and the headers of each request."""
-    answers, seen = list(answers), []
+    answers = list(answers)
+    seen = []
 
     def answer(request):
         seen.append(dict(request.headers))

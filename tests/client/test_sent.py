@@ -11,7 +11,8 @@ def planned(sent, documents, deny=()):
 
 
 def test_a_word_that_is_denied_later_is_not_sent_in_a_remembered_code():
-    sent, word = SentCodes(), toy.model().explain(toy.model().encode(ONE.text)).keywords[0]
+    sent = SentCodes()
+    word = toy.model().explain(toy.model().encode(ONE.text)).keywords[0]
     planned(sent, [ONE])
     assert planned(sent, [ONE], [word]) == [(False, [toy.model().encode(ONE.text, [word])])]
 
@@ -23,7 +24,8 @@ def test_two_revisions_in_one_call_keep_their_order():
 
 
 def test_the_documents_sent_longest_ago_are_forgotten_first():
-    sent, (a, b, c) = SentCodes(most=2), (Publication(name, ONE.text) for name in "abc")
+    sent = SentCodes(most=2)
+    a, b, c = (Publication(name, ONE.text) for name in "abc")
     retries = [planned(sent, [document])[0][0] for document in (a, b, a, c, a, b)]
     assert retries == [False, False, True, False, True, False]
 

@@ -38,14 +38,16 @@ async def fetched(client, document, **options):
 
 
 def large_file(home, size):
-    words, rng = toy.text("science/space").split(), random.Random(1)
+    words = toy.text("science/space").split()
+    rng = random.Random(1)
     (path := home / "documents/shared/large.md").parent.mkdir(parents=True)
     path.write_text(" ".join(rng.choices(words, k=size // 3))[:size])
     return path
 
 
 def test_one_agent_shares_a_file_and_the_other_is_notified_and_fetches_it(space, tmp_path):
-    ann, bob = space.as_("ann", "publisher", "subscriber"), space.as_("bob", "subscriber")
+    ann = space.as_("ann", "publisher", "subscriber")
+    bob = space.as_("bob", "subscriber")
     write(tmp_path / "bob/documents", "science/space", 6, first=500)
     write(tmp_path / "ann/documents/private", "science/space", 3, first=600)
     [shared] = write(tmp_path / "ann/documents/shared", "science/space", 1)
@@ -96,7 +98,8 @@ async def test_another_space_can_fetch_nothing(own_server, space, tmp_path):
 
 
 async def test_only_the_publisher_sees_a_request_and_may_answer_it(space):
-    ann, eve = space.as_("ann", "publisher"), space.as_("eve", "publisher")
+    ann = space.as_("ann", "publisher")
+    eve = space.as_("eve", "publisher")
     forged = {"content": Reply(outcome=Piece(data=b"x", size=1, sha256="0" * 64)).to_bytes()}
     forged["headers"] = {"Content-Type": "application/msgpack"}
     async with AsyncClient(space.url, space.token) as bob:

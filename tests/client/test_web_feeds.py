@@ -34,7 +34,8 @@ def test_following_a_feed_publishes_each_entry_once(run, space, stargazer, site)
 @pytest.mark.server
 def test_fetch_follows_a_web_address_without_the_token_and_keeps_to_its_folder(run, space, site, tmp_path):
     write(tmp_path / "mine", "science/space", 6)
-    site.body, text = b"<p>the page</p>", toy.text("science/space", 3)
+    site.body = b"<p>the page</p>"
+    text = toy.text("science/space", 3)
     space.publish({"web": text}, url=f"{site.url}/page", title="../../.profile")
     subscribe = ("subscribe", tmp_path / "mine", "--backfill", "--once", "--json", "--strictness", "many")
     [found] = run(space, *subscribe).rows

@@ -50,7 +50,8 @@ def test_kill_9_of_a_service(server, space, service):
 
 def test_replicas_added_and_removed_twice(server, space):
     # The first replicas go first, so the readers must move. The first gateway is the public address, and stays.
-    firsts, seconds = numbered(1, SERVICES[1:]), numbered(2)
+    firsts = numbered(1, SERVICES[1:])
+    seconds = numbered(2)
     with steady(space) as traffic:
         for added, removed in ((seconds, firsts), (firsts, seconds)):
             server.start(*added)
@@ -84,8 +85,10 @@ def test_the_broker_frozen_and_thawed(server, space):
 
 
 def test_with_kafka_down_the_gateway_refuses_quickly_and_all_recovers_unaided(server, space):
-    publisher, before = space.as_("impatient", "publisher"), exits(server)
-    body, waits = {"items": [{"id": "refused"}]}, []
+    publisher = space.as_("impatient", "publisher")
+    before = exits(server)
+    body = {"items": [{"id": "refused"}]}
+    waits = []
     server.start("document-extension-2")
     with steady(space):
         each_does_work(server, ["document-extension-2"])
@@ -109,7 +112,8 @@ def test_with_kafka_down_the_gateway_refuses_quickly_and_all_recovers_unaided(se
 @pytest.mark.parametrize(("fault", "seed"), [("flushed", 100), ("frozen", 200), ("stopped", 300)])
 def test_redis_away(server, space, fault, seed):
     """Redis is read only for a model that a replica has not met, so each fault comes with a new one."""
-    model, misses = toy.model(first=seed), ("gateway-1", "likewire_cache_lookups_total")
+    model = toy.model(first=seed)
+    misses = ("gateway-1", "likewire_cache_lookups_total")
     with steady(space) as traffic:
         space.push(model)
         before = server.metric(*misses, result="miss")
@@ -193,7 +197,8 @@ async def compact(settings, specs):
 def test_a_cold_start_after_compaction(server, space, sailing):
     revoked = space.call("POST", "/v1/tokens", 201, json={"principal": "gone", "roles": ["subscriber"]})
     space.call("DELETE", f"/v1/tokens/{revoked['id']}", 204)
-    deleted, changed = space.subscribe(sailing), space.subscribe(sailing)
+    deleted = space.subscribe(sailing)
+    changed = space.subscribe(sailing)
     space.call("DELETE", f"/v1/subscriptions/{deleted}", 204)
     space.call("PUT", f"/v1/subscriptions/{changed}", 200, json={"profile": sailing.to_dict(), "name": "changed"})
     for model in (space.push(toy.model(first=100))["id"], space.model.id):

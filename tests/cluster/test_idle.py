@@ -43,7 +43,8 @@ def nginx(folder, upstream):
 
 
 def test_text_leaves_an_idle_brokers_disk_and_a_stream_behind_nginx_stays_open(server, space, sailing, boat, tmp_path):
-    subscription, secret = space.subscribe(sailing), secrets.token_hex(16)
+    subscription = space.subscribe(sailing)
+    secret = secrets.token_hex(16)
     with nginx(tmp_path, server.url) as url, Caller(url, space.token).events(subscription) as events:
         with server.frozen("topic-identification-1"):
             space.call("POST", "/v1/documents", 202, json={"items": [{"id": "text", "text": f"{boat} {secret}"}]})

@@ -59,8 +59,10 @@ def letters(server):
 
 
 def test_both_runtimes_give_the_librarys_feeds_for_the_20newsgroups_test_set(server, tmp_path):
-    (texts, labels), (documents, _) = needs.corpus("20newsgroups", "train"), needs.corpus("20newsgroups", "test")
-    model, topics = likewire.train(texts[::5], labels[::5]), sorted(set(labels))
+    texts, labels = needs.corpus("20newsgroups", "train")
+    documents, _ = needs.corpus("20newsgroups", "test")
+    model = likewire.train(texts[::5], labels[::5])
+    topics = sorted(set(labels))
     unseen = list(zip(texts[1::5], labels[1::5], strict=True))
     profiles = [model.profile([text for text, label in unseen if label == topic][:5]) for topic in topics]
 
@@ -105,7 +107,9 @@ def test_a_backup_of_the_embedded_runtime_is_restored_to_the_cluster(server, sai
 
 
 def test_bad_records_written_to_kafka_block_nothing_and_are_replayed_once_mended(server, space, sailing, boat):
-    subscription, unknown, secret = space.subscribe(sailing), toy.model(first=100), "a text in no known wrapping"
+    subscription = space.subscribe(sailing)
+    unknown = toy.model(first=100)
+    secret = "a text in no known wrapping"
     early = {"waits": boat, "withdrawn": boat}
     write_directly(server, space, secret.encode(), (early, unknown), ({"direct": boat}, space.model))
     assert space.documents(subscription) == ["direct"]
@@ -125,7 +129,9 @@ def test_bad_records_written_to_kafka_block_nothing_and_are_replayed_once_mended
 
 
 def test_a_flood_of_dead_letters_stops_the_service_and_restarts_drain_no_more(server, space, sailing, boat):
-    subscription, unknown, stage = space.subscribe(sailing), toy.model(first=200), "document-extension-1"
+    subscription = space.subscribe(sailing)
+    unknown = toy.model(first=200)
+    stage = "document-extension-1"
     before = server.supervisor.exits(stage)
     write_directly(server, space, *(({f"d{number}": boat}, unknown) for number in range(3 * FLOOD)))
     until(lambda: server.supervisor.exits(stage) >= before + 2)
@@ -138,7 +144,9 @@ def test_a_flood_of_dead_letters_stops_the_service_and_restarts_drain_no_more(se
 
 def test_a_stage_that_cannot_go_on_fails_liveness_and_shows_its_lag(server, space, sailing, boat):
     """It has a record whose model it can get from nowhere."""
-    subscription, model, stage = space.subscribe(sailing), toy.model(first=300), "document-extension-1"
+    subscription = space.subscribe(sailing)
+    model = toy.model(first=300)
+    stage = "document-extension-1"
 
     def lag():
         return {each["name"]: each["lag"] for each in server.call("GET", "/v1/status", 200)["services"]}

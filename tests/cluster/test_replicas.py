@@ -27,7 +27,8 @@ def test_a_subscription_made_just_before_a_publish_gets_it_1000_times_of_1000(se
         gateways = [server.at(f"gateway-{number}", space) for number in (1, 2)]
         heard = 0
         for trial in range(125):
-            here, there = gateways[trial % 2], gateways[1 - trial % 2]
+            here = gateways[trial % 2]
+            there = gateways[1 - trial % 2]
             subscription = here.subscribe(sailing)
             there.publish({f"{worker}-{trial}": boat})
             heard += there.documents(subscription).count(f"{worker}-{trial}") == 1
@@ -38,9 +39,11 @@ def test_a_subscription_made_just_before_a_publish_gets_it_1000_times_of_1000(se
 
 
 def test_a_text_followed_at_once_by_its_withdrawal_never_stays(server, space, sailing, boat):
-    subscription, gateways = space.subscribe(sailing), [server.at(f"gateway-{number}", space) for number in (1, 2)]
+    subscription = space.subscribe(sailing)
+    gateways = [server.at(f"gateway-{number}", space) for number in (1, 2)]
     for number in range(100):
-        here, there = gateways[number % 2], gateways[1 - number % 2]
+        here = gateways[number % 2]
+        there = gateways[1 - number % 2]
         items = [{"id": f"{fate}-{number}", "text": boat} for fate in ("withdrawn", "kept")]
         here.call("POST", "/v1/documents", 202, json={"items": items})
         there.call("DELETE", f"/v1/codes/withdrawn-{number}", 202)
@@ -65,8 +68,11 @@ def test_a_revoked_token_stops_working_on_every_replica_open_streams_included(se
 
 
 def test_a_reader_resumes_on_another_replica_with_no_gap_and_no_repeat(server, space, sailing, boat):
-    subscription, publishers = space.subscribe(sailing), [space.as_(f"p{n}", "publisher") for n in range(4)]
-    sent, heard, cursor = [], [], None
+    subscription = space.subscribe(sailing)
+    publishers = [space.as_(f"p{n}", "publisher") for n in range(4)]
+    sent = []
+    heard = []
+    cursor = None
     for turn in range(12):
         # At half time the selection replica that both notifiers began with goes too.
         if turn == 6:
@@ -82,7 +88,8 @@ def test_a_reader_resumes_on_another_replica_with_no_gap_and_no_repeat(server, s
 
 
 def test_a_stalled_reader_takes_bounded_memory_and_delays_no_one(server, space, sailing, boat):
-    stalled, code = [space.subscribe(sailing) for _ in range(10)], space.model.encode(boat)
+    stalled = [space.subscribe(sailing) for _ in range(10)]
+    code = space.model.encode(boat)
     bulk = {"title": "t" * 500, "url": "https://example.org/" + "u" * 2000, "preview": "p" * 1000}
     names = ("gateway-1", "notifier-1", "notifier-2")
     processes = [psutil.Process(server.supervisor.pid(name)) for name in names]
@@ -125,7 +132,8 @@ def test_a_cold_replica_gets_its_lists_from_redis_or_else_from_the_repository(se
         after = [server.metric("gateway-3", "likewire_cache_lookups_total", result=each) for each in ("hit", "miss")]
         return after[0] - before[0], after[1] - before[1]
 
-    one, other = toy.model(first=100), toy.model(first=200)
+    one = toy.model(first=100)
+    other = toy.model(first=200)
     space = server.new_space(one)
     space.push(other)
     server.start("gateway-3")

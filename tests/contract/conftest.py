@@ -30,7 +30,8 @@ def sailing():
 @pytest.fixture
 def boats(sailing):
     """Texts that the sailing profile matches, each with a code of its own."""
-    model, candidates = toy.model(), toy.texts("sport/sailing", 400, first=2000)
+    model = toy.model()
+    candidates = toy.texts("sport/sailing", 400, first=2000)
     by_code = dict(zip(model.encode_many(candidates), candidates, strict=True))
     return [text for text, hit in zip(by_code.values(), sailing.matches(list(by_code)), strict=True) if hit]
 

@@ -27,7 +27,8 @@ def test_every_v1_route_needs_a_token(server):
 
 
 def test_each_role_does_only_its_part(space, sailing):
-    publisher, subscriber = space.as_("p", "publisher"), space.as_("s", "subscriber")
+    publisher = space.as_("p", "publisher")
+    subscriber = space.as_("s", "subscriber")
     publisher.call("POST", "/v1/subscriptions", 403, json={"profile": sailing.to_dict()})
     publisher.call("GET", "/v1/codes", 403)
     subscriber.call("DELETE", "/v1/codes/a", 403)
@@ -40,7 +41,8 @@ def test_each_role_does_only_its_part(space, sailing):
 
 def test_a_subscription_belongs_to_a_principal_not_a_token(space, sailing):
     subscription = space.as_("ann", "subscriber").subscribe(sailing)
-    route, other = f"/v1/subscriptions/{subscription}", space.as_("an", "subscriber")
+    route = f"/v1/subscriptions/{subscription}"
+    other = space.as_("an", "subscriber")
     space.as_("ann", "subscriber").call("GET", route, 200)
     space.call("GET", route, 200)
     for method, ending in [("GET", ""), ("PUT", ""), ("DELETE", ""), ("GET", "/feed"), ("GET", "/events")]:

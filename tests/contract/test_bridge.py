@@ -7,7 +7,8 @@ pytestmark = pytest.mark.server
 
 
 def test_each_frame_at_the_broker_notifies_once_and_bad_ones_block_nothing(space, sailing, boats, tmp_path):
-    model, subscription = space.model, space.subscribe(sailing)
+    model = space.model
+    subscription = space.subscribe(sailing)
     one, two = model.encode_many(boats[:2])
     malformed = b"\xff" * 20
     assert model.faults([malformed])

@@ -17,7 +17,8 @@ def numbered(texts, prefix="d"):
 
 
 def test_feeds_equal_the_librarys_matches(space):
-    model, texts = space.model, numbered(toy.corpus(each=50, first=5000)[0])
+    model = space.model
+    texts = numbered(toy.corpus(each=50, first=5000)[0])
     profiles = [model.profile(toy.texts(topic, 5)) for topic in toy.TOPICS]
     subscriptions = [space.subscribe(profile) for profile in profiles]
     space.publish(texts)
@@ -34,7 +35,8 @@ def test_a_notification_says_what_and_why(space, sailing, boats):
     )
     [item] = space.feed(subscription)
     assert set(item) <= set(Notification.model_fields)
-    note, code = Notification.checked(item), space.model.encode(boats[0])
+    note = Notification.checked(item)
+    code = space.model.encode(boats[0])
     assert (note.document, note.publisher, note.source, note.title) == ("log/1 é", "harbour", "buoy", "<b>")
     assert (note.interest, note.topics[0], note.level) == (sailing.interests[0].name, "sport/sailing", 1)
     assert note.keywords
@@ -56,7 +58,8 @@ def test_texts_codes_and_packed_codes_are_one_document(space, sailing, boats):
 
 def test_a_subscription_starts_now_unless_it_backfills(space, sailing, boats):
     space.publish({"before": boats[0]})
-    fresh, backfilled = space.subscribe(sailing), space.subscribe(sailing, since="earliest")
+    fresh = space.subscribe(sailing)
+    backfilled = space.subscribe(sailing, since="earliest")
     space.publish({"after": boats[1]})
     assert space.documents(fresh) == ["after"]
     assert space.documents(backfilled) == ["before", "after"]
@@ -97,7 +100,8 @@ def test_a_heartbeat_carries_a_cursor_and_no_data(space, sailing, boats):
 
 
 def test_streams_that_join_mid_flow_miss_and_repeat_nothing(space, sailing, boats):
-    subscription, sent = space.subscribe(sailing), []
+    subscription = space.subscribe(sailing)
+    sent = []
     for turn in range(8):
         space.publish(batch := numbered(itertools.islice(itertools.cycle(boats), 300), f"{turn}a"))
         with space.events(subscription) as events:
@@ -129,7 +133,8 @@ def test_deleting_a_subscription_ends_its_stream(space, sailing):
 
 
 def test_subscriptions_are_listed_in_pages_and_a_retry_makes_no_second(space, sailing):
-    body, key = {"texts": toy.texts("sport/sailing", 5), "name": "boats"}, {"Idempotency-Key": "k"}
+    body = {"texts": toy.texts("sport/sailing", 5), "name": "boats"}
+    key = {"Idempotency-Key": "k"}
     made = space.call("POST", "/v1/subscriptions", 201, json=body, headers=key)
     assert space.call("POST", "/v1/subscriptions", 201, json=body, headers=key) == made
     assert space.call("GET", f"/v1/subscriptions/{made['id']}", 200)["profile"] == sailing.to_dict()
@@ -143,7 +148,8 @@ def test_subscriptions_are_listed_in_pages_and_a_retry_makes_no_second(space, sa
 def test_a_device_can_page_through_the_live_codes(space, boats):
     space.publish(numbered(boats[:5]))
     space.withdraw("d1")
-    found, params = [], {"limit": 3}
+    found = []
+    params = {"limit": 3}
     while (page := CodePage.from_bytes(space.http.get("/v1/codes", params=params).content)).batches:
         found += [(item.id, item.code) for batch in page.batches for item in batch.items()]
         params["after"] = page.cursor

@@ -47,7 +47,8 @@ def marking(space):
 @pytest.mark.parametrize("method", MODELS)
 def test_marks_settle_their_codes_for_every_reader_and_leave_no_trace_when_taken_back(server, method):
     marking = Marking(space := server.new_space(MODELS[method]()))
-    before, boat = marking.profile(), marking.boat
+    before = marking.profile()
+    boat = marking.boat
     assert "bread" not in space.documents(marking.id)
     cursor = space.page(marking.id)["cursor"]
     with space.events(marking.id, cursor) as events:
@@ -89,7 +90,9 @@ def test_a_mark_outlasts_its_document(marking):
 
 
 def test_a_change_of_profile_keeps_the_marks_and_adds_its_own(marking):
-    space, model, boat = marking.space, toy.model(), marking.boat["id"]
+    space = marking.space
+    model = toy.model()
+    boat = marking.boat["id"]
     marking.mark(boat, True)
     fetched = likewire.Profile.from_dict(marking.profile(), model)
     marking.mark(boat, False)

@@ -10,7 +10,8 @@ pytestmark = pytest.mark.server
 
 
 def test_a_push_an_activation_and_a_rollback_lose_and_repeat_nothing(space, tmp_path):
-    old, new = space.model, toy.model(first=100)
+    old = space.model
+    new = toy.model(first=100)
     # Which model a client or the server encodes with is theirs to say, so take texts on which the two agree.
     disputed = set().union(*(hits(topic, old) ^ hits(topic, new) for topic in INTERESTS))
     texts = [text for text in pool() if text not in disputed]

@@ -26,7 +26,8 @@ def test_a_new_space_has_no_model_until_one_is_pushed(server):
 
 
 def test_a_subscription_hears_codes_of_a_later_model(space, sailing, boats):
-    later, subscription = toy.model(first=100), space.subscribe(sailing)
+    later = toy.model(first=100)
+    subscription = space.subscribe(sailing)
     assert space.push(later)["state"] == "live"
     texts = {f"d{n}": text for n, text in enumerate(boats[:20] + toy.texts("home/garden", 20))}
     space.publish(texts, later)
@@ -36,7 +37,8 @@ def test_a_subscription_hears_codes_of_a_later_model(space, sailing, boats):
 
 
 def test_a_retired_models_codes_are_refused_and_its_stored_ones_stay(space, sailing, boats):
-    old, subscription = space.model, space.subscribe(sailing)
+    old = space.model
+    subscription = space.subscribe(sailing)
     space.publish({"stored": boats[0]})
     assert space.call("DELETE", f"/v1/models/{old.id}", 409)["code"] == "active_model"
     space.call("PUT", "/v1/models/current", 200, json={"id": space.push(toy.model(first=100))["id"]})

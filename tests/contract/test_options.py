@@ -12,7 +12,8 @@ from support.servers import notifications
 
 pytestmark = pytest.mark.server
 
-SAILING, CYCLING = "sport/sailing", "sport/cycling"
+SAILING = "sport/sailing"
+CYCLING = "sport/cycling"
 
 
 def model_of(method):
@@ -31,8 +32,10 @@ def stream():
 
 @pytest.mark.parametrize("method", ["weighted", "pks"])
 def test_feeds_hold_the_librarys_matches_for_every_option(server, method):
-    model, texts = model_of(method), stream()
-    space, examples = server.new_space(model), [*toy.texts(SAILING, 4), pks.quiet_text(SAILING)]
+    model = model_of(method)
+    texts = stream()
+    space = server.new_space(model)
+    examples = [*toy.texts(SAILING, 4), pks.quiet_text(SAILING)]
     choices = {
         "strictness": ["many", "balanced", "strict"],
         "levels": [1, 2],
@@ -50,7 +53,9 @@ def test_feeds_hold_the_librarys_matches_for_every_option(server, method):
     ]
     space.publish(texts)
 
-    resolved, ids, outcomes = model.extend(model.resolve(model.encode_many(texts.values()))), list(texts), set()
+    resolved = model.extend(model.resolve(model.encode_many(texts.values())))
+    ids = list(texts)
+    outcomes = set()
     for subscription, profile in zip(subscriptions, profiles, strict=True):
         matcher = likewire.Matcher([profile])
         matches = matcher.select(resolved)
@@ -78,7 +83,8 @@ def test_extension_alone_causes_a_live_notification(server):
 
 
 def test_second_level_alone_causes_a_live_notification(server):
-    model, quiet = pks.layered_model(), pks.quiet_text(SAILING)
+    model = pks.layered_model()
+    quiet = pks.quiet_text(SAILING)
     space = server.new_space(model)
     one, two = (space.subscribe(model.profile(["keel mast", quiet], levels=levels)) for levels in (1, 2))
     with space.events(two) as events:
@@ -90,7 +96,8 @@ def test_second_level_alone_causes_a_live_notification(server):
 
 @pytest.mark.parametrize("method", ["weighted", "pks"])
 def test_thin_client_publishes_with_only_some_of_the_lists(server, method, tmp_path):
-    model, texts = model_of(method), toy.texts(SAILING, 8)
+    model = model_of(method)
+    texts = toy.texts(SAILING, 8)
     space = server.new_space(model)
     subscription = space.subscribe(model.profile(texts, strictness="many"))
     with likewire.Client(space.url, space.token) as client:

@@ -56,10 +56,12 @@ def space(pusher, receiver):
 
 
 def test_marks_decide_what_is_pushed(space, receiver, sailing, boats):
-    made, bread = pushing(space, sailing, receiver.target()), toy.text("home/baking")
+    made = pushing(space, sailing, receiver.target())
+    bread = toy.text("home/baking")
     breads = space.subscribe(toy.model().profile([bread], strictness="many"))
     space.publish({"boat": boats[0], "bread": bread})
-    [pushed], [loaf] = receiver.taken(1), space.feed(breads)
+    [pushed] = receiver.taken(1)
+    [loaf] = space.feed(breads)
     delivery(space, made, lambda shown: shown["delivered"] == 1)
     for notification, right in ((pushed["data"], False), (loaf, True)):
         space.call("PUT", f"/v1/subscriptions/{made['id']}/marks/{notification['id']}", 204, json={"right": right})
@@ -71,7 +73,8 @@ def test_marks_decide_what_is_pushed(space, receiver, sailing, boats):
 def test_a_webhook_gets_each_notification_as_a_signed_cloud_event(space, receiver, sailing, boats):
     made = pushing(space, sailing, receiver.target())
     space.publish({"one": boats[0], "bread": toy.text("home/baking"), "two": boats[1]})
-    events, feed = receiver.taken(2), space.feed(made["id"])
+    events = receiver.taken(2)
+    feed = space.feed(made["id"])
     for post, event, item in zip(receiver.posts(), events, feed, strict=True):
         assert post.is_signed_with(made["deliver"]["secret"])
         assert (post.headers["content-type"], post.headers["webhook-id"]) == (
@@ -133,7 +136,8 @@ def test_a_digest_turns_a_burst_into_one_message(space, receiver, sailing, boats
 
 def test_nothing_is_pushed_while_the_principal_has_no_token(space, receiver, sailing, boats):
     ada = space.as_("ada", "subscriber")
-    made, witness = pushing(ada, sailing, receiver.target()), pushing(space, sailing, receiver.target("/witness"))
+    made = pushing(ada, sailing, receiver.target())
+    witness = pushing(space, sailing, receiver.target("/witness"))
     space.call("DELETE", f"/v1/tokens/{ada.call('GET', '/v1/whoami', 200)['id']}", 204)
     delivery(space, made, lambda shown: shown["state"] == "suspended")
     space.publish({"meanwhile": boats[0]})
@@ -174,7 +178,8 @@ async def test_kafka_gets_notifications_in_the_principals_topic(pusher, space, s
 
 
 def test_retries_go_on_under_the_same_ids_after_a_kill(pusher, space, receiver, sailing, boats):
-    singles, digests = [f"/{number}" for number in range(12)], [f"/digest{number}" for number in range(4)]
+    singles = [f"/{number}" for number in range(12)]
+    digests = [f"/digest{number}" for number in range(4)]
     made = {path: pushing(space, sailing, receiver.target(path)) for path in singles}
     made |= {path: pushing(space, sailing, receiver.target(path, digest_seconds=0.1)) for path in digests}
     space.publish({"taken": boats[0]})

@@ -44,7 +44,8 @@ def test_a_withdrawal_cannot_overtake_its_text(space, sailing, boats):
 
 
 def test_a_text_resent_after_an_activation_notifies_once(space, sailing, boats):
-    subscription, body = space.subscribe(sailing), {"items": [{"id": "a", "text": boats[0]}]}
+    subscription = space.subscribe(sailing)
+    body = {"items": [{"id": "a", "text": boats[0]}]}
     space.call("POST", "/v1/documents", 202, json=body)
     [first] = space.feed(subscription)
     space.call("PUT", "/v1/models/current", 200, json={"id": space.push(toy.model(first=100))["id"]})
@@ -60,10 +61,14 @@ def test_any_order_of_resending_revising_and_withdrawing_keeps_the_promises(spac
     @settings(max_examples=20)
     @given(promises.steps)
     def run(steps):
-        subscription, promised, prefix = space.subscribe(sailing), promises.Promised(), f"{next(runs)}-"
-        cursor, revisions = None, {}
+        subscription = space.subscribe(sailing)
+        promised = promises.Promised()
+        prefix = f"{next(runs)}-"
+        cursor = None
+        revisions = {}
         for step in steps:
-            caller, fields = publishers[step.publisher], {"source": step.source, "version": step.version}
+            caller = publishers[step.publisher]
+            fields = {"source": step.source, "version": step.version}
             if step.content is None:
                 caller.withdraw(prefix + step.id, **fields)
             else:

@@ -80,7 +80,8 @@ def test_a_token_in_the_url_opens_nothing(space, sailing):
 
 def test_revoking_the_token_or_deleting_the_subscription_closes_the_socket(space, sailing):
     reader = space.as_("ada", "subscriber")
-    subscription, token = reader.subscribe(sailing), reader.call("GET", "/v1/whoami", 200)["id"]
+    subscription = reader.subscribe(sailing)
+    token = reader.call("GET", "/v1/whoami", 200)["id"]
     with greeted(reader, subscription) as revoked, greeted(space, subscription) as deleted:
         for socket in (revoked, deleted):
             following(socket, "heartbeat")

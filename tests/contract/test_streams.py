@@ -20,7 +20,8 @@ JSON = {"Accept": "application/json"}
 
 
 def test_a_new_space_has_the_empty_stream_and_alerts_from_its_first_document(general_space):
-    space, empty = general_space, general.model().stream()
+    space = general_space
+    empty = general.model().stream()
     assert stream_of(space).id == stream_of(space, empty.id).id == empty.id
     subscription = subscribe(space, [VOLCANO])
     items = [{"id": "etna", "text": ERUPTION}, {"id": "rates", "text": RATES}]
@@ -33,7 +34,9 @@ def test_a_new_space_has_the_empty_stream_and_alerts_from_its_first_document(gen
 
 
 def test_streams_double_until_full_and_every_reader_gets_the_librarys_matches(general_space):
-    space, sent, sizes = general_space, {}, []
+    space = general_space
+    sent = {}
+    sizes = []
     subscription = space.subscribe(general.sailing())
     with space.events(subscription) as events:
         for count in (30, 10, 25, 600, 100, 1000, 1000, 100):
@@ -49,14 +52,16 @@ def test_streams_double_until_full_and_every_reader_gets_the_librarys_matches(ge
     preview = space.call("POST", "/v1/previews", 200, json={"profile": general.sailing().to_dict()})
     assert told(preview["items"]) == expected[::-1][:50]
 
-    stream, described = stream_of(space), space.call("GET", "/v1/streams/current", 200, headers=JSON)
+    stream = stream_of(space)
+    described = space.call("GET", "/v1/streams/current", 200, headers=JSON)
     topics = [topic._asdict() for topic in sorted(stream.topics, key=lambda topic: -topic.share)]
     assert described == {"id": stream.id, "model": space.model.id, "codes": 2000, "topics": topics}
     assert len(topics) > 2
 
 
 def test_a_withdrawn_code_leaves_at_the_next_renewal_and_a_repeated_one_brings_none(general_space):
-    space, first = general_space, texts(4)
+    space = general_space
+    first = texts(4)
     space.publish(first)
     space.publish({f"copy-{number}": first["d1"] for number in range(50)})
     space.withdraw("d0")
@@ -89,7 +94,8 @@ def test_what_the_active_model_lacks_is_refused_by_name(space, general_space, sa
 
 
 def test_subscriptions_and_feeds_follow_a_change_of_starter_both_ways(server):
-    old, new = likewire.Model.starter(version=1), general.model()
+    old = likewire.Model.starter(version=1)
+    new = general.model()
     space = server.new_space(old)
     subscriptions = [subscribe(space, [VOLCANO])]
     space.publish({"before": ERUPTION, "rates": RATES})

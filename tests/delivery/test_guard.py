@@ -57,14 +57,16 @@ async def test_no_connection_is_made_to_loopback_until_the_operator_allows_it(re
 
 
 async def test_a_redirect_is_a_failure_and_is_not_followed(receiver):
-    receiver.statuses, receiver.answer_headers = {"/": 307}, {"Location": receiver.url("/elsewhere")}
+    receiver.statuses = {"/": 307}
+    receiver.answer_headers = {"Location": receiver.url("/elsewhere")}
     with pytest.raises(Undelivered, match="307"):
         await post(receiver.url(), webhook_networks="127.0.0.1")
     assert not receiver.posts("/elsewhere")
 
 
 async def test_silence_is_a_failure_and_retry_after_is_heard(receiver):
-    receiver.statuses, receiver.answer_headers = {"/hangs": HANG, "/busy": 429}, {"Retry-After": "90"}
+    receiver.statuses = {"/hangs": HANG, "/busy": 429}
+    receiver.answer_headers = {"Retry-After": "90"}
     with pytest.raises(Undelivered, match="did not answer"):
         await post(receiver.url("/hangs"), webhook_networks="127.0.0.1", webhook_seconds=0.05)
     with pytest.raises(Undelivered) as failure:

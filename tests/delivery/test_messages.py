@@ -51,7 +51,8 @@ def test_a_message_id_follows_the_subscription_document_and_revision_alone():
 
 
 def test_a_digests_id_follows_what_it_holds_in_any_order():
-    a, b = notified("a"), notified("b")
+    a = notified("a")
+    b = notified("b")
     assert events.digest("s", [a, b]).id == events.digest("s", [b, a]).id != events.digest("s", [a]).id
 
 

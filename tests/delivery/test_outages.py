@@ -29,8 +29,10 @@ async def states(http, ids, condition):
 
 
 async def test_a_dead_receiver_costs_one_probe_of_one_notification_and_loses_nothing(tmp_path, monkeypatch):
-    attempts, pages = [], []
-    send, take = Webhooks.send, SubscriptionReader.take
+    attempts = []
+    pages = []
+    send = Webhooks.send
+    take = SubscriptionReader.take
     monkeypatch.setattr(Webhooks, "send", lambda self, s, e: attempts.append(s.id) or send(self, s, e))
     monkeypatch.setattr(SubscriptionReader, "take", lambda *a: pages.append(page := take(*a)) or page)
     with receiving() as receiver, socket.socket() as closed:

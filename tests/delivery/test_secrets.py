@@ -29,7 +29,8 @@ def assert_only_encrypted(process, folder):
 
 
 def test_encrypted_bytes_fit_one_key_and_one_subscription():
-    key, clear = SecretStr("k" * 32), RELEASED.webhook()
+    key = SecretStr("k" * 32)
+    clear = RELEASED.webhook()
     stored = Subscription.from_bytes(encrypted(key, clear).to_bytes())
     assert decrypted(key, stored) == decrypted(SecretStr("k" * 32 + "\n"), stored) == clear
     with pytest.raises(WrongKey):
@@ -75,14 +76,16 @@ async def test_a_clear_record_in_a_log_reaches_no_copy_or_backup_and_is_replaced
 
 @pytest.mark.server
 def test_a_backup_holds_no_secret_and_restores_elsewhere_with_the_key(tmp_path):
-    sailing, file = toy.model().profile(toy.texts("sport/sailing", 5), strictness="many"), tmp_path / "old" / "backup"
+    sailing = toy.model().profile(toy.texts("sport/sailing", 5), strictness="many")
+    file = tmp_path / "old" / "backup"
     boat = toy.text("sport/sailing", 1000)
     with receiving() as receiver:
         url = receiver.url("/private-path").replace("//", "//ann:hunter2hunter2@")
         with embedded(tmp_path / "old", toy.model(), **LOOPBACK) as old:
             hook = pushing(old, sailing, {"to": "webhook", "url": url})
             assert command(old, "backup", file).returncode == 0
-            secret, key_file = hook["deliver"]["secret"], old.data / "secrets-key"
+            secret = hook["deliver"]["secret"]
+            key_file = old.data / "secrets-key"
             for clear in (secret, "hunter2hunter2", "private-path"):
                 assert files_holding(old.folder, clear.encode()) == []
             assert files_holding(old.folder, key_file.read_bytes().strip()) == [key_file]

@@ -68,7 +68,8 @@ def test_a_secret_is_shown_once_and_never_logged(server, receiver, sailing, boat
     target = {"to": "webhook", "url": receiver.url("/path-secret").replace("//", "//ada:url-password@")}
     made = pushing(server, sailing, target)
     server.publish({"secretive": boat})
-    route, secret = f"/v1/subscriptions/{made['id']}", made["deliver"]["secret"]
+    route = f"/v1/subscriptions/{made['id']}"
+    secret = made["deliver"]["secret"]
     answers = [delivery(server, made, lambda shown: shown["failures"]), redirect(server, made, target)]
     answers += [server.call("GET", route, 200), server.call("GET", "/v1/subscriptions", 200)]
     answers += [server.call("PUT", route, 200, json={"profile": sailing.to_dict()})]
@@ -117,7 +118,8 @@ def test_the_command_starts_shows_and_stops_pushing(server, receiver, sailing, b
 
 
 def test_a_restart_neither_shortens_a_pause_nor_forgets_the_failures(server, receiver, sailing, boat):
-    receiver.statuses, receiver.answer_headers = {"/": 429}, {"Retry-After": "1800"}
+    receiver.statuses = {"/": 429}
+    receiver.answer_headers = {"Retry-After": "1800"}
     made = pushing(server, sailing, receiver.target())
     server.publish({"patient": boat})
     before = delivery(server, made, lambda shown: shown["failures"])

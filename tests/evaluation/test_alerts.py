@@ -21,7 +21,8 @@ def test_average_precision_agrees_with_scikit_learn_on_ties(rows):
 
 
 def test_a_subscriber_is_judged_on_the_public_api_without_their_own_examples():
-    model, foreign = toy.model(), [*toy.texts("sport/sailing", 3), "nothing known"]
+    model = toy.model()
+    foreign = [*toy.texts("sport/sailing", 3), "nothing known"]
     labels = np.array(TEST.labels)
     labels[::5] = labels[::-1][::5]  # so that the figures are not all 1
     [subscriber] = draw_subscribers(labels.tolist(), ["sport/sailing"], count=1)
@@ -29,7 +30,8 @@ def test_a_subscriber_is_judged_on_the_public_api_without_their_own_examples():
 
     profile = model.profile([TEST.texts[place] for place in subscriber.examples], strictness="many")
     rest = [place for place in range(len(labels)) if place not in subscriber.examples]
-    codes, wanted = model.encode_many([TEST.texts[place] for place in rest]), labels[rest] == "sport/sailing"
+    codes = model.encode_many([TEST.texts[place] for place in rest])
+    wanted = labels[rest] == "sport/sailing"
     alerts = profile.matches(codes)
     assert 0 < figures.precision < 1
     assert figures == pytest.approx(

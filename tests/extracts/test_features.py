@@ -80,7 +80,8 @@ def test_sentence_likeness_and_coherent_groups_match_a_count_by_hand():
 @pytest.mark.parametrize("turn", range(1, len(STORY)))
 def test_no_feature_changes_when_another_sentence_comes_first(turn):
     before, after = (Collection.of([" ".join(STORY[first:] + STORY[:first]), OTHER]) for first in (0, turn))
-    words, sentences = joined(word_features(before)), sentence_features(before)
+    words = joined(word_features(before))
+    sentences = sentence_features(before)
     for name, values in joined(word_features(after)).items():
         assert values == pytest.approx(words[name], abs=1e-6), name
     for name, values in sentence_features(after).items():

@@ -95,7 +95,8 @@ def test_the_words_of_a_lone_text_are_those_it_is_about():
 def test_on_news_the_shipped_network_finds_words_that_mark_the_category_better_than_tf_idf():
     texts, labels = (column[:400] for column in needs.corpus("reuters21578", "test"))
     collection = Collection.of(texts)
-    marks, documents = category_marks(collection, labels), rows_of(collection.counts)
+    marks = category_marks(collection, labels)
+    documents = rows_of(collection.counts)
     network, plain = (marks[ranks_within(documents, own) < 5] for own in (word_scores(collection), collection.tf_idf))
     assert network.mean() > 1.2 * plain.mean() > 0
 
@@ -110,7 +111,8 @@ def test_a_retrained_word_network_prefers_the_words_of_the_category(tmp_path):
 
 
 def test_a_retrained_sentence_network_learns_what_its_corpus_leads_with():
-    rng, words = random.Random(0), " ".join(toy.OWN_WORDS.values()).split()
+    rng = random.Random(0)
+    words = " ".join(toy.OWN_WORDS.values()).split()
 
     def story(*sizes):
         return [" ".join(rng.sample(words, size)).capitalize() + "." for size in sizes]

@@ -25,7 +25,8 @@ def test_words_in_salient_pairs_rank_first_and_the_rest_follow_two_empty_ranks()
 
 
 def test_words_that_few_documents_rank_or_that_rank_low_are_dropped():
-    words, ranks = np.array([0, 0, 0, 1, 1, 2, 2, 2]), np.array([0, 9, 3, 0, 0, 8, 9, 9])
+    words = np.array([0, 0, 0, 1, 1, 2, 2, 2])
+    ranks = np.array([0, 9, 3, 0, 0, 8, 9, 9])
     assert pairs.significant(words, ranks, 10, 3).tolist() == [True, False, False]
 
 

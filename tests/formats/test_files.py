@@ -26,7 +26,8 @@ def test_no_generation_has_been_removed():
 
 @pytest.mark.parametrize("name", ["weighted", "weighted-child", "pks"])
 def test_a_model_keeps_its_id_and_gives_the_same_codes_with_the_same_meaning(sample, name):
-    model, expected = sample.model(name), sample.expected["models"][name]
+    model = sample.model(name)
+    expected = sample.expected["models"][name]
     for field in ("id", "method", "language", "budget", "parent"):
         assert getattr(model, field) == expected[field]
     assert list(model.topics) == expected["topics"]
@@ -39,7 +40,8 @@ def test_a_model_keeps_its_id_and_gives_the_same_codes_with_the_same_meaning(sam
 
 
 def test_a_model_still_knows_its_parent_and_its_training_texts(sample):
-    model, texts = sample.model("weighted"), sample.expected["provenance"]
+    model = sample.model("weighted")
+    texts = sample.expected["provenance"]
     assert diff(model, sample.model("weighted-child")).to_dict()["renamed"] == {"sport/sailing": "sea/boats"}
     assert not provenance.never_seen(model, provenance.text_hashes(texts["trained_on"])).any()
     assert provenance.never_seen(model, provenance.text_hashes(texts["never_seen"])).any()
@@ -47,7 +49,8 @@ def test_a_model_still_knows_its_parent_and_its_training_texts(sample):
 
 @pytest.mark.parametrize("name", ["weighted", "pks"])
 def test_a_profile_matches_the_same_codes_with_the_same_scores(sample, name):
-    model, expected = sample.model(name), sample.expected["profiles"][name]
+    model = sample.model(name)
+    expected = sample.expected["profiles"][name]
     profile = likewire.Profile.from_dict(sample.json(f"{name}.profile.json"), model)
     codes = model.encode_many([document["text"] for document in expected["documents"]])
     matches = [document["matches"] for document in expected["documents"]]
@@ -60,10 +63,12 @@ def test_a_profile_matches_the_same_codes_with_the_same_scores(sample, name):
 @pytest.mark.parametrize(("name", "other"), [("weighted", "weighted-child"), ("weighted", "pks"), ("pks", "weighted")])
 def test_a_profile_binds_to_another_model(sample, name, other):
     """It is calibrated anew, so only what any calibration must give is asked."""
-    model, documents = sample.model(other), sample.expected["profiles"][name]["documents"]
+    model = sample.model(other)
+    documents = sample.expected["profiles"][name]["documents"]
     profile = likewire.Profile.from_dict(sample.json(f"{name}.profile.json"), model)
     codes = model.encode_many([document["text"] for document in documents])
-    wanted, scores = np.array([document["wanted"] for document in documents]), profile.scores(codes)
+    wanted = np.array([document["wanted"] for document in documents])
+    scores = profile.scores(codes)
     assert scores[wanted].min() > scores[~wanted].max()
     assert profile.matches(codes)[wanted].any()
 
@@ -74,7 +79,8 @@ def test_a_cursor_names_the_same_place(sample):
 
 
 def test_a_packed_batch_holds_the_same_items(sample):
-    batch, expected = Batch.from_bytes((sample.folder / "batch.msgpack").read_bytes()), sample.expected["batch"]
+    batch = Batch.from_bytes((sample.folder / "batch.msgpack").read_bytes())
+    expected = sample.expected["batch"]
     batch.check()
     pairs = zip(expected["items"], expected["codes"], strict=True)
     assert batch.model == expected["model"]
@@ -82,7 +88,8 @@ def test_a_packed_batch_holds_the_same_items(sample):
 
 
 def test_counts_of_both_rounds_still_add_up_and_train_a_model(sample):
-    folder, expected = sample.folder / "counts", sample.expected["counts"]
+    folder = sample.folder / "counts"
+    expected = sample.expected["counts"]
     totals = add_up([read_counts(folder / f"{site}.words") for site in "ab"])
     assert totals == read_counts(folder / "totals.words")
     assert totals.topics == expected["documents"]
@@ -103,5 +110,6 @@ def test_a_wikipedia_index_holds_the_same_articles_and_labels_a_text(sample):
 @pytest.mark.parametrize(("unit", "scores"), [("words", word_scores), ("sentences", sentence_scores)])
 def test_a_network_gives_the_same_scores(sample, unit, scores):
     """So a feature that is computed in a new way needs a new name."""
-    network, expected = Network.load(sample.folder / f"{unit}.network.json", unit), sample.expected["networks"]
+    network = Network.load(sample.folder / f"{unit}.network.json", unit)
+    expected = sample.expected["networks"]
     assert scores(Collection.of(expected["texts"], "en"), network) == pytest.approx(expected[unit], abs=1e-3)

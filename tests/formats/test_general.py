@@ -20,7 +20,8 @@ def stream_in(sample):
 
 
 def test_a_model_keeps_its_id_and_gives_the_same_codes_with_the_same_words(sample):
-    model, expected = sample.model("general"), sample.expected["models"]["general"]
+    model = sample.model("general")
+    expected = sample.expected["models"]["general"]
     assert (model.id, model.method) == (expected["id"], "general")
     for document in expected["documents"]:
         assert model.encode(document["text"]).hex() == document["code"]
@@ -33,18 +34,18 @@ def test_a_stream_keeps_its_id_and_its_codes(sample):
 
 
 def test_resolved_codes_keep_their_words_topics_and_places(sample):
-    data, expected = (sample.folder / "general.resolved").read_bytes(), sample.expected["general"]["resolved"]
-    resolved, meant = (
-        Resolved.unpack(data),
-        sample.model("general").resolve(list(map(bytes.fromhex, expected["codes"]))),
-    )
+    data = (sample.folder / "general.resolved").read_bytes()
+    expected = sample.expected["general"]["resolved"]
+    resolved = Resolved.unpack(data)
+    meant = sample.model("general").resolve(list(map(bytes.fromhex, expected["codes"])))
     assert data[0] == 2
     assert (resolved.words.tolist(), resolved.starts.tolist()) == (meant.words.tolist(), meant.starts.tolist())
     assert (resolved.topics.tolist(), resolved.places.tobytes().hex()) == (expected["topics"], expected["places"])
 
 
 def test_a_profile_keeps_its_recipe_and_its_marks(sample):
-    model, stored = sample.model("general"), sample.json("general.profile.json")
+    model = sample.model("general")
+    stored = sample.json("general.profile.json")
     profile = likewire.Profile.from_dict(stored, model, stream=stream_in(sample))
     marked = sample.expected["general"]["marked"]
     assert profile.matches([bytes.fromhex(marked["right"]), bytes.fromhex(marked["wrong"])]).tolist() == [True, False]

@@ -41,7 +41,8 @@ def assert_same_notifications(found, stored):
 
 
 def assert_same_access(server, sample):
-    models, subscriptions = sample.expected["models"], sample.expected["install"]["subscriptions"]
+    models = sample.expected["models"]
+    subscriptions = sample.expected["install"]["subscriptions"]
     for name, model in (("ann", "weighted"), ("club", "pks")):
         caller = holder(server, sample, name)
         assert [each["id"] for each in caller.call("GET", "/v1/subscriptions", 200)["items"]] == [subscriptions[name]]
@@ -55,7 +56,8 @@ def assert_same_access(server, sample):
 def assert_same_streams_and_marks(server, sample):
     if (expected := sample.expected["install"].get("general")) is None:
         return  # the generation is from before the general method
-    space, subscription = Caller(server.url, expected["token"], sample.model("general")), expected["subscription"]
+    space = Caller(server.url, expected["token"], sample.model("general"))
+    subscription = expected["subscription"]
     assert [batch.stream for batch in batches(space)] == expected["streams"]
     assert [stream_of(space, name).id for name in expected["streams"]] == expected["streams"]
     [notification] = space.feed(subscription)
@@ -67,7 +69,9 @@ def assert_same_streams_and_marks(server, sample):
 
 def assert_goes_on_where_it_stopped(server, sample):
     expected = sample.expected["install"]
-    subscriptions, texts, stored = expected["subscriptions"], expected["texts"], expected["feeds"]["ann"]
+    subscriptions = expected["subscriptions"]
+    texts = expected["texts"]
+    stored = expected["feeds"]["ann"]
     ann, pier, club = (holder(server, sample, name) for name in ("ann", "pier", "club"))
     assert_same_access(server, sample)
     assert_same_streams_and_marks(server, sample)
@@ -98,7 +102,8 @@ def assert_goes_on_where_it_stopped(server, sample):
     assert revision["id"] == stored[0]["id"] and revision["revision"] > stored[0]["revision"]
 
     # A stage that reads its log again sets the same record aside again. No other record may have failed.
-    letter, letters = expected["dead_letter"], server.call("GET", "/v1/dead-letters", 200)["items"]
+    letter = expected["dead_letter"]
+    letters = server.call("GET", "/v1/dead-letters", 200)["items"]
     assert any(letter.items() <= each.items() for each in letters)
     assert all(sample.expected["models"]["weighted-child"]["id"] in each["reason"] for each in letters)
     server.push(sample.model("weighted-child"))
@@ -116,7 +121,8 @@ def test_a_data_folder_goes_on_where_it_stopped(sample, tmp_path, lost):
 
 
 async def write_to_kafka(settings, records):
-    options, topics = connection_options(settings), [f"{settings.prefix}.{record.log}" for record in records]
+    options = connection_options(settings)
+    topics = [f"{settings.prefix}.{record.log}" for record in records]
     await wait_for_brokers(settings)
     async with aclosing(Brokers(options)) as brokers:
         await persistently(partial(creation.create_logs, brokers, settings))
@@ -150,12 +156,15 @@ def test_a_backup_restores_into_a_new_install(sample, tmp_path):
 
 
 def test_clients_go_on_from_their_state_and_repeat_nothing(sample, tmp_path):
-    expected, home, states = sample.expected["device"], tmp_path.resolve() / "device", sample.copy("state", tmp_path)
+    expected = sample.expected["device"]
+    home = tmp_path.resolve() / "device"
+    states = sample.copy("state", tmp_path)
     move_paths(states, DEVICE, home)
     state_path(states, DEVICE / "garden").rename(state_path(states, home / "garden"))
     sample.copy("data", tmp_path)
     with embedded(tmp_path, **SETTINGS) as server:
-        device, model = Device(home, states, expected["files"], server.url, expected["token"]), sample.model("weighted")
+        device = Device(home, states, expected["files"], server.url, expected["token"])
+        model = sample.model("weighted")
         subscriptions = {each["id"] for each in server.call("GET", "/v1/subscriptions", 200)["items"]}
         # Under another model, a document that the device had forgotten would get a new code, and notify again.
         server.call("PUT", "/v1/models/current", 200, json={"id": server.push(sample.model("pks"))["id"]})

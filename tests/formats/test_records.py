@@ -71,7 +71,8 @@ def test_a_backup_holds_the_latest_of_each_token_subscription_and_model(sample):
 
 
 def test_the_bridge_resumes_its_session_and_its_queue_and_knows_repeats(sample, tmp_path):
-    expected, model = sample.expected["spool"], sample.expected["models"]["weighted"]["id"]
+    expected = sample.expected["spool"]
+    model = sample.expected["models"]["weighted"]["id"]
     bare, uplink = (Packet(topic, bytes.fromhex(payload), number) for topic, payload, number in expected["packets"])
     with closing(Spool(shutil.copyfile(sample.folder / "spool.sqlite", tmp_path / "spool.sqlite"))) as spool:
         assert (spool.client_id, spool.filters, spool.models()) == (expected["client"], expected["filters"], [model])

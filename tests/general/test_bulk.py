@@ -18,7 +18,8 @@ FOREIGN = ["café", "東京大学", "ภาษาไทย", "ﬁsh", "orbit\u00
 
 
 def test_texts_get_the_same_codes_in_bulk_as_alone():
-    rng, model = random.Random(0), general.model()
+    rng = random.Random(0)
+    model = general.model()
     texts = []
     for size in [0, 1, 15, 17, 39, 41, 200, 2100, 9000] * 3 + [rng.randrange(60) for _ in range(200)]:
         foreign_share = rng.choice([0, 0.02, 0.5])

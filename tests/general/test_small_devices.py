@@ -15,7 +15,8 @@ BLOCK_WORDS = 64
 # many words of each span come before it.
 ROWS_START = APPEALS + 2
 ROW_BYTES = 3 + 2 * len(SPAN_FIRSTS)
-END, ESCAPE = 0, 31  # the letters a to z are 1 to 26
+END = 0
+ESCAPE = 31  # the letters a to z are 1 to 26
 
 
 def letter_bits(byte):
@@ -26,7 +27,8 @@ def packed(words, appeal):
     """Each word is its span, its appeal, how many bytes it shares with the word before, and the rest of it."""
     appeals = sorted(set(appeal))
     assert len(appeals) <= APPEALS
-    rows, entries = [], []
+    rows = []
+    entries = []
     counts = [0] * len(SPAN_FIRSTS)
     place = 0
     for rank, (word, number) in enumerate(sorted((word, number) for number, word in enumerate(words))):

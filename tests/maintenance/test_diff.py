@@ -17,7 +17,8 @@ def test_what_became_of_the_topics_is_told_in_both_directions():
     old = toy.model()
     new = likewire.train(*zip(*(row for row in rows if row[1]), strict=True), budget=11, parent=old)
 
-    forward, back = diff(old, new), diff(new, old)
+    forward = diff(old, new)
+    back = diff(new, old)
     assert forward.settings == {"budget": (20, 11)}
     assert (forward.dropped, forward.added) == (back.added, back.dropped) == (["science/medicine"], [])
     assert forward.renamed == {"home/baking": "bread"} and back.renamed == {"bread": "home/baking"}

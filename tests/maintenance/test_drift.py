@@ -69,7 +69,8 @@ def test_a_replay_of_newsgroups_drifts_only_when_a_missing_topic_comes_in():
 
     missing = "sci/sci.med"
     model = likewire.train(*zip(*(row for row in rows("train") if row[1] != missing), strict=True))
-    first, second = rows("test")[:800], rows("test")[800:]
+    first = rows("test")[:800]
+    second = rows("test")[800:]
     earlier, steady = ([text for text, label in half if label != missing] for half in (first, second))
     assert health(model, earlier, steady).status == "healthy"
     assert health(model, earlier, [text for text, _ in second]).status == "drifting"

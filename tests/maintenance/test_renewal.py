@@ -12,7 +12,8 @@ from support import toy
 
 
 def test_a_model_knows_which_texts_it_never_saw_but_confirms_none():
-    model, own = toy.model(), provenance.text_hashes(text.replace(" ", "\r\n") for text in toy.corpus()[0])
+    model = toy.model()
+    own = provenance.text_hashes(text.replace(" ", "\r\n") for text in toy.corpus()[0])
     others = provenance.text_hashes(toy.corpus(each=200, first=1000)[0])
     assert not provenance.never_seen(model, own).any()
     assert provenance.never_seen(model, others).mean() == pytest.approx(0.75, abs=0.05)

@@ -8,7 +8,9 @@ from likewire import InputError, Matcher, Model, Profile, limits
 from likewire.matching.marks import Mark
 from support import toy
 
-BAKING, SAILING, SPACE = "home/baking", "sport/sailing", "science/space"
+BAKING = "home/baking"
+SAILING = "sport/sailing"
+SPACE = "science/space"
 
 
 def model_of(method):
@@ -73,7 +75,8 @@ def test_the_matcher_heeds_marks_until_their_profile_leaves(setting):
 
 @pytest.mark.parametrize(("source", "target"), [("general", "weighted"), ("weighted", "general")])
 def test_marks_go_on_teaching_under_another_model(source, target):
-    source, target = model_of(source), model_of(target)
+    source = model_of(source)
+    target = model_of(target)
     profile = source.profile(toy.texts(BAKING, 5)).marked(right=source.encode_many(toy.texts(SAILING, 10)))
     moved = Profile.from_dict(stored(profile), target)
     assert moved.marks == profile.marks

@@ -23,8 +23,10 @@ class Site:
     """A fresh space with a subscription, and a code that it matches."""
 
     def __init__(self, server):
-        self.space, self.model = server.new_space(toy.model()), toy.model()
-        self.radio, self.binding = self.space.as_("radio", "publisher"), f"--topic=codes/#={self.model.id}"
+        self.space = server.new_space(toy.model())
+        self.model = toy.model()
+        self.radio = self.space.as_("radio", "publisher")
+        self.binding = f"--topic=codes/#={self.model.id}"
         self.subscription = self.space.subscribe(profile := self.model.profile(toy.texts("sport/sailing", 5)))
         codes = self.model.encode_many(toy.texts("sport/sailing", 20))
         self.code = next(code for code, hit in zip(codes, profile.matches(codes), strict=True) if hit)
@@ -86,7 +88,8 @@ def test_the_bridge_outlasts_a_restart_of_the_broker_and_stops_cleanly(site, tmp
 
 
 def test_frames_of_a_retired_model_wait_for_it_and_hold_back_no_others(site, tmp_path):
-    space, newer = site.space, toy.model(first=100)
+    space = site.space
+    newer = toy.model(first=100)
     space.push(newer)
     space.call("PUT", "/v1/models/current", 200, json={"id": newer.id})
     space.call("DELETE", f"/v1/models/{site.model.id}", 204)

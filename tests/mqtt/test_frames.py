@@ -12,7 +12,8 @@ from likewire_services.mqtt.broker import Broker
 from likewire_services.mqtt.uplinks import read_uplink
 from support.mqtt import EUI, NOON, chirpstack, things_stack
 
-OLD, NEW = "a" * 16, "b" * 16
+OLD = "a" * 16
+NEW = "b" * 16
 BINDINGS = Bindings.parse([f"old/#={OLD}", f"$share/bridges/new/+={NEW}"], ["chirpstack"], [f"10={OLD}", f"11={NEW}"])
 WRITERS = st.sampled_from([chirpstack, things_stack])
 VALUES = st.recursive(

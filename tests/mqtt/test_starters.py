@@ -13,7 +13,9 @@ pytestmark = pytest.mark.server
 
 
 def test_each_starter_is_read_on_its_own_topic_and_refused_on_the_others(tmp_path):
-    old, new, small = likewire.Model.starter(version=1), likewire.Model.starter(), likewire.Model.starter(budget=11)
+    old = likewire.Model.starter(version=1)
+    new = likewire.Model.starter()
+    small = likewire.Model.starter(budget=11)
     texts = [ERUPTION, "Lava", *(toy.text(topic, seed) for topic in toy.TOPICS for seed in range(5))]
     misplaced = [("old/upgraded", code) for model in (new, small) for code in model.encode_many(texts)]
     misplaced += [("new/not-upgraded", code) for code in old.encode_many(texts)]

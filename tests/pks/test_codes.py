@@ -12,7 +12,8 @@ SIZES = [[40, 3, 0, 8], [17, 9, 1, 0], [5, 40, 16, 2]]
 
 def slowly_read(code):
     """A code's segments, or None if it is malformed."""
-    segments, rest = [], b"" if code == b"\0" else code
+    segments = []
+    rest = b"" if code == b"\0" else code
     while rest:
         level, topic = divmod(int.from_bytes(rest[:2]), 4096)
         size = SIZES[level][topic] if level < 3 and topic < 4 else 0
@@ -113,7 +114,8 @@ def test_budget_with_no_room_for_a_mask_is_refused():
 @pytest.mark.parametrize(("name", "language"), [("sib200-zho", "zh"), ("sib200-hun", "hu")])
 def test_eleven_bytes_work_in_other_languages(name, language):
     trained = likewire.train(*needs.corpus(name, "train"), 11, language, "pks")
-    model, (texts, labels) = likewire.Model.from_bytes(trained.to_bytes()), needs.corpus(name, "test")
+    model = likewire.Model.from_bytes(trained.to_bytes())
+    texts, labels = needs.corpus(name, "test")
     codes = model.encode_many(texts)
     assert max(map(len, codes)) <= 11
     assert pks.first_topic_figures(model, codes, labels)[0] > 0.5  # guessing among the 7 topics gets 0.14

@@ -15,7 +15,8 @@ from support import needs, toy
 
 def three_sites(texts, labels):
     """Unequal shares, and the first site lacks a topic."""
-    rng, sites = random.Random(0), [([], []) for _ in range(3)]
+    rng = random.Random(0)
+    sites = [([], []) for _ in range(3)]
     for text, label in zip(texts, labels, strict=True):
         site = sites[rng.choice([1, 2, 2] if label == labels[0] else [0, 1, 2, 2])]
         site[0].append(text)
@@ -44,7 +45,8 @@ def test_three_sites_give_the_first_level_of_central_training(tmp_path, name, la
 
 
 def test_word_that_is_rare_at_a_site_shows_in_neither_of_its_rounds():
-    (texts, labels), (others, other_labels) = toy.corpus(), toy.corpus(first=100)
+    texts, labels = toy.corpus()
+    others, other_labels = toy.corpus(first=100)
     first = count_words([f"{text} zebedee" for text in others[:9]] + others[9:], other_labels)
     rounds = []
     for own in (texts, [f"{text} zebedee" for text in texts[-4:]]):

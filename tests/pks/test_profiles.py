@@ -6,7 +6,9 @@ import likewire
 from likewire.methods.pks.interests import with_thresholds
 from support import pks, toy
 
-SAILING, CYCLING, BAKING = "sport/sailing", "sport/cycling", "home/baking"
+SAILING = "sport/sailing"
+CYCLING = "sport/cycling"
+BAKING = "home/baking"
 OWN = toy.OWN_WORDS
 
 
@@ -41,13 +43,15 @@ def test_stray_example_needs_more_keywords_unless_many_alerts_are_wanted(model):
 
 
 def test_second_level_matches_what_the_first_cannot(model):
-    examples, quiet = [OWN[SAILING], pks.quiet_text(SAILING)], model.encode(pks.quiet_text(SAILING))
+    examples = [OWN[SAILING], pks.quiet_text(SAILING)]
+    quiet = model.encode(pks.quiet_text(SAILING))
     assert not model.profile(examples, levels=1).matches([quiet])[0]
     assert model.profile(examples, levels=2).judge(model.resolve([quiet])).levels.tolist() == [2]
 
 
 def test_excluded_topic_keeps_a_document_from_the_later_levels(model):
-    profile, quiet = model.profile(["keel", pks.quiet_text(SAILING)], levels=2), pks.quiet_text(SAILING)
+    profile = model.profile(["keel", pks.quiet_text(SAILING)], levels=2)
+    quiet = pks.quiet_text(SAILING)
     texts = [f"mast {quiet}", f"flour {quiet}", f"flour yeast {quiet}"]
     assert matches(profile, *texts) == [True, False, False]
     assert matches(with_thresholds(profile, 1, exclusion=2), *texts) == [True, True, False]
@@ -63,7 +67,8 @@ def test_extension_finds_a_sibling_topic_and_marks_its_keywords_as_added(model):
     assert matches(model.profile(["keel"]), "pedal") == [False]
     profile = model.profile(["keel"], extend=True)
     assert matches(profile, "pedal", "flour") == [True, False]
-    matcher, resolved = likewire.Matcher([profile]), model.extend(model.resolve([model.encode("pedal")]))
+    matcher = likewire.Matcher([profile])
+    resolved = model.extend(model.resolve([model.encode("pedal")]))
     (reason,) = matcher.reasons(resolved, matcher.select(resolved))
     assert reason.keywords == [] and "trophy" in reason.added
 

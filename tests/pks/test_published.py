@@ -21,7 +21,8 @@ def test_training_stops_where_precision_would_collapse():
 
 
 def test_small_sets_on_demand_checks_half_the_lists_and_loses_little():
-    (model, codes), (texts, labels) = pks.real_model("20newsgroups"), needs.corpus("20newsgroups", "test")
+    model, codes = pks.real_model("20newsgroups")
+    texts, labels = needs.corpus("20newsgroups", "test")
     encoder = TwoLevelEncoder(model)
     of_big_sets = [
         text for text, label in zip(texts, labels, strict=True) if model.topics.index(label) not in encoder.small
@@ -35,19 +36,24 @@ def test_small_sets_on_demand_checks_half_the_lists_and_loses_little():
 
 
 def test_extension_adds_three_times_as_much_within_an_upper_topic_as_between():
-    (model, codes), labels = pks.real_model("20newsgroups"), needs.corpus("20newsgroups", "test")[1]
+    model, codes = pks.real_model("20newsgroups")
+    labels = needs.corpus("20newsgroups", "test")[1]
     plain = model.resolve(codes)
     between, within, _ = np.subtract(similarities(model.extend(plain), labels), similarities(plain, labels))
     assert within >= 3 * between > 0
 
 
 def test_extension_and_levels_each_raise_the_recall_of_the_upper_topic():
-    (model, codes), (texts, labels) = pks.real_model("20newsgroups"), needs.corpus("20newsgroups", "test")
-    resolved, labels = model.extend(model.resolve(codes)), np.array(labels)
-    upper, recalls = np.array([label.split("/")[0] for label in labels]), []
+    model, codes = pks.real_model("20newsgroups")
+    texts, labels = needs.corpus("20newsgroups", "test")
+    resolved = model.extend(model.resolve(codes))
+    labels = np.array(labels)
+    upper = np.array([label.split("/")[0] for label in labels])
+    recalls = []
     for topic in model.topics:
         own = np.flatnonzero(labels == topic)[:20]
-        wanted, examples = upper == upper[own[0]], [model.example(texts[at]) for at in own]
+        wanted = upper == upper[own[0]]
+        examples = [model.example(texts[at]) for at in own]
         wanted[own] = False
         profiles = [model.profile(examples, levels=n, extend=on) for n, on in ((1, False), (1, True), (3, False))]
         recalls.append([np.mean(profile.judge(resolved).levels[wanted] > 0) for profile in profiles])

@@ -53,7 +53,8 @@ def test_too_few_documents_are_refused():
 
 
 def test_searches_count_precision_and_recall_without_the_examples():
-    texts, labels = ["keel"] * 11 + ["flour"] * 11 + ["keel"] * 5, ["a/a"] * 11 + ["b/b"] * 11 + ["a/rare"] * 5
+    texts = ["keel"] * 11 + ["flour"] * 11 + ["keel"] * 5
+    labels = ["a/a"] * 11 + ["b/b"] * 11 + ["a/rare"] * 5
     plain, upper = (Searches(pks.layered_model(), texts, labels, 2, upper) for upper in (False, True))
     assert plain.by_threshold(1, [1, 2]) == pytest.approx(np.array([[(10 / 15 + 1) / 2, 1], [np.nan, 0]]), nan_ok=True)
     assert upper.at_own_threshold(1).tolist() == [1, 1]

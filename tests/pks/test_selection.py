@@ -15,9 +15,11 @@ corpora = st.lists(st.tuples(st.sets(st.integers(0, WORDS - 1), max_size=6), st.
 
 @given(corpora, st.integers(1, 3))
 def test_sweep_finds_the_limit_of_algorithm_3_1_at_every_floor(corpus, lowest):
-    documents, target = [held for held, _ in corpus], np.array([inside for _, inside in corpus])
+    documents = [held for held, _ in corpus]
+    target = np.array([inside for _, inside in corpus])
     selector = KeywordSelector(pks.presence(documents, WORDS), lowest)
-    sweep, grades = selector.sweep(target), selector.grades(target)
+    sweep = selector.sweep(target)
+    grades = selector.grades(target)
     for rung, (floor, limit) in enumerate(zip(selector.floors[:5], sweep.best_limits(), strict=False)):
         words = set(np.flatnonzero((grades >= limit) & (selector.frequencies >= floor)))
         assert (words, limit) == pks.algorithm_3_1(documents, target, floor)[:2]
@@ -26,7 +28,8 @@ def test_sweep_finds_the_limit_of_algorithm_3_1_at_every_floor(corpus, lowest):
 
 @given(corpora, st.integers(1, WORDS))
 def test_list_is_that_of_algorithm_3_1_at_its_floor(corpus, capacity):
-    documents, target = [held for held, _ in corpus], np.array([inside for _, inside in corpus])
+    documents = [held for held, _ in corpus]
+    target = np.array([inside for _, inside in corpus])
     chosen = KeywordSelector(pks.presence(documents, WORDS), 1).select(target, capacity)
     words, mp, _ = pks.algorithm_3_1(documents, target, chosen.floor)
     assert len(chosen.words) <= capacity
@@ -37,7 +40,8 @@ def test_list_is_that_of_algorithm_3_1_at_its_floor(corpus, capacity):
 
 def test_word_exactly_on_the_limit_is_a_keyword():
     # 29 / 100 is less than 0.29 once it is multiplied by 100 in floats.
-    documents, target = [{0}] * 100 + [{1}] * 400, np.arange(500) < 29
+    documents = [{0}] * 100 + [{1}] * 400
+    target = np.arange(500) < 29
     chosen = KeywordSelector(pks.presence(documents, 2), 1).select(target, 8)
     assert (chosen.words.tolist(), chosen.mp) == ([0], 29)
 
@@ -45,7 +49,8 @@ def test_word_exactly_on_the_limit_is_a_keyword():
 @pytest.mark.parametrize("budget", [11, 20])
 def test_trained_lists_are_those_of_algorithm_3_1_at_the_lowest_floor_that_fits(budget):
     texts, labels = needs.corpus("sib200-eng", "train")
-    model, stem = likewire.train(texts, labels, budget, method="pks"), stemmer("en")
+    model = likewire.train(texts, labels, budget, method="pks")
+    stem = stemmer("en")
     known = set(stem(model.vocabulary.readable))
     documents = [set(stem(tokens(text))) & known for text in texts]
     for topic, floor in list(zip(model.topics, model.settings["floors"][0], strict=True))[-2:]:

@@ -10,7 +10,8 @@ class Repository:
     """Answers the keyword repository's routes for some models, and notes the names that were asked for."""
 
     def __init__(self, *models):
-        self.models, self.asked = {model.id: model for model in models}, []
+        self.models = {model.id: model for model in models}
+        self.asked = []
 
     def __call__(self, route):
         _, _, _, id, *_, name = route.split("/")
@@ -25,7 +26,8 @@ def lists_of(model, *prefixes):
 
 def test_only_the_sets_and_the_triggered_topics_are_fetched_and_only_once(tmp_path):
     sets = write_sets([((0, 1), b"kitchen"), ((2, 3), b"research"), ((4, 5), b"trophy")])
-    model, text = pks.layered_model().revised(sets), "keel mast trophy"
+    model = pks.layered_model().revised(sets)
+    text = "keel mast trophy"
     server = Repository(model)
     assert ThinModel(model.id, server, tmp_path).encode(text) == model.encode(text)
     assert {name for name in server.asked if not name.startswith(("set", "manifest"))} == lists_of(model, "sport")
@@ -50,7 +52,8 @@ def test_denied_word_stays_out_of_a_thin_code(tmp_path):
 
 
 def test_weighted_codes_are_exact_without_the_background_or_other_lists(tmp_path):
-    model, texts = toy.model(), toy.texts("sport/sailing", 5)
+    model = toy.model()
+    texts = toy.texts("sport/sailing", 5)
     server = Repository(model)
     assert ThinModel(model.id, server, tmp_path).encode_many(texts) == model.encode_many(texts)
     assert {name for name in server.asked if name.startswith(("list", "back"))} == lists_of(model, "sport/sailing")
@@ -74,7 +77,8 @@ def test_part_damaged_on_disk_is_fetched_again(tmp_path):
 
 def test_list_with_nothing_in_common_is_remembered_but_not_kept(tmp_path):
     model = pks.layered_model()
-    server, codes = Repository(model), model.encode_many(["keel tide", "flour yeast"])
+    server = Repository(model)
+    codes = model.encode_many(["keel tide", "flour yeast"])
 
     def common(own):
         server.asked.clear()

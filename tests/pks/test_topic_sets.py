@@ -28,7 +28,8 @@ def test_ftsc_equals_an_exhaustive_search_when_topics_are_of_one_size(order, cou
 
 def test_every_topic_set_meets_the_four_conditions():
     texts, labels = needs.corpus("sib200-zho", "train")
-    (names, topics), presence = numbered(labels), StemPresence.of(texts, "zh").common(3).presence
+    names, topics = numbered(labels)
+    presence = StemPresence.of(texts, "zh").common(3).presence
     sets = find_topic_sets(KeywordSelector(presence, 3), topics, len(names), 40)
     assert sets
     for found in sets:
@@ -41,7 +42,8 @@ def test_every_topic_set_meets_the_four_conditions():
 def test_small_sets_are_checked_only_on_demand():
     model = pks.layered_model()
     sport = [place for place, topic in enumerate(model.topics) if topic.startswith("sport")]
-    model, text = model.revised(write_sets([(sport, b"trophy")])), "trophy keel flour yeast"
+    model = model.revised(write_sets([(sport, b"trophy")]))
+    text = "trophy keel flour yeast"
 
     def topics(text, enough):
         return model.explain(TwoLevelEncoder(model, enough).encode(text)).topics
@@ -59,7 +61,8 @@ def test_damaged_topic_sets_are_refused(part):
 
 def test_estimate_is_exact_when_one_keyword_is_the_worst_against_every_topic():
     documents = [{0}] * 60 + [{0}] * 15 + [{1}] * 100 + [{0}] * 20 + [{2}] * 100
-    presence, topics = pks.presence(documents, 3), np.repeat([0, 1, 2], [60, 115, 120])
+    presence = pks.presence(documents, 3)
+    topics = np.repeat([0, 1, 2], [60, 115, 120])
     pairwise = pairwise_mp(presence, topics, 3, floor=3)
     assert pairwise[0, 1:].tolist() == [0.8, 0.75]
     assert estimated_mp(pairwise, 0, [1, 2]) == pytest.approx(60 / 95)

@@ -236,7 +236,8 @@ async def test_a_stage_keeps_its_order_when_deliveries_skip_and_repeat(broker):
     async with open_kafka(broker.settings()) as logs:
         for number in range(8):
             await logs[SUBMISSIONS].append(b"r%d" % number, partition=1)
-        entries, relay = await read(logs[SUBMISSIONS]), logs.relay(SHOUTING)
+        entries = await read(logs[SUBMISSIONS])
+        relay = logs.relay(SHOUTING)
         await relay.relay([entries[number] for number in (1, 0, 1, 5, 2, 7)])
         assert [entry.value for entry in await read(logs[CODES])] == [b"R%d" % number for number in range(8)]
         assert relay.done[1] == 8
@@ -285,7 +286,8 @@ async def test_a_stage_rejoins_after_a_fatal_group_error(broker, monkeypatch):
 
 
 async def test_every_key_has_one_owner_as_members_come_and_go(broker):
-    keys, owned = {f"key {number}" for number in range(60)}, {}
+    keys = {f"key {number}" for number in range(60)}
+    owned = {}
 
     async def member(name):
         async with aclosing(logs.share("deliveries")) as shares:

@@ -22,7 +22,8 @@ LOGIN = "org.apache.kafka.common.security.{} required {};".format
 
 @pytest.fixture(scope="module")
 def secure(tmp_path_factory):
-    folder, ports = tmp_path_factory.mktemp("secure"), free_ports()
+    folder = tmp_path_factory.mktemp("secure")
+    ports = free_ports()
     (authority, keystore), (client, client_key) = (backends.certificate(folder, name) for name in ("broker", "client"))
     addresses = {protocol: f"127.0.0.1:{next(ports)}" for protocol in ("SSL", "SASL_SSL", "SASL_PLAINTEXT")}
 

@@ -59,7 +59,8 @@ async def test_a_replica_makes_no_logs_in_an_empty_kafka_and_takes_none_that_ano
 
 async def test_a_released_secret_leaves_the_brokers_disk_though_no_one_writes(broker, tmp_path, monkeypatch):
     monkeypatch.setattr(clear_secrets, "_ROUND_SECONDS", 1)
-    clear, settings = Sample(1).webhook(), broker.settings(**SECRETS).model_copy(update={"data": tmp_path})
+    clear = Sample(1).webhook()
+    settings = broker.settings(**SECRETS).model_copy(update={"data": tmp_path})
     secret = clear.deliver.secret.encode()
     hurried = {
         "cleanup.policy": "compact",

@@ -154,7 +154,8 @@ async def test_a_stage_gives_one_out_for_one_in_and_goes_on_where_it_stopped(log
         await asyncio.gather(*(logs[SUBMISSIONS].append(v, key=b"k", partition=n % 3) for n, v in enumerate(part)))
         async with running(logs.run_stage(SHOUTING)):
             await eventually(lambda: is_done(logs))
-    given, made = sorted(await read(logs[SUBMISSIONS])), sorted(await read(logs[CODES]))
+    given = sorted(await read(logs[SUBMISSIONS]))
+    made = sorted(await read(logs[CODES]))
     assert len(given) == len(values)
     assert [(e.partition, e.key, e.value) for e in made] == [(e.partition, e.key, e.value.upper()) for e in given]
 

@@ -27,7 +27,8 @@ async def works(cache):
 async def redis(tmp_path):
     """A server that speaks only TLS and wants a password."""
     needs.program("redis-server")
-    (authority, key), port = backends.certificate(tmp_path, "redis"), next(servers.free_ports())
+    authority, key = backends.certificate(tmp_path, "redis")
+    port = next(servers.free_ports())
     tls = {"tls-port": port, "tls-cert-file": authority, "tls-key-file": key, "tls-auth-clients": "no"}
 
     def opened(**others):

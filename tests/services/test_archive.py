@@ -46,10 +46,13 @@ def codes(archive, **options):
 
 @given(promises.steps, st.data())
 def test_the_archive_keeps_the_promises_through_replays_and_restarts(tmp_path_factory, steps, data):
-    folder, promised, logs = tmp_path_factory.mktemp("archive"), promises.Promised(), ([], [])
+    folder = tmp_path_factory.mktemp("archive")
+    promised = promises.Promised()
+    logs = ([], [])
     archive = opened(folder, 2)
     for step in steps:
-        partition, before = "pq".index(step.publisher), archive.positions
+        partition = "pq".index(step.publisher)
+        before = archive.positions
         item = Item(step.id, None if step.content is None else bytes([step.content]), step.source, step.version)
         log = logs[partition]
         log.append((partition, staged(len(log), [item], publisher=step.publisher)))
@@ -73,17 +76,16 @@ def test_versions_give_one_result_in_every_order(tmp_path):
 
 
 def test_a_batch_that_names_a_document_twice_can_be_resent(tmp_path):
-    archive, batch = (
-        opened(tmp_path),
-        [Item("a", b"1"), Item("b", b"1", version=2), Item("a", b"2"), Item("b", b"0", version=1)],
-    )
+    archive = opened(tmp_path)
+    batch = [Item("a", b"1"), Item("b", b"1", version=2), Item("a", b"2"), Item("b", b"0", version=1)]
     add(archive, staged(0, batch), staged(1, batch))
     assert codes(archive) == [("b", b"1"), ("a", b"2")]
     assert codes(archive, after=(STRIDE,)) == []
 
 
 def test_a_replayed_dead_letter_undoes_nothing_later(tmp_path):
-    archive, set_aside = opened(tmp_path), [Item(id_, b"late") for id_ in ("revised", "withdrawn", "resent", "alone")]
+    archive = opened(tmp_path)
+    set_aside = [Item(id_, b"late") for id_ in ("revised", "withdrawn", "resent", "alone")]
     add(archive, staged(0, [Item("resent", b"1")]), Staged(origin=1, at=0))
     add(archive, staged(2, [Item("revised", b"2"), Item("resent", b"1")]), staged(3, [Item("withdrawn")]))
     add(archive, staged(4, set_aside, rank=1))
@@ -118,8 +120,11 @@ def test_origins_that_the_log_has_dropped_are_a_gap_for_every_space(tmp_path):
     st.lists(st.lists(st.integers(0, 40), max_size=6, unique=True) | st.sampled_from(["reopen", "forget"]), max_size=30)
 )
 def test_the_index_is_a_dict(tmp_path_factory, actions):
-    folder, history, oldest = tmp_path_factory.mktemp("index"), [], 0
-    index, wanted = Index(folder, 1, 1, gathered=4), np.arange(41, dtype=np.uint64) << np.uint64(58)
+    folder = tmp_path_factory.mktemp("index")
+    history = []
+    oldest = 0
+    index = Index(folder, 1, 1, gathered=4)
+    wanted = np.arange(41, dtype=np.uint64) << np.uint64(58)
 
     def enter(number):
         hashes = wanted[history[number - 1]]
@@ -149,7 +154,9 @@ def test_a_reader_who_had_a_batchs_last_live_document_has_missed_nothing_of_it(t
 
 
 def test_traffic_counts_a_spaces_last_hour_by_the_minute_across_a_restart(tmp_path):
-    archive, now, pair = opened(tmp_path), now_ms(), [Item("a", b"1"), Item("b", b"1")]
+    archive = opened(tmp_path)
+    now = now_ms()
+    pair = [Item("a", b"1"), Item("b", b"1")]
     add(archive, staged(0, [Item("old", b"1")], at=now - 3_600_000), staged(1, pair, at=now - 120_000))
     add(archive, staged(2, pair, at=now, space="t"), staged(3, [Item("a")], at=now), staged(4, pair[:1], at=now))
     for _ in range(2):

@@ -22,7 +22,8 @@ class FakeTime:
 
     def __init__(self, monkeypatch):
         self._set = self._passed = 0
-        wall, monotonic = time.time_ns, clock._monotonic_ms
+        wall = time.time_ns
+        monotonic = clock._monotonic_ms
         monkeypatch.setattr(time, "time_ns", lambda: wall() + 10**9 * (self._set + self._passed))
         monkeypatch.setattr(clock, "_monotonic_ms", lambda: monotonic() + 1000 * self._passed)
 

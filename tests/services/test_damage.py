@@ -196,7 +196,8 @@ async def test_no_damage_to_a_copy_changes_its_table(tmp_path):
 
 
 async def test_damage_to_the_log_is_harmless_or_refused_in_one_line_that_names_it(tmp_path):
-    path, refusals = tmp_path / "logs.sqlite", []
+    path = tmp_path / "logs.sqlite"
+    refusals = []
     with closing(SqliteLogs(path, 1)) as logs:
         for number in range(40):
             await logs[log.TOKENS].append(b"value", key=b"%d" % number)
@@ -226,7 +227,8 @@ async def test_damage_to_the_log_is_harmless_or_refused_in_one_line_that_names_i
     ],
 )
 async def test_damage_met_while_running_ends_the_run_and_gives_no_wrong_answer(tmp_path, used, pattern, change, kind):
-    [path], answers = tmp_path.glob(pattern), []
+    [path] = tmp_path.glob(pattern)
+    answers = []
     with pytest.raises(ExceptionGroup) as stopped:
         async with serving(tmp_path) as (process, http, _):
             with closing(sqlite3.connect(path, isolation_level=None)) as database:

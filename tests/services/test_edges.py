@@ -21,7 +21,9 @@ from support.waits import eventually
 
 def hold_first_call(monkeypatch, owner, name):
     """The events that say that the call has come, and that let it go on."""
-    came, release, call = asyncio.Event(), asyncio.Event(), getattr(owner, name)
+    came = asyncio.Event()
+    release = asyncio.Event()
+    call = getattr(owner, name)
 
     async def held(*arguments, **options):
         if not came.is_set():
@@ -48,10 +50,8 @@ async def test_a_slow_subscribe_does_not_move_the_start_that_its_retry_set(tmp_p
 
 async def test_a_change_does_not_bring_back_a_subscription_that_is_deleted_meanwhile(tmp_path, monkeypatch):
     async with serving(tmp_path) as (process, http, subscription):
-        route, (came, release) = (
-            f"/v1/subscriptions/{subscription}",
-            hold_first_call(monkeypatch, gateway_of(process).subscriptions, "put"),
-        )
+        route = f"/v1/subscriptions/{subscription}"
+        came, release = hold_first_call(monkeypatch, gateway_of(process).subscriptions, "put")
         change = asyncio.create_task(http.patch(route, json={"deliver": None}))
         await came.wait()
         deletion = asyncio.create_task(http.delete(route))

@@ -17,8 +17,12 @@ class Listener:
     """A stream whose socket the test can stall or break. `by_hub` counts the pages that the hub offers it."""
 
     def __init__(self, reader):
-        self.reader, self.heard, self.task = reader, [], None
-        self.by_hub, self.under_way, self.broken = 0, 0, False
+        self.reader = reader
+        self.heard = []
+        self.task = None
+        self.by_hub = 0
+        self.under_way = 0
+        self.broken = False
         self.writable = asyncio.Event()
         self.writable.set()
 

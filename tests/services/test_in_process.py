@@ -74,8 +74,10 @@ async def test_a_stuck_stage_gives_503_and_fails_liveness_never_an_empty_page(tm
 
 async def test_a_stalled_reader_holds_little_delays_no_one_and_misses_nothing(tmp_path):
     async with serving(tmp_path) as (process, _, id_):
-        feeds, subscription = process.public.state.notifier.feeds, gateway_of(process).subscriptions.get(id_)
-        (stalled, ends), (brisk, _) = await feeds.open(subscription, None), await feeds.open(subscription, None)
+        feeds = process.public.state.notifier.feeds
+        subscription = gateway_of(process).subscriptions.get(id_)
+        stalled, ends = await feeds.open(subscription, None)
+        brisk, _ = await feeds.open(subscription, None)
 
         async def count(pages, wanted):
             seen = []

@@ -22,7 +22,8 @@ async def subscribe_again(http, subscription, **options):
 
 
 async def test_a_queue_of_profiles_to_build_holds_up_no_text(tmp_path, monkeypatch):
-    release, profile = threading.Event(), Model.profile
+    release = threading.Event()
+    profile = Model.profile
     async with serving(tmp_path, patience_seconds=50) as (process, http, subscription):
         await write(process, ["first"], texts=[toy.text("sport/sailing", 1000)])
         assert await documents(http, subscription) == ["first"]
@@ -38,7 +39,8 @@ async def test_a_queue_of_profiles_to_build_holds_up_no_text(tmp_path, monkeypat
 
 
 async def test_a_profile_is_rebound_off_the_loop_and_one_that_fails_stops_no_other(tmp_path, monkeypatch):
-    later, threads = toy.model(first=100), []
+    later = toy.model(first=100)
+    threads = []
 
     def fail(*_):
         threads.append(threading.current_thread())
@@ -64,7 +66,8 @@ async def test_a_group_too_large_to_bind_in_one_call_is_bound_over_several(tmp_p
         await documents(http, first)
         monkeypatch.setattr(selector, "_BINDING_SECONDS", 0)
         monkeypatch.setattr(selector, "_CALL_SECONDS", 0)
-        select, call = gateway_of(process).selection.select, {"after": (0, 0, 0), "limit": 10, "group": "g"}
+        select = gateway_of(process).selection.select
+        call = {"after": (0, 0, 0), "limit": 10, "group": "g"}
         turns = [await select(Select(subscriptions=members, **call))]
         while turns[-1].more:
             assert (turns[-1].positions, turns[-1].matches) == ((0, 0, 0), {})
@@ -83,7 +86,8 @@ async def test_a_group_whose_call_failed_is_not_kept(tmp_path, monkeypatch):
         unbound = await subscribe_again(http, first)
         await write(process, ["a"])
         await documents(http, first)
-        select, call = gateway_of(process).selection.select, {"after": (0, 0, 0), "limit": 10, "group": "g"}
+        select = gateway_of(process).selection.select
+        call = {"after": (0, 0, 0), "limit": 10, "group": "g"}
         with monkeypatch.context() as patch, pytest.raises(Unavailable):
             patch.setattr(gateway_of(process).models, "get", away)
             await select(Select(subscriptions=[unbound], **call))
@@ -92,7 +96,8 @@ async def test_a_group_whose_call_failed_is_not_kept(tmp_path, monkeypatch):
 
 async def test_a_stalled_reader_of_a_deleted_subscription_does_not_silence_its_namesake(tmp_path):
     async with serving(tmp_path, heartbeat_seconds=100) as (process, http, first):
-        feeds, key = process.public.state.notifier.feeds, {"headers": {"Idempotency-Key": "k"}}
+        feeds = process.public.state.notifier.feeds
+        key = {"headers": {"Idempotency-Key": "k"}}
 
         async def listen():
             id_ = await subscribe_again(http, first, **key)

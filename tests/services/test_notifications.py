@@ -62,7 +62,8 @@ def one_by_one(members, archived, limit):
             if sum(map(len, found.values())) >= limit:
                 return found
             for member in members:
-                matcher, code = Matcher([profile_of(member, batch.submission.model)]), batch.resolved().take([row])
+                matcher = Matcher([profile_of(member, batch.submission.model)])
+                code = batch.resolved().take([row])
                 for reason in matcher.reasons(code, match := matcher.select(code)):
                     told = json.loads(b"{%b}" % batch.descriptions.of(item, reason.topics)) | reason._asdict()
                     told |= {"score": match.scores.round(4).item(), "level": match.levels.item()}

@@ -30,7 +30,10 @@ def boat(sailing):
 
 
 def test_kill_9_while_publishing_loses_and_repeats_nothing(tmp_path):
-    model, rng, acknowledged, stop = toy.model(), random.Random(0), {}, threading.Event()
+    model = toy.model()
+    rng = random.Random(0)
+    acknowledged = {}
+    stop = threading.Event()
     profiles = [model.profile(toy.texts(topic, 5)) for topic in toy.TOPICS]
 
     def publish(caller, name):
@@ -56,18 +59,21 @@ def test_kill_9_while_publishing_loses_and_repeats_nothing(tmp_path):
         threads = [threading.Thread(target=publish, args=(c, name), daemon=True) for name, c in callers.items()]
         for thread in threads:
             thread.start()
-        read, cursor = [], None
+        read = []
+        cursor = None
         for _ in range(3):
             goal = len(acknowledged) + 300
             until(lambda goal=goal: len(acknowledged) > goal)
             page = server.page(subscriptions[0], cursor)
-            read, cursor = read + [item["document"] for item in page["items"]], page["cursor"]
+            read = read + [item["document"] for item in page["items"]]
+            cursor = page["cursor"]
             server.kill()
             server.start()
         stop.set()
         for thread in threads:
             thread.join()
-        ids, codes = list(acknowledged), model.encode_many(list(acknowledged.values()))
+        ids = list(acknowledged)
+        codes = model.encode_many(list(acknowledged.values()))
         for profile, subscription in zip(profiles, subscriptions, strict=True):
             expected = sorted(id_ for id_, hit in zip(ids, profile.matches(codes), strict=True) if hit)
             assert expected
@@ -81,7 +87,8 @@ def test_sent_text_leaves_the_disk_and_is_never_logged(tmp_path, sailing, boat):
         return [path for path in files if b"confidential" in path.read_bytes()]
 
     with embedded(tmp_path, toy.model(), log_level="debug") as server:
-        subscription, text = server.subscribe(sailing), f"{boat} confidential" + " " * 20_000 + "confidential"
+        subscription = server.subscribe(sailing)
+        text = f"{boat} confidential" + " " * 20_000 + "confidential"
         server.call("POST", "/v1/documents", 202, json={"items": [{"id": "a", "text": text}]})
         server.call("POST", "/v1/documents", 422, json={"items": [{"id": "", "text": text}]})
         assert server.documents(subscription) == ["a"]
@@ -124,7 +131,8 @@ def test_sigterm_with_a_stream_open_exits_cleanly_and_the_archive_can_be_deleted
 
 def test_each_token_has_its_own_rate_limit(tmp_path):
     with embedded(tmp_path, toy.model(), rate_limit=0.5) as server:
-        greedy, modest = server.as_("greedy", "publisher"), server.as_("modest", "publisher")
+        greedy = server.as_("greedy", "publisher")
+        modest = server.as_("modest", "publisher")
         answers = [greedy.http.get("/v1/whoami") for _ in range(30)]
         refused = next(answer for answer in answers if answer.status_code == 429)
         assert answers[4].status_code == 200
@@ -133,7 +141,8 @@ def test_each_token_has_its_own_rate_limit(tmp_path):
 
 
 def test_a_restart_undoes_no_activation_and_a_backup_carries_everything(tmp_path, sailing, boat):
-    later, file = toy.model(first=100), tmp_path / "backup"
+    later = toy.model(first=100)
+    file = tmp_path / "backup"
     with embedded(tmp_path / "old", toy.model()) as old:
         ann = old.new_space(toy.model()).as_("ann", "subscriber", "publisher")
         subscription = ann.subscribe(sailing)

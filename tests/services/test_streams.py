@@ -81,7 +81,8 @@ async def test_a_stream_follows_the_live_codes_and_goes_with_the_last_batch_that
 
 
 async def test_listeners_are_bound_to_a_renewed_stream_before_it_takes_over(tmp_path, monkeypatch):
-    bound, bind = [], Profiles.bind
+    bound = []
+    bind = Profiles.bind
 
     async def noting(self, id_, space, basis):
         profile = await bind(self, id_, space, basis)
@@ -106,7 +107,8 @@ async def test_listeners_are_bound_to_a_renewed_stream_before_it_takes_over(tmp_
 
 
 async def test_with_no_writer_a_batch_waits_once_and_is_matched_under_the_stream_that_there_is(tmp_path, monkeypatch):
-    back, run = asyncio.Event(), StreamWriter.run
+    back = asyncio.Event()
+    run = StreamWriter.run
 
     async def late(self):
         await back.wait()

@@ -66,7 +66,8 @@ async def test_a_profile_that_keeps_changing_holds_no_one_up():
 
 
 async def test_a_pass_waits_for_a_member_that_is_being_bound_ahead_of_time():
-    began, release = asyncio.Event(), asyncio.Event()
+    began = asyncio.Event()
+    release = asyncio.Event()
 
     async def bind(member, space, model):
         began.set()

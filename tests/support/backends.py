@@ -55,7 +55,9 @@ async def admin(settings):
 
 async def read(log, positions=None):
     """Every entry up to the log's present ends."""
-    positions, ends, entries = positions or await log.starts(), await log.ends(), []
+    positions = positions or await log.starts()
+    ends = await log.ends()
+    entries = []
     if positions != ends:
         async with asyncio.timeout(TIMEOUT), aclosing(log.follow(positions)) as stream:
             async for fetched in stream:

@@ -29,7 +29,9 @@ class Visitor:
     """One person's browser. `faults` are uncaught errors and whatever the page's security policy blocked."""
 
     def __init__(self, browser, url, **options):
-        self.url, self.requests, self.faults = url, [], []
+        self.url = url
+        self.requests = []
+        self.faults = []
         self.context = browser.new_context(**options)
         self.context.set_default_timeout(PATIENCE_MS)
         self.context.on("request", lambda request: self.requests.append(request))

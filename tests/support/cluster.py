@@ -22,8 +22,11 @@ class Clustered(Caller):
 
     def __init__(self, plan, model, usual):
         super().__init__(plan.url, plan.settings.operator_token.get_secret_value(), model)
-        self.plan, self.supervisor, self.usual = plan, plan.supervisor, usual
-        self.settings, self.data = plan.settings, plan.settings.data
+        self.plan = plan
+        self.supervisor = plan.supervisor
+        self.usual = usual
+        self.settings = plan.settings
+        self.data = plan.settings.data
 
     def start(self, *names):
         """These, or all but the spares. Returns when everything that runs is ready."""

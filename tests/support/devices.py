@@ -30,8 +30,11 @@ class Wire:
     """A TCP relay on loopback that keeps every byte of both directions."""
 
     def __init__(self, url):
-        self.up, self.down, self.open = bytearray(), bytearray(), True
-        self._target, self._sockets = ("127.0.0.1", httpx.URL(url).port), []
+        self.up = bytearray()
+        self.down = bytearray()
+        self.open = True
+        self._target = ("127.0.0.1", httpx.URL(url).port)
+        self._sockets = []
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
         threading.Thread(target=self._accept, daemon=True).start()
@@ -74,7 +77,8 @@ class LosingAnswers(httpx.AsyncHTTPTransport):
 
     def __init__(self, then=lambda: None):
         super().__init__(verify=False)
-        self.losing, self.then = True, then
+        self.losing = True
+        self.then = then
 
     async def handle_async_request(self, request):
         response = await super().handle_async_request(request)
@@ -87,8 +91,13 @@ class LosingAnswers(httpx.AsyncHTTPTransport):
 
 class Heard:
     def __init__(self):
-        self.notes, self.events, self.entries, self.profile = [], [], [], None
-        self.note, self.notified, self.sent = self.notes.append, self.events.append, self.entries.extend
+        self.notes = []
+        self.events = []
+        self.entries = []
+        self.profile = None
+        self.note = self.notes.append
+        self.notified = self.events.append
+        self.sent = self.entries.extend
 
     def profiled(self, profile):
         self.profile = profile
@@ -100,7 +109,8 @@ class Heard:
 @contextmanager
 def agent(client, home, shared=("shared",), **options):
     """An agent of the folder `home/documents`, with what it has reported as `.heard`."""
-    folder, heard = home / "documents", Heard()
+    folder = home / "documents"
+    heard = Heard()
     folder.mkdir(parents=True, exist_ok=True)
     scope = Scope(folder, tuple(folder / name for name in shared))
     with Agent(

@@ -54,7 +54,8 @@ def dictzip(data, chunk_bytes=16):
 
 def write_dictionary(folder, entries, pack=dictzip):
     """`entries` are pairs of a headword and the lines under it. Returns the index's path."""
-    text, index = b"", ""
+    text = b""
+    index = ""
     for word, lines in entries:
         entry = f"{word} /x/\n{lines}\n".encode()
         index += f"{word}\t{_base64(len(text))}\t{_base64(len(entry))}\n"

@@ -21,7 +21,8 @@ def model():
 
 @cache
 def _pool():
-    rng, found = random.Random(0), []
+    rng = random.Random(0)
+    found = []
     for topic in toy.TOPICS * 800:
         words = rng.sample(toy.OWN_WORDS[topic].split(), 7) + rng.sample(" ".join(toy.OWN_WORDS.values()).split(), 2)
         found.append(" ".join(words))
@@ -60,7 +61,8 @@ def stream_of(caller, name="current"):
 
 def batches(caller):
     """Every live batch of the space."""
-    found, params = [], {}
+    found = []
+    params = {}
     while (page := CodePage.from_bytes(_fetched(caller, "/v1/codes", params))).batches:
         found += page.batches
         params = {"after": page.cursor}
@@ -69,12 +71,14 @@ def batches(caller):
 
 def matched_by_the_library(caller, subscription):
     """Each matching document with its stream and score, from what a device can fetch."""
-    stored, found = caller.call("GET", f"/v1/subscriptions/{subscription}", 200)["profile"], []
+    stored = caller.call("GET", f"/v1/subscriptions/{subscription}", 200)["profile"]
+    found = []
     streams = {}
     for batch in batches(caller):
         if batch.stream not in streams:
             streams[batch.stream] = stream_of(caller, batch.stream)
-        stream, own = streams[batch.stream], batch.column("codes")
+        stream = streams[batch.stream]
+        own = batch.column("codes")
         profile = likewire.Profile.from_dict(stored, stream.model, stream=stream)
         for item, matches, score in zip(batch.items(), profile.matches(own), profile.scores(own), strict=True):
             if matches:

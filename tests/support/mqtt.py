@@ -61,7 +61,9 @@ class Mosquitto:
     def __init__(self, folder, options):
         self.program = shutil.which("mosquitto") or needs.installed("/usr/sbin/mosquitto", "mosquitto")
         folder.mkdir(parents=True, exist_ok=True)
-        self.port, self.settings, self.log = needs.free_port(), folder / "mosquitto.conf", folder / "mosquitto.log"
+        self.port = needs.free_port()
+        self.settings = folder / "mosquitto.conf"
+        self.log = folder / "mosquitto.log"
         self.url = f"mqtt://127.0.0.1:{self.port}"
         usual = {"listener": f"{self.port} 127.0.0.1", "user": getpass.getuser(), "allow_anonymous": "true"}
         usual |= {"persistence": "true", "persistence_location": f"{folder}/", "set_tcp_nodelay": "true"}
@@ -88,9 +90,11 @@ class Mosquitto:
     @contextmanager
     def listening(self, filter_):
         """A list that grows by each message. The session outlasts a restart of the broker."""
-        messages, granted = [], []
+        messages = []
+        granted = []
         client = Client(CallbackAPIVersion.VERSION2, uuid.uuid4().hex, clean_session=False)
-        client.on_message, client.on_subscribe = lambda *given: messages.append(given[2]), lambda *_: granted.append(1)
+        client.on_message = lambda *given: messages.append(given[2])
+        client.on_subscribe = lambda *_: granted.append(1)
         client.reconnect_delay_set(1, 1)
         client.connect("127.0.0.1", self.port)
         client.subscribe(filter_, 1)
@@ -115,7 +119,8 @@ def mosquitto(folder, **options):
 
 class BridgeProcess:
     def __init__(self, folder, broker_url, caller, arguments):
-        self.output, self.errors = folder / "bridge.jsonl", folder / "bridge.log"
+        self.output = folder / "bridge.jsonl"
+        self.errors = folder / "bridge.log"
         self.command = [sys.executable, "-m", "likewire_services", "mqtt", broker_url, "--json", *map(str, arguments)]
         self.settings = {"LIKEWIRE_URL": caller.url, "LIKEWIRE_TOKEN": caller.token, "LIKEWIRE_STATE": str(folder)}
 

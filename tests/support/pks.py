@@ -34,7 +34,8 @@ def presence(documents, words):
 
 def first_topic_figures(model, codes, labels):
     """Precision and F of the codes' first topics, as means over topics."""
-    topics, labels = model.resolve(codes).topics, np.array(labels)
+    topics = model.resolve(codes).topics
+    labels = np.array(labels)
     found = np.array([*model.topics, ""])[topics[np.arange(len(codes)), (topics >= 0).argmax(axis=1)]]
     assert [(model.explain(code).topics or [""])[0] for code in codes[::50]] == found[::50].tolist()
     right, given, true = np.array(
@@ -61,7 +62,9 @@ def quiet_text(topic):
 
 def layered_corpus():
     """Most documents have their topic's own words. The rest have quiet words, which are precise only among those."""
-    rng, texts, labels = random.Random(0), [], []
+    rng = random.Random(0)
+    texts = []
+    labels = []
     for topic, own in toy.OWN_WORDS.items():
         for _ in range(30):
             noise = [word for words in QUIET_WORDS.values() for word in words if rng.random() < 0.3]

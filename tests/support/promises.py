@@ -33,7 +33,8 @@ steps = st.lists(
 
 class Promised:
     def __init__(self):
-        self.content, self.versions = {}, {}
+        self.content = {}
+        self.versions = {}
 
     def apply(self, step):
         """Whether it notifies."""
@@ -43,7 +44,8 @@ class Promised:
             if known is not None and (step.version < known or (step.version == known and withdrawn)):
                 return False
             self.versions[step.document] = step.version
-        before, self.content[step.document] = self.content.get(step.document), step.content
+        before = self.content.get(step.document)
+        self.content[step.document] = step.content
         return step.content is not None and step.content != before
 
     def feed(self):

@@ -34,7 +34,8 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def do_POST(self):
-        receiver, body = self.server, self.rfile.read(int(self.headers["Content-Length"]))
+        receiver = self.server
+        body = self.rfile.read(int(self.headers["Content-Length"]))
         status = receiver.statuses.get(self.path, 204)
         receiver.log.append(
             Post(self.path, {name.lower(): value for name, value in self.headers.items()}, body, status)
@@ -57,7 +58,10 @@ class Receiver(ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.log, self.statuses, self.answer_headers, self.closing = [], {}, {}, threading.Event()
+        self.log = []
+        self.statuses = {}
+        self.answer_headers = {}
+        self.closing = threading.Event()
         self.connections = 0
 
     def verify_request(self, request, client_address):

@@ -78,7 +78,8 @@ class Device:
     """A user's files under `home`, and the commands that keep state about them."""
 
     def __init__(self, home, states, files, url, token):
-        self.home, self.states = home, states
+        self.home = home
+        self.states = states
         settings = {"URL": url, "TOKEN": token, "STATE": states, "CACHE": home / "cache"}
         self.environment = os.environ | {f"LIKEWIRE_{name}": str(value) for name, value in settings.items()}
         for name, text in files.items():

@@ -19,7 +19,9 @@ class Caller:
     """One token's view of a server, over plain HTTP: nothing here retries."""
 
     def __init__(self, url, token, model=None):
-        self.url, self.token, self.model = url, token, model
+        self.url = url
+        self.token = token
+        self.model = model
         self.http = httpx.Client(base_url=url, headers={"Authorization": f"Bearer {token}"}, timeout=60, verify=False)
 
     def call(self, method, path, status, **options):
@@ -64,7 +66,8 @@ class Caller:
         """Every notification up to now."""
         items = []
         while (page := self.page(subscription, after, limit))["items"]:
-            items, after = items + page["items"], page["cursor"]
+            items = items + page["items"]
+            after = page["cursor"]
         return items
 
     def documents(self, subscription, after=None):
@@ -98,7 +101,8 @@ def _events(lines):
 
 def notifications(events, count):
     """The next `count` notifications, passing over heartbeats."""
-    found, deadline = [], time.monotonic() + 60
+    found = []
+    deadline = time.monotonic() + 60
     while len(found) < count:
         assert time.monotonic() < deadline, f"only {len(found)} of {count} notifications came"
         if "data" in (event := next(events)) and "event" not in event:
@@ -108,10 +112,13 @@ def notifications(events, count):
 
 class Embedded(Caller):
     def __init__(self, folder, model=None, **settings):
-        self.folder, self.port, self.private_port = folder, free_port(), free_port()
+        self.folder = folder
+        self.port = free_port()
+        self.private_port = free_port()
         super().__init__(f"http://127.0.0.1:{self.port}", secrets.token_hex(16), model)
         folder.mkdir(parents=True, exist_ok=True)
-        self.data, self.log = folder / "data", folder / "server.log"
+        self.data = folder / "data"
+        self.log = folder / "server.log"
         self.settings = {"data": self.data, "port": self.port, "private_port": self.private_port}
         self.settings |= {"operator_token": self.token, **settings}
         if model is not None:

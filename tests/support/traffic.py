@@ -24,7 +24,8 @@ _PAUSE = 0.2
 
 def publishers(operator):
     """A publisher for each partition."""
-    space, names = operator.call("GET", "/v1/whoami", 200)["space"], {}
+    space = operator.call("GET", "/v1/whoami", 200)["space"]
+    names = {}
     for name in (f"publisher-{number}" for number in range(100)):
         names.setdefault((murmur2(f"{space}/{name}".encode()) & 0x7FFFFFFF) % PARTITIONS, name)
     return [operator.as_(name, "publisher") for name in names.values()]
@@ -71,9 +72,11 @@ class Stream:
     """A reader as the docs describe one: whenever the stream ends, it comes back with its last id."""
 
     def __init__(self, operator, topic):
-        self.topic, self.subscription = topic, patiently(lambda: operator.subscribe(profile(topic)))
+        self.topic = topic
+        self.subscription = patiently(lambda: operator.subscribe(profile(topic)))
         self.caller = Caller(operator.url, operator.token)
-        self.received, self.arrivals = [], {}
+        self.received = []
+        self.arrivals = {}
 
     def read(self, stopping):
         cursor = None
@@ -94,10 +97,13 @@ class Traffic:
     """Each sender takes `{id: text}` and returns the model that encoded them. It is called again until it succeeds."""
 
     def __init__(self, operator, texts):
-        self.operator, self.model, self._texts = operator, operator.model, texts
+        self.operator = operator
+        self.model = operator.model
+        self._texts = texts
         self.streams = [Stream(operator, topic) for topic in INTERESTS]
         self.batches = {}  # by sender: when each was first tried and when acknowledged, its model, its texts
-        self.sent, self.read = threading.Event(), threading.Event()  # set to end the senders, and the readers
+        self.sent = threading.Event()  # set to end the senders
+        self.read = threading.Event()  # and the readers
         self.workers = []
 
     def codes_of(self, publisher):
@@ -117,9 +123,11 @@ class Traffic:
         return send
 
     def publish(self, name, send):
-        rng, ids = random.Random(name), (f"{name}/{number}" for number in itertools.count())
+        rng = random.Random(name)
+        ids = (f"{name}/{number}" for number in itertools.count())
         while not self.sent.wait(_PAUSE):
-            texts, tried = {next(ids): text for text in rng.choices(self._texts, k=8)}, time.monotonic()
+            texts = {next(ids): text for text in rng.choices(self._texts, k=8)}
+            tried = time.monotonic()
             while not self.read.is_set():
                 with riding_out_outages():
                     model = send(texts)

@@ -65,7 +65,8 @@ def test_any_query_gives_one_line_of_plain_words(language, query):
 
 
 def test_the_starters_alphabetical_order_makes_no_word_seem_commoner():
-    vocabulary, usage = Model.starter().vocabulary, usage_of_model(Model.starter())
+    vocabulary = Model.starter().vocabulary
+    usage = usage_of_model(Model.starter())
     counts = [usage.words[word] for word in vocabulary.readable[: vocabulary.listed]]
     assert counts == sorted(counts, reverse=True) and counts[0] == counts[1023] > counts[1024] == counts[2047]
     assert len(usage.words) == vocabulary.listed

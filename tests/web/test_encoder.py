@@ -178,7 +178,8 @@ def test_every_code_point_gives_the_same_tokens(js):
     [("20newsgroups", "en"), ("sib200-eng", "en"), ("sib200-deu", "de"), ("sib200-hun", "hu"), ("sib200-zho", "zh")],
 )
 def test_every_test_document_gets_the_same_code(js, tmp_path, corpus, language, method):
-    (training, labels), (texts, _) = needs.corpus(corpus, "train"), needs.corpus(corpus, "test")
+    training, labels = needs.corpus(corpus, "train")
+    texts, _ = needs.corpus(corpus, "test")
     step = max(1, len(training) // 2500)
     model = likewire.train(training[::step], labels[::step], language=language, method=method)
     model.save(tmp_path / "model")

@@ -85,7 +85,9 @@ def test_the_page_leaves_out_private_comments(read):
 
 
 def test_a_file_as_people_save_it_gives_the_same_words_as_a_clean_one(read):
-    text, note, letter = b"high water at noon on the far shore", ALIKE["note.md"], mail("high water")
+    text = b"high water at noon on the far shore"
+    note = ALIKE["note.md"]
+    letter = mail("high water")
     for name, clean, saved in (
         ("a.txt", text, text + b"\0"),
         ("a.txt", text, b"\x1b[32m" + text),

@@ -25,7 +25,8 @@ EXAMPLES = {f"diary-{n}.txt": f"{text} {SECRET}" for n, text in enumerate(toy.te
 @pytest.fixture(scope="module")
 def boats():
     """Texts that a profile of the examples matches, each with a code of its own."""
-    model, candidates = toy.model(), [f"{text} {SECRET}" for text in toy.texts("sport/sailing", 200, first=2000)]
+    model = toy.model()
+    candidates = [f"{text} {SECRET}" for text in toy.texts("sport/sailing", 200, first=2000)]
     by_code = dict(zip(model.encode_many(candidates), candidates, strict=True))
     scores = model.profile(list(EXAMPLES.values())).scores(list(by_code))
     return [text for _, text in sorted(zip(-scores, by_code.values(), strict=True))]
@@ -74,7 +75,8 @@ def test_a_feed_resumes_after_a_dropped_connection_and_a_reload_and_no_text_is_s
         wire.cut()
         reader.await_state("Reconnecting")
         space.publish({"second": boats[1]}, title="Second")
-        resumed_at, wire.open = len(wire.down), True
+        resumed_at = len(wire.down)
+        wire.open = True
         reader.await_state("Live")
         expect(reader.titles).to_have_text(["Second", "First"])
 
@@ -119,10 +121,12 @@ def test_a_revision_takes_the_place_of_the_earlier_notification(visit, space, bo
 
 
 def test_keywords_and_strictness_change_the_preview_and_are_kept(visit, space):
-    model, texts = toy.model(), toy.texts("sport/sailing", 15, first=3000) + toy.texts("sport/cycling", 15)
+    model = toy.model()
+    texts = toy.texts("sport/sailing", 15, first=3000) + toy.texts("sport/cycling", 15)
     space.publish({str(number): text for number, text in enumerate(texts)})
     visitor = visit(space.url, viewport={"width": 360, "height": 700}).sign_in(space.token)
-    page, examples = visitor.page, list(EXAMPLES.values())
+    page = visitor.page
+    examples = list(EXAMPLES.values())
     visitor.choose(EXAMPLES)
     word = model.profile(examples).interests[0].keywords[0]
     visitor.button(word).first.press("Enter")
@@ -183,7 +187,8 @@ def test_marks_reach_a_subscription_that_was_made_elsewhere_and_can_be_undone(vi
 
 def test_a_recipe_that_the_released_page_stored_opens_whole(visit, space):
     """Its profile has format 1, which lacks the words switched off. Its marks were examples."""
-    model, texts = toy.model(), list(EXAMPLES.values())
+    model = toy.model()
+    texts = list(EXAMPLES.values())
     unlike = model.example_of_code(model.encode(toy.text("home/baking")))
     subscription = space.subscribe(model.profile(texts, unlike=[unlike], disabled=["keel"]))
     shown = space.call("GET", f"/v1/subscriptions/{subscription}", 200)
@@ -228,7 +233,8 @@ def test_a_recipe_that_the_released_page_stored_opens_whole(visit, space):
 
 
 def test_publishing_keeps_out_chosen_words_shows_a_new_models_codes_first_and_can_be_withdrawn(visit, space, boats):
-    old, new = toy.model(), toy.model(method="pks")
+    old = toy.model()
+    new = toy.model(method="pks")
     subscription = space.subscribe(old.profile(list(EXAMPLES.values()), strictness="many"))
     writer = visit(space.url).sign_in(space.new_token("bo", ["publisher"]))
     writer.choose({"log.txt": boats[0]})

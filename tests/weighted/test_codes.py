@@ -42,7 +42,8 @@ def test_fourteen_keywords_fit_twenty_bytes_and_six_fit_eleven():
 
 @given(st.integers(2, 4096), st.integers(1, 40_000), st.integers(6, 20))
 def test_lists_are_as_long_as_they_can_be_without_costing_a_keyword(topics, words, budget):
-    layout, (shortest, longest) = choose_layout(topics, words, budget), (min(size, words) for size in LIST_SIZES)
+    layout = choose_layout(topics, words, budget)
+    shortest, longest = (min(size, words) for size in LIST_SIZES)
     assert layout.fits(budget) and shortest <= layout.list_size <= longest
     assert layout.slots == WeightedLayout.fullest(topics, shortest, budget).slots
     assert layout.list_size == longest or not WeightedLayout.fitting(topics, layout.list_size + 1, layout.slots, budget)
@@ -80,13 +81,15 @@ def test_a_code_does_not_depend_on_its_batch():
 
 
 def test_a_denied_word_is_as_if_it_were_not_there_in_any_form():
-    model, opening = toy.model(), toy.text("home/baking") + " " + toy.text("home/baking", 1)
+    model = toy.model()
+    opening = toy.text("home/baking") + " " + toy.text("home/baking", 1)
     assert model.encode(opening + " Rockets secret", deny=["ROCKET", "secret"]) == model.encode(opening)
     assert "rocket" not in model.example("rocket comet", deny=["rockets"])["keywords"]
 
 
 def test_confidence_falls_on_text_unlike_the_training_documents():
-    familiar, foreign = toy.text("science/space"), "The board approved a dividend as the merger closed: a new launch"
+    familiar = toy.text("science/space")
+    foreign = "The board approved a dividend as the merger closed: a new launch"
     confidences = toy.model().resolve(toy.model().encode_many([familiar, foreign])).confidences[:, 0]
     assert confidences[0] >= 12 and confidences[1] <= 2
 
@@ -112,12 +115,16 @@ def test_words_are_counted_with_early_ones_emphasised(texts):
 
 def slowly_chosen(codec, words, weights, topic):
     """The rule for choosing keywords, in whole numbers and one text at a time."""
-    vector, listed = codec.vectors.astype(object), set(codec.keyword_list(topic).tolist())
+    vector = codec.vectors.astype(object)
+    listed = set(codec.keyword_list(topic).tolist())
     whole = sum(weight * vector[word] for word, weight in zip(words, weights, strict=True))
     aim = np.array([math.floor(127 * value / max(*abs(whole), 1) + 0.5) for value in whole], object)
     ranked = sorted((-weight, word) for word, weight in zip(words, weights, strict=True) if word in listed)
-    left, chosen, total = ranked[: keyword_choice.CANDIDATES], [], 0 * aim
-    length, pull = math.sqrt(sum(weight**2 for weight in weights)), keyword_choice.PULL / math.sqrt(1 + aim @ aim)
+    left = ranked[: keyword_choice.CANDIDATES]
+    chosen = []
+    total = 0 * aim
+    length = math.sqrt(sum(weight**2 for weight in weights))
+    pull = keyword_choice.PULL / math.sqrt(1 + aim @ aim)
 
     def merit(candidate):
         after = total + int(codec.rarity[candidate[1]]) * vector[candidate[1]]
@@ -133,10 +140,8 @@ def slowly_chosen(codec, words, weights, topic):
 def test_keywords_are_those_of_a_direct_reading_of_the_rule():
     model = toy.model(budget=8)
     for text in TEXTS[::2]:
-        weighed, resolved = (
-            weigh(count_words(model.vocabulary, [text]), model.codec.rarity),
-            model.resolve([model.encode(text)]),
-        )
+        weighed = weigh(count_words(model.vocabulary, [text]), model.codec.rarity)
+        resolved = model.resolve([model.encode(text)])
         expected = slowly_chosen(model.codec, weighed.words.tolist(), weighed.weights.tolist(), resolved.topics[0, 0])
         assert resolved.words.tolist() == expected and len(expected) < len(weighed.words)
 
@@ -157,7 +162,8 @@ def test_any_bytes_unpack_or_are_refused(data, versioned):
 
 
 def test_extension_adds_each_missing_generalisation_once_and_marks_it():
-    plain, number = toy.model(), toy.model().vocabulary.forms
+    plain = toy.model()
+    number = toy.model().vocabulary.forms
     pairs = [("comet", "orbit"), ("nebula", "orbit"), ("comet", "galaxy")]
     table = Generalisations.write(*np.array([[number[word] for word in pair] for pair in pairs]).T)
     model = plain.revised({"generalisations": table})

@@ -20,7 +20,8 @@ def refusal(load, *arguments):
 
 def test_a_saved_model_keeps_its_id_and_its_codes(tmp_path):
     toy.model().save(tmp_path / "model")
-    loaded, texts = Model.load(tmp_path / "model"), toy.texts("home/garden", 5)
+    loaded = Model.load(tmp_path / "model")
+    texts = toy.texts("home/garden", 5)
     assert (loaded.id, loaded.encode_many(texts)) == (toy.model().id, toy.model().encode_many(texts))
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
 

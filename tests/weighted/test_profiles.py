@@ -14,7 +14,9 @@ from likewire.model_file.generalisations import Generalisations
 from likewire.model_file.resolved import ADDED
 from support import toy
 
-SPACE, SAILING, BAKING = "science/space", "sport/sailing", "home/baking"
+SPACE = "science/space"
+SAILING = "sport/sailing"
+BAKING = "home/baking"
 
 
 def examples(topic, count=5):
@@ -55,7 +57,8 @@ def test_examples_past_those_that_are_linked_join_their_nearest_interest(monkeyp
 
 
 def test_the_largest_profile_fits_its_limits():
-    model, rng = Model.starter(version=1), np.random.default_rng(0)
+    model = Model.starter(version=1)
+    rng = np.random.default_rng(0)
     words = [model.keywords(topic, 400) for topic in model.topics]
     given = [{"keywords": dict.fromkeys(rng.choice(own, 250).tolist(), 2), "share": 90} for own in words * 3]
     profile = model.profile(given, unlike=given[:100])
@@ -65,7 +68,8 @@ def test_the_largest_profile_fits_its_limits():
 
 
 def test_every_match_scores_above_every_other_code():
-    profile, codes = toy.model().profile(examples(SPACE) + examples(BAKING)), stream(toy.model())
+    profile = toy.model().profile(examples(SPACE) + examples(BAKING))
+    codes = stream(toy.model())
     assert np.array_equal(profile.scores(codes) >= 0, profile.matches(codes)) and profile.matches(codes).any()
     assert len(profile.scores([])) == 0
 
@@ -79,13 +83,17 @@ def test_a_stricter_profile_has_a_higher_threshold_and_no_more_topics():
 
 
 def test_unlike_examples_stop_their_kind_and_leave_the_rest():
-    model, rng = toy.model(), np.random.default_rng(0)
+    model = toy.model()
+    rng = np.random.default_rng(0)
 
     def about(words, count):
         return [" ".join(rng.choice((words + " orbit launch the of").split(), 30)) for _ in range(count)]
 
-    sky, flight = "telescope galaxy nebula comet planet", "rocket astronaut satellite lunar crater"
-    liked, unwanted, wanted = examples(SPACE), model.encode_many(about(flight, 20)), model.encode_many(about(sky, 20))
+    sky = "telescope galaxy nebula comet planet"
+    flight = "rocket astronaut satellite lunar crater"
+    liked = examples(SPACE)
+    unwanted = model.encode_many(about(flight, 20))
+    wanted = model.encode_many(about(sky, 20))
     assert model.profile(liked).matches(unwanted).mean() >= 0.8
     steered = model.profile(liked, unlike=about(flight, 3))
     assert steered.matches(unwanted).mean() <= 0.1 and steered.matches(wanted).mean() >= 0.8
@@ -113,7 +121,8 @@ def test_an_added_keyword_raises_the_codes_that_have_it_and_may_stand_alone():
 
 
 def test_examples_stand_in_for_their_texts_and_codes_for_more_like_this():
-    model, texts = toy.model(), examples(SPACE)
+    model = toy.model()
+    texts = examples(SPACE)
     assert sent(model.profile([model.example(text) for text in texts])) == sent(model.profile(texts))
     assert alerts(model.profile(map(model.example_of_code, model.encode_many(texts)))).keys() == {SPACE}
 
@@ -168,14 +177,16 @@ def test_bad_examples_and_options_are_refused_with_their_cause(texts, options, c
 
 def test_a_stored_profile_scores_exactly_as_before():
     profile = toy.model().profile(examples(SPACE) + examples(BAKING), unlike=examples(SAILING, 1), keywords=["tide"])
-    loaded, codes = Profile.from_dict(sent(profile), toy.model()), stream(toy.model())
+    loaded = Profile.from_dict(sent(profile), toy.model())
+    codes = stream(toy.model())
     assert np.array_equal(loaded.scores(codes), profile.scores(codes)) and sent(loaded) == sent(profile)
 
 
 def test_a_profile_outlives_its_model_though_every_topic_is_renamed_and_one_split():
     texts, labels = toy.corpus(first=100)
     names = [f"t{toy.TOPICS.index(label)}" + "b" * (label == SPACE and place % 2) for place, label in enumerate(labels)]
-    later, profile = likewire.train(texts, names), toy.model().profile(examples(SPACE) + examples(BAKING))
+    later = likewire.train(texts, names)
+    profile = toy.model().profile(examples(SPACE) + examples(BAKING))
     rebound = Profile.from_dict(sent(profile), later)
     assert sent(rebound)["model"] == later.id
     assert [interest.name for interest in rebound.interests] == [interest.name for interest in profile.interests]
@@ -213,7 +224,8 @@ ODD = [
 
 @given(st.data(), st.sampled_from(ODD), st.booleans())
 def test_a_profile_with_any_field_wrong_works_or_is_refused(data, value, rebinding):
-    stored, model = sent(toy.model().profile(examples(SPACE, 2))), toy.model(first=100) if rebinding else toy.model()
+    stored = sent(toy.model().profile(examples(SPACE, 2)))
+    model = toy.model(first=100) if rebinding else toy.model()
     within = data.draw(st.sampled_from([stored, stored["interests"][0], stored["interests"][0]["sample"][0]]))
     within[data.draw(st.sampled_from(sorted(within)))] = value
     try:

@@ -32,7 +32,8 @@ def facts_of(tmp_path_factory):
 
 @given(st.dictionaries(titles, st.lists(titles, unique=True, max_size=3), max_size=4))
 def test_every_article_link_and_category_is_read_back(facts_of, articles):
-    pages, expected = [], []
+    pages = []
+    expected = []
     for title, others in articles.items():
         pages.append(
             page(title, "".join(f"[[{each.replace(' ', '_')}#Part|x]] [[category: {each}]]" for each in others))
