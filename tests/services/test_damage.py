@@ -1,6 +1,8 @@
 """Strangers, lost logs, flipped bits and cut files in a data folder."""
 
+import os
 import random
+import re
 import shutil
 import sqlite3
 from contextlib import closing, suppress
@@ -44,6 +46,18 @@ def damaged_versions(whole, flips=250):
         yield flipped(whole, place, rng.randrange(8))
     for size in (1, 100, len(whole) // 2, len(whole) - 1):
         yield whole[:size]
+
+
+class Unsynced(sqlite3.Connection):
+    def executescript(self, script):
+        return super().executescript("PRAGMA synchronous = OFF;" + re.sub(r"PRAGMA synchronous = \w+;", "", script))
+
+
+@pytest.fixture(autouse=True)
+def _no_waiting_for_the_disk(monkeypatch):
+    """These tests make thousands of files, and none cuts the power."""
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Unsynced))
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
 
 
 @pytest.fixture
