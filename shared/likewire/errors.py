@@ -34,5 +34,5 @@ def reason_of(error: BaseException) -> str:
 def check_version(subject: str, found: int, newest: int) -> None:
     """Refuse a stored format that a later release wrote."""
     if found > newest:
-        message = f"{subject} has format {found}, and this likewire reads up to {newest}: upgrade likewire"
+        message = f"{subject} is from a newer likewire (format {found}; this reads up to {newest}): upgrade likewire"
         raise InputError(message, code="newer_format")

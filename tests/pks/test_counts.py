@@ -89,7 +89,7 @@ STORED = {
 
 def test_first_version_opens_and_a_newer_one_is_refused():
     assert parse_counts(json.dumps(STORED).encode()).model_dump() == STORED
-    with pytest.raises(likewire.InputError, match="upgrade likewire"):
+    with pytest.raises(likewire.InputError, match="newer likewire"):
         parse_counts(json.dumps(STORED | {"version": 2}).encode())
 
 
