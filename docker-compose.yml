@@ -3,7 +3,7 @@ name: likewire
 
 x-service: &service
   image: likewire:local
-  pull_policy: never # the gateway's entry builds it for all six
+  pull_policy: never # the gateway's entry builds it for all of them
   restart: unless-stopped
   read_only: true
   cap_drop: [ALL]
@@ -22,6 +22,7 @@ x-service: &service
     LIKEWIRE_OPERATOR_TOKEN: ${LIKEWIRE_OPERATOR_TOKEN:?set it to 32 random characters or more}
     LIKEWIRE_SECRETS_KEY: ${LIKEWIRE_SECRETS_KEY:?set it to 32 random characters or more, and keep a copy}
     LIKEWIRE_REDIS_PASSWORD: ${LIKEWIRE_REDIS_PASSWORD:?set it to a random password}
+    LIKEWIRE_WEBFEED_NETWORKS: ${LIKEWIRE_WEBFEED_NETWORKS:-}
     LIKEWIRE_DATA: /data
     LIKEWIRE_HOST: 0.0.0.0
     LIKEWIRE_PORT: 8742
@@ -57,6 +58,7 @@ services:
   cascade-selection: { <<: *service, command: [likewire, run, cascade-selection] }
   keyword-repository: { <<: *service, command: [likewire, run, keyword-repository] }
   notifier: { <<: *service, command: [likewire, run, notifier] }
+  collector: { <<: *service, command: [likewire, run, collector] }
 
   kafka:
     image: apache/kafka:4.4.0

@@ -9,6 +9,7 @@ groups:
           or absent(likewire_ready{component="cascade-selection"} == 1)
           or absent(likewire_ready{component="keyword-repository"} == 1)
           or absent(likewire_ready{component="notifier"} == 1)
+          or absent(likewire_ready{component="collector"} == 1)
         for: 2m
         labels: { severity: page }
         annotations:

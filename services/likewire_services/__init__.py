@@ -1,1 +1,1 @@
-"""The six services, their runtimes, the command line and the web page."""
+"""The seven services, their runtimes, the command line and the web page."""

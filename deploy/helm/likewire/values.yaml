@@ -23,6 +23,7 @@ services:
   cascade-selection: { replicas: 2, most: 12, scaleOn: { streams: 20000 }, volume: 20Gi }
   keyword-repository: { replicas: 2 }
   notifier: { replicas: 2, most: 24, scaleOn: { streams: 10000 } }
+  collector: { replicas: 2 }
 
 storageClass: ""
 # Each service may override these with its own `resources`.

@@ -12,10 +12,21 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from likewire.messages.control import Checkpoint, DeadLetter, Keyed, ModelEntry, ModelPiece, Subscription, Token
 from likewire.messages.selection import Selection
 from likewire.messages.streams import StreamEntry
+from likewire.messages.webfeeds import WebFeed, WebFeedState, WebFeedStories
 from likewire_services.app.process import Process
 from likewire_services.cascade_selection.service import CascadeSelection
+from likewire_services.collector.service import Collector
 from likewire_services.document_extension.service import DocumentExtension
-from likewire_services.gateway import marks, operations, published, publishing, subscriptions, tokens, transfers
+from likewire_services.gateway import (
+    marks,
+    operations,
+    published,
+    publishing,
+    subscriptions,
+    tokens,
+    transfers,
+    webfeeds,
+)
 from likewire_services.gateway.forwarding import Forward
 from likewire_services.gateway.relay import TransferRelay
 from likewire_services.gateway.service import Gateway
@@ -38,6 +49,7 @@ from likewire_services.runtime.service import Service, Task
 from likewire_services.runtime.settings import SERVICES, Settings
 from likewire_services.runtime.streams import StreamRegistry
 from likewire_services.runtime.submissions import SubmissionLog
+from likewire_services.runtime.webfeeds import WebFeeds
 from likewire_services.storage import log, lost_logs
 from likewire_services.storage.cache import Cache, MemoryCache
 from likewire_services.storage.sqlite import log_file
@@ -56,6 +68,7 @@ ROUTERS: dict[str, list[APIRouter]] = {
         marks.router,
         tokens.router,
         transfers.router,
+        webfeeds.router,
         operations.router,
     ],
     "notifier": [feed_routes.router, sockets.router, delivery_routes.router],
@@ -158,7 +171,17 @@ class _Builder:
             self.selection,
             self.replicas,
             relay,
+            self.webfeeds,
         )
+
+    @cached_property
+    def webfeeds(self) -> WebFeeds:
+        return WebFeeds(self.table(log.WEBFEEDS, WebFeed), self.table(log.WEBFEED_STATES, WebFeedState, on_disk=True))
+
+    @cached_property
+    def collector(self) -> Collector:
+        stories = self.table(log.WEBFEED_STORIES, WebFeedStories, on_disk=True)
+        return Collector(self.settings, self.logs, self.submissions, self.catalogue, self.webfeeds, stories)
 
     @cached_property
     def topic_identification(self) -> TopicIdentification:
@@ -262,7 +285,7 @@ class _Builder:
 
 @asynccontextmanager
 async def embedded(settings: Settings, partitions: int = 1) -> AsyncIterator[Process]:
-    """All six services, the logs in SQLite and the cache in memory."""
+    """All seven services, the logs in SQLite and the cache in memory."""
     path = settings.data / log_file.LOG_FILE
     if log_file.is_absent(path):
         lost_logs.refuse_new_logs(settings.data, f"{path} is missing or empty")
@@ -287,7 +310,8 @@ async def clustered(settings: Settings, name: str) -> AsyncIterator[Process]:
             urls = getattr(settings, f"{service}_url")
             return await stack.enter_async_context(peers.open_peers(service, urls, settings, connections))
 
-        repository = await reach("repository") if name not in ("keyword-repository", "notifier") else None
+        needs_models = name not in ("keyword-repository", "notifier", "collector")
+        repository = await reach("repository") if needs_models else None
         selecting = name in ("gateway", "notifier", "keyword-repository")
         selectors = (await reach("selection"), await reach("selection", connections=1)) if selecting else None
         notifiers = await reach("notifier") if name == "gateway" else None

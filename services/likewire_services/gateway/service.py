@@ -16,6 +16,7 @@ from likewire_services.runtime.models import ModelRegistry
 from likewire_services.runtime.service import Service, Task
 from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.submissions import SubmissionLog
+from likewire_services.runtime.webfeeds import WebFeeds
 from likewire_services.storage.table import Table
 
 
@@ -32,6 +33,7 @@ class Gateway(Service):
     selection: Selection
     replicas: ReplicaRegistry
     relay: TransferRelay
+    webfeeds: WebFeeds
 
     def tasks(self) -> list[Task]:
         return [partial(remove_clear_secrets, self.subscriptions, self.settings.secrets_key), self.relay.run]

@@ -97,7 +97,8 @@ async def subscribe(
     id_ = _new_id(caller, idempotency_key)
     fields = await _profile_fields(gateway, caller.space, body)
     fields["profile"] = packed(fields["profile"])
-    if body.since == "now":
+    # Whoever follows feeds and then subscribes expects alerts from what those hold.
+    if body.since == "now" and ("since" in body.model_fields_set or not await gateway.webfeeds.any_in(caller.space)):
         fields["start"] = await gateway.submissions.cursor_at_end()
     async with gateway.subscriptions.editing(id_):
         # Looked up after the start is read, so that a try which is overtaken cannot move the other's start forward.

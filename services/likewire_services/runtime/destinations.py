@@ -1,11 +1,14 @@
-"""Where a subscription may push: which addresses a webhook may reach, and which topics are a principal's own."""
+"""Which addresses a webhook or a web feed may have, and which topics are a principal's own to push to."""
 
+import errno
 import re
 import socket
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from typing import Any, Literal
 from urllib.parse import quote
 
+import aiohttp
 from yarl import URL
 
 from likewire.errors import InputError
@@ -14,7 +17,6 @@ from likewire_services.runtime.settings import Settings, networks
 
 Address = IPv4Address | IPv6Address
 
-PRIVATE = "the webhook's address is not public, and the operator has not allowed it in LIKEWIRE_WEBHOOK_NETWORKS"
 _LOOPBACK = IPv4Address("127.0.0.1")
 _NAT64 = ip_network("64:ff9b::/96")
 _UNICAST = ip_network("2000::/3")
@@ -23,8 +25,13 @@ _KAFKA_NAME_CHARACTERS = 249
 
 
 class Guard:
-    def __init__(self, settings: Settings) -> None:
-        self._allowed = networks(settings.webhook_networks)
+    def __init__(self, settings: Settings, subject: Literal["webhook", "web feed"] = "webhook") -> None:
+        setting = f"{subject.replace(' ', '')}_networks"
+        self._allowed = networks(getattr(settings, setting))
+        self._subject = subject
+        self.refusal = (
+            f"the {subject}'s address is not public, and the operator has not allowed it in LIKEWIRE_{setting.upper()}"
+        )
 
     def permits(self, address: Address) -> bool:
         if isinstance(address, IPv6Address):  # it may be an IPv4 address in disguise
@@ -45,9 +52,30 @@ class Guard:
         except (ValueError, IndexError):
             usable = False
         if not usable or " " in url:
-            raise InputError("a webhook's url is http:// or https://, a host and a path", code="invalid_target")
+            raise InputError(
+                f"a {self._subject}'s url is http:// or https://, a host and a path", code="invalid_target"
+            )
         if (address := _written_address(host)) is not None and not self.permits(address):
-            raise InputError(PRIVATE, code="private_target")
+            raise InputError(self.refusal, code="private_target")
+
+    def open_socket(self, address_info: tuple[Any, ...]) -> socket.socket:
+        """The check is on the very address that the socket will connect to, so no later look-up can change it."""
+        family, kind, protocol, _, address = address_info
+        if not self.permits(ip_address(address[0])):
+            raise PermissionError(errno.EACCES, self.refusal)
+        return socket.socket(family, kind, protocol)
+
+    def reason_of(self, error: Exception, peer: str) -> str:
+        """Why a request failed. aiohttp's own words hold the url, which may hold a secret, and what the peer sent."""
+        if isinstance(error, aiohttp.ClientConnectorDNSError):
+            return f"{peer}'s name has no address"
+        if isinstance(error, aiohttp.ClientSSLError):
+            return f"{peer}'s TLS certificate or handshake was not accepted"
+        if isinstance(error, aiohttp.ClientConnectorError):
+            return self.refusal if self.refusal in str(error.os_error) else f"{peer} takes no connection"
+        if isinstance(error, TimeoutError):
+            return f"{peer} did not answer in time"
+        return f"{peer} gave no valid answer ({type(error).__name__})"
 
 
 def _written_address(host: str) -> Address | None:

@@ -1,7 +1,7 @@
-"""Encrypting a webhook's url and secret, with a key that is in no log and no backup.
+"""Encrypting webhooks' urls and secrets and web feeds' addresses, with a key that is in no log and no backup.
 
 The whole url is encrypted, since its path or query may be as secret as its password. AES-SIV needs no nonce, so
-replicas that encrypt the same record agree. The subscription's id is authenticated, so the bytes fit no other.
+replicas that encrypt the same record agree. The record's key is authenticated, so the bytes fit no other.
 """
 
 from functools import lru_cache
@@ -29,12 +29,28 @@ def _cipher(key: SecretStr | None) -> AESSIV:
     return AESSIV(HKDF(SHA256(), 64, salt=None, info=b"likewire webhooks").derive(text.encode()))
 
 
+def encrypt(key: SecretStr | None, data: bytes, owner: str) -> bytes:
+    return _cipher(key).encrypt(data, [owner.encode()])
+
+
+def decrypt(
+    key: SecretStr | None, data: bytes, owner: str, what: str = "it was", remedy: str = "set it again"
+) -> bytes:
+    try:
+        return _cipher(key).decrypt(data, [owner.encode()])
+    except InvalidTag:
+        raise WrongKey(
+            f"{what} encrypted with a key that this server lacks: "
+            f"{remedy}, or have the operator bring back that LIKEWIRE_SECRETS_KEY"
+        ) from None
+
+
 def encrypted(key: SecretStr | None, subscription: Subscription) -> Subscription:
     """The same object if there is nothing to encrypt. Its version stays, and so still tells what the log holds."""
     target = subscription.deliver
     if target is None or target.url is None:
         return subscription
-    data = _cipher(key).encrypt(pack([target.url, target.secret]), [subscription.id.encode()])
+    data = encrypt(key, pack([target.url, target.secret]), subscription.id)
     target = target.model_copy(update={"url": None, "secret": None, "encrypted": data})
     return subscription.model_copy(update={"deliver": target})
 
@@ -43,13 +59,8 @@ def decrypted(key: SecretStr | None, subscription: Subscription) -> Subscription
     target = subscription.deliver
     if target is None or target.encrypted is None:
         return subscription
-    try:
-        url, secret = unpack(_cipher(key).decrypt(target.encrypted, [subscription.id.encode()]))
-    except InvalidTag:
-        raise WrongKey(
-            "the webhook's url and secret were encrypted with a key that this server lacks: "
-            "set the webhook again, or have the operator bring back that LIKEWIRE_SECRETS_KEY"
-        ) from None
+    what = "the webhook's url and secret were"
+    url, secret = unpack(decrypt(key, target.encrypted, subscription.id, what, "set the webhook again"))
     target = target.model_copy(update={"url": url, "secret": secret, "encrypted": None})
     return subscription.model_copy(update={"deliver": target})
 

@@ -52,8 +52,12 @@ class ReplicaRegistry:
         oldest = time.monotonic() - _SILENCE_SECONDS
         return [r for at, r in self._reports.values() if r.service == service and at > oldest and not r.leaving]
 
+    def is_ready(self, service: str) -> bool:
+        return any(replica.ready for replica in self.replicas(service))
+
     def unready(self) -> list[str]:
-        return [service for service in SERVICES if not any(replica.ready for replica in self.replicas(service))]
+        """No request waits for the collector, and an install that follows no web feed needs none."""
+        return [service for service in SERVICES if service != "collector" and not self.is_ready(service)]
 
 
 @dataclass(eq=False)

@@ -26,6 +26,8 @@ GAPS = Counter("likewire_gaps", "Times that a reader was told that unread docume
 PUSHED = Counter("likewire_pushed_messages", "Messages that a webhook or broker has taken.", ["to"])
 PUSH_FAILURES = Counter("likewire_push_failures", "Attempts at a pushed delivery that failed.", ["to"])
 PUSHING = Gauge("likewire_pushing_subscriptions", "Subscriptions that this notifier pushes.")
+WEBFEEDS = Gauge("likewire_webfeeds", "Web feeds that this collector follows.")
+WEBFEED_LOOKS = Counter("likewire_webfeed_looks", "Looks at web feeds: changed, unchanged or failed.", ["result"])
 DRIFT = Gauge("likewire_drift_signal", "An active model's strongest sign of drift; 1 or more is drifting.", ["model"])
 UNSURE = Gauge("likewire_unsure_share", "The share of its recent codes with no topic or low confidence.", ["model"])
 TOPIC_SHARE = Gauge("likewire_topic_share", "A topic's share of the recent codes, in the space `default`.", ["topic"])
@@ -40,3 +42,5 @@ LATENCY = Histogram(
 for _outlet in ("webhook", "mqtt", "kafka"):
     PUSHED.labels(_outlet)
     PUSH_FAILURES.labels(_outlet)
+for _result in ("changed", "unchanged", "failed"):
+    WEBFEED_LOOKS.labels(_result)

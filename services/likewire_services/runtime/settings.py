@@ -19,6 +19,7 @@ SERVICES = (
     "cascade-selection",
     "keyword-repository",
     "notifier",
+    "collector",
 )
 
 
@@ -46,7 +47,7 @@ class Settings(BaseSettings):
     service_token: SecretStr | None = Field(None, min_length=SHORTEST_SECRET)
     """What services show each other. If unset, it is derived from the operator token."""
     secrets_key: SecretStr | None = Field(None, min_length=SHORTEST_SECRET)
-    """Random text that encrypts webhook secrets. `serve` and `cluster` make one in the data folder; `run` needs it."""
+    """Random text that encrypts stored secrets. `serve` and `cluster` make one in the data folder; `run` needs it."""
     retention_seconds: float = Field(30 * 86_400, gt=0)
     """How long a document stays in the feeds."""
     stream_renewal_seconds: float = Field(86_400, gt=0)
@@ -78,6 +79,11 @@ class Settings(BaseSettings):
     """A PEM file of authorities to trust for that broker, in place of the system's."""
     push_kafka: bool = False
     """Whether subscriptions may deliver into the Kafka that the `kafka` settings name, under `serve` too."""
+
+    webfeed_networks: str | None = None
+    """Private or loopback networks that the collector may reach, written as for webhooks. If unset, none."""
+    webfeed_seconds: float = Field(900, gt=0)
+    """How often the collector looks at each web feed."""
 
     kafka: str = "127.0.0.1:9092"
     """Bootstrap servers, separated by commas."""
@@ -114,7 +120,7 @@ class Settings(BaseSettings):
     notifier_url: str | None = None
     """The notifier's private address, for the gateway. Commas separate replicas."""
 
-    @field_validator("webhook_networks")
+    @field_validator("webhook_networks", "webfeed_networks")
     @classmethod
     def _are_networks(cls, text: str | None) -> str | None:
         networks(text)

@@ -32,9 +32,12 @@ DELIVERIES = LogSpec("deliveries", "latest of each key")
 DEAD_LETTERS = LogSpec("dead-letters", "latest of each key")
 REPLICAS = LogSpec("replicas", "briefly")
 TRANSFERS = LogSpec("transfers", "briefly")
+WEBFEEDS = LogSpec("webfeeds", "latest of each key")
+WEBFEED_STATES = LogSpec("webfeed-states", "latest of each key")
+WEBFEED_STORIES = LogSpec("webfeed-stories", "latest of each key")
 ALL_LOGS = (
     SUBMISSIONS, CODES, EXTENDED, TOKENS, SUBSCRIPTIONS, MODELS, MODEL_PIECES, STREAMS, RENEWALS, DELIVERIES,
-    DEAD_LETTERS, REPLICAS, TRANSFERS,
+    DEAD_LETTERS, REPLICAS, TRANSFERS, WEBFEEDS, WEBFEED_STATES, WEBFEED_STORIES,
 )  # fmt: skip
 
 BRIEFLY_SECONDS = 120

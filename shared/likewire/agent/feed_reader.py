@@ -99,7 +99,7 @@ class FeedReader:
         digest = fingerprint(unmarked.to_dict())
         if self._state.get("subscription") and self._state.get("profile") == digest and not self._rewinding:
             return
-        since: Since = "earliest" if self._backfill or self._inbox.cursor(self._name) else "now"
+        since: Since | None = "earliest" if self._backfill or self._inbox.cursor(self._name) else None
         self._state.set("profile", None)
         self._state.set("subscription", self._state.get("subscription") or None)
         if existing := await find_subscription(self._client, self._name):

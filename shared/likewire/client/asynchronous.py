@@ -151,10 +151,12 @@ class AsyncClient(Transport):
     # Subscribing
 
     async def subscribe(
-        self, profile: Profile | Sequence[str], *, name: str | None = None, since: Since = "now"
+        self, profile: Profile | Sequence[str], *, name: str | None = None, since: Since | None = None
     ) -> Json:
         """Subscribe with a profile, or with example texts, which are reduced to a profile here and never sent."""
-        body = {"profile": await self._profile(profile, {}), "since": since} | ({"name": name} if name else {})
+        body = {"profile": await self._profile(profile, {})} | ({"name": name} if name else {})
+        if since:
+            body["since"] = since
         return await self._json(
             "POST", "/v1/subscriptions", json=body, headers={"Idempotency-Key": secrets.token_urlsafe(16)}
         )
@@ -261,6 +263,28 @@ class AsyncClient(Transport):
     ) -> str:  # fmt: skip
         """Get a shared file from its agent, which has `wait` seconds to answer. Returns its ending, as ".pdf"."""
         return await fetch_shared(self, publisher, document, source, into, wait, progress)
+
+    # Web feeds
+
+    async def follow(self, url: str, *, title: str | None = None) -> Json:
+        """Have the server follow a web feed, or the one that a page names. Returns it as `webfeeds` lists it."""
+        return await self._json("POST", "/v1/webfeeds", json={"url": url, "title": title})
+
+    async def follow_opml(self, text: str) -> Json:
+        """The feeds that are now followed, as `items`, and those that cannot be, as `skipped`."""
+        return await self._json("POST", "/v1/webfeeds", json={"opml": text})
+
+    async def webfeeds(self) -> list[Json]:
+        return list((await self._json("GET", "/v1/webfeeds"))["items"])
+
+    async def webfeeds_opml(self) -> str:
+        return (await self.request("GET", "/v1/webfeeds/opml")).text
+
+    async def pause_webfeed(self, id: str, *, paused: bool = True) -> Json:
+        return await self._json("PATCH", _route("webfeeds", id), json={"paused": paused})
+
+    async def unfollow(self, id: str) -> None:
+        await self._delete(_route("webfeeds", id))
 
     # Tokens
 

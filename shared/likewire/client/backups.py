@@ -32,7 +32,8 @@ def summary(path: Path) -> str:
     """Reads the whole file, so it also finds any damage."""
     with path.open("rb") as file:
         counts = Counter(name for name, _ in read_backup(file))
-    return f"{counts['tokens']:,} tokens, {counts['subscriptions']:,} subscriptions and every model"
+    webfeeds = f"{counts['webfeeds']:,} web feeds, " if counts["webfeeds"] else ""
+    return f"{counts['tokens']:,} tokens, {webfeeds}{counts['subscriptions']:,} subscriptions and every model"
 
 
 def restore_backup(client: Client, path: Path, key: str | None, *, check_key: bool, progress: Progress) -> None:
@@ -59,5 +60,6 @@ def _size(record: tuple[str, bytes]) -> int:
 
 def _with_secrets(records: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
     for name, value in records:
-        if name == "subscriptions" and (target := Subscription.from_bytes(value).deliver) and target.encrypted:
+        target = Subscription.from_bytes(value).deliver if name == "subscriptions" else None
+        if name == "webfeeds" or (target and target.encrypted):
             yield name, value

@@ -131,6 +131,13 @@ class Client:
     codes = _call(AsyncClient.codes)
     fetch = _call(AsyncClient.fetch)
 
+    follow = _call(AsyncClient.follow)
+    follow_opml = _call(AsyncClient.follow_opml)
+    webfeeds = _call(AsyncClient.webfeeds)
+    webfeeds_opml = _call(AsyncClient.webfeeds_opml)
+    pause_webfeed = _call(AsyncClient.pause_webfeed)
+    unfollow = _call(AsyncClient.unfollow)
+
     whoami = _call(AsyncClient.whoami)
     create_token = _call(AsyncClient.create_token)
     tokens = _call(AsyncClient.tokens)

@@ -14,15 +14,19 @@ from likewire.errors import InputError
 from likewire.messages.control import Keyed, ModelEntry, ModelPiece, Subscription, Token
 from likewire.messages.packing import pack, unpack
 from likewire.messages.schema import Message
+from likewire.messages.webfeeds import WebFeed, WebFeedState, WebFeedStories
 
-LogName = Literal["model-pieces", "models", "tokens", "subscriptions"]
+LogName = Literal["model-pieces", "models", "tokens", "subscriptions", "webfeed-stories", "webfeed-states", "webfeeds"]
 KINDS: dict[str, type[Keyed]] = {
     "model-pieces": ModelPiece,
     "models": ModelEntry,
     "tokens": Token,
     "subscriptions": Subscription,
+    "webfeed-stories": WebFeedStories,
+    "webfeed-states": WebFeedState,
+    "webfeeds": WebFeed,
 }
-_HEAD = ["likewire backup", 2]  # in format 1, webhooks' urls and secrets are in clear
+_HEAD = ["likewire backup", 3]  # in format 1, webhooks' urls and secrets are in clear; format 3 adds web feeds
 
 
 class Restoration(Message):
@@ -30,7 +34,7 @@ class Restoration(Message):
     key: str | None = Field(None, repr=False)
     """The secrets key of the install that made the backup, if it is not this one's."""
     check_only: bool = False
-    """Write nothing, but refuse if a webhook's secret cannot be decrypted. Otherwise it is stored as it is."""
+    """Write nothing, but refuse if a secret cannot be decrypted. Otherwise it is stored as it is."""
 
 
 class BackupWriter:
@@ -75,7 +79,7 @@ def read_backup(file: BinaryIO) -> Iterator[tuple[str, bytes]]:
         head = [None, None]
     if head[0] != _HEAD[0]:
         raise InputError("this is no likewire backup", code="damaged_backup")
-    if head[1] not in (1, _HEAD[1]):
+    if head[1] not in (1, 2, _HEAD[1]):
         raise InputError(f"the backup has format {head[1]}; this likewire reads format {_HEAD[1]}", code="newer_format")
     while True:
         (name, value), before = frame()

@@ -89,6 +89,7 @@ class NewSubscription(Examples):
     profile: dict[str, Any] | None = None
     name: str | None = Field(None, max_length=limits.NAME_CHARACTERS.most)
     since: Literal["now", "earliest"] = "now"
+    """In a space that follows web feeds, a new subscription that leaves it out begins at the earliest."""
     deliver: Deliver | None = None
     """Where to push the notifications. In a change, leave it out to keep it, or give null to stop pushing."""
 

@@ -30,10 +30,24 @@ def _may_be_key(segment: str) -> bool:
     return any(not _WORD.fullmatch(run) for run in _RUN.findall(segment))
 
 
+def _names_a_secret(name: str) -> bool:
+    return bool(_SECRET_NAME.search(re.sub("(?i)author|keyword", "", name)))
+
+
+def without_secrets(url: str) -> str:
+    """For whoever gave the address: without its login, and with HIDDEN for each parameter that is named like a key."""
+    parts = urlsplit(without_login(url))
+    pairs = [pair.partition("=") for pair in parts.query.split("&")]
+    query = "&".join(
+        name + sign + (HIDDEN if value and _names_a_secret(name) else value) for name, sign, value in pairs
+    )
+    return urlunsplit(parts._replace(query=query))
+
+
 def secrets_of(url: str) -> set[str]:
     """What no link may repeat. A part of the path is not among them, since it may as well be a public name."""
     parts = urlsplit(url)
-    named = [value for name, value in parse_qsl(parts.query) if _SECRET_NAME.search(name.replace("author", ""))]
+    named = [value for name, value in parse_qsl(parts.query) if _names_a_secret(name)]
     credential = unquote(parts.password or parts.username or "")
     return {value for value in (credential, *named) if len(value) >= _SHORTEST_KEY}
 

@@ -23,7 +23,12 @@ _FEW_STRAYS = 16  # too few to tell an encoding by
 
 
 def decode_feed(data: bytes, content_type: str = "") -> str:
-    text = _FORBIDDEN.sub(" ", _decoded(data, content_type)).lstrip("\ufeff \t\r\n")
+    return as_xml(_decoded(data, content_type))
+
+
+def as_xml(text: str) -> str:
+    """Without a declaration, whose encoding no longer holds."""
+    text = _FORBIDDEN.sub(" ", text).lstrip("\ufeff \t\r\n")
     return _XML_DECLARATION.sub("", text[:1024], 1) + text[1024:]
 
 

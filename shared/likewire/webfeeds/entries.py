@@ -1,6 +1,9 @@
 """What a web feed holds, in any of its formats."""
 
 from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from likewire import limits
 
 _TITLE_CHARACTERS = 80
 
@@ -31,6 +34,13 @@ class Entry(NamedTuple):
 class Feed(NamedTuple):
     title: str
     entries: list[Entry]  # oldest first
+
+
+def feed_name(url: str, title: str) -> str:
+    """What alerts call a feed: its title, or else its host. A title that is an address may hold its secrets."""
+    name = " ".join(title.split()) if "://" not in title else ""
+    name = name or urlsplit(url).hostname or ""
+    return name.encode(errors="replace")[: limits.SOURCE_BYTES.most].decode(errors="ignore").strip()
 
 
 class Page(NamedTuple):

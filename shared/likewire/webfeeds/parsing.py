@@ -26,6 +26,8 @@ _HTML = re.compile(r"<(?:!doctype\s+html|html)\b", re.IGNORECASE)
 _ENTRY_END = re.compile(r"</(?:item|entry)>")
 _CHARACTER_REFERENCE = re.compile(r"&#([0-9]+|[xX][0-9a-fA-F]+);?")
 _SURROGATE_PAIR = re.compile(r"&#(5[56][0-9]{3});&#(5[67][0-9]{3});")
+# Before every abstract of arXiv's. It would take the places of real keywords.
+_ANNOUNCEMENT = re.compile(r"^arXiv:\S+\s+Announce Type:\s*\S+\s+Abstract:\s*")
 _PAGE_HEAD_CHARACTERS = limits.MIB
 _FIRST_DATE = 631_152_000  # 1990. An earlier one stands for "unknown"
 
@@ -60,7 +62,8 @@ def parse_feed(data: bytes, url: str, content_type: str = "", asked: str = "") -
         choices = (item.link, item.enclosure) if uses[item.link] == 1 else (item.enclosure, item.link)
         links = (public_link(_joined(base, choice), secrets) for choice in choices if choice)
         date = int(item.date) if _FIRST_DATE < item.date < 1 << 32 else 0
-        return Entry(item.guid, " ".join(item.title.split()), item.body, next(filter(None, links), None), date)
+        body = _ANNOUNCEMENT.sub("", item.body)
+        return Entry(item.guid, " ".join(item.title.split()), body, next(filter(None, links), None), date)
 
     if any(secret in title for secret in secrets):
         title = ""

@@ -62,6 +62,8 @@ class StoryIndex:
         self._db.close()
 
     def set(self, feed: str, packed: bytes) -> None:
+        if packed == self._packed.get(feed, b""):
+            return
         if feed not in self._numbers:
             self._numbers[feed] = len(self._feeds)
             self._feeds.append(feed)

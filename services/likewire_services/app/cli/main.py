@@ -23,7 +23,9 @@ COMMANDS = {
         "rank": "Rank local files by likeness to a folder, with no server",
     },
     "publishing": {
-        "publish": "Publish the codes of files, or follow an RSS or Atom feed",
+        "follow": "Have the server follow web feeds, by address or from an OPML file",
+        "webfeeds": "List, pause, remove and export the web feeds that it follows",
+        "publish": "Publish the codes of files, or of a web feed's entries",
         "encode": "Show the code of each file, and what it discloses",
         "mqtt": "Publish the codes that arrive at an MQTT broker",
     },
@@ -52,8 +54,8 @@ COMMANDS = {
         "wikipedia": "Build an index of Wikipedia's titles, categories and links",
     },
     "operating": {
-        "serve": "Run all six services in one process",
-        "cluster": "Run Kafka, Redis and the six services on this machine",
+        "serve": "Run all seven services in one process",
+        "cluster": "Run Kafka, Redis and the seven services on this machine",
         "run": "Run one service on Kafka and Redis",
         "status": "Show each service's replicas and lag",
         "token": "Create, list and revoke tokens",

@@ -48,6 +48,10 @@ def table(rows: Sequence[dict[str, Any]], columns: Sequence[str], as_json: bool)
     say_table([name.replace("_", " ") for name in columns], ([_cell(row.get(n)) for n in columns] for row in rows))
 
 
+def webfeeds(feeds: Sequence[dict[str, Any]], as_json: bool) -> None:
+    table(feeds, ["id", "title", "state", "count", "last_success", "url", "last_error"], as_json)
+
+
 def _cell(value: str | int | list[str] | None) -> str | int:
     return ",".join(value) if isinstance(value, list) else "-" if value is None else value
 

@@ -1,5 +1,6 @@
 """`likewire train`: a model from a corpus."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
@@ -10,6 +11,7 @@ import typer
 
 from likewire.errors import InputError
 from likewire.model import Model
+from likewire.text.document import Document
 from likewire.text.language import is_wrongly_english
 from likewire_services.app.cli.common import flags, inputs, parsing, terminal
 
@@ -19,7 +21,13 @@ _MOST_SHOWN = 10
 
 def train(
     context: typer.Context,
-    corpus: flags.Corpus,
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="CORPUS...",
+            help="A folder with a subfolder for each topic; a table; or web feeds, by address or in an OPML file.",
+        ),
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write the model.")],
     budget: Annotated[int, typer.Option(metavar="BYTES", help="The most bytes in a code; 11 fits any LoRaWAN.")] = 20,
     language: Annotated[str | None, typer.Option(metavar="TAG", help="Such as de or zh.", show_default="en")] = None,
@@ -41,6 +49,7 @@ def train(
     """Train a model. Documents with no label get one from those like them; with no labels, topics are discovered."""
     if not wordnet:
         parsing.refuse(context, "--wordnet-distance", "without --wordnet")
+    corpus = [Path(source) for source in sources if "://" not in source]
     inputs.check_output(output, [*corpus, *(also or ())])
     earlier = inputs.load_model(parent) if parent else None
     summary: dict[str, Any] = {}
@@ -56,14 +65,28 @@ def train(
         options = inputs.learning_options(levels, wordnet, wordnet_distance, also)
         options |= {"budget": budget, "method": method or "weighted"}
         language = language or (earlier.language if earlier else "en")
-        model, summary = _train_on(corpus, output, earlier, language=language, **options)
+        model, summary = _train_on(sources, output, earlier, language=language, **options)
     _show(model, output, summary, as_json)
     if not as_json and not from_counts:
         terminal.say(_in_words(summary["held_out"]))
 
 
-def _train_on(corpus: list[Path], output: Path, parent: Model | None, **options: Any) -> tuple[Model, dict[str, Any]]:
-    documents = inputs.load_corpus(corpus)
+def _load(sources: list[str]) -> list[Document]:
+    from likewire.webfeeds.sources import feed_corpus, names_feeds
+
+    feeds = [source for source in sources if names_feeds(source)]
+    paths = [Path(source) for source in sources if source not in feeds]
+    documents = inputs.load_corpus(paths) if paths else []
+    if feeds:
+        entries = asyncio.run(feed_corpus(feeds, lambda error: terminal.note(f"skipped {error}")))
+        if not entries:
+            raise InputError("the web feeds gave no entry", code="no_documents")
+        documents += entries
+    return documents
+
+
+def _train_on(sources: list[str], output: Path, parent: Model | None, **options: Any) -> tuple[Model, dict[str, Any]]:
+    documents = _load(sources)
     texts = [document.text for document in documents]
     labels = [document.label for document in documents]
     sizes = Counter(filter(None, labels))

@@ -53,7 +53,7 @@ def cluster(
     replicas: Annotated[list[str] | None, typer.Option(metavar="SERVICE=N", help="May be repeated.")] = None,
     brokers: Annotated[int, typer.Option(min=1, max=5, help="Kafka brokers; fixed at the first start.")] = 1,
 ) -> None:
-    """Run Kafka, Redis and the six services on this machine, behind one address."""
+    """Run Kafka, Redis and the seven services on this machine, behind one address."""
     settings = Settings.load(data=data, host=host, port=port, model=model)
     counts = _counts(replicas or [])
     if settings.model is not None:

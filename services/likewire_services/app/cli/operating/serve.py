@@ -21,7 +21,7 @@ def serve(
     model: Annotated[Path | None, typer.Option(help="A model to activate.", show_default="the starter model")] = None,
     private_port: Annotated[int | None, typer.Option(help="The port of /metrics.", show_default="a free one")] = None,
 ) -> None:
-    """Run all six services in one process, on a SQLite log. Every setting is also a LIKEWIRE_* variable."""
+    """Run all seven services in one process, on a SQLite log. Every setting is also a LIKEWIRE_* variable."""
     settings = Settings.load(data=data, port=port, host=host, model=model, private_port=private_port)
     log_as_json(settings.log_level, "embedded")
     token = "LIKEWIRE_OPERATOR_TOKEN" if settings.operator_token else settings.data / TOKEN_FILE

@@ -1,3 +1,5 @@
+from typing import Any
+
 import typer
 
 from likewire_services.app.cli.common import connection, display, flags, terminal
@@ -7,7 +9,7 @@ _SHOWN_TOPICS = 5  # `likewire topics list` has them all
 
 
 def status(url: connection.Url = None, token: connection.Token = None, as_json: flags.AsJson = False) -> None:
-    """Show each service's replicas and lag. Exits with 1 unless all six are ready and a model is active."""
+    """Show each service's replicas and lag, and failing web feeds. Exits with 1 unless they are ready and a model is active."""
     with connection.connect(url, token) as client:
         answer = client.request("GET", "/v1/status").json()
         if answer["ready"] and client.describe_model()["method"] == "general":
@@ -25,4 +27,13 @@ def status(url: connection.Url = None, token: connection.Token = None, as_json: 
             terminal.say(f"Its stream is {stream['id']}, from {display.counted(stream['codes'], 'code')}.")
             for topic in display.largest_topics(stream)[:_SHOWN_TOPICS]:
                 terminal.say(f"{topic['share']:>7.1%}  {display.line(topic['name'])}")
+        _show_webfeeds(answer.get("webfeeds"))
     raise typer.Exit(0 if answer["ready"] else 1)
+
+
+def _show_webfeeds(webfeeds: dict[str, Any] | None) -> None:
+    if webfeeds and webfeeds["followed"]:
+        failing = webfeeds["failing"]
+        terminal.say(f"\nFollowing {display.counted(webfeeds['followed'], 'web feed')}, {len(failing):,} failing.")
+        for feed in failing:
+            terminal.say("    " + display.line(f"{feed['id']} {feed['title']}: {feed['last_error']}"))

@@ -78,7 +78,7 @@ def subscribe(
                 subscription = await update_subscription(client, inbox, existing, profile, backfill)
             elif texts or query or keyword:
                 profile = await new_profile(client, None)
-                subscription = await client.subscribe(profile, name=name, since="earliest" if backfill else "now")
+                subscription = await client.subscribe(profile, name=name, since="earliest" if backfill else None)
             else:
                 raise InputError(f"you have no subscription named {name!r}", code="not_found")
             terminal.note(f"{'Resuming' if existing else 'Subscribed as'} {name} (id {subscription['id']}).")

@@ -1,0 +1,1 @@
+"""Follows the web feeds of every space, and publishes their news."""
