@@ -18,7 +18,7 @@ from benchmarks.speed.common import Row
 LIBRARY = ("matching", "batches", "encoding", "training", "profiles")
 LIBRARY += ("starter_matching", "starter_batches", "starter_encoding")
 EITHER_MODEL = ("pipeline", "fan_out", "socket_fan_out", "latency")
-SERVICES = (*EITHER_MODEL, "subscriptions", "archive")
+SERVICES = (*EITHER_MODEL, "subscriptions", "archive", "webfeeds")
 BY_HAND = ("soak",)
 HEADER = ("Work", "likewire", "Peer", "Its figure", "Ratio", "Target", "Notes")
 

@@ -12,6 +12,7 @@ import pytest
 import redis
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
+from likewire.webfeeds.opml import Outline, write_opml
 from likewire_services.runtime.settings import SERVICES
 from likewire_services.storage import log
 from likewire_services.storage.kafka.creation import topic_name
@@ -22,9 +23,11 @@ from support.backends import admin, read
 from support.servers import Caller
 from support.traffic import patiently, publishers, steady
 from support.waits import eventually, until
+from support.web_feeds import rss, serving, story
 
 pytestmark = pytest.mark.server
 
+SETTINGS = {"webfeed_networks": "127.0.0.1", "webfeed_seconds": 1}
 STAGES = ("topic-identification", "document-extension")
 
 
@@ -213,3 +216,37 @@ def test_a_cold_start_after_compaction(server, space, sailing):
         space.call("GET", f"/v1/subscriptions/{deleted}", 404)
         Caller(space.url, revoked["token"]).call("GET", "/v1/whoami", 401)
         assert [model["state"] for model in space.call("GET", "/v1/models", 200)["items"]] == ["active", "live"]
+
+
+def test_collectors_share_the_feeds_and_each_story_alerts_once_through_a_kill(server, space, sailing):
+    candidates = toy.texts("sport/sailing", 80, first=2000)
+    texts = [text for text in candidates if sailing.matches([toy.model().encode(f"Race\n\n{text}")])[0]]
+    subscription = space.subscribe(sailing)
+    server.start("collector-2")
+    with serving() as site:
+
+        def offer(numbers):  # every feed carries every story
+            site.body = rss(*(story(number, texts) for number in numbers))
+
+        def alerted(count):
+            until(lambda: len(space.feed(subscription)) >= count)
+            looks = len(site.requests)
+            until(lambda: len(site.requests) > looks + 24)
+            assert sorted(alert["title"] for alert in space.feed(subscription)) == [f"Race {n}" for n in range(count)]
+
+        offer(())
+        opml = write_opml(Outline(f"{site.url}/{number}", f"Feed {number}") for number in range(12))
+        feeds = space.call("POST", "/v1/webfeeds", 201, json={"opml": opml})["items"]
+
+        def shares():
+            return [server.metric(f"collector-{number}", "likewire_webfeeds") for number in (1, 2)]
+
+        until(lambda: sum(shares()) == 12 and all(shares()))
+        offer(range(3))
+        alerted(3)
+        offer(range(6))
+        server.kill("collector-1")
+        until(lambda: server.metric("collector-2", "likewire_webfeeds") == 12)
+        alerted(6)
+        for feed in feeds:
+            space.call("DELETE", f"/v1/webfeeds/{feed['id']}", 204)

@@ -12,7 +12,7 @@ def server(request, tmp_path_factory):
         from support.cluster import cluster as launch
     else:
         launch = embedded
-    with launch(tmp_path_factory.mktemp(request.param), toy.model()) as running:
+    with launch(tmp_path_factory.mktemp(request.param), toy.model(), webfeed_networks="127.0.0.1") as running:
         yield running
 
 

@@ -10,6 +10,7 @@ from likewire.messages.control import Checkpoint, DeadLetter, ModelEntry, ModelP
 from likewire.messages.records import STAMPED_FORMAT, Staged, Submission
 from likewire.messages.streams import Renewal, StreamEntry
 from likewire.messages.transfers import Relayed
+from likewire.messages.webfeeds import WebFeed, WebFeedState, WebFeedStories
 from likewire.model_file.resolved import Resolved
 from likewire_services.mqtt.bindings import Bindings
 from likewire_services.mqtt.connection import Packet
@@ -34,6 +35,9 @@ KINDS = {
     "dead-letters": DeadLetter,
     "replicas": ReplicaReport,
     "transfers": Relayed,
+    "webfeeds": WebFeed,
+    "webfeed-states": WebFeedState,
+    "webfeed-stories": WebFeedStories,
 }
 
 
@@ -64,10 +68,11 @@ def test_extended_records_hold_what_their_codes_mean(sample):
 
 
 def test_a_backup_holds_the_latest_of_each_token_subscription_and_model(sample):
-    kept = ("tokens", "subscriptions", "models", "model-pieces")
+    kept = ("tokens", "subscriptions", "models", "model-pieces", "webfeeds", "webfeed-stories")
     latest = {(record.log, record.key): record.value for record in sample.records() if record.log in kept}
     with (sample.folder / "likewire.backup").open("rb") as file:
-        assert sorted(read_backup(file)) == sorted((log, value) for (log, _), value in latest.items() if value)
+        saved = sorted(record for record in read_backup(file) if record[0] != "webfeed-states")  # those are trimmed
+    assert saved == sorted((log, value) for (log, _), value in latest.items() if value)
 
 
 def test_the_bridge_resumes_its_session_and_its_queue_and_knows_repeats(sample, tmp_path):

@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 from support import toy
+from support.waits import until
 
 
 def rss(*items, title="News"):
@@ -77,3 +78,26 @@ def serving(host="127.0.0.1", port=0):
             yield site
         finally:
             site.shutdown()
+
+
+def story(number, texts, query=""):
+    return tagged(title=f"Race {number}", link=f"https://a.test/{number}{query}", description=texts[number])
+
+
+def looked_at(caller, id_):
+    """A followed feed, once the collector has had its look."""
+
+    def shown():
+        feed = caller.call("GET", f"/v1/webfeeds/{id_}", 200)
+        return feed["state"] != "waiting" and feed
+
+    return until(shown, pause=0.03)
+
+
+def follow(caller, url):
+    return looked_at(caller, caller.call("POST", "/v1/webfeeds", 201, json={"url": url})["id"])
+
+
+def look_again(caller, id_):
+    caller.call("PATCH", f"/v1/webfeeds/{id_}", 200, json={"paused": False})
+    return looked_at(caller, id_)

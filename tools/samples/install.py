@@ -24,6 +24,7 @@ from support import toy
 from support.receivers import delivery, pushing, receiving
 from support.samples import FOR_EVER, SECRETS_KEY
 from support.servers import Caller, Embedded
+from support.web_feeds import follow, item, rss, serving
 from tools.samples import clients, general
 
 # Kafka holds the same keys and values as SQLite. The stages erase what they have read, so a trigger keeps a copy.
@@ -92,6 +93,16 @@ def _populate(server: Embedded, pks: Model) -> dict:
     }
 
 
+def _follow(server: Embedded) -> dict:
+    """In a space of its own. The feed is left paused, so a server that opens the sample calls no one."""
+    reader = server.new_space(server.model)
+    with serving() as site:
+        site.body = rss(item(1))
+        feed = follow(reader, site.url)
+        reader.call("PATCH", f"/v1/webfeeds/{feed['id']}", 200, json={"paused": True})
+    return {"token": reader.token, "id": feed["id"], "url": feed["url"]}
+
+
 def _cluster_records(identity: bytes) -> list[tuple]:
     """Records that only a cluster writes, or that live for no more than minutes."""
     about = {"space": "default", "publisher": "laptop", "ticket": "t" * 16}
@@ -133,7 +144,8 @@ def _keep_data(data: Path, identity: bytes, folder: Path) -> None:
 
 def write(folder: Path, scratch: Path) -> dict:
     model, child, pks = (Model.load(folder / f"{name}.model") for name in ("weighted", "weighted-child", "pks"))
-    server = Embedded(scratch / "server", model, webhook_networks="127.0.0.1", secrets_key=SECRETS_KEY)
+    networks = {"webhook_networks": "127.0.0.1", "webfeed_networks": "127.0.0.1"}
+    server = Embedded(scratch / "server", model, **networks, secrets_key=SECRETS_KEY)
     server.data.mkdir()
     _write_directly(server.data, child, "dead")  # the server lacks that model
     with closing(sqlite3.connect(server.data / "logs.sqlite")) as database:
@@ -142,6 +154,7 @@ def write(folder: Path, scratch: Path) -> dict:
         server.start()
         expected = {"install": _populate(server, pks), **clients.write(server, folder, scratch)}
         expected["install"]["general"] = general.populate(server, Model.load(folder / "general.model"))
+        expected["install"]["webfeed"] = _follow(server)
         (folder / "likewire.backup").write_bytes(server.http.get("/v1/backup").raise_for_status().content)
         [expected["install"]["dead_letter"]] = server.call("GET", "/v1/dead-letters", 200)["items"]
     finally:

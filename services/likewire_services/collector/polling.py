@@ -86,6 +86,7 @@ class Poller:
         return changes | {
             "succeeded_at": now_ms(),
             "due_at": _after(pause),
+            "error": None,
             "failures": 0,
             "validators": encrypt(key, validators.to_bytes(), feed.key),
         }

@@ -87,7 +87,7 @@ def _labelled(feeds: list[Feed]) -> list[Document]:
     labels = set()
     with closing(StoryIndex()) as index:
         for number, (title, entries) in enumerate(feeds, 1):
-            label = title.replace("/", " ").strip()  # a slash would make it a subtopic
+            label = " ".join(title.replace("/", " ").split())  # a slash would make it a subtopic
             if label in labels or not label:
                 label = f"{label} ({number})".strip()
             labels.add(label)

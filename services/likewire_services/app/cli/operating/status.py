@@ -9,7 +9,7 @@ _SHOWN_TOPICS = 5  # `likewire topics list` has them all
 
 
 def status(url: connection.Url = None, token: connection.Token = None, as_json: flags.AsJson = False) -> None:
-    """Show each service's replicas and lag, and failing web feeds. Exits with 1 unless they are ready and a model is active."""
+    """Show the services, their lag, and failing web feeds. Exits with 1 unless it is all ready, with a model."""
     with connection.connect(url, token) as client:
         answer = client.request("GET", "/v1/status").json()
         if answer["ready"] and client.describe_model()["method"] == "general":

@@ -13,12 +13,9 @@ from likewire.webfeeds.addresses import redacted
 from likewire.webfeeds.sources import opml_of
 from likewire_services.app.cli.common import connection, display, flags, terminal
 
-app = flags.new_app()
-
 _WAIT_SECONDS = 20
 
 
-@app.command()
 def follow(
     sources: Annotated[
         list[str], typer.Argument(metavar="URL_OR_OPML...", help="Feeds, pages that name theirs, and OPML files.")
