@@ -24,6 +24,8 @@ class Limit(NamedTuple):
 FILE_BYTES = Limit(100 * MIB, "bytes", "a document's file, packed or unpacked")
 TEXT_CHARACTERS = Limit(20_000_000, "characters", "a document's text")
 HTML_DEPTH = Limit(5000, "levels", "the nesting of HTML")
+HTML_TAGS = Limit(2_000_000, "tags", "a page of HTML")
+BIBTEX_ENTRIES = Limit(200_000, "entries", "a BibTeX file")
 CORPUS_BYTES = Limit(1024 * MIB, "bytes", "one table of a corpus, unpacked")
 COUNTS_BYTES = Limit(256 * MIB, "bytes", "a file of counts")
 WEBFEEDS = Limit(2000, "web feeds", "a space, or an OPML file")

@@ -166,7 +166,7 @@ def test_an_output_that_cannot_hold_a_character_gets_an_escape_and_valid_json(tm
     assert json.loads(as_json)["path"] == "é火🚀.txt" and name == b"\xe9\\u706b\\U0001f680.txt"
 
 
-def test_rows_with_several_tags_can_be_encoded_though_not_trained_on(tmp_path):
+def test_rows_with_several_tags_are_encoded_and_training_says_which_tag_it_takes(tmp_path):
     (tmp_path / "posts.jsonl").write_text(json.dumps({"text": toy.text("home/baking"), "tags": ["bread", "home"]}))
     assert "home/baking" in run("encode posts.jsonl --model toy.model").out
-    assert "has one label" in run("train posts.jsonl -o new.model", fails=True).err
+    assert "gets the commonest as its label" in run("train posts.jsonl -o new.model", fails=True).err

@@ -1,6 +1,7 @@
 """Small files of each kind, made from their parts."""
 
 import io
+import string
 import zipfile
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
@@ -70,3 +71,52 @@ def multipart(kind, *parts):
 
 def mbox(*messages):
     return b"".join(b"From a@example.org Thu Jan  1 10:00:00 2026\n" + message + b"\n" for message in messages)
+
+
+def _relations(targets):
+    links = "".join(f'<Relationship Id="r{number}" Target="{target}"/>' for number, target in enumerate(targets))
+    return f"<Relationships>{links}</Relationships>"
+
+
+def xlsx(*sheets, hidden=()):
+    """Each sheet maps cells' names to texts, in order. Texts are shared strings, as Excel writes them."""
+    texts = list(dict.fromkeys(text for sheet in sheets for text in sheet.values()))
+    places = {text: place for place, text in enumerate(texts)}
+    strings = "".join(f"<si><r><t>{text}</t></r><rPh><t>spoken</t></rPh></si>" for text in texts)
+    parts = {"xl/sharedStrings.xml": f"<sst>{strings}</sst>"}
+    listed = ""
+    for number, sheet in enumerate(sheets):
+        rows = {}
+        for name, text in sheet.items():
+            cell = f'<c r="{name}" t="s"><v>{places[text]}</v></c>'
+            rows.setdefault(name.lstrip(string.ascii_uppercase), []).append(cell)
+        body = "".join(f'<row r="{row}">{"".join(cells)}</row>' for row, cells in rows.items())
+        parts[f"xl/worksheets/sheet{number}.xml"] = f"<worksheet><sheetData>{body}</sheetData></worksheet>"
+        listed += f'<sheet r:id="r{number}" state="{"hidden" if number in hidden else "visible"}"/>'
+    parts["xl/workbook.xml"] = f'<workbook xmlns:r="urn:r"><sheets>{listed}</sheets></workbook>'
+    parts["xl/_rels/workbook.xml.rels"] = _relations(f"worksheets/sheet{n}.xml" for n in range(len(sheets)))
+    return zipped(parts)
+
+
+def ods(*rows):
+    gap = '<t:table-cell t:number-columns-repeated="1000"/>'
+    cells = (gap.join(f"<t:table-cell><t:p>{text}</t:p></t:table-cell>" for text in row) for row in rows)
+    body = "".join(f"<t:table-row>{row}</t:table-row>" for row in cells)
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    return zipped({"mimetype": kind, "content.xml": f'<t:table xmlns:t="urn:t">{body}</t:table>'})
+
+
+def pptx(*slides, notes=None):
+    """The slides are named in reverse, so that only the presentation gives their order. The first has the notes."""
+    names = [f"slide{len(slides) - number}.xml" for number in range(len(slides))]
+    parts = {
+        f"ppt/slides/{name}": f"<sld><p><t>{text}</t></p><p><fld><t>7</t></fld></p></sld>"
+        for name, text in zip(names, slides, strict=True)
+    }
+    listed = "".join(f'<sldId id="9" r:id="r{number}"/>' for number in range(len(slides)))
+    parts["ppt/presentation.xml"] = f'<presentation xmlns:r="urn:r">{listed}</presentation>'
+    parts["ppt/_rels/presentation.xml.rels"] = _relations(f"/ppt/slides/{name}" for name in names)
+    if notes:
+        parts[f"ppt/slides/_rels/{names[0]}.rels"] = _relations(["../notesSlides/n.xml", "../slideLayouts/l.xml"])
+        parts["ppt/notesSlides/n.xml"] = f"<notes><p><t>{notes}</t></p></notes>"
+    return zipped(parts)

@@ -74,3 +74,34 @@ def test_a_table_with_a_text_column_gives_its_rows_and_any_other_is_one_document
     (tmp_path / "a.csv").write_text("id,text\nx,high tide\ny,low tide\n")
     (tmp_path / "b.csv").write_text("port,height\nDover,6\n")
     assert [each.id.partition("/")[2] for each in likewire.read(tmp_path)] == ["a.csv#x", "a.csv#y", "b.csv"]
+
+
+ORIGINALS = ["a.txt", "paper.tex", "page.html", "logseq/pages/b.md", "Inbox.mbox/mbox"]
+LITTER = [
+    *("$RECYCLE.BIN/S-1-5-21/$R1.txt", "RECYCLER/S-1-5-21/Dc1.txt", "#recycle/a.txt", "@eaDir/a.txt", "#a.txt#"),
+    *("b.tmp", "b.pdf.crdownload", "b.txt.bak", "a.txt.orig", "Backup of a.txt", "logseq/bak/b.md", "b.gdoc", "b.url"),
+    *("a.txt:Zone.Identifier", "a.sync-conflict-20260101-101500-ABCDEF1.txt", "a_conflict-20260101-101500.txt"),
+    *("a (Ann's conflicted copy 2026-01-01).txt", "a (conflicted copy 2026-01-01 101500).txt", "a-DESKTOP-4F7K2QX.txt"),
+    *("a (Anns in Konflikt stehende Kopie 2026-01-01).txt", "a-Ann’s MacBook Pro.txt"),
+    *("paper.aux", "paper.log", "paper.synctex.gz", "journal.cls", "page_files/x.js", "Inbox.mbox/table_of_contents"),
+]
+LOOK_ALIKES = [
+    *("recycled/a.txt", "bak/a.txt", "backup/a.txt", "tmp/a.txt", "drafts.tmp/a.txt", "case_files/a.txt", "ship.log"),
+    *("a (conflict of laws).txt", "a-desktop-version.txt", "only (conflicted copy 2026-01-01).txt", "only.old"),
+    *("a 2.txt", "a (1).txt", "a - Copy.txt", "#tides#"),
+]
+
+
+def test_litter_is_passed_over_and_no_document_with_it(tmp_path):
+    for number, name in enumerate(ORIGINALS + LITTER + LOOK_ALIKES):
+        fill(tmp_path, name)
+        (tmp_path / name).write_text(f"high tide {number:02}")
+    assert sorted(names(tmp_path)) == sorted(ORIGINALS + LOOK_ALIKES)
+    assert len(list(likewire.read(tmp_path / "b.tmp"))) == 1
+
+
+def test_a_numbered_copy_is_litter_only_while_it_has_the_same_bytes(tmp_path):
+    fill(tmp_path, "a.txt", "a 2.txt", "a (1).txt", "a - Copy.txt", "Copy of a.txt", "a-OFFICE.txt")
+    assert names(tmp_path) == ["a.txt"]
+    (tmp_path / "a 2.txt").write_text("low tide")
+    assert names(tmp_path) == ["a 2.txt", "a.txt"]

@@ -12,7 +12,7 @@ import likewire
 from likewire import limits
 from likewire.text.files import read_all
 from support import needs
-from support.documents import docx, epub, mail, mbox, multipart, odt, paragraph, pdf, zipped
+from support.documents import docx, epub, mail, mbox, multipart, odt, paragraph, pdf, pptx, xlsx, zipped
 from support.notes import COMMENTED
 
 SAMPLES = {
@@ -23,23 +23,15 @@ SAMPLES = {
     "a.html": b"<!DOCTYPE html><html><body><p>high <b>tide</b></p></body></html>",
     "a.eml": mail("tide", subject="high"),
     "a.mbox": mbox(mail("tide", subject="high")),
+    "a.pptx": pptx("high", "tide"),
+    "a.xlsx": xlsx({"A1": "high", "C2": "tide"}),
+    "a.rtf": b"{\\rtf1 high {\\b tide}}",
+    "a.tex": b"\\documentclass{article}\\begin{document}high \\emph{tide}\\end{document}",
+    "a.ipynb": b'{"cells": [{"cell_type": "markdown", "source": ["high ", "tide"]}]}',
+    "a.emlx": b"71   \n" + mail("tide", subject="high") + b'<?xml version="1.0"?>\n<plist><key>flags</key></plist>',
     "a.md": b"high tide\n",
     "a.txt": b"high tide\n",
 }
-
-
-@pytest.fixture
-def read(tmp_path):
-    def documents(name, data):
-        (tmp_path / name).write_bytes(data)
-        return list(likewire.read(tmp_path / name))
-
-    return documents
-
-
-@pytest.fixture
-def words(read):
-    return lambda name, data: " ".join(" ".join(document.text for document in read(name, data)).split())
 
 
 def test_public_sample_files_give_their_words_or_are_refused():
@@ -171,10 +163,12 @@ REFUSED = {
     "drm.epub": (epub(["\x01\x02"], encrypted="book/text/ch%200.xhtml"), "locked_file"),
     "secret.eml": (multipart("encrypted", ("X: y", "Version: 1")), "locked_file"),
     "photo.png": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "unsupported_file"),
-    "letter.doc": (b"{\\rtf1 high tide}", "unsupported_file"),
+    "letter.doc": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1 high tide", "unsupported_file"),
     "files.zip": (zipped({"a.txt": "high tide"}), "unsupported_file"),
     "empty.txt": (b"", "empty_file"),
     "blank.html": (b"<script>x</script>", "empty_file"),
+    "many.html": (b"<p>" * 2_000_001, "limit_exceeded"),
+    "many.bib": (b"@a{" * 200_001, "limit_exceeded"),
     "deep.html": (b"<div>" * 6000, "limit_exceeded"),
 }
 
@@ -222,4 +216,13 @@ def test_reading_plain_text_loads_no_other_parser(tmp_path):
     (tmp_path / "a.txt").write_text("high tide")
     script = "import likewire, sys; list(likewire.read(sys.argv[1])); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).split()
-    assert not {"pypdfium2", "selectolax", "markdown_it", "defusedxml", "numpy"}.intersection(loaded)
+    assert not {
+        "pypdfium2",
+        "selectolax",
+        "markdown_it",
+        "defusedxml",
+        "numpy",
+        "bibtexparser",
+        "pylatexenc",
+        "striprtf",
+    }.intersection(loaded)

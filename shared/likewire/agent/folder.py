@@ -17,17 +17,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from likewire import limits
 from likewire.agent.clock import running_time
+from likewire.agent.continuity import carried_over
 from likewire.agent.outbox import Outbox, OutboxEntry
 from likewire.agent.state import State, fingerprint, from_blob, to_blob
 from likewire.errors import InputError
 from likewire.text import files
 from likewire.text.document import Document
-from likewire.text.folders import is_hidden
+from likewire.text.litter import is_hidden
 
 if TYPE_CHECKING:
     from likewire.model import Model
 
-_READERS = 2  # raise it when a reader begins to leave something private out, so that every file is read again
+_READERS = 3  # raise it when a reader gives other text, so that every file is read again
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,8 @@ class Folder:
 
     async def scan(self, model: "Model") -> FolderScan:
         scan = FolderScan()
-        present = await asyncio.to_thread(self._list, scan)
+        litter: set[Path] = set()
+        present = await asyncio.to_thread(self._list, scan, litter)
         missing = {self._known[path].digest: path for path in self._known.keys() - present.keys()}
         stale = {Path(entry.place) for entry in self._outbox.waiting() if entry.status == "stale"}
         options = fingerprint(model.id, self._outbox.disclosure, self.scope, _READERS)
@@ -145,22 +147,27 @@ class Folder:
         if absent := self._known.keys() - present.keys():
             now = running_time(self._state)
             for path in absent:
-                self._handle_missing(path, scan, now, maybe_moved=self._known[path].size in arriving)
+                if litter.isdisjoint((path, *path.parents)):
+                    self._handle_missing(path, scan, now, maybe_moved=self._known[path].size in arriving)
+                else:
+                    self._remove(path, scan)
         return scan
 
-    def _list(self, scan: FolderScan) -> dict[Path, os.stat_result]:
+    def _list(self, scan: FolderScan, litter: set[Path]) -> dict[Path, os.stat_result]:
         present = {}
         started = time.thread_time()
         for root in dict.fromkeys([self.scope.folder, *self.scope.shared]):
             if not os.path.exists(root) or root.resolve() != root:  # noqa: PTH110 (Path.exists may raise)
                 self._note_once(f"{root} is not there; what it held is kept for now")
                 continue
-            for path in files.walk(root, self._note_skipped, follow_links=False) if root.is_dir() else [root]:
+            listed = files.walk(root, self._note_skipped, follow_links=False, passed_over=litter.update)
+            for path in listed if root.is_dir() else [root]:
                 try:
                     if self.scope.covers(path) and stat.S_ISREG((status := path.lstat()).st_mode):
                         present[path] = status
                 except OSError:
                     continue  # gone or locked since it was listed: judged with the missing
+        litter -= {folder for root in self.scope.shared for folder in (root, *root.parents)}  # shared by name
         scan.listing_seconds = time.thread_time() - started
         return present
 
@@ -175,7 +182,12 @@ class Folder:
                 with self._db:
                     self._outbox.move(str(missing[digest]), str(path))
                     self._forget(missing.pop(digest))
-            examples, entries = await asyncio.to_thread(self._reduce, path, model)
+            documents = await asyncio.to_thread(documents_in, path)
+            if self.scope.shares(path):
+                carried = await asyncio.to_thread(carried_over, self._outbox, str(path), documents, model)
+                with self._db:
+                    self._outbox.put(carried)
+            examples, entries = await asyncio.to_thread(self._reduce, path, documents, model)
             if _stamp(path.lstat()) != known.stamp:
                 scan.unsettled += 1
                 return
@@ -188,18 +200,21 @@ class Folder:
             if rewriting or error.code == "unreadable_file":
                 return
             digest = ""
+            documents = []
             examples = []
             entries = []
         with self._db:
             self._outbox.put(entries)
-            self._outbox.withdraw(str(path), keep={entry.part for entry in entries})
+            parts = [document.id for document in documents] if entries else []
+            self._outbox.withdraw(str(path), keep={*parts, *(entry.part for entry in entries)})
             self._known[path] = known = known._replace(digest=digest)
             row = [to_blob(path), *known, json.dumps(examples)]
             self._db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         scan.read += 1
 
-    def _reduce(self, path: Path, model: "Model") -> tuple[list[dict[str, Any]], list[OutboxEntry]]:
-        documents = documents_in(path)
+    def _reduce(
+        self, path: Path, documents: list[Document], model: "Model"
+    ) -> tuple[list[dict[str, Any]], list[OutboxEntry]]:
         deny = self._outbox.disclosure.deny
         examples = [model.example(d.text, deny) for d in documents if path.is_relative_to(self.scope.folder)]
         shared = documents if self.scope.shares(path) else []
@@ -211,11 +226,14 @@ class Folder:
         since = self._known[path].missing_since
         self._set_missing(path, since := since or now)
         if now - since >= (max(wait, self._waits.folder) if maybe_moved else wait):
-            with self._db:
-                self._forget(path)
-            scan.removed += 1
+            self._remove(path, scan)
         elif wait == self._waits.settle:
             scan.unsettled += 1
+
+    def _remove(self, path: Path, scan: FolderScan) -> None:
+        with self._db:
+            self._forget(path)
+        scan.removed += 1
 
     def _wait_for(self, path: Path) -> float | None:
         """How long to wait for a file that was not listed. None if it may well be there, behind a locked folder."""

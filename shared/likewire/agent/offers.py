@@ -3,27 +3,63 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
-from likewire.agent.publisher import Offer
+from likewire.agent.disclosure import Disclosure
+from likewire.agent.outbox import Outbox
+from likewire.agent.publisher import SENT_AS_TEXT, Offer
+from likewire.agent.state import State, fingerprint
 from likewire.text.document import Document
+from likewire.text.earlier import earlier_documents
 
 
 def offers_of(
     documents: Iterable[Document], paths: list[Path], link: str | None, deny_file: Path | None
 ) -> Iterator[Offer]:
     """The documents were read from `paths`, and `link` is where each of those is on the web."""
-    for document in documents:
-        assert document.path is not None
-        if deny_file and document.path.samefile(deny_file):
+    for path, read in groupby(documents, lambda document: document.path):
+        assert path is not None
+        if deny_file and path.samefile(deny_file):
             continue
         url = link
-        if link and (paths != [document.path] or link.endswith("/")):
-            root = next((path for path in paths if path in document.path.parents), document.path.parent)
-            url = address_under(link, document.path.relative_to(root))
-        part = document.id.partition("/")[2].removeprefix(document.path.name)
-        yield Offer(str(place_of(document.path)), replace(document, id=part), url)
+        if link and (paths != [path] or link.endswith("/")):
+            root = next((given for given in paths if given in path.parents), path.parent)
+            url = address_under(link, path.relative_to(root))
+        place = str(place_of(path))
+        parts = (replace(each, id=each.id.partition("/")[2].removeprefix(path.name)) for each in read)
+        first = next(parts)
+        is_mailbox = first.row is None and "#" in first.id  # which may not fit in memory, and whose keys never change
+        file = [] if is_mailbox else [first, *parts]
+        yield Offer(place, first, url, file)
+        yield from (Offer(place, document, url) for document in file[1:] or parts)
+
+
+def as_sent_before(offers: Iterable[Offer], state: State) -> Iterator[Offer]:
+    """For texts that the server encodes, of which no hash is kept here. The server knows a text that it has had.
+
+    So a file that 0.1.0 sent goes on being sent as that version read it, until it changes.
+    """
+    outbox = Outbox(state, Disclosure())
+    for place, group in groupby(offers, lambda offer: offer.place):
+        rest = iter(group)
+        first = next(rest)
+        key = f"read as before {fingerprint(place)}"
+        now = fingerprint([document.text for document in first.file])
+        parts = {entry.part for entry in outbox.at(place) if entry.digest == SENT_AS_TEXT}
+        if state.get(key) is None:
+            state.set(key, now if parts else "")
+        unchanged = first.file and state.get(key) == now
+        if unchanged and (earlier := earlier_documents(Path(place), whole="" in parts)):
+            parts_now = {document.row: document.id for document in first.file}
+            for number, document in enumerate(earlier):
+                renamed = replace(document, id=parts_now.get(document.row, document.id))
+                yield Offer(place, renamed, first.url, () if number or "" in parts else first.file)
+        else:
+            state.set(key, "")
+            yield first
+            yield from rest
 
 
 def address_under(link: str, place: PurePath) -> str:

@@ -19,6 +19,12 @@ from likewire.text.document import Document
 from likewire.webfeeds.addresses import redacted
 
 
+class Disclosed(NamedTuple):
+    title: str | None
+    url: str | None
+    digest: str
+
+
 class OutboxEntry(NamedTuple):
     id: str
     place: str  # a file's path, or a feed's address
@@ -69,14 +75,32 @@ class Outbox(SendRecord[OutboxEntry]):
     def waiting(self) -> list[OutboxEntry]:
         return self._select("status != 'sent'")
 
+    def at(self, place: str) -> list[OutboxEntry]:
+        return self._select("place = ?", to_blob(place))
+
+    def _of(self, place: str, part: str) -> OutboxEntry | None:
+        return next(iter(self._select("place = ? AND part = ?", to_blob(place), to_blob(part))), None)
+
+    def disclosed(self, document: Document, model: Encoder, url: str | None) -> Disclosed:
+        """A record's own link tells as much as its title, and goes with it."""
+        title = self.disclosure.title(document, model)
+        url = self.disclosure.url(url or (document.url if title else None), model)
+        return Disclosed(
+            title, url, fingerprint(document.text, title, url, self.disclosure.previews, self.disclosure.deny)
+        )
+
+    def covered(self, place: str, document: Document, digest: str) -> OutboxEntry:
+        """For a record of a file that was published whole. Until the record changes, the file's entry stands for it."""
+        return OutboxEntry(self._new_id(place, document), place, document.id, digest, "sent")
+
     def prepare(self, place: str, document: Document, model: Encoder, url: str | None = None) -> OutboxEntry:
         """The entry that a document should have: the one it has, if nothing changed. `document.id` is its part."""
-        title = self.disclosure.title(document, model)
-        url = self.disclosure.url(url, model)
-        digest = fingerprint(document.text, title, url, self.disclosure.previews, self.disclosure.deny)
-        old = next(iter(self._select("place = ? AND part = ?", to_blob(place), to_blob(document.id))), None)
-        if old and old.digest == digest and old.status != "stale":
-            return old
+        title, url, digest = self.disclosed(document, model, url)
+        old = self._of(place, document.id)
+        if old and old.digest == digest:
+            standing = old if old.code is not None else self._of(place, "")
+            if standing and standing.code is not None and standing.status != "stale":
+                return standing
         return OutboxEntry(
             old.id if old else self._new_id(place, document), place, document.id, digest, "queued", model.id,
             model.encode_many([document.text], self.disclosure.deny)[0], title, url,
@@ -100,7 +124,7 @@ class Outbox(SendRecord[OutboxEntry]):
 
     def withdraw(self, place: str, keep: Collection[str] = ()) -> list[OutboxEntry]:
         """Queue the withdrawal of a place's documents, but for the parts to keep. What never left is just dropped."""
-        gone = [entry for entry in self._select("place = ?", to_blob(place)) if entry.part not in keep]
+        gone = [entry for entry in self.at(place) if entry.part not in keep]
         self._db.executemany("DELETE FROM outbox WHERE id = ?", [[entry.id] for entry in gone if not entry.disclosed])
         withdrawals = [
             OutboxEntry(entry.id, place, entry.part, "", "queued", disclosed=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from likewire.agent.continuity import carried_over
 from likewire.agent.disclosure import Disclosure
 from likewire.agent.outbox import Outbox, OutboxEntry
 from likewire.agent.state import State, fingerprint
@@ -15,11 +16,14 @@ from likewire.client.thin import ThinModel
 from likewire.model_file.vocabulary import Vocabulary
 from likewire.text.document import Document
 
+SENT_AS_TEXT = "text"  # in place of a digest
+
 
 class Offer(NamedTuple):
     place: str
     document: Document
     url: str | None = None
+    file: Sequence[Document] = ()  # with the first offer of a file, all its documents
 
 
 class _NoModel(NamedTuple):
@@ -68,12 +72,17 @@ class Publisher:
     async def prepare(self, offers: Sequence[Offer], encoder: Encoder | None = None) -> list[OutboxEntry]:
         """What would be sent."""
         model = encoder or await self._encoder()
-        return await asyncio.to_thread(lambda: [self.outbox.prepare(p, d, model, url) for p, d, url in offers])
+        return await asyncio.to_thread(lambda: [self._entry_for(offer, model) for offer in offers])
+
+    def _entry_for(self, offer: Offer, model: Encoder) -> OutboxEntry:
+        if offer.file and (carried := carried_over(self.outbox, offer.place, offer.file, model, offer.url)):
+            self._put(carried)
+        return self.outbox.prepare(offer.place, offer.document, model, offer.url)
 
     async def publish(self, offers: Sequence[Offer], *, resend: bool = True) -> list[OutboxEntry]:
         """Each offer's entry, as it was before it was sent. `resend` repeats what the server should have."""
         entries = await self.prepare(offers)
-        due = [entry for entry in entries if resend or entry.status != "sent"]
+        due = list({entry.id: entry for entry in entries if resend or entry.status != "sent"}.values())
         while due:
             self._put(due)
             stale = {entry.id for entry in await self.outbox.send(self._client, due)}
@@ -88,12 +97,15 @@ class Publisher:
         language = (await self._client.describe_model())["language"]
         prepared = await self.prepare(offers, _NoModel(language))
         entries = [
-            entry._replace(status="stale", model=None, code=b"", digest="text", disclosed=True) for entry in prepared
+            entry._replace(status="stale", model=None, code=b"", digest=SENT_AS_TEXT, disclosed=True)
+            for entry in prepared
         ]
-        self._put(entries)
+        # A record has another part's entry while its file's stands for it.
+        due = [(offer, entry) for offer, entry in zip(offers, entries, strict=True) if entry.part == offer.document.id]
+        self._put(entry for _, entry in due)
         publications = (
             Publication(entry.id, offer.document.text, self.outbox.source, None, entry.title, entry.url, entry.preview)
-            for offer, entry in zip(offers, entries, strict=True)
+            for offer, entry in due
         )
         await self._client.publish(publications, send_text=True)
         return entries

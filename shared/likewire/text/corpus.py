@@ -14,13 +14,17 @@ from pathlib import Path
 from likewire import limits
 from likewire.atomic import atomic_write
 from likewire.errors import InputError
+from likewire.text.collection import TABLE_ENDINGS, WORKBOOK_ENDINGS, read_collection
+from likewire.text.decoding import decode
 from likewire.text.document import Document, with_distinct_ids
-from likewire.text.files import TABLE_ENDINGS, PathLike, read_file
+from likewire.text.files import PathLike, read_file
 from likewire.text.folders import Skipped, ending, opened, read_bytes, refuse, walk
-from likewire.text.tables import NoTextColumn, read_table
+from likewire.text.tables.columns import NoTextColumn, documents_of, numbered
 from likewire.text.tables.separated import guard
+from likewire.text.tables.text_tables import table_rows
 
 _COLUMNS = ("id", "label", "title", "text")
+_TABLE_ENDINGS = TABLE_ENDINGS | WORKBOOK_ENDINGS
 
 
 def read_corpus(paths: PathLike | Iterable[PathLike], skipped: Skipped = refuse) -> list[Document]:
@@ -71,7 +75,7 @@ def clean_label(label: str) -> str:
 
 
 def _read_named_file(path: Path, skipped: Skipped) -> list[Document]:
-    table = ending(path) in TABLE_ENDINGS
+    table = ending(path) in _TABLE_ENDINGS
     try:
         return _read_table(path) if table else _table_in_disguise(path) or list(read_file(path, _readable(path.name)))
     except InputError as error:
@@ -81,7 +85,8 @@ def _read_named_file(path: Path, skipped: Skipped) -> list[Document]:
 
 def _read_table(path: Path) -> list[Document]:
     with opened(path) as stream:
-        return [replace(row, path=path) for row in read_table(read_bytes(stream, limits.CORPUS_BYTES))]
+        rows = read_collection(read_bytes(stream, limits.CORPUS_BYTES), ending(path), for_labels=True)
+    return [replace(row, path=path) for row in numbered(rows)]
 
 
 def _table_in_disguise(path: Path) -> list[Document]:
@@ -90,10 +95,10 @@ def _table_in_disguise(path: Path) -> list[Document]:
         return []
     try:
         with opened(path) as stream:
-            rows = read_table(read_bytes(stream, limits.FILE_BYTES))
+            rows = documents_of(table_rows(decode(read_bytes(stream, limits.FILE_BYTES)), for_labels=True))
     except InputError:
         return []
-    return [replace(row, path=path) for row in rows] if any(row.label for row in rows) else []
+    return [replace(row, path=path) for row in numbered(rows)] if any(row.label for row in rows) else []
 
 
 def _read_folder(folder: Path, skipped: Skipped) -> Iterator[Document]:
@@ -103,14 +108,14 @@ def _read_folder(folder: Path, skipped: Skipped) -> Iterator[Document]:
         try:
             documents = _rows_if_any(file) or list(read_file(file, _readable(place.as_posix())))
         except InputError as error:
-            (refuse if ending(file) in TABLE_ENDINGS and not topic else skipped)(file, error)
+            (refuse if ending(file) in _TABLE_ENDINGS and not topic else skipped)(file, error)
         else:
             yield from (replace(document, label=document.label or topic) for document in documents)
 
 
 def _rows_if_any(file: Path) -> list[Document]:
     try:
-        return _read_table(file) if ending(file) in TABLE_ENDINGS else []
+        return _read_table(file) if ending(file) in _TABLE_ENDINGS else []
     except NoTextColumn:
         return []
 

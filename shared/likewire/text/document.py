@@ -12,6 +12,9 @@ class Document:
     text: str  # all that is encoded: it repeats a title that is part of the content, as a mail's subject is
     label: str | None = None
     path: Path | None = field(default=None, compare=False)  # the file that it came from, for its owner's eyes
+    url: str | None = None  # the link that a bibliographic record gives
+    row: int | None = field(default=None, compare=False)  # its number among the rows or records of its file
+    tags: tuple[str, ...] = field(default=(), compare=False)  # those that its label was chosen from, if any
 
 
 def with_distinct_ids(documents: Iterable[Document]) -> Iterator[Document]:

@@ -2,28 +2,32 @@
 
 A document's id is a hash of its file's place and then the file's name, as in `3f2a9c1d07be/notes.pdf`. So it is the
 same from any working folder, files of one name differ, and publishing it does not disclose where the file lies.
-A message of a mailbox, or a row of a table, adds `#` and a key of its own.
+A message of a mailbox, or a row of a table, adds `#` and a key of its own. A row with no id has a key made
+from its content, which stays as other rows come and go.
 """
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from likewire import limits
 from likewire.errors import InputError
+from likewire.text.collection import read_collection
 from likewire.text.document import Document, with_distinct_ids
 from likewire.text.folders import Skipped, ending, opened, read_bytes, refuse, walk
 from likewire.text.formats import kinds
+from likewire.text.tables.columns import NoTextColumn, PartlyRead, documents_of
 
-__all__ = ["TABLE_ENDINGS", "PathLike", "Skipped", "read", "read_all", "read_file", "refuse", "walk"]
+__all__ = ["PathLike", "Skipped", "read", "read_all", "read_file", "refuse", "walk"]
 
 PathLike = str | os.PathLike[str]
-TABLE_ENDINGS = {".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json"}
 
 _NAME_BYTES = 160  # leaves room in an id for the hash and a key
 _KEY_BYTES = 64
+_CONTENT_KEY = re.compile(r"#([0-9a-f]{8})\.[0-9a-f]{10}(?:~\d+)?\Z")
 
 
 def read(path: PathLike) -> Iterator[Document]:
@@ -51,10 +55,20 @@ def read_file(path: Path, name: str | None = None) -> Iterator[Document]:
         limits.TEXT_CHARACTERS.check(len(document.text))
         if document.text and not document.text.isspace():
             found = True
-            title = _cut(" ".join(document.title.split()) or path.stem, limits.TITLE_BYTES.most)
-            yield replace(document, title=title, path=path)
+            yield titled(document, path)
     if not found:
         raise InputError("it holds no text", code="empty_file")
+
+
+def titled(document: Document, path: Path) -> Document:
+    title = _cut(" ".join(document.title.split()) or path.stem, limits.TITLE_BYTES.most)
+    return replace(document, title=title, path=path)
+
+
+def opening_of(id: str) -> str | None:
+    """Of a row with no id of its own: the part of its key that stays while its title, or else its first words, do."""
+    key = _CONTENT_KEY.search(id)
+    return key[1] if key else None
 
 
 def _documents(path: Path, name: str) -> Iterator[Document]:
@@ -68,20 +82,20 @@ def _documents(path: Path, name: str) -> Iterator[Document]:
             yield from (Document(f"{name}#{key}", *content) for key, content in read_mailbox(stream))
             return
         data = read_bytes(stream, limits.FILE_BYTES)
-    if ending(path) in TABLE_ENDINGS and (rows := _rows(data)):
-        yield from (replace(row, id=f"{name}#{_key(row.id)}", title=row.title or row.id) for row in rows)
-    else:
-        yield Document(name, *kinds.read_content(data, ending(path)))
-
-
-def _rows(data: bytes) -> list[Document]:
-    """A table with no column of text has none, and is read whole as one document."""
-    from likewire.text.tables import NoTextColumn, read_table
-
     try:
-        return read_table(data, for_labels=False)
-    except NoTextColumn:
-        return []
+        rows = read_collection(data, ending(path))
+    except NoTextColumn:  # such a table is read whole
+        rows = []
+    except PartlyRead as fault:
+        yield from _keyed(documents_of(fault.rows), name)
+        raise
+    yield from _keyed(rows, name) if rows else [Document(name, *kinds.read_content(data, ending(path)))]
+
+
+def _keyed(rows: Iterable[Document], name: str) -> Iterator[Document]:
+    return (
+        replace(row, id=f"{name}#{short_key(row.id) or _content_key(row)}", title=row.title or row.id) for row in rows
+    )
 
 
 def _file_id(path: Path) -> str:
@@ -89,8 +103,18 @@ def _file_id(path: Path) -> str:
     return f"{hashlib.sha256(place).hexdigest()[:12]}/{_cut(path.name, _NAME_BYTES)}"
 
 
-def _key(row_id: str) -> str:
-    return row_id if len(row_id.encode()) <= _KEY_BYTES else hashlib.sha256(row_id.encode()).hexdigest()[:16]
+def short_key(row_id: str) -> str:
+    return row_id if len(row_id.encode()) <= _KEY_BYTES else _hash(row_id)[:16]
+
+
+def _content_key(row: Document) -> str:
+    words = row.text.split()
+    opening = row.title.lower().split() or words[:5]
+    return f"{_hash(' '.join(opening))[:8]}.{_hash(' '.join(words))[:10]}"
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 def _cut(text: str, most_bytes: int) -> str:

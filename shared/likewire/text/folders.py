@@ -12,10 +12,9 @@ from typing import IO, cast
 from likewire import limits
 from likewire.errors import InputError
 from likewire.text.formats import damaged
+from likewire.text.litter import without_litter
 
 Skipped = Callable[[Path, InputError], None]
-
-_LITTER = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__"}
 
 
 def refuse(path: Path, error: InputError) -> None:
@@ -23,13 +22,14 @@ def refuse(path: Path, error: InputError) -> None:
     raise InputError(f"{path}: {error}", code=error.code) from error
 
 
-def is_hidden(name: str) -> bool:
-    """Dot files, editors' backups and locks, and what file managers leave about."""
-    return name.startswith((".", "~$")) or name.endswith("~") or name.lower() in _LITTER
-
-
-def walk(folder: Path, skipped: Skipped = refuse, *, follow_links: bool = True) -> Iterator[Path]:
-    """The regular files under a folder that are not hidden, in order of name. No folder is entered twice."""
+def walk(
+    folder: Path,
+    skipped: Skipped = refuse,
+    *,
+    follow_links: bool = True,
+    passed_over: Callable[[set[Path]], None] | None = None,
+) -> Iterator[Path]:
+    """The regular files under a folder that are no litter, in order of name. No folder is entered twice."""
     root = Path(os.path.realpath(folder))
     entered = {root, *root.parents}
     pending = [folder]
@@ -46,7 +46,11 @@ def walk(folder: Path, skipped: Skipped = refuse, *, follow_links: bool = True) 
                 real = Path(os.path.realpath(path))
                 if path is folder or not (real in entered or (linked and real.is_relative_to(root))):
                     entered.add(real)
-                    pending += sorted((entry for entry in path.iterdir() if not is_hidden(entry.name)), reverse=True)
+                    entries = list(path.iterdir())
+                    kept = without_litter(entries)
+                    if passed_over and len(kept) < len(entries):
+                        passed_over(set(entries).difference(kept))
+                    pending += sorted(kept, reverse=True)
         except OSError as error:
             skipped(path, _unreadable(error))
 

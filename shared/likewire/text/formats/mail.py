@@ -12,13 +12,14 @@ from typing import IO, cast
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire.text.decoding import decode
+from likewire.text.decoding import decode_verbatim
 from likewire.text.formats import Content, damaged, locked
 
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _PGP_MESSAGE = "-----BEGIN PGP MESSAGE-----"
 # The time tells a separator from a sentence that begins with "From", which not every program escapes.
 _SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:\S*+ .{0,80}\d:\d\d.{0,40}\d.{0,40}|- *)$")
+_LENGTH = re.compile(rb"\A(?:\xef\xbb\xbf)?\s*\d+")
 _ESCAPED_FROM = re.compile(rb">+From ")
 
 
@@ -27,6 +28,24 @@ def read_mail(data: bytes) -> Content:
     if body is None:
         raise locked("the message is encrypted")
     return _content(message, body)
+
+
+def read_apple_mail(data: bytes) -> Content:
+    """An .emlx file is a message's length, the message, and a property list. A copy may have other line ends."""
+    message = _LENGTH.sub(b"", data)
+    before, found, after = message.rpartition(b"<?xml")
+    return read_mail(before if found and b"<plist" in after[:300] else message)
+
+
+def read_saved_page(data: bytes) -> Content:
+    """A web page that a browser saved as one file."""
+    from likewire.text.formats.page import read_page
+
+    message, body = _parse(data)
+    for part in message.walk():
+        if part.get_content_type() == "text/html":
+            return read_page(_decoded(part))
+    return _content(message, body or "")
 
 
 def read_mailbox(stream: IO[bytes]) -> Iterator[tuple[str, Content]]:
@@ -93,7 +112,7 @@ def _body(part: Message) -> str | None:
         return _joined(kind, cast(list[Message], part.get_payload()))
     if kind not in ("text/plain", "text/html") and not kind.startswith("multipart/"):
         return ""
-    text = _text(cast(bytes, part.get_payload(decode=True) or b""), part.get_content_charset())
+    text = _decoded(part)
     if kind == "text/html":
         from likewire.text.formats.markup import html_text
 
@@ -116,8 +135,12 @@ def _joined(kind: str, parts: list[Message]) -> str | None:
     return "\n\n".join(texts)
 
 
+def _decoded(part: Message) -> str:
+    return _text(cast(bytes, part.get_payload(decode=True) or b""), part.get_content_charset())
+
+
 def _text(data: bytes, charset: str | None) -> str:
     try:
         return data.decode(charset or "ascii")
     except (LookupError, ValueError):  # mail programs often state no character set, or the wrong one
-        return decode(data)
+        return decode_verbatim(data)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Container
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -29,14 +30,18 @@ _SPACES = re.compile(r"\s+")
 
 
 def html_text(html: str) -> str:
-    return _visible_text(_parse(html).body)
+    return _visible_text(parse(html).body)
 
 
 def html_content(html: str) -> Content:
-    page = _parse(html)
+    return content_of(parse(html))
+
+
+def content_of(page: LexborHTMLParser, without: Container[int] = ()) -> Content:
+    """`without` the elements that have these values of `mem_id`."""
     title = page.css_first("head > title")
     heading = page.css_first("h1")
-    text = _visible_text(page.body)
+    text = _visible_text(page.body, without)
     name = tidy(title.text()) if title else ""
     if name and not text.startswith(name):
         text = f"{name}\n\n{text}"
@@ -57,13 +62,19 @@ def _check_depth(html: str) -> None:
             limits.HTML_DEPTH.check(depth)
 
 
-def _parse(html: str) -> LexborHTMLParser:
-    if html.count("<") > limits.HTML_DEPTH.most:
+def parse(html: str) -> LexborHTMLParser:
+    tags = html.count("<")
+    limits.HTML_TAGS.check(tags)
+    if tags > limits.HTML_DEPTH.most:
         _check_depth(html)
     return LexborHTMLParser(_SELF_CLOSED.sub("", html))
 
 
-def _visible_text(root: LexborNode | None) -> str:
+def is_read(node: LexborNode) -> bool:
+    return node.is_element_node and node.tag not in _UNREAD and node.attributes.get("role") not in _UNREAD_ROLES
+
+
+def _visible_text(root: LexborNode | None, without: Container[int] = ()) -> str:
     pieces = []
     pending: list[LexborNode | str] = [] if root is None else [root]
     while pending:
@@ -72,7 +83,7 @@ def _visible_text(root: LexborNode | None) -> str:
             pieces.append(node)
         elif node.is_text_node:
             pieces.append(_SPACES.sub(" ", node.text_content or ""))
-        elif node.is_element_node and node.tag not in _UNREAD and node.attributes.get("role") not in _UNREAD_ROLES:
+        elif is_read(node) and node.mem_id not in without:
             gap = "" if node.tag in _INLINE else " " if node.tag in _BESIDE else "\n"
             pending += [gap, *reversed(list(node.iter(include_text=True))), gap]
     return tidy("".join(pieces))

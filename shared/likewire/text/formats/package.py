@@ -1,10 +1,12 @@
-"""The ZIP files of XML parts that DOCX, ODT and EPUB are made of."""
+"""The ZIP files of XML parts that Office files, OpenDocument files and EPUB are made of."""
 
 import io
+import posixpath
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from typing import TypeVar
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml.ElementTree import DefusedXMLParser, fromstring
@@ -12,6 +14,12 @@ from defusedxml.ElementTree import DefusedXMLParser, fromstring
 from likewire import limits
 from likewire.errors import InputError
 from likewire.text.formats import damaged, locked, tidy
+
+Target = TypeVar("Target")
+
+
+def local_name(tag: str) -> str:
+    return tag.rpartition("}")[2]
 
 
 @contextmanager
@@ -65,10 +73,33 @@ class Package:
 
     def text(self, name: str, *, within: Collection[str], without: Collection[str], marks: Mapping[str, str]) -> str:
         """The characters `within` some elements and outside others. Both ends of an element leave its mark."""
-        parser = DefusedXMLParser(target=_TextCollector(within, without, marks))
+        return tidy(self.parse(name, _TextCollector(within, without, marks)).close())
+
+    def parse(self, name: str, target: Target) -> Target:
+        """Give a part's events to a target of ElementTree's kind."""
+        parser = DefusedXMLParser(target=target)
         with _reporting_damage(f"its part {name} is not sound XML"):
             parser.feed(self.read(name))
-            return tidy(parser.close())
+            parser.close()
+        return target
+
+    def relations(self, name: str) -> dict[str, str]:
+        """The parts that an Office part refers to, by the id of the reference."""
+        folder, file = posixpath.split(name)
+        return {
+            link.get("Id", ""): posixpath.normpath(posixpath.join("/", folder, link.get("Target", ""))).lstrip("/")
+            for link in self.elements(f"{folder}/_rels/{file}.rels", "Relationship")
+        }
+
+    def related(self, name: str, tag: str, wanted: Callable[[Element], bool] = lambda _: True) -> list[str]:
+        """The parts that those elements of a part refer to, in their order."""
+        parts = self.relations(name)
+        entries = filter(wanted, self.elements(name, tag))
+        ids = (value for entry in entries for key, value in entry.items() if key.endswith("}id"))
+        return list(dict.fromkeys(parts[id] for id in ids if id in parts))
+
+    def is_encrypted(self) -> bool:
+        return bool(self.elements("META-INF/manifest.xml", "encryption-data"))
 
 
 class _TextCollector:
@@ -96,7 +127,7 @@ class _TextCollector:
         return self._text.getvalue()
 
     def _cross(self, tag: str, step: int) -> None:
-        name = tag.rpartition("}")[2]
+        name = local_name(tag)
         if name in self._without:
             self._hidden += step
         elif name in self._within:

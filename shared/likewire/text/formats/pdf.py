@@ -10,6 +10,7 @@ from pypdfium2 import raw
 from likewire import limits
 from likewire.errors import InputError
 from likewire.text.formats import Content, damaged, locked, tidy
+from likewire.text.formats.typesetting import with_whole_letters, with_whole_words
 
 _PDFIUM = threading.Lock()  # it is not thread-safe, even across documents
 _STAMP_CHARACTERS = 60  # a scanner's name or a page number, printed over the picture of a page
@@ -17,10 +18,10 @@ _LINE_END_HYPHENS = re.compile("[\x02\ufffe]")
 _NO_TITLE = re.compile(r"untitled.*|microsoft word - .*|.*\.(?:docx?|dvi|tex|pdf|indd|qxd|odt|rtf)", re.IGNORECASE)
 
 
-def read_pdf(data: bytes) -> Content:
+def read_pdf(data: bytes, *, mended: bool = True) -> Content:
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as document:
-            return Content(_title(document), _text(document))
+            return Content(_title(document), _text(document, mended))
     except pypdfium2.PdfiumError as error:
         if error.err_code == raw.FPDF_ERR_PASSWORD:
             raise locked("it needs a password to open") from error
@@ -37,7 +38,7 @@ def _title(document: pypdfium2.PdfDocument) -> str:
     return "" if _NO_TITLE.fullmatch(title) else title
 
 
-def _text(document: pypdfium2.PdfDocument) -> str:
+def _text(document: pypdfium2.PdfDocument, mended: bool) -> str:
     pages = []
     characters = 0
     scanned = True
@@ -45,12 +46,14 @@ def _text(document: pypdfium2.PdfDocument) -> str:
         with closing(document[number]) as page, closing(page.get_textpage()) as layer:
             characters += layer.count_chars()
             limits.TEXT_CHARACTERS.check(characters)
-            text = tidy(_LINE_END_HYPHENS.sub("", layer.get_text_range()))
+            text = _LINE_END_HYPHENS.sub("", layer.get_text_range())
+            text = tidy(with_whole_letters(text) if mended else text)
             scanned = scanned and (not text or (len(text) <= _STAMP_CHARACTERS and _is_a_picture(page)))
             pages.append(text)
     if scanned:
         raise InputError("it is scanned or blank, with no text layer: run OCR on it first", code="scanned_file")
-    return "\n\n".join(pages)
+    text = "\n\n".join(pages)
+    return with_whole_words(text) if mended else text
 
 
 def _is_a_picture(page: pypdfium2.PdfPage) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from likewire.text.tables.columns import NoTextColumn, Row, holds_text, malformed, roles_of
+from likewire.text.tables.columns import NoTextColumn, RoleFinder, Row, holds_text, malformed
 
 # Also comments, Markdown's fences, and the byte-order marks of files that were joined end to end.
 BETWEEN_VALUES = r"(?:[\s,\ufeff\x1a]++|(?:#|//|```)[^\r\n]*+)*+"
@@ -13,13 +13,13 @@ _NEXT_VALUE = re.compile(rf"{BETWEEN_VALUES}(?=.)")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 
 
-def json_rows(text: str, for_labels: bool) -> Iterator[Row]:
+def json_rows(text: str, for_labels: bool, find_roles: RoleFinder) -> Iterator[Row]:
     first_keys: list[str] = []
     has_text = False
     for start, value in _values(text):
-        for record in _records(value):
+        for record in _records(value, find_roles):
             try:
-                row = _row(record, for_labels)
+                row = _row(record, for_labels, find_roles)
             except ValueError as error:
                 raise malformed(_line_at(text, start), str(error)) from error
             first_keys = first_keys or list(record)
@@ -41,31 +41,35 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         yield found.end(), value
 
 
-def _records(value: Any) -> list[Any]:
+def _records(value: Any, find_roles: RoleFinder) -> list[Any]:
     """One object, an array of them, or an array under the one key that holds objects."""
-    if isinstance(value, dict) and not holds_text(roles_of(tuple(value))):
+    if isinstance(value, dict) and not holds_text(find_roles(tuple(value))):
         arrays = [each for each in value.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
         return arrays[0] if len(arrays) == 1 else [value]
     return value if isinstance(value, list) else [value]
 
 
-def _row(record: Any, for_labels: bool) -> Row:
+def _row(record: Any, for_labels: bool, find_roles: RoleFinder) -> Row:
     if not isinstance(record, dict):
         raise ValueError("each document must be a JSON object")
     values = list(record.values())
-    cells = {role: values[places[0]] for role, places in roles_of(tuple(record)).items()}
-    if not for_labels and isinstance(cells.get("label"), list | dict):
-        del cells["label"]
+    cells = {role: values[places[0]] for role, places in find_roles(tuple(record)).items()}
+    if not for_labels:
+        cells = {role: cell for role, cell in cells.items() if role not in ("label", "tags") or not _is_nested(cell)}
     return {role: _cell(role, value) for role, value in cells.items()}
 
 
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, list | dict)
+
+
 def _cell(role: str, value: Any) -> str:
-    if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
+    if isinstance(value, list) and not any(map(_is_nested, value)):
         if role == "label" and len(value) > 1:
             raise ValueError(f"a document has one label, but this has {len(value)}: keep one, or join levels with /")
         return "\n".join(_cell(role, item) for item in value)
-    if isinstance(value, list | dict):
-        if role in ("id", "title"):
+    if _is_nested(value):
+        if role in ("id", "title", "link", "doi", "pmid"):
             return ""
         raise ValueError(f"the {role} must be a string, not an object")
     if value is None or value != value:  # NaN, as pandas writes an empty cell

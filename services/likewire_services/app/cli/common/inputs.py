@@ -8,7 +8,7 @@ from typing import Any
 from likewire.errors import InputError
 from likewire.model import Model
 from likewire.text.document import Document
-from likewire.text.files import read_all
+from likewire.text.files import opening_of, read_all
 from likewire_services.app.cli.common import terminal
 
 
@@ -40,6 +40,9 @@ def load_corpus(paths: Iterable[Path]) -> list[Document]:
     if empty := [document for document in documents if not document.text]:
         first = f"{empty[0].id} in {empty[0].path}"
         terminal.note(f"skipped {len(empty):,} of {len(documents):,} rows for having no text, the first being {first}")
+    if tagged := [document for document in documents if len(document.tags) > 1]:
+        first = f"{tagged[0].id} in {tagged[0].path} gets {tagged[0].label!r}"
+        terminal.note(f"a row with several tags gets the commonest as its label ({len(tagged):,} in all): {first}")
     return [document for document in documents if document.text]
 
 
@@ -87,8 +90,10 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 def shown(document: Document) -> str:
-    """The path by which the user knows a document, and its key if the file holds several."""
+    """The path by which the user knows a document, and its id or number if the file holds several."""
     if document.path is None:
         return document.id
+    if document.row and opening_of(document.id):
+        return f"{document.path}#{document.row}"
     _, name, key = document.id.partition(f"{document.path.name}#")
     return f"{document.path}#{key}" if name else str(document.path)

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from likewire.agent.disclosure import Disclosure, deny_list
-from likewire.agent.offers import offers_of, place_of
+from likewire.agent.offers import as_sent_before, offers_of, place_of
 from likewire.agent.outbox import OutboxEntry
 from likewire.agent.publisher import Offer, Publisher, state_path
 from likewire.agent.state import State
@@ -87,7 +87,8 @@ def publish(
                 elif withdraw:
                     await job.withdraw(paths or [])
                 else:
-                    await job.publish(offers_of(inputs.stream_documents(paths or []), paths or [], link, deny_file))
+                    offers = offers_of(inputs.stream_documents(paths or []), paths or [], link, deny_file)
+                    await job.publish(as_sent_before(offers, state) if send_text else offers)
 
     (connection.until_stopped if feed and not once else asyncio.run)(run())
 
