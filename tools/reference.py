@@ -76,7 +76,7 @@ def metrics_page() -> str:
 def asyncapi() -> dict[str, Any]:
     key = "`space/publisher` in UTF-8. Partition by murmur2 of the key, as Kafka's Java client does."
     payload = Submission.model_json_schema()
-    for set_by_services in ("digests", "rank"):
+    for set_by_services in ("digests", "rank", "publishers"):
         del payload["properties"][set_by_services]
     about = (
         "How a gateway publishes by writing to Kafka directly; whoever can do so is trusted. "

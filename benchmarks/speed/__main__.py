@@ -14,11 +14,13 @@ from importlib import import_module
 from threadpoolctl import threadpool_limits
 
 from benchmarks.speed.common import Row
+from benchmarks.speed.tenant import LOADS
 
 LIBRARY = ("matching", "batches", "encoding", "training", "profiles")
 LIBRARY += ("starter_matching", "starter_batches", "starter_encoding")
 EITHER_MODEL = ("pipeline", "fan_out", "socket_fan_out", "latency")
 SERVICES = (*EITHER_MODEL, "subscriptions", "archive", "webfeeds")
+SERVICES += ("intake", *(f"fairness:{name}" for name in LOADS))
 BY_HAND = ("soak",)
 HEADER = ("Work", "likewire", "Peer", "Its figure", "Ratio", "Target", "Notes")
 
@@ -40,10 +42,11 @@ def main() -> None:
     _say(*["---"] * len(HEADER))
     missed = 0
     for name in options.only:
-        module = import_module(f"benchmarks.speed.{name}")
+        module_name, *part = name.split(":")
+        module = import_module(f"benchmarks.speed.{module_name}")
         model = {"trained": options.trained} if name in EITHER_MODEL else {}
         with threadpool_limits(1):
-            for row in module.run(options.scale, **model):
+            for row in module.run(options.scale, *part, **model):
                 _say(*_cells(row))
                 missed += not row.holds
     sys.exit(f"targets missed: {missed}" if missed else 0)

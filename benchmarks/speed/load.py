@@ -32,6 +32,7 @@ TIMEOUT = 900
 _PING = 0x89
 _PONG = 0x8A
 _MASKED = 0x80
+QUOTAS = [name for name in Settings.model_fields if name == "rate_limit" or name.startswith("quota_")]
 
 
 @contextmanager
@@ -44,7 +45,9 @@ def scratch() -> Iterator[Path]:
 
 
 def _settings(folder: Path) -> dict[str, Any]:
-    return {"data": folder / "data", "model": folder / "model", "port": 0, "operator_token": TOKEN, "rate_limit": 0}
+    """One token stands for every user here, so it has no quotas."""
+    unlimited = dict.fromkeys(QUOTAS, 0)
+    return {"data": folder / "data", "model": folder / "model", "port": 0, "operator_token": TOKEN, **unlimited}
 
 
 @contextmanager

@@ -95,7 +95,7 @@ async def test_an_id_with_a_line_break_withdraws_that_document_and_no_other(tmp_
 
 async def test_a_full_log_answers_503_and_recovers_unaided(tmp_path):
     items = [{"id": "a", "text": toy.text("sport/sailing", 1000) + " " * 2_000_000}]
-    async with serving(tmp_path) as (process, http, subscription):
+    async with serving(tmp_path, queued_text_bytes=1 << 30) as (process, http, subscription):
         tokens = logs_of(process)[log.TOKENS]
         await tokens.write(lambda database: database.execute("PRAGMA max_page_count = 1").fetchall())
         assert (await http.post("/v1/documents", json={"items": items})).status_code == 503

@@ -265,7 +265,7 @@ class _Builder:
 
     def forwarding(self, service: str, replicas: peers.Peers) -> APIRouter:
         """That service's routes, as the gateway passes them on."""
-        forward = Forward(replicas, self.access, self.stopping, self.settings.heartbeat_seconds)
+        forward = Forward(replicas, self.stopping, self.settings.heartbeat_seconds)
         routes: list[BaseRoute] = []
         for route in (route for router in ROUTERS[service] for route in router.routes):
             if isinstance(route, Route):

@@ -43,6 +43,7 @@ from likewire_services.storage.integrity import DamagedCopy, DamageMonitor, chec
 from likewire_services.storage.waiting import now_ms
 
 _EVERY_SPACE = ""
+_SEVERAL_PUBLISHERS = ""
 _STEP_COST = 20  # reading a batch costs about as much as matching this many documents
 _EXPIRED_AT_ONCE = 200
 _LISTED_AT_ONCE = 500
@@ -160,7 +161,8 @@ class Archive:
         kept = submission.model_copy(update={"digests": None}).to_bytes()
         code_bytes = sum(map(len, submission.column("codes")))
         head = partition, staged.origin, staged.at, submission.space, len(states), code_bytes, int(added.sum())
-        stamp = staged.stream, submission.model if staged.stream else None, submission.publisher
+        publisher = _SEVERAL_PUBLISHERS if submission.publishers else submission.publisher
+        stamp = staged.stream, submission.model if staged.stream else None, publisher
         row = live, *with_checksum(*head, *stamp, staged.resolved, kept)
         query = f"INSERT INTO batches (live, {CHECKED_COLUMNS}) VALUES ({', '.join('?' * len(row))})"
         number = self._database.execute(query, row).lastrowid or 0
@@ -321,12 +323,14 @@ class Archive:
         return filter(None, map(self.open_if_kept, np.unique(slots // STRIDE).tolist()))
 
     def published_by(self, space: str, publisher: str, last_origin: int) -> Iterator[ArchivedBatch]:
-        """Those of a publisher's batches that have a live document, from that origin back."""
+        """The batches that may have a live document of this publisher, from that origin back."""
         query = f"SELECT {', '.join(BatchHeader._fields)} FROM batches WHERE space = ? AND publisher = ?"
-        query += " AND code_bytes > 0 AND origin <= ? AND instr(live, ?) ORDER BY origin DESC"
-        values = space, publisher, last_origin, bytes([LIVE])
-        with self.monitor, closing(self._database.execute(query, values)) as rows:
-            yield from (self._open(BatchHeader._make(row), 0) for row in rows)
+        query += " AND code_bytes > 0 AND origin <= ? AND instr(live, ?) AND instr(submission, ?) ORDER BY origin DESC"
+        values = last_origin, bytes([LIVE]), publisher.encode()
+        with self.monitor, ExitStack() as readers:
+            found = (self._database.execute(query, (space, name, *values)) for name in (publisher, _SEVERAL_PUBLISHERS))
+            heads = [map(BatchHeader._make, readers.enter_context(closing(rows))) for rows in found]
+            yield from (self._open(head, 0) for head in heapq.merge(*heads, key=lambda head: -head.origin))
 
     def stamped(self, space: str, model: str) -> Iterator[Stamp]:
         """The space's batches of a general model, newest first. It is safe to await between them."""

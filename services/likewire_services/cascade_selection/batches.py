@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -49,8 +50,8 @@ class ArchivedBatch:
         whole = Resolved.unpack(self.packed)
         return whole if len(self.items) == len(whole) else whole.take(self.items)
 
-    def _published(self, columns: dict[str, bytes]) -> PublishedBatch:
-        about = {"model": self.submission.model, "stream": self.stream, "publisher": self.submission.publisher}
+    def _published(self, publisher: str, columns: dict[str, bytes]) -> PublishedBatch:
+        about = {"model": self.submission.model, "stream": self.stream, "publisher": publisher}
         return PublishedBatch.checked({**columns, **about, "revision": self.revision, "at": self.at})
 
     def _columns(self) -> dict[str, bytes]:
@@ -63,14 +64,19 @@ class ArchivedBatch:
     @cached_property
     def descriptions(self) -> Descriptions:
         """Of all its items, live or not."""
-        return Descriptions(self.submission.space, self._published(self._columns()))
+        submission = self.submission
+        publishers = submission.item_publishers() if submission.publishers else ()
+        return Descriptions(submission.space, self._published(submission.publisher, self._columns()), publishers)
 
-    def published(self, most: int) -> PublishedBatch:
-        items = self.items[:most].tolist()
+    def published(self, most: int) -> list[PublishedBatch]:
+        """A batch for each run of one publisher's items."""
         columns = {name: self.submission.column(name) for name in self._columns()}
-        return self._published(
-            {name: pack_column([values[item] for item in items]) for name, values in columns.items()}
-        )
+        batches = []
+        for publisher, run in groupby(self.items[:most].tolist(), self.submission.item_publishers().__getitem__):
+            items = list(run)
+            packed = {name: pack_column([values[item] for item in items]) for name, values in columns.items()}
+            batches.append(self._published(publisher, packed))
+        return batches
 
 
 def positions_through(after: Positions, batches: list[ArchivedBatch], last: int, item: int) -> Positions:

@@ -1,6 +1,7 @@
 """A publisher's own live documents, from the archive."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from likewire.messages.cursor import STRIDE
 from likewire.messages.identity import document_keys
@@ -17,10 +18,11 @@ def list_published(archive: Archive, request: ListPublished) -> Published:
     room = request.limit
     last = None
     for batch in archive.published_by(request.space, request.publisher, (request.before - 1) // STRIDE):
-        items = batch.items[batch.items < min(request.before - batch.position(0), STRIDE)]
+        items = _own_items(batch, request.publisher)
+        items = items[items < min(request.before - batch.position(0), STRIDE)]
         if len(items) and room:
             batch.items = items[-room:]
-            batches.append(batch.published(room))
+            batches += batch.published(room)
             last = batch.position(int(batch.items[0]))
         if len(items) > room:
             return Published(batches=batches, next=last)
@@ -34,11 +36,13 @@ def _named(archive: Archive, request: ListPublished, documents: list[tuple[str, 
 
     def narrowed(batch: ArchivedBatch) -> ArchivedBatch:
         held = list(zip(batch.submission.column("sources"), batch.submission.column("ids"), strict=True))
-        batch.items = np.array([item for item in batch.items if held[item] in wanted], np.intp)
+        batch.items = np.array([item for item in _own_items(batch, request.publisher) if held[item] in wanted], np.intp)
         return batch
 
-    owner = request.space, request.publisher
-    own = (
-        narrowed(each) for each in archive.holding(keys) if (each.submission.space, each.submission.publisher) == owner
-    )
-    return Published(batches=[batch.published(STRIDE) for batch in own if len(batch.items)])
+    own = (narrowed(each) for each in archive.holding(keys) if each.submission.space == request.space)
+    return Published(batches=[published for batch in own for published in batch.published(STRIDE)])
+
+
+def _own_items(batch: ArchivedBatch, publisher: str) -> NDArray[np.intp]:
+    publishers = batch.submission.item_publishers()
+    return np.array([item for item in batch.items.tolist() if publishers[item] == publisher], np.intp)

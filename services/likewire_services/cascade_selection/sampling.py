@@ -45,16 +45,17 @@ class SampleCandidates:
 
     def add(self, batch: Submission, items: Sequence[int], *, arriving: bool = False) -> None:
         ids, sources, codes = map(batch.column, ("ids", "sources", "codes"))
-        by_source = self._by_publisher.setdefault(batch.publisher, {})
+        publishers = batch.item_publishers()
         for item in reversed(items):
-            document = batch.publisher, sources[item], ids[item]
+            publisher = publishers[item]
+            document = publisher, sources[item], ids[item]
             if document in self._superseded:
                 continue
             if arriving:
                 self._superseded.add(document)
             if batch.model == self._model and (code := codes[item]) != EMPTY_CODE:
-                own = by_source.setdefault(sources[item], {})
-                self.counts[batch.publisher] += code not in own
+                own = self._by_publisher.setdefault(publisher, {}).setdefault(sources[item], {})
+                self.counts[publisher] += code not in own
                 own[code] = None
                 self.codes.add(code)
 

@@ -218,7 +218,7 @@ class ArchiveSelector:
         positions = scan.positions
         more = scan.more
         for number, batch in enumerate(scan.batches):
-            published.append(batch.published(room))
+            published += batch.published(room)
             if len(batch.items) >= room:
                 positions = positions_through(after, scan.batches, number, int(batch.items[room - 1]))
                 more = True

@@ -16,7 +16,13 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def keys_of(submission: Submission) -> NDArray[np.void]:
-    keys = document_keys(submission.space, submission.publisher, submission.column("sources"), submission.column("ids"))
+    sources = submission.column("sources")
+    ids = submission.column("ids")
+    if submission.publishers is None:
+        keys = document_keys(submission.space, submission.publisher, sources, ids)
+    else:
+        each = zip(submission.item_publishers(), sources, ids, strict=True)
+        keys = [document_keys(submission.space, publisher, [source], [id_])[0] for publisher, source, id_ in each]
     return np.frombuffer(b"".join(keys), _KEY)
 
 

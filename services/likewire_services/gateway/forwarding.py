@@ -10,9 +10,9 @@ from starlette.types import Receive, Scope, Send
 
 from likewire import limits
 from likewire.errors import Unavailable
-from likewire_services.http.access import Access
+from likewire_services.http.hang_ups import while_connected
 from likewire_services.http.peers import Peers
-from likewire_services.http.routes import bearer, hung_up, read_bytes
+from likewire_services.http.routes import admitted, read_bytes
 
 _OF_ONE_HOP = {b"connection", b"keep-alive", b"transfer-encoding", b"upgrade", b"host", b"expect", b"date", b"server"}
 _SILENCE_SECONDS = 60  # longer than any wait of a feed, and than a stream's heartbeat
@@ -21,9 +21,8 @@ _SILENCE_SECONDS = 60  # longer than any wait of a feed, and than a stream's hea
 class Forward:
     """An ASGI endpoint."""
 
-    def __init__(self, peers: Peers, access: Access, stopping: asyncio.Event, heartbeat_seconds: float) -> None:
+    def __init__(self, peers: Peers, stopping: asyncio.Event, heartbeat_seconds: float) -> None:
         self._peers = peers
-        self._access = access
         self._stopping = stopping
         self._timeout = aiohttp.ClientTimeout(sock_connect=2, sock_read=max(_SILENCE_SECONDS, 2 * heartbeat_seconds))
 
@@ -32,15 +31,17 @@ class Forward:
         body = b""
         if request.method not in ("GET", "HEAD", "DELETE"):
             is_model = request.url.path == "/v1/models"
-            await self._access.admit(bearer(request), "operator" if is_model else None)  # before it fills memory
+            await admitted(request, "operator" if is_model else None)  # before it fills memory
             body = await read_bytes(request, limits.MODEL_BYTES if is_model else limits.BODY_BYTES)
-        async with await self._ask(request, body) as answer:
+        async with while_connected(scope):
+            answer = await self._ask(request, body)
+        async with answer:
             headers = [(name.lower(), value) for name, value in answer.raw_headers if name.lower() not in _OF_ONE_HOP]
             await send({"type": "http.response.start", "status": answer.status, "headers": headers})
             if answer.content_type != "text/event-stream":
                 await self._relay(answer, send)
             else:
-                await self._relay_until_stop(answer, request, send)
+                await self._relay_until_stop(answer, send)
             await send({"type": "http.response.body"})
 
     async def _ask(self, request: Request, body: bytes) -> aiohttp.ClientResponse:
@@ -64,12 +65,12 @@ class Forward:
         async for chunk in answer.content.iter_any():
             await send({"type": "http.response.body", "body": chunk, "more_body": True})
 
-    async def _relay_until_stop(self, answer: aiohttp.ClientResponse, request: Request, send: Send) -> None:
+    async def _relay_until_stop(self, answer: aiohttp.ClientResponse, send: Send) -> None:
         async def relay() -> None:
             with suppress(aiohttp.ClientError, TimeoutError, ClientDisconnect):  # the reader resumes from its cursor
                 await self._relay(answer, send)
 
-        endings = relay(), hung_up(request.receive), self._stopping.wait()
+        endings = relay(), self._stopping.wait()
         tasks = [asyncio.create_task(each) for each in endings]
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

@@ -61,7 +61,7 @@ def _shown(letter: DeadLetter) -> dict[str, Any]:
     fields = {"id": letter.key, **letter.model_dump(include={"service", "space", "reason"})}
     if letter.submission:
         submission = Submission.from_bytes(letter.submission)
-        fields |= {"publisher": submission.publisher, "items": len(submission)}
+        fields |= {"publisher": ", ".join(dict.fromkeys(submission.item_publishers())), "items": len(submission)}
     return {**fields, "noted_at": iso_time(letter.noted_at), "replayable": letter.submission is not None}
 
 

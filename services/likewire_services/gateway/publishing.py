@@ -1,6 +1,7 @@
-"""Codes, texts and withdrawals: a request is checked whole, then becomes one record. 202 means it is durable."""
+"""Codes, texts and withdrawals: a request is checked whole, then goes into one record. 202 means it is durable."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -9,16 +10,20 @@ from starlette.convertors import PathConvertor, register_url_convertor
 from likewire import limits
 from likewire.errors import InputError
 from likewire.messages import requests
-from likewire.messages.batch import Batch, Item, refuse
+from likewire.messages.batch import Batch, Item
 from likewire.messages.control import Token
 from likewire.messages.records import Submission
+from likewire.model import Model
 from likewire_services.gateway.published import with_kept_links
 from likewire_services.gateway.service import gateway_of
-from likewire_services.http.routes import Publisher, read_value, takes
+from likewire_services.http.hang_ups import while_connected
+from likewire_services.http.routes import Publisher, admitted, body_bytes, read_as, takes
 from likewire_services.runtime import metrics
+from likewire_services.runtime.encoding import encoded
 from likewire_services.runtime.models import CURRENT
 
 router = APIRouter(prefix="/v1", tags=["publishing"])
+_RECORD_COST_BYTES = 1024  # a record of texts costs as much as encoding these, however short they are
 
 
 class _Anything(PathConvertor):
@@ -31,71 +36,89 @@ register_url_convertor("anything", _Anything())
 def _submission(
     caller: Token, kind: str, items: Sequence[Item], model: str | None = None, **others: object
 ) -> Submission:
-    return Submission.of(items, model, kind=kind, space=caller.space, publisher=caller.principal, **others)
+    submission = Submission.of(items, model, kind=kind, space=caller.space, publisher=caller.principal, **others)
+    submission.check()
+    return submission
 
 
-async def _read_items(request: Request) -> object:
+def _counted(value: object) -> object:
     """Too many items are refused before any is looked at."""
-    value = await read_value(request)
     if isinstance(value, dict) and isinstance(value.get("items"), list):
         limits.BATCH_ITEMS.check(len(value["items"]))
     return value
 
 
-async def _check_codes(request: Request, submission: Submission) -> None:
+def _codes(caller: Token, value: object) -> Submission:
+    if isinstance(value, dict) and "ids" in value:
+        sender = {"kind": "codes", "space": caller.space, "publisher": caller.principal}
+        submission = Submission.checked(Batch.checked(value).__dict__ | sender)
+        submission.check()
+        return submission
+    body = requests.Codes.checked(_counted(value))
+    return _submission(caller, "codes", [each.item() for each in body.items], body.model)
+
+
+async def _model_of(request: Request, submission: Submission) -> Model:
     models = gateway_of(request).models
-    space = submission.space
-    name = submission.model or ""
+    entry = await models.entry(submission.space, submission.model or "")
     # A retry whose first try may have landed is let in: encoded anew, it would count as a change and notify again.
-    if (await models.entry(space, name)).retired and "likewire-retry" not in request.headers:
+    if entry.retired and "likewire-retry" not in request.headers:
         await models.catalogue.confirm()
-        if (await models.entry(space, name)).retired:
+        if (await models.entry(submission.space, entry.id)).retired:
             advice = "fetch /v1/models/current, and encode the documents again"
-            raise InputError(f"model {name} is retired: {advice}", code="retired_model")
-    refuse((await models.get(space, name)).faults(submission.column("codes")), "malformed_code")
+            raise InputError(f"model {entry.id} is retired: {advice}", code="retired_model")
+    return await models.of(entry)
 
 
-async def _accept(request: Request, submission: Submission) -> Response:
-    submission.check()
-    if submission.kind == "codes":
-        await _check_codes(request, submission)
-    if "likewire-keep-links" in request.headers and submission.kind != "withdrawals":
+async def _accept(request: Request, kind: str, submission: Submission, model: Model | None = None) -> Response:
+    """`model` is to check the codes."""
+    if kind != "withdrawals" and "likewire-keep-links" in request.headers:
         submission = await with_kept_links(gateway_of(request), submission)
     if count := len(submission):
-        await gateway_of(request).submissions.append(submission.to_bytes(), key=submission.key)
-    metrics.PUBLISHED.labels(submission.kind).inc(count)
-    metrics.PUBLISHED_BYTES.labels(submission.kind).inc(getattr(request.state, "body_bytes", 0))
+        await gateway_of(request).coalescer.submit(submission, model, request.scope["client"])
+    metrics.PUBLISHED.labels(kind).inc(count)
+    metrics.PUBLISHED_BYTES.labels(kind).inc(body_bytes(request))
     return Response(b'{"accepted":%d}' % count, 202, media_type="application/json")
 
 
 @router.post("/codes", status_code=202, openapi_extra=takes(requests.Codes, packed=Batch))
-async def publish_codes(request: Request, caller: Publisher) -> Response:
+async def publish_codes(request: Request) -> Response:
     """Publish codes, as items or as packed columns."""
-    value = await _read_items(request)
-    if isinstance(value, dict) and "ids" in value:
-        sender = {"kind": "codes", "space": caller.space, "publisher": caller.principal}
-        return await _accept(request, Submission.checked(Batch.checked(value).__dict__ | sender))
-    body = requests.Codes.checked(value)
-    return await _accept(request, _submission(caller, "codes", [each.item() for each in body.items], body.model))
+    caller = await admitted(request, "publisher")  # as a dependency it would cost more than all the rest
+    submission = await read_as(request, partial(_codes, caller))
+    return await _accept(request, "codes", submission, await _model_of(request, submission))
 
 
 @router.post("/documents", status_code=202, openapi_extra=takes(requests.Documents))
 async def publish_texts(request: Request, caller: Publisher) -> Response:
     """Publish texts for the server to encode with the active model. It deletes them once it has."""
-    body = requests.Documents.checked(await _read_items(request))
+    body = await read_as(request, lambda value: requests.Documents.checked(_counted(value)))
     gateway = gateway_of(request)
     await gateway.models.catalogue.confirm()
-    model = await gateway.models.entry(caller.space, CURRENT)
+    entry = await gateway.models.entry(caller.space, CURRENT)
     items = [each.item() for each in body.items]
-    texts = [each.text for each in body.items]
-    return await _accept(request, _submission(caller, "texts", items, model.id, texts=texts))
+    submission = _submission(caller, "texts", items, entry.id, texts=[each.text for each in body.items])
+    # Topic identification takes records in order, so whatever it spends on these, other spaces wait for.
+    cost = body_bytes(request) + _RECORD_COST_BYTES
+    if gateway.settings.queued_text_bytes and not gateway.queued_text.wait_of(caller.space, cost):
+        gateway.queued_text.spend(caller.space, cost)
+    else:
+        async with while_connected(request.scope):
+            submission = await gateway.workers.in_process(
+                caller.space, encoded, await gateway.models.of(entry), submission
+            )
+    return await _accept(request, "texts", submission)
 
 
 @router.post("/withdrawals", status_code=202, openapi_extra=takes(requests.Withdrawals))
 async def withdraw_many(request: Request, caller: Publisher) -> Response:
     """Take documents out of the feeds."""
-    body = requests.Withdrawals.checked(await _read_items(request))
-    return await _accept(request, _submission(caller, "withdrawals", [each.item() for each in body.items]))
+    body = await read_as(request, lambda value: requests.Withdrawals.checked(_counted(value)))
+    return await _withdraw(request, caller, [each.item() for each in body.items])
+
+
+async def _withdraw(request: Request, caller: Token, items: Sequence[Item]) -> Response:
+    return await _accept(request, "withdrawals", _submission(caller, "withdrawals", items))
 
 
 @router.delete("/codes/{id:anything}", status_code=202)
@@ -107,4 +130,4 @@ async def withdraw(
     version: Annotated[int | None, Query(ge=0, lt=1 << 63)] = None,
 ) -> Response:
     """Take one document out of the feeds."""
-    return await _accept(request, _submission(caller, "withdrawals", [Item(id, source=source, version=version)]))
+    return await _withdraw(request, caller, [Item(id, source=source, version=version)])

@@ -8,8 +8,11 @@ from fastapi import Request
 from likewire.messages.control import DeadLetter, Subscription
 from likewire.messages.selection import Selection
 from likewire_services.gateway.clear_secrets import remove_clear_secrets
+from likewire_services.gateway.coalescing import Coalescer
 from likewire_services.gateway.relay import TransferRelay
+from likewire_services.gateway.subscription_quota import SubscriptionQuota
 from likewire_services.http.access import Access
+from likewire_services.runtime.allowances import Allowances
 from likewire_services.runtime.encryption import for_the_log
 from likewire_services.runtime.health import ReplicaRegistry
 from likewire_services.runtime.models import ModelRegistry
@@ -17,6 +20,7 @@ from likewire_services.runtime.service import Service, Task
 from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.submissions import SubmissionLog
 from likewire_services.runtime.webfeeds import WebFeeds
+from likewire_services.runtime.workers import Workers
 from likewire_services.storage.table import Table
 
 
@@ -35,11 +39,25 @@ class Gateway(Service):
     relay: TransferRelay
     webfeeds: WebFeeds
 
+    def __post_init__(self) -> None:
+        settings = self.settings
+        self.coalescer = Coalescer(self.submissions)
+        self.workers = Workers(settings.workers)
+        self.queued_text = Allowances(settings.queued_text_bytes, settings.queued_text_bytes / 2)
+        self._quota = SubscriptionQuota(settings, self.subscriptions)
+
     def tasks(self) -> list[Task]:
-        return [partial(remove_clear_secrets, self.subscriptions, self.settings.secrets_key), self.relay.run]
+        remove_secrets = partial(remove_clear_secrets, self.subscriptions, self.settings.secrets_key)
+        return [remove_secrets, self.relay.run, self.workers.run]
 
     async def save(self, subscription: Subscription) -> None:
-        await self.subscriptions.put(for_the_log(self.settings.secrets_key, subscription))
+        record = for_the_log(self.settings.secrets_key, subscription)
+        with self._quota.changing(record, len(record.to_bytes())):
+            await self.subscriptions.put(record)
+
+    async def delete(self, subscription: Subscription) -> None:
+        with self._quota.changing(subscription, 0):
+            await self.subscriptions.delete(subscription.key)
 
 
 def gateway_of(request: Request) -> Gateway:

@@ -1,6 +1,7 @@
 """Creating, listing, changing and deleting subscriptions, and building profiles for those who cannot."""
 
 import secrets
+from collections.abc import Callable
 from hashlib import sha256
 from itertools import islice
 from typing import Annotated, Any
@@ -12,15 +13,18 @@ from likewire.errors import InputError
 from likewire.messages.control import Subscription, Token
 from likewire.messages.pages import iso_time
 from likewire.messages.requests import Examples, NewSubscription, ProfileEdit, ProfileOptions, SubscriptionEdit
+from likewire.model import Model
 from likewire.profile import Profile
 from likewire.profile_edits import edited_profile
 from likewire.profile_updates import updated_profile
+from likewire_services.gateway.profile_building import BuiltProfile, built, opened_profile
 from likewire_services.gateway.service import Gateway, gateway_of
 from likewire_services.gateway.stored_profiles import packed, packed_keeping_marks
-from likewire_services.gateway.summaries import subject_of, summarised
+from likewire_services.gateway.summaries import subject_of
 from likewire_services.gateway.targets import readable, shown_target, with_target
 from likewire_services.http.access import may
-from likewire_services.http.routes import Subscriber, own_subscription, read_body, takes
+from likewire_services.http.hang_ups import while_connected
+from likewire_services.http.routes import Subscriber, body_bytes, own_subscription, read_body, takes
 from likewire_services.runtime.threads import for_request
 from likewire_services.storage.waiting import now_ms
 
@@ -31,46 +35,46 @@ def _given_options(body: ProfileOptions) -> dict[str, Any]:
     return {name: getattr(body, name) for name in body.model_fields_set & ProfileOptions.model_fields.keys()}
 
 
-async def _build(gateway: Gateway, space: str, examples: Examples, old: Subscription | None = None) -> Profile:
+async def _worked_out(
+    request: Request, space: str, model: Model, make: Callable[..., Profile], *arguments: Any
+) -> BuiltProfile:
+    async with while_connected(request.scope):
+        return await gateway_of(request).workers.call(space, body_bytes(request), built, model, make, *arguments)
+
+
+async def _build(request: Request, space: str, examples: Examples, old: Subscription | None = None) -> BuiltProfile:
+    models = gateway_of(request).models
     texts = examples.texts or []
     limits.SENT_EXAMPLES.check(len(texts) + len(examples.unlike))
     changes = _given_options(examples)
     stored = await for_request(old.opened_profile) if old else {}
     stored.pop("marks", None)  # they are added when it is stored, since they may change meanwhile
-    await gateway.models.catalogue.confirm()
-    return await for_request(updated_profile, await gateway.models.get(space), texts, stored, changes)
+    await models.catalogue.confirm()
+    return await _worked_out(request, space, await models.get(space), updated_profile, texts, stored, changes)
 
 
-async def _open(gateway: Gateway, space: str, data: dict[str, Any]) -> Profile:
+async def _open(request: Request, space: str, data: dict[str, Any]) -> BuiltProfile:
     """Under its own model if the space has that, else bound to the active one."""
+    models = gateway_of(request).models
     own = data.get("model")
-    known = isinstance(own, str) and own.isalnum() and await gateway.models.catalogue.find(f"{space}/{own}")
-    model = await (gateway.models.get(space, known.id) if known else gateway.models.get(space))
-    return await for_request(Profile.from_dict, data, model)
+    known = isinstance(own, str) and own.isalnum() and await models.catalogue.find(f"{space}/{own}")
+    model = await (models.get(space, known.id) if known else models.get(space))
+    return await _worked_out(request, space, model, opened_profile, data)
 
 
-async def _edit(gateway: Gateway, old: Subscription, body: ProfileEdit) -> Profile:
+async def _edit(request: Request, old: Subscription, body: ProfileEdit) -> BuiltProfile:
     limits.SENT_EXAMPLES.check(max(len(body.add) + len(body.unlike), len(body.remove)))
-    await gateway.models.catalogue.confirm()
-    model = await gateway.models.get(old.space)
-    stored = await for_request(old.opened_profile)
-    return await for_request(edited_profile, model, stored, _given_options(body), body.add, body.remove)
-
-
-def _stored_fields(profile: Profile) -> dict[str, Any]:
-    return {"profile": profile.to_dict(), "model": profile.model.id, "interests": summarised(profile)}
-
-
-def _built(profile: Profile) -> dict[str, Any]:
-    interests = [{"name": each.name, "keywords": list(each.keywords), "size": each.size} for each in profile.interests]
-    return {"profile": profile.to_dict(), "interests": interests, "subject": subject_of(summarised(profile))}
+    models = gateway_of(request).models
+    await models.catalogue.confirm()
+    edit = await for_request(old.opened_profile), _given_options(body), body.add, body.remove
+    return await _worked_out(request, old.space, await models.get(old.space), edited_profile, *edit)
 
 
 async def _profile_fields(
-    gateway: Gateway, space: str, body: NewSubscription, old: Subscription | None = None
+    request: Request, space: str, body: NewSubscription, old: Subscription | None = None
 ) -> dict[str, Any]:
-    profile = await (_build(gateway, space, body, old) if body.profile is None else _open(gateway, space, body.profile))
-    return _stored_fields(profile)
+    profile = await (_build(request, space, body, old) if body.profile is None else _open(request, space, body.profile))
+    return profile.fields
 
 
 def _shown(gateway: Gateway, subscription: Subscription, *, secret: bool = False) -> dict[str, Any]:
@@ -95,7 +99,7 @@ async def subscribe(
     gateway = gateway_of(request)
     body = await read_body(request, NewSubscription)
     id_ = _new_id(caller, idempotency_key)
-    fields = await _profile_fields(gateway, caller.space, body)
+    fields = await _profile_fields(request, caller.space, body)
     fields["profile"] = packed(fields["profile"])
     # Whoever follows feeds and then subscribes expects alerts from what those hold.
     if body.since == "now" and ("since" in body.model_fields_set or not await gateway.webfeeds.any_in(caller.space)):
@@ -147,7 +151,7 @@ async def change_subscription(request: Request, caller: Subscriber, id: str) -> 
     gateway = gateway_of(request)
     old = await own_subscription(gateway.subscriptions, caller, id)
     body = await read_body(request, NewSubscription)
-    fields = await _profile_fields(gateway, caller.space, body, old)
+    fields = await _profile_fields(request, caller.space, body, old)
     if "name" in body.model_fields_set:
         fields["name"] = body.name
     if body.since == "earliest":
@@ -162,7 +166,7 @@ async def edit_subscription(request: Request, caller: Subscriber, id: str) -> di
     body = await read_body(request, SubscriptionEdit)
     fields = body.model_dump(include={"name"}, exclude_unset=True)
     if body.model_fields_set & ProfileEdit.model_fields.keys():
-        fields |= _stored_fields(await _edit(gateway, await own_subscription(gateway.subscriptions, caller, id), body))
+        fields |= (await _edit(request, await own_subscription(gateway.subscriptions, caller, id), body)).fields
     return await _change(gateway, caller, id, fields, body)
 
 
@@ -171,7 +175,7 @@ async def try_edit(request: Request, caller: Subscriber, id: str) -> dict[str, A
     """The profile that a `PATCH` with this body would give, less its marks. Nothing is stored."""
     gateway = gateway_of(request)
     old = await own_subscription(gateway.subscriptions, caller, id)
-    return _built(await _edit(gateway, old, await read_body(request, ProfileEdit)))
+    return (await _edit(request, old, await read_body(request, ProfileEdit))).shown
 
 
 async def _change(
@@ -194,10 +198,10 @@ async def _change(
 async def unsubscribe(request: Request, caller: Subscriber, id: str) -> None:
     gateway = gateway_of(request)
     async with gateway.subscriptions.editing(id):
-        await gateway.subscriptions.delete((await own_subscription(gateway.subscriptions, caller, id)).key)
+        await gateway.delete(await own_subscription(gateway.subscriptions, caller, id))
 
 
 @router.post("/profiles", openapi_extra=takes(Examples))
 async def build_profile(request: Request, caller: Subscriber) -> dict[str, Any]:
     """Build a profile from examples. Nothing is stored."""
-    return _built(await _build(gateway_of(request), caller.space, await read_body(request, Examples)))
+    return (await _build(request, caller.space, await read_body(request, Examples))).shown

@@ -1,28 +1,20 @@
 """Who is calling, what they may do, and how often."""
 
 import hmac
-import math
 import time
 from hashlib import sha256
 
 from likewire.errors import LikewireError, Unavailable
 from likewire.messages.control import Token
 from likewire.messages.schema import Role
+from likewire_services.http.quotas import Quotas
+from likewire_services.runtime.pacing import Pacer
 from likewire_services.runtime.settings import Settings
 from likewire_services.storage.table import Table
 from likewire_services.storage.waiting import every
 
 DEFAULT_SPACE = "default"
 FIRST = Token(id="first", sha256=b"", principal="operator", roles=["operator"], space=DEFAULT_SPACE, created_at=0)
-_BURST_SECONDS = 10
-
-
-class RateLimited(LikewireError):
-    code = "rate_limited"
-
-    def __init__(self, rate: float, seconds: float) -> None:
-        super().__init__(f"over the limit of {rate:g} requests a second for a token; send more items in each")
-        self.retry_after = math.ceil(seconds)
 
 
 def token_hash(secret: str) -> bytes:
@@ -43,14 +35,11 @@ class Access:
         self.tokens = tokens
         self._settings = settings
         self._first = token_hash(settings.operator_token.get_secret_value())
-        self._paid_until: dict[str, float] = {}
-        tokens.watchers.append(self._forget)
+        self.quotas = Quotas(settings)
+        self.pacer = Pacer()
 
     async def run(self) -> None:
         await every(min(1, self._settings.patience_seconds / 4), self.tokens.confirm)
-
-    def _forget(self, token: str) -> None:
-        self._paid_until.pop(token, None)
 
     def is_fresh(self) -> bool:
         """Whether a revocation would have reached this replica."""
@@ -63,7 +52,7 @@ class Access:
         if not secret:
             raise LikewireError("send a token in the header Authorization: Bearer TOKEN", code="unauthenticated")
         caller = await self._identify(token_hash(secret))
-        self._charge(caller)
+        self.quotas.charge_call(caller)
         if role is not None and not may(caller, role):
             raise LikewireError(f"this needs a token with the role {role}", code="forbidden")
         return caller
@@ -77,12 +66,3 @@ class Access:
         if token is None or not hmac.compare_digest(digest, token.sha256):
             raise LikewireError("the token is unknown or revoked", code="unauthenticated")
         return token
-
-    def _charge(self, caller: Token) -> None:
-        """Each request costs 1/rate seconds, and a token may run a burst's worth ahead of the clock."""
-        if rate := self._settings.rate_limit:
-            now = time.monotonic()
-            paid_until = max(self._paid_until.get(caller.id, now), now)
-            if paid_until - now >= _BURST_SECONDS:
-                raise RateLimited(rate, paid_until - now - _BURST_SECONDS + 1 / rate)
-            self._paid_until[caller.id] = paid_until + 1 / rate

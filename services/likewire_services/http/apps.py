@@ -1,6 +1,7 @@
 """The two web applications of a process: the public one, and the private one for probes, metrics and peers."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
 
@@ -9,17 +10,22 @@ from fastapi.openapi.utils import get_openapi
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic.json_schema import models_json_schema
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from likewire_services.http.hang_ups import while_connected
 from likewire_services.http.problems import explain_errors, problem
-from likewire_services.http.routes import BODY_MODELS, SERVERS_SEND
+from likewire_services.http.routes import BODY_MODELS, CLAIM, SERVERS_SEND
 from likewire_services.runtime import metrics
 
 Faults = Callable[[], list[str]]
 
 
-class _ResponseMiddleware:
-    """Counts answers, and names the active model in them, which is how clients learn of a new one."""
+class _RequestMiddleware:
+    """Cancels a GET whose caller has gone, gives back what a request holds of its quotas, and counts answers.
+
+    It also names the active model in them, which is how clients learn of a new one.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -27,12 +33,28 @@ class _ResponseMiddleware:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_model(message: Message) -> None:
             if message["type"] == "http.response.start":
+                _release(scope)
                 metrics.REQUESTS.labels(getattr(scope.get("route"), "path", "other"), message["status"]).inc()
                 if model := scope.get("state", {}).get("model"):
                     message["headers"] = [*message["headers"], (b"likewire-model", model.encode())]
             await send(message)
 
-        await self._app(scope, receive, send_with_model if scope["type"] == "http" else send)
+        try:
+            if scope["type"] != "http":
+                await self._app(scope, receive, send)
+            elif scope["method"] != "GET":
+                await self._app(scope, receive, send_with_model)
+            else:
+                with suppress(ClientDisconnect):
+                    async with while_connected(scope):
+                        await self._app(scope, receive, send_with_model)
+        finally:
+            _release(scope)
+
+
+def _release(scope: Scope) -> None:
+    if claim := scope.pop(CLAIM, None):
+        claim.release()
 
 
 class _RawSendApp(FastAPI):
@@ -58,7 +80,7 @@ def new_app(routers: Iterable[APIRouter], state: dict[str, object], unready: Fau
     for name, value in state.items():
         setattr(app.state, name, value)
     explain_errors(app)
-    app.add_middleware(_ResponseMiddleware)
+    app.add_middleware(_RequestMiddleware)
     return app
 
 

@@ -3,6 +3,9 @@
 A WebSocket's handshake passes through here too, and so do the trailers of a chunked body.
 """
 
+import asyncio
+from functools import cached_property
+
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
 from likewire import limits
@@ -16,6 +19,14 @@ _LINGER_SECONDS = 2
 class LimitedHttp(HttpToolsProtocol):
     _pending = 0  # bytes given to the parser since it last finished a head, a piece of body or a request
     _refused = False
+
+    @cached_property
+    def _lost(self) -> asyncio.Future[None]:
+        return self.loop.create_future()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._lost.set_result(None)
 
     def data_received(self, data: bytes) -> None:
         start = 0
@@ -32,6 +43,7 @@ class LimitedHttp(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         self._pending = 0
         self.scope["state"]["flow_control"] = self.flow  # so that a route can tell whether `send` would wait
+        self.scope["state"]["connection_lost"] = self._lost
         super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:

@@ -13,6 +13,7 @@ from likewire.errors import InputError, LikewireError, Unavailable
 from likewire.messages import selection
 from likewire.messages.packing import MSGPACK, unpack
 from likewire.messages.schema import Message
+from likewire_services.http.hang_ups import while_connected
 from likewire_services.http.routes import bearer
 from likewire_services.runtime.models import Parts, WantedParts
 from likewire_services.runtime.settings import Settings
@@ -40,7 +41,9 @@ def answering(settings: Settings, calls: Calls) -> APIRouter:
         if not hmac.compare_digest((bearer(request) or "").encode(), expected):
             raise LikewireError("this needs the service token", code="unauthenticated")
         kind, call = by_name[request.url.path.rpartition("/")[2]]
-        result = await call(kind.checked(unpack(await request.body(), _LONGEST_ARRAY)))
+        asked = kind.checked(unpack(await request.body(), _LONGEST_ARRAY))
+        async with while_connected(request.scope):
+            result = await call(asked)
         return Response(result.to_bytes(), media_type=MSGPACK)
 
     for name in by_name:

@@ -9,6 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from likewire.errors import InputError, LikewireError
+from likewire_services.http.quotas import OverQuota
 
 STATUS_OF = {
     "malformed_body": 400,
@@ -45,9 +46,10 @@ async def _ours(request: Request, error: LikewireError) -> Response:
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     if status in (429, 503):
         headers["Retry-After"] = str(getattr(error, "retry_after", 1))
+    more: dict[str, object] = {"quota": error.quota} if isinstance(error, OverQuota) else {}
     items = [{"index": index, "detail": detail} for index, detail in sorted(error.items.items())]
     detail = str(error).encode(errors="replace").decode()
-    return problem(status, error.code, detail, headers, **({"items": items} if items else {}))
+    return problem(status, error.code, detail, headers, **more, **({"items": items} if items else {}))
 
 
 async def _routing(request: Request, error: HTTPException) -> Response:
@@ -61,7 +63,8 @@ async def _parameters(request: Request, error: RequestValidationError) -> Respon
 
 
 async def _hung_up(request: Request, error: ClientDisconnect) -> Response:
-    return problem(400, "malformed_body", "the body was cut short")
+    """No one reads it."""
+    return problem(400, "malformed_body", "the caller has gone")
 
 
 async def _unexpected(request: Request, error: Exception) -> Response:

@@ -9,20 +9,23 @@ from typing import Annotated, Any, TypeVar
 import pydantic_core
 from fastapi import Depends, Request
 from starlette.requests import HTTPConnection
-from starlette.types import Receive
 
 from likewire import limits
 from likewire.errors import InputError, LikewireError
 from likewire.messages.control import Subscription, Token
 from likewire.messages.packing import MSGPACK, unpack
 from likewire.messages.schema import Message, Role
-from likewire_services.http.access import FIRST, may
+from likewire_services.http.access import FIRST, Access, may
 from likewire_services.http.problems import not_found
+from likewire_services.http.quotas import Claim
 from likewire_services.runtime.models import CURRENT
 from likewire_services.storage.table import Table
 
+T = TypeVar("T")
 M = TypeVar("M", bound=Message)
 SERVERS_SEND = "likewire.send"  # in the scope: the web server's own `send`, with no middleware around it
+CLAIM = "likewire.claim"  # in the scope, until the answer begins
+_LARGE_BYTES = 128 * limits.KIB
 BODY_MODELS: set[type[Message]] = set()  # for the OpenAPI document
 
 
@@ -31,13 +34,22 @@ def bearer(connection: HTTPConnection) -> str | None:
     return secret.strip() if scheme.lower() == "bearer" else None
 
 
+async def admitted(request: Request, role: Role | None) -> Token:
+    """The caller. From here on the request counts towards its quotas."""
+    scope = request.scope
+    state = request.app.state
+    access: Access = state.access
+    token = await access.admit(bearer(request), role)
+    if active := state.catalogue.get(f"{token.space}/{CURRENT}"):
+        scope["state"]["model"] = active.id
+    if CLAIM not in scope:
+        scope[CLAIM] = Claim(access.quotas, token)
+    return token
+
+
 def _caller_with(role: Role | None) -> Callable[[Request], Awaitable[Token]]:
     async def caller(request: Request) -> Token:
-        state = request.app.state
-        token: Token = await state.access.admit(bearer(request), role)
-        if active := state.catalogue.get(f"{token.space}/{CURRENT}"):
-            request.state.model = active.id
-        return token
+        return await admitted(request, role)
 
     return caller
 
@@ -64,26 +76,29 @@ async def own_subscription(subscriptions: Table[Subscription], caller: Token, id
     raise not_found("subscription")
 
 
-async def hung_up(receive: Receive) -> None:
-    """Return once the caller has closed its connection."""
-    while (await receive())["type"] != "http.disconnect":
-        pass
+def body_bytes(request: Request) -> int:
+    claim: Claim = request.scope[CLAIM]
+    return claim.body_bytes
 
 
 async def read_bytes(request: Request, limit: limits.Limit = limits.BODY_BYTES) -> bytes:
-    limit.check(int(request.headers.get("content-length", 0)))
-    body = bytearray()
+    """Of a request whose caller has been admitted. One that says how long it is gets a refusal before it is read."""
+    claim: Claim = request.scope[CLAIM]
+    metered = limit is limits.BODY_BYTES  # a model's file is many seconds' worth
+    limit.check(announced := int(request.headers.get("content-length", 0)))
+    claim.cover(announced, metered=metered)
+    chunks = []
+    size = 0
     async for chunk in request.stream():
-        body += chunk
-        limit.check(len(body))
-    request.state.body_bytes = len(body)
-    return bytes(body)
+        chunks.append(chunk)
+        limit.check(size := size + len(chunk))
+        claim.cover(size, metered=metered)
+    return b"".join(chunks)
 
 
-async def read_value(request: Request) -> Any:
+def _parsed(body: bytes, content_type: str) -> Any:
     """Anything that is not called msgpack is JSON, so that plain `curl -d` works."""
-    body = await read_bytes(request)
-    if "msgpack" in request.headers.get("content-type", "").lower():
+    if "msgpack" in content_type.lower():
         return unpack(body)
     try:
         return pydantic_core.from_json(body.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
@@ -91,8 +106,18 @@ async def read_value(request: Request) -> Any:
         raise InputError(f"the body is not valid JSON: {error}", code="malformed_body") from None
 
 
+async def read_as(request: Request, check: Callable[[Any], T]) -> T:
+    """What `check` makes of the body's value."""
+    body = await read_bytes(request)
+    content_type = request.headers.get("content-type", "")
+    if len(body) < _LARGE_BYTES:
+        return check(_parsed(body, content_type))
+    access: Access = request.app.state.access
+    return await access.pacer.long_step(request.scope[CLAIM].caller.space, lambda: check(_parsed(body, content_type)))
+
+
 async def read_body(request: Request, kind: type[M]) -> M:
-    return kind.checked(await read_value(request))
+    return await read_as(request, kind.checked)
 
 
 def takes(kind: type[Message], packed: type[Message] | None = None) -> dict[str, Any]:

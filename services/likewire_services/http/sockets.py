@@ -7,6 +7,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 
 from likewire.errors import LikewireError
 from likewire_services.http.problems import STATUS_OF
+from likewire_services.http.quotas import OverQuota
 
 RESTARTING = 1012
 REFUSED = 4000  # and the status that HTTP would have given
@@ -26,6 +27,9 @@ async def close(socket: WebSocket, code: int, reason: str = "") -> None:
 
 async def refuse(socket: WebSocket, error: LikewireError) -> None:
     status = STATUS_OF.get(error.code, 500)
+    message = {"type": "error", "status": status, "code": error.code, "detail": str(error)}
+    if isinstance(error, OverQuota):
+        message |= {"quota": error.quota, "retry_after": error.retry_after}
     with suppress(WebSocketDisconnect):
-        await send(socket, json.dumps({"type": "error", "status": status, "code": error.code, "detail": str(error)}))
+        await send(socket, json.dumps(message))
     await close(socket, REFUSED + status, error.code)

@@ -1,8 +1,7 @@
 """Feeds over HTTP: pages, server-sent events, packed codes, and previews."""
 
-import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import aclosing
+from contextlib import AbstractContextManager, aclosing
 from functools import partial
 from typing import Annotated
 
@@ -15,15 +14,15 @@ from likewire.messages.packing import MSGPACK
 from likewire.messages.pages import FeedPage
 from likewire.messages.requests import Trial
 from likewire.messages.selection import Preview
+from likewire_services.http.hang_ups import while_connected
 from likewire_services.http.routes import (
     SERVERS_SEND,
     Subscriber,
-    hung_up,
     own_subscription,
     read_body,
     takes,
 )
-from likewire_services.notifier.reader import DirectWriter, Page, SubscriptionReader
+from likewire_services.notifier.reader import DirectWriter, Page
 from likewire_services.notifier.service import notifier_of
 
 router = APIRouter(prefix="/v1", tags=["feeds"])
@@ -58,8 +57,10 @@ def _write(send: Send, page: Page) -> Awaitable[None]:
 
 
 class EventStream(Response):
-    def __init__(self, reader: SubscriptionReader, pages: Callable[[DirectWriter], AsyncGenerator[Page, None]]) -> None:
-        self._reader = reader
+    def __init__(
+        self, quota: AbstractContextManager[None], pages: Callable[[DirectWriter], AsyncGenerator[Page, None]]
+    ) -> None:
+        self._quota = quota
         self._pages = pages
         self.status_code = 200
         self.background = None
@@ -67,22 +68,15 @@ class EventStream(Response):
         self.init_headers({"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Accel-Buffering": "no"})
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def end_on_disconnect() -> None:
-            await hung_up(receive)
-            self._reader.end()
-
         write = partial(_write, scope[SERVERS_SEND])  # past the middleware, which would add a dozen calls to each
         flow = scope["state"]["flow_control"]  # uvicorn's `send` waits only while writing is paused
         writer = DirectWriter(write, lambda: not flow.write_paused)
-        watcher = asyncio.create_task(end_on_disconnect())
-        try:
+        with self._quota:
             await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
             async with aclosing(self._pages(writer)) as pages:
                 async for page in pages:
                     await write(page)
             await send({"type": "http.response.body"})
-        finally:
-            watcher.cancel()
 
 
 @router.get("/subscriptions/{id}/events", responses={200: {"content": {"text/event-stream": {}}}})
@@ -97,7 +91,7 @@ async def stream_events(
     feeds = notifier_of(request).feeds
     subscription = await own_subscription(notifier_of(request).subscriptions, caller, id)
     reader, ends = await feeds.open(subscription, last_event_id or after)
-    return EventStream(reader, partial(feeds.stream, reader, ends, caller))
+    return EventStream(notifier_of(request).access.quotas.reader(caller), partial(feeds.stream, reader, ends, caller))
 
 
 @router.get("/codes", responses={200: {"content": {MSGPACK: {}}}})
@@ -119,6 +113,8 @@ async def read_codes(
 async def preview_profile(request: Request, caller: Subscriber) -> Response:
     """What a profile would have matched among recent documents, newest first. Nothing is stored."""
     trial = await read_body(request, Trial)
-    previewed = await notifier_of(request).feeds.selection.preview(Preview(space=caller.space, profile=trial.profile))
+    selection = notifier_of(request).feeds.selection
+    async with while_connected(request.scope):
+        previewed = await selection.preview(Preview(space=caller.space, profile=trial.profile))
     items = b",".join(b"{" + body for _, _, body in reversed(previewed.matches))
     return Response(b'{"items":[%b],"scanned":%d}' % (items, previewed.scanned), media_type="application/json")

@@ -72,9 +72,10 @@ async def _stream(socket: WebSocket, id_: str) -> None:
     writer = DirectWriter(lambda page: protocol.send_texts(as_messages(page)), protocol.is_writable)
     watcher = asyncio.create_task(_end_on_disconnect(socket, reader))
     try:
-        async with aclosing(feeds.stream(reader, ends, caller, writer)) as pages:
-            async for page in pages:
-                await writer.write(page)
+        with notifier.access.quotas.reader(caller):
+            async with aclosing(feeds.stream(reader, ends, caller, writer)) as pages:
+                async for page in pages:
+                    await writer.write(page)
         if not notifier.access.is_valid(caller):
             raise LikewireError("the token was revoked", code="unauthenticated")
         if not (watcher.done() or feeds.stopping.is_set()):

@@ -8,6 +8,9 @@ _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.5, 1, 2.5, 5, 15, 60)
 _BY_SERVICE = ["component"]  # a ServiceMonitor adds its own label `service`, and would rename ours
 
 REQUESTS = Counter("likewire_requests", "HTTP requests answered.", ["route", "status"])
+HANG_UPS = Counter("likewire_hang_ups", "Requests and event streams that were ended because their caller had gone.")
+QUOTA_REFUSALS = Counter("likewire_quota_refusals", "Requests that were refused, by the quota's setting.", ["quota"])
+WORKER_JOBS = Gauge("likewire_worker_jobs", "Large texts and profiles that are in a worker process or wait for one.")
 PUBLISHED = Counter("likewire_published_documents", "Documents and withdrawals acknowledged.", ["kind"])
 PUBLISHED_BYTES = Counter(
     "likewire_published_bytes", "Bytes of their request bodies; divide by documents for bytes a document.", ["kind"]

@@ -60,7 +60,11 @@ class ModelRegistry:
         return entry
 
     async def get(self, space: str, name: str = CURRENT) -> Model:
-        entry = await self.entry(space, name)
+        return await self.of(await self.entry(space, name))
+
+    async def of(self, entry: ModelEntry) -> Model:
+        if (model := self._loaded.get(entry.id)) is not None:
+            return model
         async with self._loading[entry.id]:
             if entry.id not in self._loaded:
                 self._loaded[entry.id] = await self._load(entry)

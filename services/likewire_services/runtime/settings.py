@@ -9,6 +9,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from likewire.client.local import DEFAULT_PORT, TOKEN_FILE, default_data_folder
 from likewire.errors import InputError
+from likewire.limits import KIB, MIB
 from likewire_services.storage.data_folder import KEY_FILE, SHORTEST_SECRET, stored_secret
 from likewire_services.storage.settings import KafkaSecurity, SaslMechanism
 
@@ -52,8 +53,6 @@ class Settings(BaseSettings):
     """How long a document stays in the feeds."""
     stream_renewal_seconds: float = Field(86_400, gt=0)
     """How often a space's stream is made anew from its recent codes. A shorter retention takes its place."""
-    rate_limit: float = Field(1000, ge=0)
-    """Requests a second for each token on each replica, with bursts of ten seconds' worth. 0 is no limit."""
     patience_seconds: float = Field(10, gt=0)
     """How long a feed waits for the archive, and a replica trusts tokens it cannot confirm, before answering 503."""
     heartbeat_seconds: float = Field(15, gt=0)
@@ -64,6 +63,27 @@ class Settings(BaseSettings):
     """A service stops when this many of its dead letters of the last ten minutes are still unhandled."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     """The least level that is logged."""
+
+    rate_limit: float = Field(1000, ge=0)
+    """Requests a second for each token on each replica, with bursts of ten seconds' worth. 0 is no limit."""
+    quota_subscriptions: int = Field(10_000, ge=0)
+    """The subscriptions that a principal may have. Every [quota](quotas.md) is off at 0."""
+    quota_subscription_bytes: int = Field(256 * MIB, ge=0)
+    """What a principal's subscriptions may take, as they are stored."""
+    quota_readers: int = Field(1000, ge=0)
+    """A principal's open event streams and WebSockets, on each replica."""
+    quota_requests: int = Field(1000, ge=0)
+    """A principal's requests that wait or are being worked on, on each replica."""
+    quota_body_bytes: int = Field(32 * MIB, ge=0)
+    """The bytes in the bodies of those requests."""
+    quota_bytes_per_second: int = Field(8 * MIB, ge=0)
+    """The bytes of bodies that a principal may send to each replica, with bursts of ten seconds' worth."""
+    quota_space_factor: int = Field(4, ge=0)
+    """The principals of a space may together use so many times the last two quotas."""
+    queued_text_bytes: int = Field(256 * KIB, ge=0)
+    """The text that a gateway leaves to topic identification, for each space and second. It encodes the rest itself."""
+    workers: int = Field(2, ge=1)
+    """The most processes in which a gateway encodes texts and builds profiles. A space may use all but one."""
 
     webhook_networks: str | None = None
     """Private or loopback networks that webhooks may reach, such as `10.1.0.0/16,::1`. If unset, none."""

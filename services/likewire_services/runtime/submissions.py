@@ -1,14 +1,19 @@
 """The log that every published request enters. Its end is the present moment of every feed."""
 
+from functools import lru_cache
+
 from likewire.messages.cursor import Cursor, Positions, at_offsets
 from likewire_services.storage.log import SUBMISSIONS, Logs
 from likewire_services.storage.waiting import Coalesced
+
+_REMEMBERED_KEYS = 1 << 16
 
 
 class SubmissionLog:
     def __init__(self, logs: Logs) -> None:
         self.identity = logs.identity
         self.append = logs[SUBMISSIONS].append
+        self.partition_of = lru_cache(_REMEMBERED_KEYS)(logs[SUBMISSIONS].partition_of)  # Kafka's hash is slow
         self._ends = Coalesced(logs[SUBMISSIONS].ends)
 
     async def ends(self) -> Positions:

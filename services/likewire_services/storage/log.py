@@ -88,6 +88,8 @@ def refuse_ahead(positions: Sequence[int], ends: Sequence[int], log: str) -> Non
 class Log(Protocol):
     partitions: int
 
+    def partition_of(self, key: bytes | None) -> int: ...
+
     async def append(self, value: bytes | None, *, key: bytes | None = None, partition: int | None = None) -> int:
         """The record's offset, once it is durable. With no partition given, the key chooses one."""
 

@@ -55,6 +55,7 @@ class Table(Generic[R]):
         with self._monitor:
             self._database = open_derived(path, FORMAT, _SCHEMA, lambda database: verify(database, _SCHEMA, _TABLES))
             self._resume()
+        self._parsed: dict[str, R] | None = None if folder else {}  # a table in memory is small, and read often
         self.loaded = False
         self.confirmed_at = float("-inf")  # on the monotonic clock
         self.watchers: list[Callable[[str], None]] = []  # each is told the key of every change
@@ -125,6 +126,8 @@ class Table(Generic[R]):
 
     def _store(self, entry: Entry) -> str | None:
         key = (entry.key or b"").decode(errors="replace")
+        if self._parsed:
+            self._parsed.pop(key, None)
         if entry.value is None:
             self._database.execute("DELETE FROM rows WHERE key = ?", (key,))
             return key
@@ -153,8 +156,22 @@ class Table(Generic[R]):
             raise Unavailable(f"this replica is still reading the {self.name} log")
 
     def get(self, key: str) -> R | None:
+        if self._parsed and key in self._parsed:
+            return self._parsed[key]
         rows = self._select_checked("SELECT * FROM rows WHERE key = ?", key)
-        return self._kind.from_bytes(rows[0][-1]) if rows else None
+        record = self._kind.from_bytes(rows[0][-1]) if rows else None
+        if record and self._parsed is not None:
+            self._parsed[key] = record
+        return record
+
+    def size_of(self, key: str) -> int:
+        """In bytes; 0 if there is no such record."""
+        return int(self._select("SELECT total(length(value)) FROM rows WHERE key = ?", key)[0][0])
+
+    def totals(self, scope: str) -> tuple[int, int]:
+        """The number and the bytes of the records with exactly this scope."""
+        [(count, size)] = self._select("SELECT count(*), total(length(value)) FROM rows WHERE scope = ?", scope)
+        return count, int(size)
 
     def has(self, key: str) -> bool:
         return bool(self._select("SELECT 1 FROM rows WHERE key = ?", key))

@@ -1,24 +1,13 @@
 """Submissions to codes: texts are encoded, and codes and withdrawals pass through."""
 
 import asyncio
-from hashlib import blake2b
 
-from likewire.messages.packing import pack_column
 from likewire.messages.records import Staged, Submission
-from likewire.model import Model
 from likewire_services.runtime.dead_letters import DeadLetters
+from likewire_services.runtime.encoding import encoded
 from likewire_services.runtime.models import ModelRegistry
 from likewire_services.runtime.stage import StageService
 from likewire_services.storage import log
-
-
-def identify(submission: Submission, model: Model) -> Submission:
-    texts = submission.texts or []
-    digests = [blake2b(text.encode(), digest_size=8).digest() for text in texts]
-    codes = pack_column(model.encode_many(texts))
-    return submission.model_copy(
-        update={"kind": "codes", "texts": None, "codes": codes, "digests": pack_column(digests)}
-    )
 
 
 class TopicIdentification(StageService):
@@ -41,4 +30,4 @@ class TopicIdentification(StageService):
         if submission.kind != "texts":
             return staged
         model = await self._models.get(submission.space, submission.model or "")
-        return staged.model_copy(update={"submission": await asyncio.to_thread(identify, submission, model)})
+        return staged.model_copy(update={"submission": await asyncio.to_thread(encoded, model, submission)})

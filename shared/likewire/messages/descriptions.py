@@ -1,6 +1,7 @@
 """What a notification tells of its document. It is the same for every subscriber, on a server or on a device."""
 
 import base64
+from collections.abc import Sequence
 
 from pydantic_core import to_json
 
@@ -12,9 +13,11 @@ _OPTIONAL = {"source": "sources", "title": "titles", "url": "urls", "preview": "
 
 
 class Descriptions:
-    def __init__(self, space: str, batch: PublishedBatch) -> None:
+    def __init__(self, space: str, batch: PublishedBatch, publishers: Sequence[str] = ()) -> None:
+        """`publishers` has each item's, where they differ."""
         self._space = space
         self._publisher = batch.publisher
+        self._publishers = publishers
         names = (*STRING_COLUMNS, "codes")
         self._columns = {name: batch.column(name) for name in names if getattr(batch, name) is not None}
         self._common = {
@@ -31,8 +34,10 @@ class Descriptions:
         columns = self._columns
         id_ = columns["ids"][item]
         source = columns["sources"][item] if "sources" in columns else b""
-        [key] = document_keys(self._space, self._publisher, [source], [id_])
+        publisher = self._publishers[item] if self._publishers else self._publisher
+        [key] = document_keys(self._space, publisher, [source], [id_])
         fields = {"id": key.hex(), "document": id_, **self._common, "code": base64.b64encode(columns["codes"][item])}
+        fields["publisher"] = publisher
         fields["topics"] = topics
         for field, name in _OPTIONAL.items():
             if name in columns and columns[name][item]:

@@ -35,10 +35,13 @@ class KafkaLog:
         self._ends = Coalesced(partial(brokers.offsets, topic, partitions, END))
         self._eraser = Eraser(brokers, writer, topic, partitions)
 
+    def partition_of(self, key: bytes | None) -> int:
+        """The Java client's choice, so that a gateway that writes to Kafka directly agrees with ours."""
+        return (murmur2(key) & 0x7FFFFFFF) % self.partitions if key and self.partitions > 1 else 0
+
     async def append(self, value: bytes | None, *, key: bytes | None = None, partition: int | None = None) -> int:
         if partition is None:
-            # The Java client's choice, so that a gateway that writes to Kafka directly agrees with ours.
-            partition = (murmur2(key) & 0x7FFFFFFF) % self.partitions if key and self.partitions > 1 else 0
+            partition = self.partition_of(key)
         return await self._writer.append(self.topic, partition, key, value)
 
     async def starts(self) -> list[int]:

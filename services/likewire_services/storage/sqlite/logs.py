@@ -105,8 +105,11 @@ class SqliteLog:
         with self._monitor:
             return _saved_offsets(self._reader, name, self.partitions)
 
+    def partition_of(self, key: bytes | None) -> int:
+        return zlib.crc32(key or b"") % self.partitions
+
     async def append(self, value: bytes | None, *, key: bytes | None = None, partition: int | None = None) -> int:
-        chosen = zlib.crc32(key or b"") % self.partitions if partition is None else partition
+        chosen = self.partition_of(key) if partition is None else partition
         return await self.write(lambda database: self.insert(database, chosen, key, value))
 
     async def write(self, work: Callable[[sqlite3.Connection], T]) -> T:

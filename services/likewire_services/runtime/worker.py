@@ -1,0 +1,30 @@
+"""A worker process. It reads pickled jobs from its parent, answers each, and ends when its parent does."""
+
+import pickle
+import sys
+from contextlib import suppress
+from typing import IO
+
+from likewire.model import Model
+
+
+def _answer_jobs(jobs: IO[bytes], answers: IO[bytes]) -> None:
+    model = None
+    answer: tuple[object, Exception | None]
+    while True:
+        model_file, work, arguments = pickle.load(jobs)
+        try:
+            model = Model.assemble(*model_file) if model_file else model
+            answer = work(model, *arguments), None
+        except Exception as error:
+            answer = None, error
+        answers.write(pickle.dumps(answer))
+        answers.flush()
+        del model_file, arguments, answer  # no text stays in memory until the next job
+
+
+if __name__ == "__main__":
+    _answers = sys.stdout.buffer
+    sys.stdout = sys.stderr
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        _answer_jobs(sys.stdin.buffer, _answers)
