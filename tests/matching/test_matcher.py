@@ -9,6 +9,7 @@ import threading
 import tracemalloc
 import weakref
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 
@@ -20,7 +21,7 @@ from hypothesis import strategies as st
 import likewire
 from likewire.matching import engine, reasons
 from likewire.matching import interest as bounds
-from likewire.matching.compiled import grouping, kernels, likeness, search
+from likewire.matching.compiled import algebra, grouping, keywords, ordering, scanning, search, shortlist, tile
 from likewire.matching.interest import Interest
 from likewire.matching.matcher import Matcher, Reason, warm_up
 from likewire.methods.general.views import PaddedBags
@@ -222,33 +223,31 @@ def test_the_general_method_equals_brute_force(either_engine, size):
     assert any(UNLISTED in one.keywords for one in told)
 
 
+def views_by_engine(monkeypatch, learned, codes):
+    sample = learned.learn().sample
+    resolved = learned.model.resolve(codes)
+    bags = PaddedBags.of_rows(resolved.starts, resolved.words)
+    for choice in (False, True):
+        monkeypatch.setattr(engine, "use_compiled", lambda choice=choice, **work: choice)
+        yield sample.view(bags, sample.uncentred(bags))
+
+
 @pytest.mark.parametrize("size", [0, UNPRUNED, PRUNED])
 def test_both_engines_place_codes_alike(compiled, monkeypatch, size):
     learned = general_stream(size)
-    sample = learned.learn().sample
-    monkeypatch.setattr(sample, "_place", lambda values: (values, values))
     for codes in ([*learned.codes[:9], *general_codes()], general_codes()[:1]):
-        resolved = learned.model.resolve(codes)
-        bags = PaddedBags.of_rows(resolved.starts, resolved.words)
-        found = []
-        for choice in (False, True):
-            monkeypatch.setattr(engine, "use_compiled", lambda choice=choice, **work: choice)
-            found.append(sample.view(bags, sample.uncentred(bags)).place)
-        assert found[0].any()
-        assert np.array_equal(*found)
-    assert len(likeness.compare.signatures) == 1
+        plain, fast = views_by_engine(monkeypatch, learned, codes)
+        assert plain.place.any()
+        assert all(map(np.array_equal, plain, fast))
 
 
-def test_topics_that_few_profiles_share_are_scored_apart_with_the_same_matches(compiled, monkeypatch):
-    profiles = general_profiles(PRUNED)
-    matcher, resolved = Matcher(profiles), general_stream(PRUNED).resolve(general_codes())
-    usual = list(grouping.groups(resolved, matcher._scorers, matcher.stream.dimensions))
-    for name in ("FEWEST_TO_ESTIMATE", "_GROUP", "_FILL"):
-        monkeypatch.setattr(grouping, name, 0)
-    finer = list(grouping.groups(resolved, matcher._scorers, matcher.stream.dimensions))
-    assert len(finer) > len(usual)
-    assert sorted(np.concatenate(finer).tolist()) == list(range(len(resolved)))
-    check(matcher, dict(enumerate(profiles)), resolved)
+def test_both_engines_place_codes_alike_among_many_ties(compiled, monkeypatch):
+    """Codes that differ by an unlisted word alone have one meaning, and are as like a third as each other."""
+    model = general.model()
+    twins = model.encode_many([f"volcano lava eruption quuxle{number}" for number in range(150)])
+    learned = model.stream([*twins, *general_stream(UNPRUNED).codes])
+    plain, fast = views_by_engine(monkeypatch, learned, [*twins[:3], model.encode("volcano ash"), *general_codes()[:9]])
+    assert all(map(np.array_equal, plain, fast))
 
 
 @settings(max_examples=8)
@@ -360,16 +359,17 @@ def test_any_weights_and_rules_equal_brute_force(either_engine, method, seed, wi
 
 
 @pytest.mark.parametrize("method", ["weighted", "pks"])
-def test_many_groups_and_tiles_equal_brute_force(compiled, monkeypatch, method):
-    monkeypatch.setattr(grouping, "FEWEST_CODES", 3)
-    monkeypatch.setattr(grouping, "MOST_CODES", 7)
-    monkeypatch.setattr(search, "MOST_TILES", 2)
+def test_many_passes_and_tiles_equal_brute_force(compiled, monkeypatch, method):
+    monkeypatch.setattr(grouping, "MOST_COMPARED", 50)
+    monkeypatch.setattr(search, "MOST_CODES", 70)
+    monkeypatch.setattr(search, "FIRST_ROOM", 2)
+    monkeypatch.setattr(search, "_spare", [])
     rng, model = np.random.default_rng(0), widened(method)
     profiles = [random_profile(rng, model, size) for size in [*rng.integers(1, 4, 60), 64, *[1] * 70, 63, 2]]
     assert len(check(Matcher(profiles), dict(enumerate(profiles)), random_codes(rng, model, 150))) > 1000
 
 
-def test_more_words_than_a_group_can_number_equal_brute_force(compiled):
+def test_codes_with_every_word_equal_brute_force(compiled):
     rng, model = np.random.default_rng(0), likewire.Model.starter(version=1)
     words = np.arange(count := len(model.vocabulary), dtype=np.uint16)
     rules = {"gated": False, "extend": True, "thresholds": (-bounds.MOST_THRESHOLD,)}
@@ -377,26 +377,92 @@ def test_more_words_than_a_group_can_number_equal_brute_force(compiled):
     profile = replace(random_profile(rng, model, 1), interests=(interest,))
     marks, topics = np.repeat([0, ADDED], count).astype(np.uint8), np.zeros((2, 2), np.int16)
     resolved = Resolved(topics, topics.astype(np.uint8), starts_of([count] * 2), np.tile(words, 2), marks)
-    assert len(resolved.words) > grouping.MOST_KEYWORDS
     assert len(check(Matcher([profile]), {0: profile}, resolved)) == 2
+
+
+def test_interests_too_large_for_one_tile_equal_brute_force(compiled):
+    rng, model = np.random.default_rng(0), likewire.Model.starter(version=1)
+
+    def large():
+        words = np.sort(rng.choice(len(model.vocabulary), 2 * bounds.MOST_WORDS, replace=False)).astype(np.uint16)
+        rules = {"gated": False, "extend": True, "thresholds": (0,)}
+        interest = replace(random_interest(rng, model), words=words, word_weights=words % 7 + 1, **rules)
+        return replace(random_profile(rng, model, 1), interests=(interest,))
+
+    profiles = dict(enumerate(large() for _ in range(32)))
+    matcher = Matcher(profiles.values())
+    assert len(check(matcher, profiles, random_codes(rng, model, 30)))
+    assert len(matcher._scorers.tiling._tiles) > 1
+
+
+def test_changes_between_batches_equal_brute_force_and_leave_few_tiles(compiled):
+    rng, model = np.random.default_rng(0), widened("weighted")
+    resolved = random_codes(rng, model, 12)
+    pool = [random_profile(rng, model, size) for size in rng.integers(1, 4, 30)]
+    judged = [brute_force({0: profile}, resolved) for profile in pool]
+    matcher, held = Matcher(), {}
+    for share_removed in [0.1] * 100 + [0.5] * 50 + [0.9] * 100:
+        for _ in range(rng.integers(1, 4)):
+            if held and rng.random() < share_removed:
+                matcher.remove(column := int(rng.choice(list(held))))
+                del held[column]
+            else:
+                chosen = rng.integers(len(pool))
+                held[matcher.add(pool[chosen])] = chosen
+        expected = [(row, column, *rest) for column, chosen in held.items() for row, _, *rest in judged[chosen]]
+        assert listed(matcher.select(resolved)) == sorted(expected)
+        if interests := sum(len(pool[chosen].interests) for chosen in held.values()):
+            assert len(matcher._scorers.tiling._tiles) <= 2 * interests / tile.LANES + 1
+
+
+def test_one_change_in_a_large_matcher_rebuilds_two_tiles_at_most(compiled):
+    rng, model = np.random.default_rng(0), model_of("weighted")
+    resolved = random_codes(rng, model, 3)
+    profiles = [random_profile(rng, model, 1) for _ in range(10)]
+    matcher = Matcher(profiles * 100)
+    matcher.select(resolved)
+    before = list(matcher._scorers.tiling._tiles.values())
+    matcher.remove(500)
+    matcher.add(profiles[1])
+    matcher.select(resolved)
+    assert 1 <= len(set(map(id, matcher._scorers.tiling._tiles.values())) - set(map(id, before))) <= 2
+
+
+def test_threads_that_match_after_a_change_all_get_every_match(compiled):
+    rng, model = np.random.default_rng(0), model_of("weighted")
+    resolved = random_codes(rng, model, 20)
+    profiles = [random_profile(rng, model, 2) for _ in range(10)] * 30
+    matcher = Matcher(profiles[:1])
+    matcher.select(resolved)
+    for profile in profiles[1:]:
+        matcher.add(profile)
+    with ThreadPoolExecutor(4) as pool:
+        found = list(map(listed, pool.map(matcher.select, [resolved] * 8)))
+    assert found == [listed(Matcher(profiles).select(resolved))] * 8 != [[]] * 8
 
 
 def test_the_kernels_for_other_processors_equal_brute_force(tmp_path):
     """This processor may have instructions that others lack, so the portable forms would never run."""
-    chosen = test_many_groups_and_tiles_equal_brute_force, test_both_engines_place_codes_alike
+    chosen = test_many_passes_and_tiles_equal_brute_force, test_both_engines_place_codes_alike
     tests = [f"{__file__}::{test.__name__}" for test in chosen]
     portable = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
     subprocess.run([sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests], env=portable, check=True)
 
 
-def test_nothing_is_compiled_after_warming_up(compiled):
+def test_nothing_is_compiled_after_warming_up_and_no_kernel_holds_the_gil(compiled):
     model, codes = model_of("weighted"), stream("weighted")
     matcher = Matcher([model.profile(toy.texts("home/baking", 3))])
     for resolved in (Resolved.unpack(model.resolve(codes).pack()), model.resolve(codes).take(slice(30, None))):
         assert matcher.reasons(resolved, matcher.select(resolved).take(slice(None, None, 2)))
     assert len(matcher.match(codes * 10)[0])
-    compiled_kernels = kernels.list_terms, kernels.scan, kernels.place, kernels.number_rows, kernels.weigh_keywords
-    assert [len(kernel.signatures) for kernel in compiled_kernels] == [1] * 5
+    matcher = Matcher(general_profiles(PRUNED))
+    matcher.stream._placed.clear()
+    resolved = matcher.stream.resolve(general_codes())
+    assert matcher.reasons(resolved, matcher.select(resolved))
+    modules = algebra, grouping, keywords, ordering, scanning, shortlist, tile
+    options = [(one, getattr(one, "targetoptions", None)) for module in modules for one in vars(module).values()]
+    kernels = [one for one, own in options if own and not own.get("no_cpython_wrapper")]
+    assert {(len(one.signatures), one.targetoptions["nogil"]) for one in kernels} == {(1, True)}
 
 
 def test_a_small_use_never_imports_numba():
@@ -450,6 +516,7 @@ def test_a_matcher_keeps_no_profile_and_under_4_kb_an_interest():
 def test_a_copy_for_another_process_stands_alone(compiled):
     matcher = Matcher([toy.model().profile(toy.texts("home/baking", 3))])
     codes = toy.model().encode_many(toy.texts("home/baking", 5, first=0))
+    matcher.match(codes)
     copy = pickle.loads(pickle.dumps(matcher))
     assert copy._scorers.addresses[0] != matcher._scorers.addresses[0]
     assert copy.match(codes)[0].tolist() == matcher.match(codes)[0].tolist() != []

@@ -115,7 +115,8 @@ def _judged(
         if let_through:
             verdicts = overruled(verdicts, np.arange(len(rows)), np.ones(len(rows), bool), interests[0].offset)
         scores, levels, best = verdicts
-        yield Matches(rows, np.full(len(rows), column), best, levels, scores).take(np.flatnonzero(levels))
+        fields = map(np.asarray, (rows, np.full(len(rows), column), best, levels, scores), KINDS)
+        yield Matches(*fields).take(np.flatnonzero(levels))
 
 
 def _marked_pairs(scorers: ScorerTable, resolved: Resolved) -> list[tuple[int, int, bool]]:
@@ -138,11 +139,7 @@ def _settled(
 
 
 def _sorted(pieces: list[Matches]) -> Matches:
-    fields = zip(Matches.__slots__, KINDS, strict=True)
-    pieces = [Matches.empty(), *pieces]
-    matches = Matches(
-        *(np.concatenate([getattr(piece, name) for piece in pieces]).astype(kind) for name, kind in fields)
-    )
+    matches = Matches.join(pieces)
     return matches.take(np.argsort(matches.rows.astype(np.int64) << 32 | matches.columns, kind="stable"))
 
 

@@ -1,5 +1,6 @@
 """What a matcher finds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,13 @@ class Matches:
     @staticmethod
     def empty() -> "Matches":
         return Matches(*(np.zeros(0, kind) for kind in KINDS))
+
+    @staticmethod
+    def join(pieces: Sequence["Matches"]) -> "Matches":
+        """End to end, in the order given."""
+        if len(pieces) <= 1:
+            return pieces[0] if pieces else Matches.empty()
+        return Matches(*(np.concatenate([getattr(piece, name) for piece in pieces]) for name in Matches.__slots__))
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -2,21 +2,19 @@
 
 A record is a HEADER for each interest, and then 32-bit cells. From its header's `start`, an interest has a cell for
 each allowed topic, for each four numbers of its vector, for each weighted topic and for each word. The cell of a topic
-or a word has its number in the low KEY_BITS and its weight in the rest. The last word is repeated to fill a
-BLOCK. Records are never stored.
+or a word has its number in the low KEY_BITS and its weight in the rest. Records are never stored.
 """
 
 import numpy as np
 
 from likewire import limits
-from likewire.matching.interest import Interest, malformed
+from likewire.matching.interest import MOST_WORDS, Interest, malformed
 from likewire.matching.scorer import Scorer
 from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import MOST_LEVELS
 
 KEY_BITS = 17
 KEY_MASK = (1 << KEY_BITS) - 1
-BLOCK = 16  # cells, which make a cache line
 HEADER = np.dtype(
     [
         ("interests", "i4"),  # in the whole record
@@ -45,9 +43,7 @@ def pack(profile: Scorer) -> bytes:
             one.allowed.astype(np.int32),
             in_fours(one.vector),
             _weighted(one.topics, one.topic_weights),
-            _weighted(one.words, one.word_weights).take(
-                np.arange(len(one.words) + -len(one.words) % BLOCK), mode="clip"
-            ),
+            _weighted(one.words, one.word_weights),
         ):
             cells.append(section.tobytes())
             bounds.append(end := end + len(section))
@@ -58,7 +54,7 @@ def pack(profile: Scorer) -> bytes:
 
 
 def unpack(record: bytes, dimensions: int) -> list[Interest]:
-    """The interests, without their names, keywords and samples, and with the last word still repeated."""
+    """The interests, without their names, keywords and samples."""
     cells = np.frombuffer(record, np.int32)
     interests = []
     for header in np.frombuffer(record, HEADER, cells[0]).tolist():
@@ -105,5 +101,7 @@ def _check_fit(interest: Interest, profile: Scorer) -> None:
     for name, size in (("words", len(model.vocabulary)), ("topics", topics), ("allowed", topics)):
         if getattr(interest, name).astype(np.uint32).max(initial=0) >= max(size, 1):
             raise malformed(name)
+    if len(interest.words) > 2 * MOST_WORDS:  # no method makes so many, and they might not fit into a tile
+        raise malformed("words")
     if len(interest.vector) != stream.dimensions or not 1 <= len(interest.thresholds) <= model.levels:
         raise malformed("vector or thresholds")

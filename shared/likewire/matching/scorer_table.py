@@ -1,5 +1,6 @@
 """The profiles of a matcher, by column. Each is a record of its own, so adding or removing one touches no other."""
 
+import threading
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,9 @@ class ScorerTable:
         self.settled: dict[int, dict[int, bool]] = {}  # by a marked code's key, and then by column
         self._settled_keys: dict[int, list[int]] = {}
         self._free: list[int] = []
+        self.tiling: object = None  # what the compiled search has made of the records
+        self.tiling_lock = threading.Lock()
+        self.changed: set[int] = set()  # the columns that were added or removed since
 
     def add(self, profile: Scorer) -> int:
         record = records.pack(profile)
@@ -50,6 +54,7 @@ class ScorerTable:
         for key, right in profile.settled.items():
             self.settled.setdefault(key, {})[column] = right
             self._settled_keys.setdefault(column, []).append(key)
+        self._note_change(column)
         return column
 
     def remove(self, column: int) -> None:
@@ -65,6 +70,11 @@ class ScorerTable:
             if not self.settled[key]:
                 del self.settled[key]
         self._free.append(column)
+        self._note_change(column)
+
+    def _note_change(self, column: int) -> None:
+        if self.tiling is not None:
+            self.changed.add(column)
 
     def candidates(self, topics: Array) -> Array:
         """In rising order, the columns that may match some code of these topics."""
@@ -77,21 +87,24 @@ class ScorerTable:
     def admitted(self, column: int, topics: Array) -> Array:
         """The rows of the codes that the column may match, given their topics."""
         gates = self.gates[np.minimum(np.arange(topics.shape[1]), 1), column]
-        return np.flatnonzero((_bits(topics) & gates).any(1))
+        return np.flatnonzero((topic_bits(topics) & gates).any(1))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"tiling": None, "tiling_lock": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copy, such as a worker process is handed, has its records at other addresses."""
-        self.__dict__.update(state)
+        self.__dict__.update(state, tiling_lock=threading.Lock())
         for column, record in self.records.items():
             self.addresses[column] = _address(record)
 
 
-def _bits(topics: Array) -> Array:
+def topic_bits(topics: Array) -> Array:
     return np.uint64(1) << (topics & 63).astype(np.uint64)
 
 
 def _all_bits(topics: Array) -> np.uint64:
-    bits: np.uint64 = np.bitwise_or.reduce(_bits(topics), axis=None)
+    bits: np.uint64 = np.bitwise_or.reduce(topic_bits(topics), axis=None)
     return bits
 
 

@@ -8,8 +8,12 @@ from numba import njit
 
 from likewire.matching import records
 
-_OPTIONS: dict[str, Any] = {"_nrt": False}  # a kernel allocates nothing, so it needs no reference counts
-_STEP_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {
+    "_nrt": False,
+    "nogil": True,
+    "error_model": "numpy",
+}  # a kernel allocates and raises nothing
+_STEP_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
 _SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(records.__file__)]
 _VERSION = zlib.crc32(b"".join(source.read_bytes() for source in _SOURCES))
 

@@ -1,68 +1,61 @@
-"""Which codes of a batch are scored together. Any grouping gives the same matches, at its own cost."""
+"""Which interests share a tile. Any grouping gives the same matches, at its own cost.
 
-from collections.abc import Iterator
-from itertools import pairwise
+A tile is scored against every code that one of its interests allows, so they should allow much the same topics.
+"""
+# mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
+# mypy: disable-error-code="call-arg, var-annotated"
 
 import numpy as np
 
-from likewire.matching.compiled.tables import MOST_KEYWORDS
-from likewire.matching.scorer_table import ScorerTable
-from likewire.model_file.ragged import Array
-from likewire.model_file.resolved import Resolved
+from likewire.matching.compiled import lanes
+from likewire.matching.compiled.compiling import kernel
+from likewire.matching.compiled.lanes import LANES
+from likewire.model_file.ragged import Array, starts_of
 
-# Filling a tile costs as much as scoring some hundreds of codes with it, so small topics share a group. A large group
-# has more words than the cache has room for.
-FEWEST_CODES = 128
-MOST_CODES = 2048
-FEWEST_TO_ESTIMATE = 2000  # profiles
-# In nanoseconds: a group; an interest in a tile; and a code against an interest, with each dimension of their vectors.
-_GROUP = 200_000
-_FILL = 150
-_PAIR = 0.25
-_DIMENSION = 0.003
-_SAMPLED_COLUMNS = 509
+MOST_COMPARED = 16_384  # distinct gates, since the cost grows with the square
 
 
-def groups(resolved: Resolved, scorers: ScorerTable, dimensions: int) -> Iterator[Array]:
-    """The rows of each. Topics with near numbers share one."""
-    first_topics = resolved.topics[:, 0]
-    keywords = np.diff(resolved.starts)
-    if len(first_topics) < 4 * FEWEST_CODES:
-        yield from _within_limits(np.arange(len(first_topics)), keywords)
-        return
-    order = np.argsort(first_topics, kind="stable")
-    bounds = [0, *(np.flatnonzero(np.diff(first_topics[order])) + 1).tolist(), len(order)]
-    allowing, profiles_a_bit = _sampled_gates(scorers)
-
-    def cost(columns: int, codes: int) -> float:
-        return _GROUP + columns.bit_count() * profiles_a_bit * (_FILL + codes * (_PAIR + _DIMENSION * dimensions))
-
-    start = columns = 0
-    for (first, end), topic in zip(pairwise(bounds), first_topics[order[bounds[:-1]]].tolist(), strict=True):
-        own = allowing[topic & 63]
-        cheaper_apart = cost(columns, first - start) + cost(own, end - first) < cost(columns | own, end - start)
-        if first - start >= FEWEST_CODES or (first > start and cheaper_apart):
-            yield from _within_limits(order[start:first], keywords)
-            start = first
-            columns = 0
-        columns |= own
-    yield from _within_limits(order[start:], keywords)
+def tile_order(gates: Array) -> Array:
+    """The interests with these gates, in an order in which each LANES in a row make a tile."""
+    by_gate = np.argsort(gates, kind="stable")
+    distinct, counts = np.unique(gates, return_counts=True)
+    starts = starts_of(counts)
+    order = np.empty(len(gates), np.int64)
+    for first in range(0, len(distinct), MOST_COMPARED):
+        some = distinct[first : first + MOST_COMPARED]
+        widest = first + np.argsort(64 - np.bitwise_count(some), kind="stable")
+        fill_tiles(distinct[widest], starts[widest], counts[widest], order[starts[first] : starts[first + len(some)]])
+    ordered: Array = by_gate[order]
+    return ordered
 
 
-def _sampled_gates(scorers: ScorerTable) -> tuple[list[int], int]:
-    """For each bit of the gates, a mask of some columns that have it; and how many columns each stands for."""
-    size = len(scorers.records)
-    step = size // _SAMPLED_COLUMNS | 1
-    first, later = scorers.gates[:, :size:step]
-    if size < FEWEST_TO_ESTIMATE or later.any():
-        return [0] * 64, 0
-    masks = np.packbits(first >> np.arange(64, dtype=np.uint64)[:, None] & 1 > 0, 1)
-    return [int.from_bytes(mask.tobytes(), "little") for mask in masks], step
-
-
-def _within_limits(rows: Array, keywords: Array) -> Iterator[Array]:
-    if len(rows) == 1 or (len(rows) <= MOST_CODES and keywords[rows].sum() <= MOST_KEYWORDS):
-        yield rows
-    else:
-        for half in np.array_split(rows, 2):
-            yield from _within_limits(half, keywords)
+@kernel
+def fill_tiles(gates, firsts, counts, order):
+    """A tile starts with the widest gate that is left, takes those within its own, and widens by the least it must."""
+    start = 0
+    done = 0
+    union = np.uint64(0)
+    while done < len(order):
+        while not counts[start]:
+            start += 1
+        if done % LANES == 0:
+            union = gates[start]
+        fewest = 65
+        nearest = union
+        for at in range(np.uint64(start), np.uint64(len(gates))):
+            added = lanes.count_bits(gates[at] & ~union)
+            if added >= fewest or not counts[at]:
+                continue
+            if added:
+                fewest = added
+                nearest = gates[at]
+                continue
+            taken = min(counts[at], LANES - done % LANES)
+            for member in range(taken):
+                order[done + member] = firsts[at] + member
+            firsts[at] += taken
+            counts[at] -= taken
+            done += taken
+            if done % LANES == 0:
+                break
+        union |= nearest

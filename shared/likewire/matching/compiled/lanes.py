@@ -1,4 +1,4 @@
-"""What the kernels need and numba lacks: 64 whole numbers worked on at once, bit counts, and reading by address.
+"""What the kernels need and numba lacks: a row of whole numbers worked on at once, bit counts, and reading by address.
 
 Each has a form in portable LLVM operations, which become the widest instructions that the processor has. None checks
 a bound.
@@ -10,12 +10,18 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, register_model
 
-LANES = 64
+from likewire.model_file.ragged import Array
+
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+LANES = 32 if "+avx512bw" in _FEATURES else 16  # two registers of sums
+CACHE_LINE = 64
 _I16, _I32, _I64 = (ir.IntType(bits) for bits in (16, 32, 64))
 _SUMS = ir.VectorType(_I32, LANES)
 _PAIRS = ir.VectorType(_I16, 2 * LANES)
+_HALVES = ir.VectorType(_I16, LANES)
 _REGISTER = ir.VectorType(_I32, 16)
 
 # Where each lane stands in a row of 16-bit weights. Processors interleave two rows by halves of 128 bits.
@@ -40,17 +46,6 @@ def _row(context, builder, signature, arguments):
     """A pointer to the row `arguments[1]` of the table `arguments[0]`."""
     table = context.make_array(signature.args[0])(context, builder, arguments[0])
     return builder.gep(builder.bitcast(table.data, _SUMS.as_pointer()), [arguments[1]])
-
-
-def _weight_rows(context, builder, signature, arguments):
-    """Pointers to the rows of the weights `arguments[0]` that start at the next two arguments."""
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    row = ir.VectorType(_I16, LANES)
-    return [builder.bitcast(builder.gep(data, [start]), row.as_pointer()) for start in arguments[1:3]]
-
-
-def _has(context, feature):
-    return f"+{feature}" in context.codegen().magic_tuple()[2].split(",")
 
 
 def _pick(builder, vector, places):
@@ -89,29 +84,46 @@ def _dot_pairs(builder, left, right):
     return builder.add(*(_pick(builder, products, range(first, 2 * LANES, 2)) for first in (0, 1)))
 
 
-@intrinsic
-def add_row(_, weights, start, other_start):
-    """Add the second row of 16-bit weights to the first."""
+def _halves_at(builder, address):
+    return builder.load(builder.inttoptr(address, _HALVES.as_pointer()), align=2)
 
-    def build(context, builder, signature, arguments):
-        rows = _weight_rows(context, builder, signature, arguments)
-        builder.store(builder.add(*(builder.load(row, align=2) for row in rows)), rows[0], align=2)
 
-    return types.none(weights, types.intp, types.intp), build
+def _equal_halves(builder, address, value):
+    return builder.icmp_unsigned("==", _halves_at(builder, address), _spread(builder, value))
 
 
 @intrinsic
-def add_two_rows(_, weights, start, other_start, factors, sums):
-    """The sums plus two rows of 16-bit weights, in the order of PLACES, each times its half of `factors`."""
+def equal_to(_, address, value):
+    """A bit for each of the 16-bit numbers at the address that has the value."""
 
     def build(context, builder, signature, arguments):
-        factors, sums = arguments[3:]
-        first, second = (builder.load(row, align=2) for row in _weight_rows(context, builder, signature, arguments))
+        return builder.zext(builder.bitcast(_equal_halves(builder, *arguments), ir.IntType(LANES)), _I64)
+
+    return types.int64(types.uintp, types.uint16), build
+
+
+@intrinsic
+def add_two_rows(_, address, tag, other_address, other_tag, to_weights, factors, sums):
+    """The sums plus two rows of 16-bit weights, in the order of PLACES, each times its half of `factors`.
+
+    An address is that of a row's tags, and its weights lie `to_weights` further. Only those with the tag count.
+    """
+
+    def build(context, builder, signature, arguments):
+        to_weights, factors, sums = arguments[4:]
+        rows = [
+            builder.select(
+                _equal_halves(builder, address, tag),
+                _halves_at(builder, builder.add(address, to_weights)),
+                _HALVES(None),
+            )
+            for address, tag in (arguments[:2], arguments[2:4])
+        ]
         order = [place + half for place in PLACES.tolist() for half in (0, LANES)]
-        pairs = builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_I32, len(order)), order))
+        pairs = builder.shuffle_vector(*rows, ir.Constant(ir.VectorType(_I32, len(order)), order))
         return builder.add(sums, _dot_pairs(builder, pairs, builder.bitcast(_spread(builder, factors), _PAIRS)))
 
-    return SUMS(weights, types.intp, types.intp, types.int32, SUMS), build
+    return SUMS(*(types.uintp, types.uint16) * 2, types.uintp, types.int32, SUMS), build
 
 
 @intrinsic
@@ -132,7 +144,7 @@ def add_fours(_, table, row, factors, sums):
 
     def build(context, builder, signature, arguments):
         weights = builder.load(_row(context, builder, signature, arguments), align=4)
-        add = _add_fours_at_once if _has(context, "avx512vnni") else _add_fours_as_pairs
+        add = _add_fours_at_once if "+avx512vnni" in _FEATURES else _add_fours_as_pairs
         return add(builder, arguments[3], _spread(builder, arguments[2]), weights)
 
     return SUMS(table, types.intp, types.int32, SUMS), build
@@ -162,11 +174,16 @@ def _add_fours_at_once(builder, *operands):
 
 
 @intrinsic
+def less(_, sums, others):
+    return SUMS(SUMS, SUMS), lambda context, builder, signature, arguments: builder.sub(*arguments)
+
+
+@intrinsic
 def at_least(_, sums, bounds):
     """A bit for each lane whose sum reaches its bound."""
 
     def build(context, builder, signature, arguments):
-        return builder.bitcast(builder.icmp_signed(">=", *arguments), _I64)
+        return builder.zext(builder.bitcast(builder.icmp_signed(">=", *arguments), ir.IntType(LANES)), _I64)
 
     return types.int64(SUMS, SUMS), build
 
@@ -176,7 +193,7 @@ def write_chosen(_, table, row, mask, target, at):
     """Write the row's lanes that the mask has to `target[at:]`, with no gaps, and nothing beyond them."""
 
     def build(context, builder, signature, arguments):
-        if not _has(context, "avx512f"):
+        if "+avx512f" not in _FEATURES:
             return context.compile_internal(builder, _write_one_by_one, signature, arguments)
         values = builder.load(_row(context, builder, signature, arguments), align=4)
         target = context.make_array(signature.args[3])(context, builder, arguments[3]).data
@@ -187,7 +204,7 @@ def write_chosen(_, table, row, mask, target, at):
 
 def _write_one_by_one(table, row, mask, target, at):
     while mask:
-        target[at] = table[row, lowest_bit(mask)]
+        target[at] = table[row, np.uint64(lowest_bit(mask))]
         mask = mask & mask - 1
         at = at + np.uint64(1)
 
@@ -225,16 +242,30 @@ def count_bits(_, bits):
     return types.int64(types.int64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
+def _array(context, builder, kind, address, size):
+    array = context.make_array(kind)(context, builder)
+    width = context.get_constant(types.intp, context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+    data = builder.inttoptr(address, array.data.type)
+    context.populate_array(array, data=data, shape=[size], strides=[width], itemsize=width, meminfo=None)
+    return array._getvalue()
+
+
 @intrinsic
 def array_at(_, address, size, kind):
     def build(context, builder, signature, arguments):
-        array = context.make_array(signature.return_type)(context, builder)
-        width = context.get_constant(types.intp, context.get_abi_sizeof(context.get_data_type(kind.dtype)))
-        data = builder.inttoptr(arguments[0], array.data.type)
-        context.populate_array(array, data=data, shape=[arguments[1]], strides=[width], itemsize=width, meminfo=None)
-        return array._getvalue()
+        return _array(context, builder, signature.return_type, *arguments[:2])
 
     return types.Array(kind.dtype, 1, "C")(types.uintp, types.intp, kind), build
+
+
+@intrinsic
+def rows_at(_, address):
+    """A table for `load` and its like, with no length."""
+
+    def build(context, builder, signature, arguments):
+        return _array(context, builder, signature.return_type, arguments[0], _I64(0))
+
+    return types.Array(types.int32, 1, "C")(types.uintp), build
 
 
 @intrinsic
@@ -245,8 +276,14 @@ def prefetch(_, address):
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for_reading = _I32(0)
-        keep_close = _I32(3)
+        second_level = _I32(2)
         as_data = _I32(1)
-        builder.call(hint, [builder.inttoptr(arguments[0], cgutils.voidptr_t), for_reading, keep_close, as_data])
+        builder.call(hint, [builder.inttoptr(arguments[0], cgutils.voidptr_t), for_reading, second_level, as_data])
 
     return types.none(types.uintp), build
+
+
+def aligned_rows(rows: int) -> Array:
+    """Starts on a cache line, or every load would straddle two."""
+    room = np.empty(4 * LANES * rows + CACHE_LINE, np.uint8)
+    return np.ndarray((rows, LANES), np.int32, room, -room.ctypes.data % CACHE_LINE)

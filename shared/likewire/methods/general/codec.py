@@ -40,7 +40,7 @@ class GeneralCodec:
             raise damaged("its settings contradict each other")
         if len(vocabulary.forms) != vocabulary.listed or not vocabulary.appeal[: vocabulary.listed].any():
             raise damaged("its vocabulary is malformed")
-        if not self.weights.all() or not len(self._packed_vectors) or not vocabulary.rules:
+        if not self.weights.all() or not len(self.packed_vectors) or not vocabulary.rules:
             raise damaged("its words have no weights")
         if self.background.max() >= layout.NUMBERS or not (self.background >= 0).any(1).all():
             raise damaged("its background is malformed")
@@ -62,12 +62,12 @@ class GeneralCodec:
         return self._model.array("background", "<i4", BACKGROUND_CODES, layout.MOST_KEYWORDS).clip(-1).astype(np.int64)
 
     @cached_property
-    def _packed_vectors(self) -> Array:
+    def packed_vectors(self) -> Array:
         return self._model.array("vectors", "u1", self.vocabulary.listed, DIMENSIONS // 2)
 
     def vectors(self, words: Array) -> Array:
         """Small whole numbers, as float32. A hashed word's are zeros."""
-        packed = self._packed_vectors.take(words, 0, mode="clip")
+        packed = self.packed_vectors.take(words, 0, mode="clip")
         packed[words >= self.vocabulary.listed] = 0x88
         eights = packed.view(np.uint64)  # numpy shifts these faster than single bytes
         halves = np.concatenate([eights, eights >> 4], -1).view(np.int8)

@@ -22,7 +22,8 @@ from likewire.model_file.examples import Example
 from likewire.model_file.ragged import Array, gather, starts_of
 
 if TYPE_CHECKING:
-    from likewire.matching.compiled.likeness import Likeness
+    from likewire.matching.compiled.algebra import GridMatrix
+    from likewire.matching.compiled.shortlist import Shortlist
 
 PLACE_DIMENSIONS = 32
 # Of a sampled code in the graph, and of any code for its place.
@@ -103,7 +104,7 @@ class StreamSample:
         sums = np.vstack([self._summed(block) for block in bags.blocks()])
         overlaps = self._overlaps(bags.words, self._wording)
         plain = unit(unit(sums) - exact.mean(unit(sums)))
-        graph = _graph(_likeness(plain, plain, overlaps))
+        graph = _graph(_likeness(plain @ plain.T, overlaps))
         self._pull_axes, pulls = self._learn_pulls(
             unit(graph @ unit(graph @ plain)), snap(np.array(self.maturity * _PULL), 1)
         )
@@ -117,13 +118,13 @@ class StreamSample:
         self.transform = snap(exact.whitener(covariance + ridge * np.eye(DIMENSIONS))).astype(np.float32)
 
         self._meanings = meaning = unit(centred @ self.transform)
-        likeness = _likeness(meaning, meaning, overlaps)
+        likeness = _likeness(meaning @ meaning.T, overlaps)
         graph = _graph(likeness)
         blended = unit(snap(graph @ unit(graph @ meaning)) + snap(meaning / 4))
         blended -= exact.mean(blended)
         self.axes = exact.principal_axes(blended, PLACE_DIMENSIONS)
         self._anchors = snap(blended @ self.axes, 2.0**8)
-        self.views = Views(self._wording, meaning, *self._place(likeness))
+        self.views = Views(self._wording, meaning, *self._place(*_shortlist(likeness, _NEIGHBOURS)))
 
     def _index_words(self) -> None:
         present = self.bags.stress > 0
@@ -155,6 +156,10 @@ class StreamSample:
         return shares
 
     def _summed(self, bags: PaddedBags) -> Array:
+        if engine.use_compiled():  # it is not worth loading for views alone
+            from likewire.matching.compiled import algebra
+
+            return algebra.weighted_nibbles(self._shares(bags), self._codec.packed_vectors, bags.words)
         return _weighted_sums(self._shares(bags), self._codec.vectors(bags.words))
 
     def _spread(self, pulls: Array) -> Array:
@@ -171,12 +176,14 @@ class StreamSample:
     def uncentred(self, bags: PaddedBags) -> Array:
         if len(bags.words) > _ROWS_AT_ONCE:
             return np.vstack(list(map(self.uncentred, bags.blocks())))
-        pulls = _weighted_sums(self._shares(bags), self._pulls.take(self._rows.take(bags.words), 0))
+        pulls = _weighted_rows(self._shares(bags), self._pulls, self._rows.take(bags.words))
         return unit(self._summed(bags) + self._spread(pulls))
 
     def centred(self, uncentred: Array) -> Array:
         """The meaning. A document of hashed words alone may have none."""
-        return unit((uncentred - self.centre * uncentred.any(1, keepdims=True)) @ self.transform)
+        centred = uncentred - self.centre
+        centred[~uncentred.any(1)] = 0
+        return unit(self._compiled_transform.times(centred) if engine.use_compiled() else centred @ self.transform)
 
     def meaning(self, bags: PaddedBags) -> Array:
         return self.centred(self.uncentred(bags))
@@ -188,18 +195,26 @@ class StreamSample:
             return Views(*map(np.concatenate, zip(*map(self.view, bags.blocks(), rows), strict=True)))
         wording = self.wording(bags)
         meaning = self.centred(uncentred)
-        if engine.use_compiled():  # it is not worth loading for this alone
-            likeness = self._compiled.of(meaning, self._rows[bags.words], wording)
+        if engine.use_compiled():
+            neighbours, products, overlaps = self._compiled_shortlist.of(meaning, self._rows[bags.words], wording)
+            likeness = _likeness(products, overlaps)
         else:
-            likeness = _likeness(meaning, self._meanings, self._overlaps(bags.words, wording))
-        return Views(wording, meaning, *self._place(likeness))
+            likeness = _likeness(meaning @ self._meanings.T, self._overlaps(bags.words, wording))
+            neighbours, likeness = _shortlist(likeness, _NEIGHBOURS)
+        return Views(wording, meaning, *self._place(neighbours, likeness))
 
     @cached_property
-    def _compiled(self) -> "Likeness":
-        from likewire.matching.compiled.likeness import Likeness
+    def _compiled_transform(self) -> "GridMatrix":
+        from likewire.matching.compiled.algebra import GridMatrix
+
+        return GridMatrix(self.transform, exact.GRID)
+
+    @cached_property
+    def _compiled_shortlist(self) -> "Shortlist":
+        from likewire.matching.compiled.shortlist import Shortlist
 
         postings = self._posting_starts, self._posting_codes, self._posting_values
-        return Likeness(self._meanings, postings, exact.GRID, float(_MEANING_SHARE), _SAME)
+        return Shortlist(self._meanings, postings, exact.GRID, float(_MEANING_SHARE), _SAME, _NEIGHBOURS + 1)
 
     def _overlaps(self, words: Array, values: Array) -> Array:
         """The product of each row of weighted words with each sampled code's wording."""
@@ -215,9 +230,10 @@ class StreamSample:
         """The same for rows of weights on one list of words."""
         return self._overlaps(words[None].repeat(len(values), 0), values)
 
-    def _place(self, likeness: Array) -> tuple[Array, Array]:
-        neighbours, shares = _nearest(likeness, _NEIGHBOURS)
-        return unit(_weighted_sums(shares, self._anchors.take(neighbours, 0))), shares.sum(1) / _NEIGHBOURS
+    def _place(self, neighbours: Array, likeness: Array) -> tuple[Array, Array]:
+        """From a shortlist."""
+        shares = _nearest(likeness, _NEIGHBOURS)
+        return unit(_weighted_rows(shares, self._anchors, neighbours)), shares.sum(1) / _NEIGHBOURS
 
 
 def _weighted_sums(shares: Array, vectors: Array) -> Array:
@@ -225,8 +241,17 @@ def _weighted_sums(shares: Array, vectors: Array) -> Array:
     return sums
 
 
-def _likeness(meaning: Array, sampled: Array, overlaps: Array) -> Array:
-    likeness: Array = meaning @ sampled.T
+def _weighted_rows(shares: Array, table: Array, rows: Array) -> Array:
+    if engine.use_compiled():
+        from likewire.matching.compiled import algebra
+
+        return algebra.weighted_rows(shares, table, rows)
+    return _weighted_sums(shares, table.take(rows, 0))
+
+
+def _likeness(products: Array, overlaps: Array) -> Array:
+    """From the products of meanings, in whose array it is written, and those of wordings."""
+    likeness = products
     likeness -= overlaps
     likeness *= _MEANING_SHARE
     likeness += overlaps
@@ -234,20 +259,23 @@ def _likeness(meaning: Array, sampled: Array, overlaps: Array) -> Array:
     return likeness
 
 
-def _nearest(likeness: Array, count: int) -> tuple[Array, Array]:
-    """The columns and values of each row's highest, among zeros.
-
-    Ties at the edge are all left out, so that order plays no part.
-    """
+def _shortlist(likeness: Array, count: int) -> tuple[Array, Array]:
+    """The columns and values of each row's highest and of a few more, among zeros."""
     rows, size = likeness.shape
     folds = max(size // _LEAST_FOLDED, 1)
     maxima = likeness[:, : size - size % folds].reshape(rows, folds, size // folds).max(1)
     floors = _edges(maxima, count)  # at most the true edges, and few values lie between
     cells = np.flatnonzero(likeness > floors)
     starts = cells.searchsorted(np.arange(rows + 1) * size)
-    columns = _padded(starts, cells % size, 0, count + 1)
-    values = _padded(starts, likeness.take(cells), 0, count + 1)
-    return columns, snap(values * (values > _edges(values, count)), 2.0**9)
+    return _padded(starts, cells % size, 0, count + 1), _padded(starts, likeness.take(cells), 0, count + 1)
+
+
+def _nearest(shortlisted: Array, count: int) -> Array:
+    """Each row's highest values, with zeros for the rest.
+
+    Ties at the edge are all left out, so that order plays no part.
+    """
+    return snap(shortlisted * (shortlisted > _edges(shortlisted, count)), 2.0**9)
 
 
 def _edges(values: Array, count: int) -> Array:
@@ -257,7 +285,8 @@ def _edges(values: Array, count: int) -> Array:
 
 def _graph(likeness: Array) -> Array:
     """Each row sums to 1. A code that is near very many counts for less."""
-    neighbours, shares = _nearest(likeness, _LINKS)
+    neighbours, shortlisted = _shortlist(likeness, _LINKS)
+    shares = _nearest(shortlisted, _LINKS)
     linked = shares > 0
     sources = linked.nonzero()[0]
     targets = neighbours[linked]
