@@ -380,7 +380,8 @@ def test_codes_with_every_word_equal_brute_force(compiled):
     assert len(check(Matcher([profile]), {0: profile}, resolved)) == 2
 
 
-def test_interests_too_large_for_one_tile_equal_brute_force(compiled):
+def test_interests_too_large_for_one_tile_equal_brute_force(compiled, monkeypatch):
+    monkeypatch.setattr(tile, "MOST_ROWS", 3500)
     rng, model = np.random.default_rng(0), likewire.Model.starter(version=1)
 
     def large():
@@ -392,7 +393,7 @@ def test_interests_too_large_for_one_tile_equal_brute_force(compiled):
     profiles = dict(enumerate(large() for _ in range(32)))
     matcher = Matcher(profiles.values())
     assert len(check(matcher, profiles, random_codes(rng, model, 30)))
-    assert len(matcher._scorers.tiling._tiles) > 1
+    assert len(matcher._scorers.tiling._tiles) > 32 / tile.LANES
 
 
 def test_changes_between_batches_equal_brute_force_and_leave_few_tiles(compiled):

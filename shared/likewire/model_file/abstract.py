@@ -1,13 +1,14 @@
 """A model as streams, profiles and the matcher see it: a file and a codec, of whichever method."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
 from likewire import limits
 from likewire.errors import InputError
-from likewire.model_file.codec import Codec
+from likewire.model_file.codec import Codec, refuse_faults
 from likewire.model_file.file import ModelFile
 from likewire.model_file.resolved import Resolved
 from likewire.text.tokens import tokens
@@ -42,20 +43,23 @@ class AbstractModel(ModelFile, ABC):
 
     def resolve(self, codes: Sequence[bytes]) -> Resolved:
         """What the codes hold. For matching, resolve them through a stream."""
-        self.check_codes(codes)
-        return self.codec.resolve(codes)
+        with _as_byte_strings():
+            return self.codec.resolve(codes)
 
     def check_codes(self, codes: Sequence[bytes]) -> None:
-        try:
-            faults = self.faults(codes)
-        except TypeError:
-            raise InputError("codes must be a list of byte strings", code="malformed_code") from None
-        if faults:
-            place, reason = next(iter(faults.items()))
-            raise InputError(f"code {place} is malformed: {reason}", code="malformed_code", items=faults)
+        with _as_byte_strings():
+            refuse_faults(self.faults(codes))
 
     def extend(self, resolved: Resolved) -> Resolved:
         return self.generalisations.extend(resolved)
+
+
+@contextmanager
+def _as_byte_strings() -> Iterator[None]:
+    try:
+        yield
+    except TypeError:
+        raise InputError("codes must be a list of byte strings", code="malformed_code") from None
 
 
 def checked_texts(texts: Iterable[str]) -> list[str]:

@@ -3,11 +3,18 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
+from likewire.errors import InputError
 from likewire.model_file.ragged import Array, gather
 from likewire.model_file.resolved import Resolved
 from likewire.model_file.vocabulary import Denied
 
 EMPTY_CODE = b"\0"  # the code of a text with no known word, in every method; it matches nothing
+
+
+def refuse_faults(faults: dict[int, str]) -> None:
+    if faults:
+        place, reason = next(iter(faults.items()))
+        raise InputError(f"code {place} is malformed: {reason}", code="malformed_code", items=faults)
 
 
 class Features(NamedTuple):
@@ -34,7 +41,7 @@ class Codec(Protocol):
     def faults(self, codes: Sequence[bytes]) -> dict[int, str]: ...
 
     def resolve(self, codes: Sequence[bytes]) -> Resolved:
-        """Called only with codes that have no fault."""
+        """It passes their faults to `refuse_faults`."""
 
 
 class TrainedCodec(Codec, Protocol):

@@ -15,9 +15,9 @@ from likewire.model_file.ragged import Array, starts_of
 MOST_COMPARED = 16_384  # distinct gates, since the cost grows with the square
 
 
-def tile_order(gates: Array) -> Array:
+def tile_order(gates: Array, sizes: Array) -> Array:
     """The interests with these gates, in an order in which each LANES in a row make a tile."""
-    by_gate = np.argsort(gates, kind="stable")
+    by_gate = np.lexsort([sizes, gates])  # a tile is as large as its largest interest makes it
     distinct, counts = np.unique(gates, return_counts=True)
     starts = starts_of(counts)
     order = np.empty(len(gates), np.int64)

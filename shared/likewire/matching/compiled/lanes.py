@@ -103,18 +103,18 @@ def equal_to(_, address, value):
 
 
 @intrinsic
-def add_two_rows(_, address, tag, other_address, other_tag, to_weights, factors, sums):
+def add_two_rows(_, address, tag, other_address, other_tag, factors, sums):
     """The sums plus two rows of 16-bit weights, in the order of PLACES, each times its half of `factors`.
 
-    An address is that of a row's tags, and its weights lie `to_weights` further. Only those with the tag count.
+    An address is that of a row's tags, and its weights follow them. Only those with the tag count.
     """
 
     def build(context, builder, signature, arguments):
-        to_weights, factors, sums = arguments[4:]
+        factors, sums = arguments[4:]
         rows = [
             builder.select(
                 _equal_halves(builder, address, tag),
-                _halves_at(builder, builder.add(address, to_weights)),
+                _halves_at(builder, builder.add(address, _I64(2 * LANES))),
                 _HALVES(None),
             )
             for address, tag in (arguments[:2], arguments[2:4])
@@ -123,7 +123,7 @@ def add_two_rows(_, address, tag, other_address, other_tag, to_weights, factors,
         pairs = builder.shuffle_vector(*rows, ir.Constant(ir.VectorType(_I32, len(order)), order))
         return builder.add(sums, _dot_pairs(builder, pairs, builder.bitcast(_spread(builder, factors), _PAIRS)))
 
-    return SUMS(*(types.uintp, types.uint16) * 2, types.uintp, types.int32, SUMS), build
+    return SUMS(*(types.uintp, types.uint16) * 2, types.int32, SUMS), build
 
 
 @intrinsic

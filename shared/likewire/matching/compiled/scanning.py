@@ -12,34 +12,44 @@ import numpy as np
 from likewire.matching.compiled import lanes
 from likewire.matching.compiled.compiling import kernel, step
 from likewire.matching.compiled.lanes import CACHE_LINE, LANES
-from likewire.matching.compiled.tile import ALLOWED_KEY, BIAS_ROW, EXCLUSION_ROW, VECTOR_ROW, opened, row_of
+from likewire.matching.compiled.tile import (
+    ALLOWED_KEY,
+    BIAS_ROW,
+    EXCLUSION_ROW,
+    ROW_BYTES,
+    VECTOR_ROW,
+    bucket_of,
+    distance_of,
+    opened,
+    row_of,
+)
 from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import ADDED, LEVEL_BITS, NO_TOPIC
 
 CODES_AT_ONCE = 4  # whose vectors are multiplied together
+FOURS_AT_ONCE = 4  # vectors are padded to a multiple of it
 # A code's matches in one tile at one level: a mask of their lanes, and where their margins start.
 HIT = np.dtype([("code", "u2"), ("level", "u2"), ("tile", "u4"), ("mask", "u4"), ("first", "u4")])
+# Two terms, each with what finds its key's row in any tile.
+PAIR = np.dtype([(name, "u2", 2) for name in ("buckets", "distances", "tags", "factors")])
 # An unsigned index is not checked for counting from the end.
 _ONE = np.uint64(1)
-_TWO = np.uint64(2)
-_STEPS = 6  # pairs of terms in a usual code
-_MOST_FETCHED = 8  # cache lines of the next tile, for each of those
+_MOST_FETCHED = 64  # cache lines of the next tile, for each code scored
 
 
 class Batch(NamedTuple):
     """Codes that have a topic, in runs whose topics open the same gates.
 
     A code's points are its vector's and a sum of terms, each a key's row times a factor. Its terms are in the order of
-    their levels, and in pairs. The first pair of all is of zeros.
+    their levels, and in pairs.
     """
 
     topics: Array  # codes by levels
     vectors: Array  # codes by fours
     run_starts: Array
     run_gates: Array  # runs by first and later
-    term_starts: Array  # of pairs of terms: one for each code and level, and the end
-    term_keys: Array
-    term_factors: Array
+    term_starts: Array  # of pairs: one for each code and level, and the end
+    pairs: Array
     own_keywords: Array  # codes by levels
 
 
@@ -51,10 +61,9 @@ class Found(NamedTuple):
 
 @kernel
 def list_terms(batch, keys, confidences, starts, words, marks, strengths, with_topics, with_added):
-    """Fill in the last four of the batch, which start as zeros."""
+    """Fill in the last three of the batch, which start as zeros."""
     codes, levels = batch.topics.shape
-    term = 2
-    batch.term_starts[0] = 1
+    term = 0
     for code in range(codes):
         confidence = 0
         for level in range(levels if with_topics else 0):
@@ -75,8 +84,11 @@ def list_terms(batch, keys, confidences, starts, words, marks, strengths, with_t
 
 @step
 def _add_term(batch, term, key, factor):
-    batch.term_keys[term] = key
-    batch.term_factors[term] = factor
+    pair = batch.pairs[term >> 1]
+    pair.buckets[term & 1] = bucket_of(key)
+    pair.distances[term & 1] = distance_of(key)
+    pair.tags[term & 1] = key
+    pair.factors[term & 1] = factor
     return term + (factor != 0)
 
 
@@ -96,12 +108,15 @@ def scan(summaries, batch, found, chosen, points):
         tile = opened(summary, batch.vectors.shape[1])
         coming = opened(summaries[min(number + 1, len(summaries) - 1)], batch.vectors.shape[1])
         ahead = coming.address
-        lines = np.int64(coming.tags + _TWO * coming.to_weights - ahead) // (CACHE_LINE * _STEPS * max(count, 1)) + 1
+        lines = np.int64(coming.table + np.uintp(ROW_BYTES) * coming.rows - ahead) // (CACHE_LINE * max(count, 1)) + 1
         lines = lines if lines <= _MOST_FETCHED else 0
         for first in range(0, count, CODES_AT_ONCE):
-            ahead = _first_level(tile, batch, chosen[first:], points, ahead, CODES_AT_ONCE * lines)
+            _multiply(lanes.rows_at(tile.address), batch.vectors, chosen[first:], points)
             for at in range(min(CODES_AT_ONCE, count - first)):
-                code = np.uint64(chosen[first + at])
+                for _ in range(lines):
+                    lanes.prefetch(ahead)
+                    ahead += np.uintp(CACHE_LINE)
+                code = np.uint64(chosen[np.uint64(first + at)])
                 hits, matches = _judge(summary, number, tile, batch, code, points, at, found, hits, matches)
         number += 1
     found.counts[0] = number
@@ -124,63 +139,47 @@ def _choose(summary, batch, chosen):
 
 
 @step
-def _first_level(tile, batch, codes, points, ahead, lines):
-    """The points of the first four codes. One code's sums alone would wait for each other.
-
-    Vectors wait for the multipliers, and terms for memory, so they take turns. So does fetching the next tile.
-    """
-    rows = lanes.rows_at(tile.address)
-    vectors = batch.vectors
-    levels = np.uint64(batch.topics.shape[1])
-    turns = _ONE
-    for at in range(CODES_AT_ONCE):
-        turns = max(turns, batch.term_starts[codes[at] * levels + _ONE] - batch.term_starts[codes[at] * levels])
-    fours = np.uint64(vectors.shape[1])
-    share = np.uint64(np.uint32(fours) // np.uint32(turns)) + _ONE
+def _multiply(rows, vectors, codes, products):
+    """The products with the vectors of the first four codes. One code's sums alone would wait for each other."""
     first = second = third = fourth = lanes.load(rows, BIAS_ROW)
-    for turn in range(turns):
-        for four in range(turn * share, min(turn * share + share, fours)):
+    for block in range(np.uint64(vectors.shape[1] // FOURS_AT_ONCE)):
+        for within in range(FOURS_AT_ONCE):
+            four = block * np.uint64(FOURS_AT_ONCE) + np.uint64(within)
             row = VECTOR_ROW + np.int64(four)
             first = lanes.add_fours(rows, row, vectors[codes[0], four], first)
             second = lanes.add_fours(rows, row, vectors[codes[1], four], second)
             third = lanes.add_fours(rows, row, vectors[codes[2], four], third)
             fourth = lanes.add_fours(rows, row, vectors[codes[3], four], fourth)
-        first = _add_terms(tile, batch, codes[0] * levels, turn, first)
-        second = _add_terms(tile, batch, codes[1] * levels, turn, second)
-        third = _add_terms(tile, batch, codes[2] * levels, turn, third)
-        fourth = _add_terms(tile, batch, codes[3] * levels, turn, fourth)
-        for _ in range(lines):
-            lanes.prefetch(ahead)
-            ahead += np.uintp(CACHE_LINE)
-    lanes.store(points, 0, first)
-    lanes.store(points, 1, second)
-    lanes.store(points, 2, third)
-    lanes.store(points, 3, fourth)
-    return ahead
+    lanes.store(products, 0, first)
+    lanes.store(products, 1, second)
+    lanes.store(products, 2, third)
+    lanes.store(products, 3, fourth)
 
 
 @step
-def _add_terms(tile, batch, cell, turn, sums):
-    """One pair of those of a code and level, or the pair of zeros if it has no more."""
-    pair = batch.term_starts[cell] + turn
-    pair *= np.uint64(pair < batch.term_starts[cell + _ONE])
-    key = batch.term_keys[_TWO * pair]
-    other = batch.term_keys[_TWO * pair + _ONE]
-    factors = lanes.array_at(batch.term_factors.ctypes.data, len(batch.term_factors) // 2, np.int32)[pair]
-    return lanes.add_two_rows(row_of(tile, key), key, row_of(tile, other), other, tile.to_weights, factors, sums)
+def _add_terms(tile, batch, cell, sums):
+    """Those of one code and level."""
+    for at in range(batch.term_starts[cell], batch.term_starts[cell + _ONE]):
+        pair = batch.pairs[at]
+        row = row_of(tile, pair.buckets[0], pair.distances[0])
+        other_row = row_of(tile, pair.buckets[1], pair.distances[1])
+        factors = lanes.array_at(pair.factors.ctypes.data, 1, np.int32)[0]
+        sums = lanes.add_two_rows(row, pair.tags[0], other_row, pair.tags[1], factors, sums)
+    return sums
 
 
 @step
 def _judge(summary, number, tile, batch, code, points, own_row, found, hits, matches):
-    """Go through the levels, from the code's points at the first."""
+    """Go through the levels, from the product of the vectors."""
     rows = lanes.rows_at(tile.address)
     sums = lanes.load(points, own_row)
     levels = np.uint64(batch.topics.shape[1])
     level = np.uint64(0)
     searching = summary.reaching[0]
     while True:
-        topic_key = ALLOWED_KEY + batch.topics[code, level]
-        allowed = lanes.equal_to(row_of(tile, topic_key), topic_key)
+        sums = _add_terms(tile, batch, code * levels + level, sums)
+        key = ALLOWED_KEY + batch.topics[code, level]
+        allowed = lanes.equal_to(row_of(tile, bucket_of(key), distance_of(key)), key)
         thresholds = lanes.load(rows, level)
         reached = searching & (allowed | summary.ungated) & lanes.at_least(sums, thresholds)
 
@@ -202,6 +201,3 @@ def _judge(summary, number, tile, batch, code, points, own_row, found, hits, mat
         spared = lanes.at_least(lanes.load(rows, EXCLUSION_ROW), lanes.filled(batch.own_keywords[code, level]))
         level += _ONE
         searching &= ~reached & (allowed | spared) & summary.reaching[level]
-        cell = code * levels + level
-        for turn in range(batch.term_starts[cell + _ONE] - batch.term_starts[cell]):
-            sums = _add_terms(tile, batch, cell, turn, sums)

@@ -11,7 +11,7 @@ import numpy as np
 from likewire.matching.compiled import algebra, keywords, ordering, scanning, shortlist, tile
 from likewire.matching.compiled.grouping import tile_order
 from likewire.matching.compiled.lanes import LANES, aligned_rows
-from likewire.matching.compiled.scanning import CODES_AT_ONCE, HIT, Batch, Found
+from likewire.matching.compiled.scanning import CODES_AT_ONCE, HIT, PAIR, Batch, Found
 from likewire.matching.compiled.tile import VECTOR_SHIFT, Draft, Keys
 from likewire.matching.compiled.tiling import Tiling
 from likewire.matching.matches import KINDS, Matches
@@ -68,8 +68,8 @@ def compile_kernels() -> None:
     rows = np.zeros(0, np.int64)
     bits = np.zeros(0, np.uint64)
     vectors = np.zeros((0, 0), np.int8)
-    tile.survey(bits, rows, bits)
-    tile_order(np.zeros(1, np.uint64))
+    tile.survey(bits, rows, bits, rows)
+    tile_order(np.zeros(1, np.uint64), np.zeros(1))
     tile.draft_tile(bits, rows, tiling.keys, Draft.blank(0, 0), np.zeros(1, tile.SUMMARY), tiling.details.ravel())
     batch = _batch(tiling, nothing, Features(nothing.marks, vectors), bits.reshape(0, 2), True)
     matches = _search(tiling, batch, rows, 0, True)
@@ -80,15 +80,16 @@ def _batch(tiling: Tiling, codes: Resolved, features: Features, gates: Array, wi
     begins_run = np.ones(len(codes) + 1, bool)
     begins_run[1:-1] = (gates[1:] != gates[:-1]).any(1)
     run_starts = np.flatnonzero(begins_run).astype(np.uint64)
-    terms = len(codes.words) + 4 * codes.topics.size + 4
+    fours = in_fours(features.vectors.view(np.uint8) ^ VECTOR_SHIFT)
+    vectors = np.zeros((len(codes), tiling.fours), np.int32)
+    vectors[:, : fours.shape[1]] = fours
     batch = Batch(
         topics=codes.topics,
-        vectors=in_fours(features.vectors.view(np.uint8) ^ VECTOR_SHIFT),
+        vectors=vectors,
         run_starts=run_starts,
         run_gates=gates[run_starts[:-1]],
         term_starts=np.zeros(codes.topics.size + 1, np.uint64),
-        term_keys=np.zeros(terms, np.uint32),
-        term_factors=np.zeros(terms, np.uint16),
+        pairs=np.zeros(len(codes.words) // 2 + 2 * codes.topics.size + 1, PAIR),
         own_keywords=np.zeros(codes.topics.shape, np.int32),
     )
     words = codes.starts, codes.words.astype(np.uint32, copy=False), codes.marks, features.strengths

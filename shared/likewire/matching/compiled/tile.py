@@ -1,12 +1,12 @@
 """A tile: up to LANES interests side by side, one in each lane, in a block of memory that never changes.
 
 It starts with rows of 32-bit numbers: the thresholds, what takes VECTOR_SHIFT out of a product again, the most own
-keywords that do not end a search, and the vectors in fours. Then come the displacements, tags and weights, in 16 bits.
+keywords that do not end a search, and the vectors in fours. Then come the displacements and the table, in 16 bits.
 
-Those three are a sparse table, packed by row displacement. It has a row for each key: an allowed topic, a weighted
-topic, a word or an added word. Rows overlap wherever their empty cells let them, and a cell's tag, which is the low
-half of its key, says whose it is. So any key's weights for all lanes are read with no search and no branch. Keys with
-one tag share a displacement, and their rows lie apart.
+The table is sparse, and packed by row displacement. It has the weights of each key: an allowed topic, a weighted
+topic, a word or an added word. Keys share a row wherever their lanes differ. A row is LANES tags and then LANES
+weights, and a tag, which is the low half of a key, says whose the weight is. So any key's weights for all lanes are
+read with no search and no branch. Keys with one tag share a displacement, and so never a row.
 """
 # mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
 # mypy: disable-error-code="call-arg, var-annotated"
@@ -26,18 +26,21 @@ BIAS_ROW = MOST_LEVELS
 EXCLUSION_ROW = BIAS_ROW + 1
 VECTOR_ROW = EXCLUSION_ROW + 1
 ROW_BYTES = 4 * LANES
-BUCKETS = 64 * LANES  # keys that are equal modulo this share a displacement
+BUCKETS = 2048  # keys that are equal modulo this share a displacement
 VECTOR_SHIFT = 128  # added to the numbers of a code's vector, which must be unsigned
-MOST_CELLS = 0x10000 - 2 * LANES
+MOST_ROWS = 65_000  # of the table; first fit never needs so many for one interest
 ALLOWED_KEY = 2  # of topic 0. NO_TOPIC's is the one before, and an empty cell's tag is 0
 EVERY_TOPIC = np.uint64((1 << 64) - 1)
 _NEVER = np.iinfo(np.int32).max
+_SIZE_CLASSES = np.array([1 << 30, 24, 16, 12, 8, 6, 5, 4, 3, 2, 1])  # entries of a bucket
+_STRIDE = 56  # bits that one unaligned read gives for sure
+_SPARE_BYTES = 96  # so that first fit may look a stride and the greatest distance past the last row
 
 # What the search must know of a tile. A mask has a bit for each lane, and gates are as in `ScorerTable`.
 SUMMARY = np.dtype(
     [
         ("address", "u8"),
-        ("cells", "u8"),  # a row of empty ones follows them
+        ("rows", "u8"),  # of the table. An empty one follows them
         ("first_gate", "u8"),
         ("later_gate", "u8"),
         ("reaching", "i8", MOST_LEVELS),  # for each level, the interests that have it
@@ -63,30 +66,29 @@ class Keys(NamedTuple):
 
 
 class Draft(NamedTuple):
-    """Where a tile is put together. Its entries are the cells in use, each with a key, a position and a weight."""
+    """Where a tile is put together."""
 
-    rows: Array
-    entries: Array
+    head: Array
+    displacements: Array
+    table: Array
+    entries: Array  # the table's cells that are in use, each a key, a position in the row and a weight
     by_bucket: Array
     bucket_starts: Array
-    taken: Array  # a bit for each cell
-    displacements: Array
-    tags: Array
-    weights: Array
+    taken: Array  # for each position, a bit for each row
 
     @staticmethod
     def blank(fours: int, entries: int) -> "Draft":
         return Draft(
             np.empty((VECTOR_ROW + fours, LANES), np.int32),
+            np.empty(BUCKETS, np.uint16),
+            np.empty((MOST_ROWS + 1, 2, LANES), np.uint16),
             *np.empty((2, entries, 3), np.int32),
             np.empty(BUCKETS + 2, np.int32),
-            np.empty(MOST_CELLS // 32, np.uint64),
-            *np.empty((3, 0x10000), np.uint16),
+            np.empty((LANES, MOST_ROWS // 8 + _SPARE_BYTES), np.uint8),
         )
 
-    def finished(self, cells: int) -> Array:
-        parts = [self.rows.view(np.uint16).ravel(), self.displacements[:BUCKETS]]
-        parts += [self.tags[: cells + LANES], self.weights[: cells + LANES]]
+    def finished(self, rows: int) -> Array:
+        parts = [self.head.view(np.uint16).ravel(), self.displacements, self.table[: rows + 1].ravel()]
         tile = lanes.aligned_rows(sum(part.nbytes for part in parts) // ROW_BYTES)
         np.concatenate(parts, out=tile.view(np.uint16).ravel())
         return tile
@@ -97,28 +99,32 @@ class OpenTile(NamedTuple):
 
     address: int
     displacements: int
-    tags: int
-    to_weights: int  # from a cell's tag
-    cells: int
+    table: int
+    rows: int
 
 
 @step
 def opened(summary, fours):
     displacements = summary.address + np.uintp(ROW_BYTES * (VECTOR_ROW + fours))
-    to_weights = np.uintp(2) * (summary.cells + np.uintp(LANES))
-    return OpenTile(summary.address, displacements, displacements + np.uintp(2 * BUCKETS), to_weights, summary.cells)
+    return OpenTile(summary.address, displacements, displacements + np.uintp(2 * BUCKETS), summary.rows)
 
 
 @step
-def row_of(tile, key):
-    """The address of the tags of a key's row. That of a key which the tile lacks may be the empty row."""
-    displacement = lanes.array_at(tile.displacements, BUCKETS, np.uint16)[np.uint64(key) % np.uint64(BUCKETS)]
-    return tile.tags + np.uintp(2) * min(np.uint64(np.uint16(displacement + _distance(key))), tile.cells)
+def row_of(tile, bucket, distance):
+    """The address of a key's row. That of a key which the tile lacks may be the empty row."""
+    displacement = lanes.array_at(tile.displacements, BUCKETS, np.uint16)[bucket]
+    return tile.table + np.uintp(ROW_BYTES) * min(np.uint64(np.uint16(displacement + distance)), tile.rows)
 
 
 @step
-def _distance(key):
-    return np.uint64(key) // np.uint64(BUCKETS) * np.uint64(LANES)
+def bucket_of(key):
+    return np.uint32(key & BUCKETS - 1)
+
+
+@step
+def distance_of(key):
+    """Of its row from its bucket's displacement."""
+    return np.uint32(np.uint32(key) // BUCKETS)
 
 
 @step
@@ -130,23 +136,21 @@ def _gate(header, cells):
 
 
 @kernel
-def survey(addresses, places, gates):
-    """Fill in the gates of these interests, given their records. Returns the most entries that one has."""
-    most = 0
+def survey(addresses, places, gates, sizes):
+    """Fill in the gates of these interests, given their records, and the most entries that each has."""
     for member in range(len(places)):
         header = lanes.array_at(addresses[member], 1, HEADER)[places[member]]
         cells = lanes.array_at(addresses[member], header.end, np.int32)
         gates[member] = _gate(header, cells)
-        most = max(most, 2 * (header.end - header.start) + 1)
-    return most
+        sizes[member] = header.end - header.start + header.extend * (header.end - header.words) + 2
 
 
 @kernel
 def draft_tile(addresses, places, keys, draft, summaries, details):
     """Put the interests into the draft and fill in the first summary. Returns whether they fit."""
     summary = summaries[0]
-    for row in range(len(draft.rows)):
-        lanes.store(draft.rows, row, lanes.filled(np.int32(0)))
+    for row in range(len(draft.head)):
+        lanes.store(draft.head, row, lanes.filled(np.int32(0)))
     count = 0
     for lane in range(len(places)):
         header = lanes.array_at(addresses[lane], 1, HEADER)[places[lane]]
@@ -160,17 +164,17 @@ def draft_tile(addresses, places, keys, draft, summaries, details):
         details[lane].offset = header.offset
         details[lane].place = places[lane]
         for level in range(header.levels):
-            draft.rows[level, lane] = header.thresholds[level]
+            draft.head[level, lane] = header.thresholds[level]
             summary.reaching[level] |= 1 << lane
-        draft.rows[BIAS_ROW, lane] = -VECTOR_SHIFT * header.vector_sum
-        draft.rows[EXCLUSION_ROW, lane] = header.exclusion - 1 if header.exclusion else _NEVER
+        draft.head[BIAS_ROW, lane] = -VECTOR_SHIFT * header.vector_sum
+        draft.head[EXCLUSION_ROW, lane] = header.exclusion - 1 if header.exclusion else _NEVER
         for four in range(header.topics - header.vector):
-            draft.rows[VECTOR_ROW + four, lane] = cells[header.vector + four]
+            draft.head[VECTOR_ROW + four, lane] = cells[header.vector + four]
         count = _list_entries(header, cells, lane, keys, draft.entries, count)
     _sort_by_bucket(draft, count)
-    cells_used = _pack(draft)
-    summary.cells = cells_used
-    return cells_used <= MOST_CELLS
+    rows = _pack(draft)
+    summary.rows = rows
+    return rows < len(draft.table)
 
 
 @step
@@ -193,7 +197,7 @@ def _list_entries(header, cells, lane, keys, entries, count):
 @step
 def _enter(entries, count, key, position, weight):
     entries[count, 0] = key
-    entries[count, 1] = np.int64(_distance(key)) + np.int64(position)
+    entries[count, 1] = position
     entries[count, 2] = weight
     return count + (weight != 0)
 
@@ -204,73 +208,68 @@ def _sort_by_bucket(draft, count):
     for bucket in range(len(starts)):
         starts[bucket] = 0
     for entry in range(count):
-        starts[(draft.entries[entry, 0] & BUCKETS - 1) + 2] += 1
+        starts[bucket_of(draft.entries[entry, 0]) + 2] += 1
     for bucket in range(BUCKETS):
         starts[bucket + 2] += starts[bucket + 1]
     for entry in range(count):
-        cursor = (draft.entries[entry, 0] & BUCKETS - 1) + 1
+        cursor = bucket_of(draft.entries[entry, 0]) + 1
         for field in range(3):
             draft.by_bucket[starts[cursor], field] = draft.entries[entry, field]
         starts[cursor] += 1
 
 
-_SIZE_CLASSES = np.array([1 << 30, 24, 16, 12, 8, 6, 5, 4, 3, 2, 1])
-_STRIDE = 56  # bits that one unaligned read gives for sure
-
-
 @step
 def _pack(draft):
-    """First fit, the fullest buckets first. Returns how many cells are used, in whole rows."""
+    """First fit, the fullest buckets first. Returns how many rows it needs."""
     starts = draft.bucket_starts
-    for word in range(len(draft.taken)):
-        draft.taken[word] = 0
     for bucket in range(BUCKETS):
         draft.displacements[bucket] = 0
-    cleared = _clear(draft, 0, 0)
-    taken = lanes.array_at(draft.taken.ctypes.data, 8 * len(draft.taken), np.uint8)
+    for position in range(LANES):
+        bits = draft.taken[position]
+        for at in range(np.uint64(len(bits))):
+            bits[at] = 0
+    rows = 0
+    _clear_row(draft, 0)
     for size_class in range(1, len(_SIZE_CLASSES)):
-        fitted = 0  # where the last bucket of about this size went; little fits far before that
         for bucket in range(BUCKETS):
             if not _SIZE_CLASSES[size_class] <= starts[bucket + 1] - starts[bucket] < _SIZE_CLASSES[size_class - 1]:
                 continue
             own = draft.by_bucket[starts[bucket] : starts[bucket + 1]]
-            lowest = highest = own[0, 1]
+            nearest = furthest = np.int64(distance_of(own[0, 0]))
             for entry in range(len(own)):
-                lowest = min(lowest, own[entry, 1])
-                highest = max(highest, own[entry, 1])
-            # A row must not start before the first cell.
-            fitted = _first_fit(taken, own, lowest, max(fitted - 4 * _STRIDE, LANES))
-            end = fitted + highest - lowest + 1
-            if end > MOST_CELLS:
-                return end
-            cleared = _clear(draft, cleared, end)
-            draft.displacements[bucket] = fitted - lowest
+                nearest = min(nearest, distance_of(own[entry, 0]))
+                furthest = max(furthest, distance_of(own[entry, 0]))
+            displacement = _first_fit(draft.taken, own, -nearest)
+            if displacement + furthest + 1 >= len(draft.table):
+                return len(draft.table)
+            while rows <= displacement + furthest:
+                rows += 1
+                _clear_row(draft, rows)
+            draft.displacements[bucket] = displacement
             for entry in range(len(own)):
-                cell = fitted - lowest + own[entry, 1]
-                taken[cell >> 3] |= 1 << (cell & 7)
-                draft.tags[cell] = own[entry, 0]
-                draft.weights[cell] = own[entry, 2]
-    return cleared - LANES
+                row = displacement + distance_of(own[entry, 0])
+                draft.taken[own[entry, 1], row >> 3] |= 1 << (row & 7)
+                draft.table[row, 0, own[entry, 1]] = own[entry, 0]
+                draft.table[row, 1, own[entry, 1]] = own[entry, 2]
+    return rows
 
 
 @step
-def _clear(draft, cleared, end):
-    """Empty the cells from `cleared` to a whole row past `end`."""
-    wanted = (end + LANES - 1) // LANES * LANES + LANES
-    for cell in range(cleared, wanted):
-        draft.tags[cell] = 0
-        draft.weights[cell] = 0
-    return max(cleared, wanted)
+def _clear_row(draft, row):
+    for position in range(LANES):
+        draft.table[row, 0, position] = 0
+        draft.table[row, 1, position] = 0
 
 
 @step
-def _first_fit(taken, own, lowest, start):
-    """The first cell from `start` at which the lowest of the entries can lie, with all on free cells."""
+def _first_fit(taken, own, displacement):
+    """The least displacement from this one on that puts all the entries on free cells."""
     while True:
         free = (1 << _STRIDE) - 1
         for entry in range(len(own)):
-            cell = start + own[entry, 1] - lowest
-            free &= ~lanes.array_at(taken.ctypes.data + np.uintp(cell >> 3), 1, np.int64)[0] >> (cell & 7)
+            row = displacement + distance_of(own[entry, 0])
+            address = taken[own[entry, 1]].ctypes.data + np.uintp(row >> 3)
+            free &= ~lanes.array_at(address, 1, np.int64)[0] >> (row & 7)
         if free:
-            return start + lanes.lowest_bit(free)
-        start += _STRIDE
+            return displacement + lanes.lowest_bit(free)
+        displacement += _STRIDE

@@ -4,11 +4,14 @@ A removed interest only loses its lane. New ones get tiles of their own, and as 
 grouped anew with the earlier ones once they are as many. So a change costs little, and large groups make good tiles.
 """
 
+import math
+
 import numpy as np
 
 from likewire.matching.compiled import tile
 from likewire.matching.compiled.grouping import tile_order
 from likewire.matching.compiled.lanes import LANES
+from likewire.matching.compiled.scanning import FOURS_AT_ONCE
 from likewire.matching.compiled.tile import DETAIL, SUMMARY, Draft, Keys
 from likewire.matching.scorer_table import ScorerTable
 from likewire.model_file.ragged import Array, owners, starts_of
@@ -40,7 +43,7 @@ class Tiling:
             changed = scorers.changed
             if not isinstance(tiling, Tiling):
                 keys = Keys.of(len(stream.topic_names), len(stream.model.vocabulary))
-                tiling = Tiling(keys, (stream.dimensions + 3) // 4)
+                tiling = Tiling(keys, math.ceil(stream.dimensions / (4 * FOURS_AT_ONCE)) * FOURS_AT_ONCE)
                 changed = set(scorers.records)
             if changed:
                 scorers.tiling = None  # so that an update that is cut short leaves nothing half done
@@ -62,8 +65,10 @@ class Tiling:
 
         addresses = scorers.addresses[columns]
         gates = np.empty(len(columns), np.uint64)
-        draft = Draft.blank(self.fours, LANES * tile.survey(addresses, places, gates))
-        order = tile_order(gates)
+        sizes = np.empty(len(columns), np.int64)
+        tile.survey(addresses, places, gates, sizes)
+        draft = Draft.blank(self.fours, LANES * sizes.max(initial=0))
+        order = tile_order(gates, sizes)
         waiting = [order[first : first + LANES] for first in range(0, len(order), LANES)][::-1]
         self._make_room(len(waiting))
         while waiting:
@@ -117,7 +122,7 @@ class Tiling:
         if not tile.draft_tile(addresses, places, self.keys, draft, summary, self.details[number]):
             summary[:] = 0
             return False
-        self._tiles[self._free.pop()] = finished = draft.finished(int(summary["cells"][0]))
+        self._tiles[self._free.pop()] = finished = draft.finished(int(summary["rows"][0]))
         summary["address"] = finished.ctypes.data
         self.columns[number, : len(columns)] = columns
         self._members[number] = len(columns)

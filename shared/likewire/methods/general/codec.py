@@ -15,6 +15,7 @@ from likewire.methods.general import keywords, layout
 from likewire.methods.general.keywords import Numbers, counted_tokens
 from likewire.methods.general.vocabulary import GeneralVocabulary
 from likewire.model_file.bags import BULK_CHARACTERS, batches
+from likewire.model_file.codec import refuse_faults
 from likewire.model_file.container import damaged
 from likewire.model_file.file import ModelFile
 from likewire.model_file.ragged import Array, starts_of
@@ -119,7 +120,8 @@ class GeneralCodec:
 
     def resolve(self, codes: Sequence[bytes]) -> Resolved:
         """The keywords alone. A stream gives codes their topics and places."""
-        words = layout.read(codes, self._model.budget).words
+        words, faults = layout.read(codes, self._model.budget)
+        refuse_faults(faults)
         present = words >= 0
         topics = np.where(present[:, :1], OTHER_TOPIC, NO_TOPIC).astype(np.int16)
         flat = words[present].astype(np.uint32)

@@ -28,6 +28,22 @@ _RANGES = list(zip(FIRSTS[:-1].tolist(), WIDTHS.tolist(), strict=True))
 _MOST_READ_SINGLY = 32  # reading in bulk costs as much, however few the codes
 
 
+def _reading_steps() -> Array:
+    """A column for each state and number of zeros that follow. A state is the last word's range, times 65.
+
+    Its rows are the next state, the bits before the offset, the offset's mask, the range's first word, and all bits.
+    """
+    last, zeros = np.divmod(np.arange(65 * len(WIDTHS)), 65)
+    found = last + zeros < len(WIDTHS)
+    ranges = last + zeros * found
+    widths = WIDTHS[ranges] * found
+    firsts = np.where(found, FIRSTS[ranges], -1)
+    return np.stack([65 * ranges, (zeros + 1) * found, (1 << widths) - 1, firsts, (zeros + 1 + widths) * found])
+
+
+_STEPS = _reading_steps()
+
+
 class DecodedWords(NamedTuple):
     words: Array  # a row for each code, rising, and then -1
     faults: dict[int, str]
@@ -126,7 +142,7 @@ def read_in_bulk(codes: Sequence[bytes], budget: int) -> DecodedWords:
         (unmarked, "it is a code of another model"),
         (misfit, f"this model's codes have 1 to {budget} bytes"),
     ):
-        faults.update(dict.fromkeys(np.flatnonzero(wrong).tolist(), reason))
+        faults.update(dict.fromkeys(wrong.nonzero()[0].tolist(), reason))
     return DecodedWords(words, dict(sorted(faults.items())))
 
 
@@ -136,19 +152,18 @@ def _read_words(rows: Array) -> tuple[Array, Array, Array]:
     windows = np.ndarray(max(rows.size - 7, 0), "<i8", rows, strides=(1,))  # the 64 bits that start at each byte
     origins = 8 * _ROW_BYTES * np.arange(count)
     places = origins.copy()
-    ranges = np.zeros(count, np.int64)
+    state = np.zeros(count, np.int64)
     words = np.full((MOST_KEYWORDS, count), -1)
     for slot in range(MOST_KEYWORDS):
         bits = windows[places >> 3] >> (places & 7)
-        zeros = np.bitwise_count((~bits & bits - 1).view(np.uint64))
-        found = ranges + zeros < len(WIDTHS)
-        if not found.any():
+        step = state + np.bitwise_count((~bits & bits - 1).view(np.uint64))
+        state, to_offset, mask, first, length = _STEPS.take(step, 1)
+        if not np.count_nonzero(length):
             break
-        ranges += zeros * found
-        widths = WIDTHS[ranges]
-        words[slot] = np.where(found, FIRSTS[ranges] + (bits >> zeros + 1 & (1 << widths) - 1), -1)
-        places += (zeros + 1 + widths) * found
+        words[slot] = first + (bits >> to_offset & mask)
+        places += length
     used = places - origins
-    later = np.arange(_ROW_BYTES) > (used >> 3)[:, None]
-    overrun = (rows * later).any(1) | (rows[np.arange(count), used >> 3] >> (used & 7) > 0)
+    # A shift by 64 or more leaves 0.
+    later = rows.view("<u8").T >> np.maximum(used - 64 * np.arange(_ROW_BYTES // 8)[:, None], 0).astype(np.uint64)
+    overrun = later.any(0)
     return words.T, used, overrun

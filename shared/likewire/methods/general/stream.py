@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from hashlib import blake2b, sha256
-from itertools import chain
-from typing import cast
 
 import numpy as np
 
@@ -31,6 +29,7 @@ MAGIC = b"LWSTREAM"
 VERSION = 1
 _HEAD_BYTES = len(MAGIC) + 2 + 16
 _PLACEMENT = np.dtype([("topic", "i1"), ("place", "i1", PLACE_DIMENSIONS), ("meaning", "i1", DIMENSIONS)])
+_PACKED = np.dtype(f"V{_PLACEMENT.itemsize}")
 _MOST_REMEMBERED = 20_000
 
 
@@ -110,35 +109,38 @@ class GeneralStream:
 
     def resolve(self, codes: Sequence[bytes], extend: bool = True) -> Resolved:
         resolved = self.model.resolve(codes)
-        placements = np.frombuffer(b"".join(self._placements(codes, resolved)), _PLACEMENT)
+        placements = self._placements(codes, resolved)
         topics = np.where(resolved.topics == OTHER_TOPIC, placements["topic"][:, None], resolved.topics)
         confidences = (FULL_CONFIDENCE * (topics > OTHER_TOPIC)).astype(np.uint8)
         places = placements["place"]
         meanings = placements["meaning"]
         return replace(resolved, topics=topics, confidences=confidences, places=places, meanings=meanings)
 
-    def _placements(self, codes: Sequence[bytes], resolved: Resolved) -> list[bytes]:
+    def _placements(self, codes: Sequence[bytes], resolved: Resolved) -> Array:
         """They are remembered, as one batch is often put to many profiles in turn."""
         keys = list(map(bytes, codes))
-        found = [self._placed.get(key, b"") for key in keys]
-        if new := [row for row, known in enumerate(found) if not known]:
-            unknown = resolved.take(new)
+        found = list(map(self._placed.get, keys))
+        known = np.fromiter(map(bool, found), bool, len(found))
+        placements = np.empty(len(keys), _PACKED)
+        placements[known] = np.frombuffer(b"".join(filter(None, found)), _PACKED)
+        if len(new := np.flatnonzero(~known)):
+            unknown = resolved.take(new) if len(new) < len(keys) else resolved
             blocks = PaddedBags.of_rows(unknown.starts, unknown.words).blocks()
+            placements[new] = np.concatenate([self._place(block).view(_PACKED) for block in blocks])
             if len(self._placed) > _MOST_REMEMBERED:
                 self._placed.clear()
-            for row, placement in zip(new, chain.from_iterable(map(self._place, blocks)), strict=True):
-                found[row] = placement
-            self._placed.update({keys[row]: found[row] for row in new[:_MOST_REMEMBERED]})
-        return found
+            kept = new[:_MOST_REMEMBERED]
+            self._placed.update(zip(map(keys.__getitem__, kept.tolist()), placements[kept].tolist(), strict=True))
+        return placements.view(_PLACEMENT)
 
-    def _place(self, bags: PaddedBags) -> list[bytes]:
+    def _place(self, bags: PaddedBags) -> Array:
         learned = self.learn()
         views = learned.sample.view(bags, learned.sample.uncentred(bags))
         placements = np.empty(len(bags.words), _PLACEMENT)
         placements["topic"] = learned.topics.assign(views.place, views.closeness)
         placements["place"] = _bytes(views.place)
         placements["meaning"] = _bytes(views.meaning)
-        return cast(list[bytes], placements.view(f"V{_PLACEMENT.itemsize}").tolist())
+        return placements
 
     def features(self, resolved: Resolved) -> Features:
         if resolved.places is None:

@@ -38,7 +38,7 @@ _PULL = 28  # how far a word's vector moves, whose own length is about 40
 _NEAR_SHARE = 5 / 8  # of its neighbours' meaning that is taken from a code's, to leave what it differs by
 _RIDGE = 1.5
 _LEAST_FOLDED = 120  # columns that a row is folded to, to bound its highest values
-_ROWS_AT_ONCE = 128  # so that their arrays stay in the cache
+_ROWS_AT_ONCE = 256  # so that their arrays stay in the cache
 
 
 class PaddedBags(NamedTuple):

@@ -16,7 +16,7 @@ import numpy as np
 
 from likewire.methods.pks.layout import PksLayout, Segment, capacity
 from likewire.model_file.bags import batches, count_words
-from likewire.model_file.codec import Features
+from likewire.model_file.codec import Features, refuse_faults
 from likewire.model_file.container import damaged
 from likewire.model_file.examples import MOST_KEYWORDS
 from likewire.model_file.file import ModelFile
@@ -126,13 +126,15 @@ class PksCodec:
         return self.layout.read(codes)[1]
 
     def resolve(self, codes: Sequence[bytes]) -> Resolved:
+        groups, faults = self.layout.read(codes)
+        refuse_faults(faults)
         """Only a code's first topic has a confidence, its list's mp. Later levels were not trained on such texts."""
         shape = (len(codes), self._model.levels)
         width = self.words.shape[2]
         topics = np.full(shape, NO_TOPIC, np.int16)
         confidences = np.zeros(shape, np.uint8)
         masks = np.zeros(shape, "<u8")
-        for place, (rows, levels, found, found_masks) in enumerate(self.layout.read(codes)[0]):
+        for place, (rows, levels, found, found_masks) in enumerate(groups):
             topics[rows, levels] = found
             masks[rows, levels] = found_masks
             if place == 0:

@@ -17,7 +17,7 @@ from likewire.methods.weighted import confidence, keyword_choice
 from likewire.methods.weighted.layout import MOST_SLOTS, WeightedLayout
 from likewire.methods.weighted.weighing import WeightedBags, weigh
 from likewire.model_file.bags import batches, count_words
-from likewire.model_file.codec import EMPTY_CODE, Features
+from likewire.model_file.codec import EMPTY_CODE, Features, refuse_faults
 from likewire.model_file.container import damaged
 from likewire.model_file.examples import MOST_KEYWORDS
 from likewire.model_file.file import ModelFile
@@ -152,6 +152,7 @@ class WeightedCodec:
         return self.layout.faults(codes)
 
     def resolve(self, codes: Sequence[bytes]) -> Resolved:
+        refuse_faults(self.faults(codes))
         rows, found_topics, found_confidences, places = self.layout.read(codes)
         topics = np.full((len(codes), 2), NO_TOPIC, np.int16)
         confidences = np.zeros((len(codes), 2), np.uint8)
