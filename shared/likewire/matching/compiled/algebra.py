@@ -6,11 +6,11 @@ import numpy as np
 
 from likewire.matching.compiled import lanes
 from likewire.matching.compiled.compiling import kernel, step
-from likewire.matching.compiled.lanes import CACHE_LINE, LANES, aligned_rows
+from likewire.matching.compiled.lanes import CACHE_LINE, LANES, MANY, aligned_rows
 from likewire.model_file.ragged import Array
 
 ROWS_AT_ONCE = 32  # whose products stay in the cache
-_NIBBLE_ZERO = 8
+_EACH_ROW = np.arange(ROWS_AT_ONCE, dtype=np.uint32)
 
 
 class GridMatrix:
@@ -27,7 +27,7 @@ class GridMatrix:
 
     def room(self) -> tuple[Array, Array]:
         """For `multiply`: some rows as whole numbers, and their products."""
-        factors = np.empty((ROWS_AT_ONCE, 2 * self.panels.shape[1]), np.int16)
+        factors = np.empty((ROWS_AT_ONCE, self.panels.shape[1]), np.int32)
         return factors, aligned_rows(ROWS_AT_ONCE * len(self.panels)).reshape(ROWS_AT_ONCE, -1)
 
     def times(self, rows: Array) -> Array:
@@ -38,15 +38,15 @@ class GridMatrix:
 
 
 def weighted_rows(shares: Array, table: Array, rows: Array) -> Array:
-    """For each row of `rows`, the sum of those rows of the table times their shares."""
-    sums = np.zeros((len(rows), table.shape[1]), np.float32)
+    """For each row of `rows`, the sum of those rows of the table times their shares. Its width is whole LANES."""
+    sums = np.empty((len(rows), table.shape[1]), np.float32)
     add_rows(*_typed(shares, rows), np.ascontiguousarray(table, np.float32), sums)
     return sums
 
 
 def weighted_nibbles(shares: Array, table: Array, rows: Array) -> Array:
     """The same, where a row is the low halves of its bytes and then the high ones, less 8. Rows past the end are 0."""
-    sums = np.zeros((len(rows), 2 * table.shape[1]), np.float32)
+    sums = np.empty((len(rows), 2 * table.shape[1]), np.float32)
     table = table.view()
     table.flags.writeable = False  # one type for the kernel, wherever the table came from
     add_nibbles(*_typed(shares, rows), table, sums)
@@ -81,35 +81,25 @@ def multiply(rows, panels, grid, factors, products):
     count = min(len(rows), ROWS_AT_ONCE)
     for row in range(count):
         source = rows[row]
-        target = factors[row]
+        target = lanes.array_at(factors[row].ctypes.data, len(source), np.int16)
         for column in range(np.uint64(len(source))):
             target[column] = np.int32(source[column] * grid)
-    height = panels.shape[1]
+    zeros = lanes.filled(np.int32(0))
     for panel in range(len(panels)):
-        for row in range(0, count, 4):
-            pairs = lanes.array_at(factors[row].ctypes.data, 4 * height, np.int32)
-            first = second = third = fourth = lanes.filled(np.int32(0))
-            for pair in range(height):
-                first = lanes.add_pairs(panels[panel], pair, pairs[np.uint64(pair)], first)
-                second = lanes.add_pairs(panels[panel], pair, pairs[np.uint64(height + pair)], second)
-                third = lanes.add_pairs(panels[panel], pair, pairs[np.uint64(2 * height + pair)], third)
-                fourth = lanes.add_pairs(panels[panel], pair, pairs[np.uint64(3 * height + pair)], fourth)
-            lanes.store(products[row], panel, first)
-            lanes.store(products[row + 1], panel, second)
-            lanes.store(products[row + 2], panel, third)
-            lanes.store(products[row + 3], panel, fourth)
+        for row in range(0, count, MANY):
+            first = row * len(panels) + panel
+            lanes.multiply_pairs(panels[panel], zeros, factors, _EACH_ROW[row:], products, first, len(panels))
     return count
 
 
 @kernel
 def add_rows(shares, rows, table, sums):
     for at in range(len(rows)):
-        target = sums[at]
-        for slot in range(rows.shape[1]):
-            share = shares[at, slot]
-            source = table[rows[at, slot]]
-            for column in range(np.uint64(len(target))):
-                target[column] += share * source[column]
+        for part in range(table.shape[1] // LANES):
+            total = lanes.filled(np.int32(0))
+            for slot in range(rows.shape[1]):
+                total = lanes.add_floats(table[rows[at, slot]], part, shares[at, slot], total)
+            lanes.store(sums[at], part, total)
 
 
 @kernel
@@ -119,13 +109,12 @@ def add_nibbles(shares, rows, table, sums):
         for coming in rows[min(at + 2, len(rows) - 1)]:
             for offset in range(0, width + 1, CACHE_LINE):
                 lanes.prefetch(table.ctypes.data + np.uintp(coming * width + offset))
-        low = sums[at, :width]
-        high = sums[at, width:]
-        for slot in range(rows.shape[1]):
-            share = shares[at, slot]
-            if not share or rows[at, slot] >= len(table):
-                continue
-            source = table[rows[at, slot]]
-            for column in range(np.uint64(width)):
-                low[column] += share * np.float32(np.int8((source[column] & 15) - _NIBBLE_ZERO))
-                high[column] += share * np.float32(np.int8((source[column] >> 4) - _NIBBLE_ZERO))
+        for part in range(width // LANES):
+            low = high = lanes.filled(np.int32(0))
+            for slot in range(rows.shape[1]):
+                share = shares[at, slot] if rows[at, slot] < len(table) else np.float32(0)
+                source = table.ctypes.data + np.uintp(min(rows[at, slot], len(table) - 1) * width + part * LANES)
+                low = lanes.add_nibbles(source, 0, share, low)
+                high = lanes.add_nibbles(source, 4, share, high)
+            lanes.store(sums[at], part, low)
+            lanes.store(sums[at], width // LANES + part, high)

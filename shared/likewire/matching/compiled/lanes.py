@@ -17,10 +17,15 @@ from likewire.model_file.ragged import Array
 
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 LANES = 32 if "+avx512bw" in _FEATURES else 16  # two registers of sums
+# Rows multiplied at once. One row's sums alone would wait for each other, and more would not fit the registers.
+MANY = LANES // 4
+FEW = 2
 CACHE_LINE = 64
 _I16, _I32, _I64 = (ir.IntType(bits) for bits in (16, 32, 64))
 _SUMS = ir.VectorType(_I32, LANES)
 _PAIRS = ir.VectorType(_I16, 2 * LANES)
+_FLOATS = ir.VectorType(ir.FloatType(), LANES)
+_BYTES = ir.VectorType(ir.IntType(8), LANES)
 _HALVES = ir.VectorType(_I16, LANES)
 _REGISTER = ir.VectorType(_I32, 16)
 
@@ -44,8 +49,11 @@ SUMS = _Sums()  # a 32-bit sum for each lane, held in registers
 
 def _row(context, builder, signature, arguments):
     """A pointer to the row `arguments[1]` of the table `arguments[0]`."""
-    table = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.gep(builder.bitcast(table.data, _SUMS.as_pointer()), [arguments[1]])
+    return _row_of(builder, context.make_array(signature.args[0])(context, builder, arguments[0]), arguments[1])
+
+
+def _row_of(builder, table, row):
+    return builder.gep(builder.bitcast(table.data, _SUMS.as_pointer()), [row])
 
 
 def _pick(builder, vector, places):
@@ -126,28 +134,38 @@ def add_two_rows(_, address, tag, other_address, other_tag, factors, sums):
     return SUMS(*(types.uintp, types.uint16) * 2, types.int32, SUMS), build
 
 
-@intrinsic
-def add_pairs(_, table, row, factors, sums):
-    """The sums plus, in each lane, the dot product of the row's two 16-bit numbers with the halves of `factors`."""
+def _multiplier(count, add):
+    @intrinsic
+    def multiply(_, table, start, factors, chosen, products, first, stride):
+        """Multiply the chosen rows of `factors` by the table, which has a row for each of their cells.
 
-    def build(context, builder, signature, arguments):
-        weights = builder.load(_row(context, builder, signature, arguments), align=4)
-        pairs = (builder.bitcast(cells, _PAIRS) for cells in (weights, _spread(builder, arguments[2])))
-        return builder.add(arguments[3], _dot_pairs(builder, *pairs))
+        Each sum begins at `start`, and goes to the row of `products` that is `stride` after the one before.
+        """
 
-    return SUMS(table, types.intp, types.int32, SUMS), build
+        def build(context, builder, signature, arguments):
+            table, factors, chosen, products = (
+                context.make_array(signature.args[at])(context, builder, arguments[at]) for at in (0, 2, 3, 4)
+            )
+            width = builder.extract_value(factors.shape, 1)
+            rows = [builder.zext(builder.load(builder.gep(chosen.data, [_I64(at)])), _I64) for at in range(count)]
+            cells = [builder.gep(factors.data, [builder.mul(row, width)]) for row in rows]
+            sums = [cgutils.alloca_once_value(builder, arguments[1]) for _ in rows]
+            with cgutils.for_range(builder, width) as loop:
+                weights = builder.load(_row_of(builder, table, loop.index), align=4)
+                for own, total in zip(cells, sums, strict=True):
+                    factor = _spread(builder, builder.load(builder.gep(own, [loop.index])))
+                    builder.store(add(builder, builder.load(total), factor, weights), total)
+            for at, total in enumerate(sums):
+                target = builder.add(arguments[5], builder.mul(arguments[6], _I64(at)))
+                builder.store(builder.load(total), _row_of(builder, products, target), align=4)
+
+        return types.none(table, SUMS, factors, chosen, products, types.intp, types.intp), build
+
+    return multiply
 
 
-@intrinsic
-def add_fours(_, table, row, factors, sums):
-    """The sums plus, in each lane, the dot product of the row's four signed bytes with four unsigned ones."""
-
-    def build(context, builder, signature, arguments):
-        weights = builder.load(_row(context, builder, signature, arguments), align=4)
-        add = _add_fours_at_once if "+avx512vnni" in _FEATURES else _add_fours_as_pairs
-        return add(builder, arguments[3], _spread(builder, arguments[2]), weights)
-
-    return SUMS(table, types.intp, types.int32, SUMS), build
+def _add_pairs(builder, sums, factors, weights):
+    return builder.add(sums, _dot_pairs(builder, builder.bitcast(weights, _PAIRS), builder.bitcast(factors, _PAIRS)))
 
 
 def _add_fours_as_pairs(builder, sums, factors, weights):
@@ -171,6 +189,41 @@ def _add_fours_at_once(builder, *operands):
         order = ir.Constant(ir.VectorType(_I32, len(both)), list(both))
         parts = [builder.shuffle_vector(*parts[first : first + 2], order) for first in range(0, len(parts), 2)]
     return parts[0]
+
+
+_add_fours = _add_fours_at_once if "+avx512vnni" in _FEATURES else _add_fours_as_pairs
+# A cell has two signed numbers of 16 bits, or four bytes, which are signed in the table and unsigned in the factors.
+multiply_pairs = _multiplier(MANY, _add_pairs)
+multiply_fours = _multiplier(MANY, _add_fours)
+multiply_few_fours = _multiplier(FEW, _add_fours)
+
+
+def _add_scaled(builder, values, factor, sums):
+    products = builder.fmul(values, _spread(builder, factor))
+    return builder.bitcast(builder.fadd(builder.bitcast(sums, _FLOATS), products), _SUMS)
+
+
+@intrinsic
+def add_floats(_, table, row, factor, sums):
+    """The sums, taken as float32, plus the row of floats times the factor."""
+
+    def build(context, builder, signature, arguments):
+        values = builder.load(_row(context, builder, signature, arguments), align=4)
+        return _add_scaled(builder, builder.bitcast(values, _FLOATS), *arguments[2:])
+
+    return SUMS(table, types.intp, types.float32, SUMS), build
+
+
+@intrinsic
+def add_nibbles(_, address, shift, factor, sums):
+    """The same for the four bits from `shift` of each byte at the address, less 8."""
+
+    def build(context, builder, signature, arguments):
+        octets = builder.zext(builder.load(builder.inttoptr(arguments[0], _BYTES.as_pointer()), align=1), _SUMS)
+        nibbles = builder.and_(builder.lshr(octets, _spread(builder, arguments[1])), _SUMS([15] * LANES))
+        return _add_scaled(builder, builder.sitofp(builder.sub(nibbles, _SUMS([8] * LANES)), _FLOATS), *arguments[2:])
+
+    return SUMS(types.uintp, types.int32, types.float32, SUMS), build
 
 
 @intrinsic

@@ -11,7 +11,7 @@ import numpy as np
 
 from likewire.matching.compiled import lanes
 from likewire.matching.compiled.compiling import kernel, step
-from likewire.matching.compiled.lanes import CACHE_LINE, LANES
+from likewire.matching.compiled.lanes import CACHE_LINE, FEW, LANES, MANY
 from likewire.matching.compiled.tile import (
     ALLOWED_KEY,
     BIAS_ROW,
@@ -26,8 +26,6 @@ from likewire.matching.compiled.tile import (
 from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import ADDED, LEVEL_BITS, NO_TOPIC
 
-CODES_AT_ONCE = 4  # whose vectors are multiplied together
-FOURS_AT_ONCE = 4  # vectors are padded to a multiple of it
 # A code's matches in one tile at one level: a mask of their lanes, and where their margins start.
 HIT = np.dtype([("code", "u2"), ("level", "u2"), ("tile", "u4"), ("mask", "u4"), ("first", "u4")])
 # Two terms, each with what finds its key's row in any tile.
@@ -105,20 +103,27 @@ def scan(summaries, batch, found, chosen, points):
             break
         if 0 < len(found.margins) <= np.int64(matches) + count * LANES:
             break
+        number += 1
+        if not count:
+            continue
         tile = opened(summary, batch.vectors.shape[1])
-        coming = opened(summaries[min(number + 1, len(summaries) - 1)], batch.vectors.shape[1])
+        coming = opened(summaries[min(number, len(summaries) - 1)], batch.vectors.shape[1])
         ahead = coming.address
-        lines = np.int64(coming.table + np.uintp(ROW_BYTES) * coming.rows - ahead) // (CACHE_LINE * max(count, 1)) + 1
+        lines = np.int64(coming.table + np.uintp(ROW_BYTES) * coming.rows - ahead) // (CACHE_LINE * count) + 1
         lines = lines if lines <= _MOST_FETCHED else 0
-        for first in range(0, count, CODES_AT_ONCE):
-            _multiply(lanes.rows_at(tile.address), batch.vectors, chosen[first:], points)
-            for at in range(min(CODES_AT_ONCE, count - first)):
+        vectors = lanes.rows_at(tile.address + np.uintp(ROW_BYTES * VECTOR_ROW))
+        biases = lanes.load(lanes.rows_at(tile.address), BIAS_ROW)
+        for first in range(0, count, MANY):
+            if count - first > FEW:
+                lanes.multiply_fours(vectors, biases, batch.vectors, chosen[first:], points, 0, 1)
+            else:
+                lanes.multiply_few_fours(vectors, biases, batch.vectors, chosen[first:], points, 0, 1)
+            for at in range(min(MANY, count - first)):
                 for _ in range(lines):
                     lanes.prefetch(ahead)
                     ahead += np.uintp(CACHE_LINE)
                 code = np.uint64(chosen[np.uint64(first + at)])
-                hits, matches = _judge(summary, number, tile, batch, code, points, at, found, hits, matches)
-        number += 1
+                hits, matches = _judge(summary, number - 1, tile, batch, code, points, at, found, hits, matches)
     found.counts[0] = number
     found.counts[1] = hits
     found.counts[2] = matches
@@ -133,27 +138,7 @@ def _choose(summary, batch, chosen):
             for code in range(batch.run_starts[run], batch.run_starts[run + _ONE]):
                 chosen[count] = code
                 count += _ONE
-    for spare in range(CODES_AT_ONCE - 1 if count else 0):  # the last again, whose rows are in the cache
-        chosen[count + np.uint64(spare)] = chosen[count - _ONE]
     return np.int64(count)
-
-
-@step
-def _multiply(rows, vectors, codes, products):
-    """The products with the vectors of the first four codes. One code's sums alone would wait for each other."""
-    first = second = third = fourth = lanes.load(rows, BIAS_ROW)
-    for block in range(np.uint64(vectors.shape[1] // FOURS_AT_ONCE)):
-        for within in range(FOURS_AT_ONCE):
-            four = block * np.uint64(FOURS_AT_ONCE) + np.uint64(within)
-            row = VECTOR_ROW + np.int64(four)
-            first = lanes.add_fours(rows, row, vectors[codes[0], four], first)
-            second = lanes.add_fours(rows, row, vectors[codes[1], four], second)
-            third = lanes.add_fours(rows, row, vectors[codes[2], four], third)
-            fourth = lanes.add_fours(rows, row, vectors[codes[3], four], fourth)
-    lanes.store(products, 0, first)
-    lanes.store(products, 1, second)
-    lanes.store(products, 2, third)
-    lanes.store(products, 3, fourth)
 
 
 @step

@@ -10,8 +10,8 @@ import numpy as np
 
 from likewire.matching.compiled import algebra, keywords, ordering, scanning, shortlist, tile
 from likewire.matching.compiled.grouping import tile_order
-from likewire.matching.compiled.lanes import LANES, aligned_rows
-from likewire.matching.compiled.scanning import CODES_AT_ONCE, HIT, PAIR, Batch, Found
+from likewire.matching.compiled.lanes import LANES, MANY, aligned_rows
+from likewire.matching.compiled.scanning import HIT, PAIR, Batch, Found
 from likewire.matching.compiled.tile import VECTOR_SHIFT, Draft, Keys
 from likewire.matching.compiled.tiling import Tiling
 from likewire.matching.matches import KINDS, Matches
@@ -80,12 +80,9 @@ def _batch(tiling: Tiling, codes: Resolved, features: Features, gates: Array, wi
     begins_run = np.ones(len(codes) + 1, bool)
     begins_run[1:-1] = (gates[1:] != gates[:-1]).any(1)
     run_starts = np.flatnonzero(begins_run).astype(np.uint64)
-    fours = in_fours(features.vectors.view(np.uint8) ^ VECTOR_SHIFT)
-    vectors = np.zeros((len(codes), tiling.fours), np.int32)
-    vectors[:, : fours.shape[1]] = fours
     batch = Batch(
         topics=codes.topics,
-        vectors=vectors,
+        vectors=in_fours(features.vectors.view(np.uint8) ^ VECTOR_SHIFT),
         run_starts=run_starts,
         run_gates=gates[run_starts[:-1]],
         term_starts=np.zeros(codes.topics.size + 1, np.uint64),
@@ -106,8 +103,8 @@ def _search(tiling: Tiling, batch: Batch, rows: Array, width: int, scored: bool)
         hits = np.empty(FIRST_ROOM, HIT)
         margins = np.empty(FIRST_ROOM, np.int32)
     counts = np.zeros(3, np.int64)
-    chosen = np.zeros(len(rows) + CODES_AT_ONCE, np.uint32)
-    points = aligned_rows(CODES_AT_ONCE)
+    chosen = np.zeros(len(rows) + MANY, np.uint32)
+    points = aligned_rows(MANY)
     while True:
         scanning.scan(tiling.summaries, batch, Found(hits, margins if scored else margins[:0], counts), chosen, points)
         tiles_done, hit_count, most = counts.tolist()

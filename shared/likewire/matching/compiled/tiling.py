@@ -4,14 +4,11 @@ A removed interest only loses its lane. New ones get tiles of their own, and as 
 grouped anew with the earlier ones once they are as many. So a change costs little, and large groups make good tiles.
 """
 
-import math
-
 import numpy as np
 
 from likewire.matching.compiled import tile
 from likewire.matching.compiled.grouping import tile_order
 from likewire.matching.compiled.lanes import LANES
-from likewire.matching.compiled.scanning import FOURS_AT_ONCE
 from likewire.matching.compiled.tile import DETAIL, SUMMARY, Draft, Keys
 from likewire.matching.scorer_table import ScorerTable
 from likewire.model_file.ragged import Array, owners, starts_of
@@ -43,7 +40,7 @@ class Tiling:
             changed = scorers.changed
             if not isinstance(tiling, Tiling):
                 keys = Keys.of(len(stream.topic_names), len(stream.model.vocabulary))
-                tiling = Tiling(keys, math.ceil(stream.dimensions / (4 * FOURS_AT_ONCE)) * FOURS_AT_ONCE)
+                tiling = Tiling(keys, (stream.dimensions + 3) // 4)
                 changed = set(scorers.records)
             if changed:
                 scorers.tiling = None  # so that an update that is cut short leaves nothing half done
