@@ -9,6 +9,8 @@ import likewire
 from likewire import limits
 from likewire.webfeeds import worker
 from likewire.webfeeds.fetching import Busy, open_fetcher, pause_after
+from likewire_services.collector.web import guarded_fetchers
+from likewire_services.runtime.settings import Settings
 from support.web_feeds import item, rss, serving
 
 
@@ -61,6 +63,14 @@ def test_retry_after_outweighs_the_usual_pause(fetch, site, as_date):
     with pytest.raises(Busy) as busy:
         fetch(site.url)
     assert 450 < pause_after(busy.value, 1, 10) <= 500
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+async def test_the_collector_connects_to_no_private_address_by_default(site, host):
+    async with guarded_fetchers(Settings(webhook_networks="127.0.0.0/8")) as fetchers:
+        with pytest.raises(likewire.LikewireError, match="LIKEWIRE_WEBFEED_NETWORKS"):
+            await fetchers["space"].fetch(f"http://{host}:{site.server_port}/")
+    assert site.requests == []
 
 
 def test_the_pause_doubles_up_to_six_hours():

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from collections.abc import Mapping
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 from urllib.parse import urlsplit
@@ -28,10 +29,10 @@ _JITTER = 0.1  # so that feeds that were added together drift apart
 
 
 class Poller:
-    def __init__(self, settings: Settings, webfeeds: WebFeeds, fetcher: FeedFetcher) -> None:
+    def __init__(self, settings: Settings, webfeeds: WebFeeds, fetchers: Mapping[str, FeedFetcher]) -> None:
         self._settings = settings
         self._webfeeds = webfeeds
-        self._fetcher = fetcher
+        self._fetchers = fetchers
         self._slots: WeakValueDictionary[tuple[str, str], asyncio.Semaphore] = WeakValueDictionary()
 
     def _slot(self, kind: str, name: str, most: int) -> asyncio.Semaphore:
@@ -73,7 +74,7 @@ class Poller:
                 async with self._slot("host", urlsplit(url).netloc.rpartition("@")[2], _LOOKS_OF_A_HOST):
                     # Held until the entries are published, which bounds the memory that they take.
                     await stack.enter_async_context(self._slot("space", feed.space, LOOKS_OF_A_SPACE))
-                    content, validators = await self._fetcher.fetch(url, self._validators(state))
+                    content, validators = await self._fetchers[feed.space].fetch(url, self._validators(state))
             except LikewireError as error:
                 return self._failure(feed, error)
             changes: dict[str, object] = {}

@@ -9,7 +9,7 @@ from likewire.messages.control import ModelEntry
 from likewire.messages.webfeeds import WebFeed, WebFeedStories
 from likewire_services.collector.polling import LOOKS_OF_A_SPACE, Poller
 from likewire_services.collector.publishing import SpacePublisher
-from likewire_services.collector.web import guarded_fetcher
+from likewire_services.collector.web import guarded_fetchers
 from likewire_services.runtime import metrics
 from likewire_services.runtime.service import Service, Task
 from likewire_services.runtime.settings import Settings
@@ -58,8 +58,8 @@ class Collector(Service):
         await persistently(self._webfeeds.confirm)
         self._webfeeds.feeds.watchers.append(self._feed_changed)
         self._stories.watchers.append(self._stories_changed)
-        async with guarded_fetcher(self._settings) as fetcher, asyncio.TaskGroup() as tasks:
-            poller = Poller(self._settings, self._webfeeds, fetcher)
+        async with guarded_fetchers(self._settings) as fetchers, asyncio.TaskGroup() as tasks:
+            poller = Poller(self._settings, self._webfeeds, fetchers)
             tasks.create_task(self._follow_shares())
             tasks.create_task(every(_SWEEP_SECONDS, self._sweep))
             while await self._changes.until(lambda: bool(self._pending)):

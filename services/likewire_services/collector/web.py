@@ -1,6 +1,7 @@
 """Requests for web feeds, to the addresses that the guard permits. No proxy is used, since it would hide them."""
 
-from collections.abc import AsyncIterator
+from collections import defaultdict
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, closing
 
 import aiohttp
@@ -18,7 +19,8 @@ _HEADER_BYTES = 1 << 16  # pages with a long security policy pass aiohttp's own 
 
 
 @asynccontextmanager
-async def guarded_fetcher(settings: Settings) -> AsyncIterator[FeedFetcher]:
+async def guarded_fetchers(settings: Settings) -> AsyncIterator[Mapping[str, FeedFetcher]]:
+    """One for each space, so that no space's slow feeds keep the parser from the others."""
     guard = Guard(settings, "web feed")
     resolver = Resolver()
     session = aiohttp.ClientSession(
@@ -42,7 +44,7 @@ async def guarded_fetcher(settings: Settings) -> AsyncIterator[FeedFetcher]:
     try:
         async with session:
             with closing(Parser()) as parser:
-                yield FeedFetcher(get, parser)
+                yield defaultdict(lambda: FeedFetcher(get, parser))
     finally:
         await resolver.close()
 

@@ -11,7 +11,7 @@ from likewire.messages.pages import iso_time
 from likewire.messages.records import Submission
 from likewire.messages.selection import Census
 from likewire_services.gateway.service import gateway_of
-from likewire_services.gateway.webfeeds import listed
+from likewire_services.gateway.webfeeds import summary
 from likewire_services.http.access import FIRST
 from likewire_services.http.problems import not_found
 from likewire_services.http.routes import Operator
@@ -37,9 +37,8 @@ async def show_status(request: Request, caller: Operator) -> dict[str, Any]:
             traffic = (await gateway.selection.traffic(Census(space=caller.space))).model_dump()
     active = gateway.models.catalogue.get(f"{caller.space}/{CURRENT}")
     ready = active is not None and not gateway.replicas.unready()
-    feeds = await listed(gateway, caller)
-    webfeeds = {"followed": len(feeds), "failing": [feed for feed in feeds if feed["state"] in ("failing", "gone")]}
-    if feeds and not gateway.replicas.is_ready("collector"):
+    webfeeds = summary(gateway, caller)
+    if webfeeds["followed"] and not gateway.replicas.is_ready("collector"):
         ready = False
     model = active and active.id
     return {"ready": ready, "model": model, "services": services, "traffic": traffic, "webfeeds": webfeeds}

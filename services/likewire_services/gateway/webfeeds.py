@@ -64,7 +64,16 @@ def _shown(gateway: Gateway, caller: Token, feed: WebFeed) -> dict[str, Any]:
     }
 
 
-async def listed(gateway: Gateway, caller: Token) -> list[dict[str, Any]]:
+def summary(gateway: Gateway, caller: Token) -> dict[str, Any]:
+    """For the status, which must answer while the logs do not."""
+    feeds = gateway.webfeeds.feeds
+    failed = (feeds.get(state.key) for state in gateway.webfeeds.states.within(f"{caller.space}/") if state.failures)
+    failing = [_shown(gateway, caller, feed) for feed in failed if feed and not feed.paused]
+    return {"followed": feeds.count(f"{caller.space}/"), "failing": failing}
+
+
+async def _listed(gateway: Gateway, caller: Token) -> list[dict[str, Any]]:
+    await gateway.webfeeds.confirm()
     items = []
     for feed in gateway.webfeeds.feeds.within(f"{caller.space}/"):
         items.append(_shown(gateway, caller, feed))
@@ -79,7 +88,7 @@ def _wanted(gateway: Gateway, guard: Guard, caller: Token, outline: Outline) -> 
     id_ = sha256(f"{caller.space} {urlsplit(url).username or ''} {without_login(url)}".encode()).hexdigest()[:16]
     key = f"{caller.space}/{id_}"
     address = encrypt_address(gateway.settings.secrets_key, key, url)
-    title = outline.title and feed_name(url, outline.title)
+    title = feed_name("", outline.title)
     now = now_ms()
     if old := gateway.webfeeds.feeds.get(key):
         return old.model_copy(update={"address": address, "changed_at": now}) if _manages(caller, old) else old
@@ -134,15 +143,13 @@ async def follow(request: Request, caller: Publisher) -> dict[str, Any]:
 @router.get("/webfeeds")
 async def list_webfeeds(request: Request, caller: Anyone) -> dict[str, Any]:
     """All of the space's, by title."""
-    await gateway_of(request).webfeeds.confirm()
-    return {"items": await listed(gateway_of(request), caller)}
+    return {"items": await _listed(gateway_of(request), caller)}
 
 
 @router.get("/webfeeds/opml", responses={200: {"content": {"text/x-opml": {}}}})
 async def export_webfeeds(request: Request, caller: Anyone) -> Response:
     """The caller's own; for an operator, the whole space's. Passwords and keys are left out."""
-    await gateway_of(request).webfeeds.confirm()
-    items = await listed(gateway_of(request), caller)
+    items = await _listed(gateway_of(request), caller)
     own = (item for item in items if item["principal"] == caller.principal or may(caller, "operator"))
     text = write_opml(Outline(item["url"], item["title"]) for item in own if item["url"])
     headers = {"Content-Disposition": 'attachment; filename="webfeeds.opml"'}

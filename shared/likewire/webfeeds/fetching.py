@@ -77,6 +77,7 @@ class FeedFetcher:
     def __init__(self, get: Get, parser: Parser) -> None:
         self._get = get
         self._parser = parser
+        self._parsing = asyncio.Lock()  # so that fetchers which share a parser take turns at it
 
     async def fetch(self, url: str, known: Validators | None = None) -> Fetched:
         """`known` is from the last look, if that succeeded. No error holds a secret of the address."""
@@ -100,7 +101,8 @@ class FeedFetcher:
             )
             if validators.digest == known.digest:
                 return Fetched(None, validators)
-            found = await self._parser.parse(got.body, got.url, got.headers.get("content-type", ""), url)
+            async with self._parsing:
+                found = await self._parser.parse(got.body, got.url, got.headers.get("content-type", ""), url)
             if not isinstance(found, Page):
                 return Fetched(found, validators)
             place = found.feed_url

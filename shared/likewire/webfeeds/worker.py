@@ -9,11 +9,12 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from likewire import limits
-from likewire.errors import InputError
+from likewire.errors import InputError, Unavailable
 from likewire.webfeeds.entries import Feed, Page
 
 _WALL_SECONDS = 6 * limits.WEBFEED_PARSE_SECONDS.most  # where there is no timer of processor time
@@ -38,6 +39,7 @@ class Parser:
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         process = self._process
         assert process.stdin and process.stdout
+        start = time.monotonic()
         timer = threading.Timer(_WALL_SECONDS, process.kill)
         timer.start()
         try:
@@ -46,6 +48,8 @@ class Parser:
             answer: Feed | Page | InputError = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             self._end_process()
+            if time.monotonic() - start < min(_WALL_SECONDS, limits.WEBFEED_PARSE_SECONDS.most):
+                raise Unavailable(f"the parser's process ended with status {process.returncode}") from None
             raise InputError(limits.WEBFEED_PARSE_SECONDS.refusal(), code="limit_exceeded") from None
         finally:
             timer.cancel()
