@@ -18,7 +18,7 @@ from likewire import limits
 from likewire.errors import InputError
 from likewire.text.formats.markup import html_text
 from likewire.webfeeds.addresses import public_link, redacted, secrets_of
-from likewire.webfeeds.decoding import decode_feed
+from likewire.webfeeds.decoding import as_xml, decode_feed
 from likewire.webfeeds.entries import Entry, Feed, Page
 
 _FEED_TYPES = ("application/atom+xml", "application/rss+xml", "application/feed+json", "application/rdf+xml")
@@ -129,8 +129,8 @@ def _plain(detail: dict[str, str] | None) -> str:
 def _json_items(text: str) -> tuple[str, list[_Item]] | None:
     try:
         feed = json.loads(text, strict=False)
-    except (ValueError, RecursionError):
-        return None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not valid JSON: {error}", code="not_a_feed") from None
     if "jsonfeed.org" not in _string(feed, "version") or not isinstance(feed.get("items"), list):
         return None
     limits.WEBFEED_ENTRIES.check(len(feed["items"]))
@@ -153,7 +153,7 @@ def _json_item(item: dict[str, Any]) -> _Item:
 
 def _string(fields: object, name: str) -> str:
     value = fields.get(name) if isinstance(fields, dict) else None
-    return str(value).encode(errors="replace").decode().strip() if isinstance(value, str | int | float) else ""
+    return as_xml(str(value)).strip() if isinstance(value, str | int | float) else ""
 
 
 def _named_feed(html: str, url: str) -> str:
