@@ -21,10 +21,11 @@ from hypothesis import strategies as st
 import likewire
 from likewire.matching import engine, reasons
 from likewire.matching import interest as bounds
-from likewire.matching.compiled import algebra, grouping, keywords, ordering, scanning, search, shortlist, tile
+from likewire.matching.compiled import algebra, grouping, keywords, lanes, ordering, scanning, search, shortlist, tile
 from likewire.matching.interest import Interest
 from likewire.matching.matcher import Matcher, Reason, warm_up
 from likewire.methods.general.views import PaddedBags
+from likewire.model_file.codec import Features
 from likewire.model_file.generalisations import Generalisations
 from likewire.model_file.ragged import starts_of
 from likewire.model_file.resolved import ADDED, NO_TOPIC, Resolved
@@ -442,12 +443,36 @@ def test_threads_that_match_after_a_change_all_get_every_match(compiled):
     assert found == [listed(Matcher(profiles).select(resolved))] * 8 != [[]] * 8
 
 
-def test_the_kernels_for_other_processors_equal_brute_force(tmp_path):
-    """This processor may have instructions that others lack, so the portable forms would never run."""
-    chosen = test_many_passes_and_tiles_equal_brute_force, test_both_engines_place_codes_alike
+def test_vectors_at_their_bounds_equal_brute_force(compiled, monkeypatch):
+    """Some processors add two products in 16 bits, which large numbers would overflow."""
+    rng, model = np.random.default_rng(0), model_of("weighted")
+    resolved, learned = random_codes(rng, model, 90), model.stream()
+    levels = np.repeat([64, 65, 127], 30)[:, None]
+    vectors = (levels * rng.choice([-1, 1], (90, learned.dimensions))).astype(np.int8)
+    resolved = replace(resolved, meanings=vectors)
+    monkeypatch.setattr(learned, "features", lambda codes: Features(np.ones_like(codes.marks), codes.meanings))
+    rules = {"gated": False, "thresholds": (-bounds.MOST_THRESHOLD,)}
+    interests = [replace(random_interest(rng, model), vector=np.sign(one) * 127, **rules) for one in vectors[::9]]
+    profiles = [replace(random_profile(rng, model, 1), interests=(one,)) for one in interests]
+    for rows in (slice(30), slice(None)):
+        assert len(check(Matcher(profiles), dict(enumerate(profiles)), resolved.take(rows))) > 200
+
+
+@pytest.mark.server  # it needs none, but compiles every kernel anew
+@pytest.mark.parametrize("features", ["", "+avx2"])
+def test_the_kernels_for_other_processors_equal_brute_force(tmp_path, features):
+    """This processor may have instructions that others lack, so their forms would never run."""
+    if features and features not in lanes._FEATURES:
+        pytest.skip("this processor lacks AVX2")
+    chosen = (
+        test_many_passes_and_tiles_equal_brute_force,
+        test_vectors_at_their_bounds_equal_brute_force,
+        test_both_engines_place_codes_alike,
+    )
     tests = [f"{__file__}::{test.__name__}" for test in chosen]
-    portable = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
-    subprocess.run([sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests], env=portable, check=True)
+    other = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": features, "NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests]
+    subprocess.run(command, env=os.environ | other, check=True)
 
 
 def test_nothing_is_compiled_after_warming_up_and_no_kernel_holds_the_gil(compiled):
@@ -460,7 +485,7 @@ def test_nothing_is_compiled_after_warming_up_and_no_kernel_holds_the_gil(compil
     matcher.stream._placed.clear()
     resolved = matcher.stream.resolve(general_codes())
     assert matcher.reasons(resolved, matcher.select(resolved))
-    modules = algebra, grouping, keywords, ordering, scanning, shortlist, tile
+    modules = algebra, grouping, keywords, lanes, ordering, scanning, shortlist, tile
     options = [(one, getattr(one, "targetoptions", None)) for module in modules for one in vars(module).values()]
     kernels = [one for one, own in options if own and not own.get("no_cpython_wrapper")]
     assert {(len(one.signatures), one.targetoptions["nogil"]) for one in kernels} == {(1, True)}

@@ -20,7 +20,6 @@ HEADER = np.dtype(
         ("interests", "i4"),  # in the whole record
         *((bound, "i4") for bound in ("start", "vector", "topics", "words", "end")),  # cells from the record's start
         *((name, "i4") for name in ("levels", "gated", "exclusion", "extend", "other_topics_weight")),
-        ("vector_sum", "i4"),
         ("thresholds", "i4", MOST_LEVELS),
         ("unit", "f8"),
         ("offset", "f8"),
@@ -49,7 +48,7 @@ def pack(profile: Scorer) -> bytes:
             bounds.append(end := end + len(section))
         rules = len(one.thresholds), one.gated, one.exclusion, one.extend, one.other_topics_weight
         thresholds = (*one.thresholds, *[0] * MOST_LEVELS)[:MOST_LEVELS]
-        headers.append((count, *bounds, *rules, one.vector.sum(), thresholds, one.unit, one.offset))
+        headers.append((count, *bounds, *rules, thresholds, one.unit, one.offset))
     return b"".join([np.array(headers, HEADER).tobytes(), *cells])
 
 
@@ -59,7 +58,7 @@ def unpack(record: bytes, dimensions: int) -> list[Interest]:
     interests = []
     for header in np.frombuffer(record, HEADER, cells[0]).tolist():
         start, vector, topics, words, end = header[1:6]
-        levels, gated, exclusion, extend, other, _, thresholds, unit, offset = header[6:]
+        levels, gated, exclusion, extend, other, thresholds, unit, offset = header[6:]
         interests.append(
             Interest(
                 words=cells[words:end] & KEY_MASK,

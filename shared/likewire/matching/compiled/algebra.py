@@ -84,11 +84,10 @@ def multiply(rows, panels, grid, factors, products):
         target = lanes.array_at(factors[row].ctypes.data, len(source), np.int16)
         for column in range(np.uint64(len(source))):
             target[column] = np.int32(source[column] * grid)
-    zeros = lanes.filled(np.int32(0))
     for panel in range(len(panels)):
         for row in range(0, count, MANY):
             first = row * len(panels) + panel
-            lanes.multiply_pairs(panels[panel], zeros, factors, _EACH_ROW[row:], products, first, len(panels))
+            lanes.multiply_pairs(panels[panel], factors, _EACH_ROW[row:], products, first, len(panels))
     return count
 
 

@@ -16,7 +16,8 @@ from numba.extending import intrinsic, models, register_model
 from likewire.model_file.ragged import Array
 
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
-LANES = 32 if "+avx512bw" in _FEATURES else 16  # two registers of sums
+_WIDE = "+avx512bw" in _FEATURES
+LANES = 32 if _WIDE else 16  # two registers of sums
 # Rows multiplied at once. One row's sums alone would wait for each other, and more would not fit the registers.
 MANY = LANES // 4
 FEW = 2
@@ -27,10 +28,12 @@ _PAIRS = ir.VectorType(_I16, 2 * LANES)
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _BYTES = ir.VectorType(ir.IntType(8), LANES)
 _HALVES = ir.VectorType(_I16, LANES)
-_REGISTER = ir.VectorType(_I32, 16)
+_REGISTER = ir.VectorType(_I32, LANES // 2)
 
 # Where each lane stands in a row of 16-bit weights. Processors interleave two rows by halves of 128 bits.
 PLACES = np.arange(LANES, dtype=np.uint8).reshape(-1, 2, 4).swapaxes(0, 1).flatten()
+# For each mask of 8 bits, the places of its ones and then the others.
+_PACKING_ORDERS = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").astype(np.uint8)
 
 
 class _Sums(types.Type):
@@ -136,30 +139,30 @@ def add_two_rows(_, address, tag, other_address, other_tag, factors, sums):
 
 def _multiplier(count, add):
     @intrinsic
-    def multiply(_, table, start, factors, chosen, products, first, stride):
+    def multiply(_, table, factors, chosen, products, first, stride):
         """Multiply the chosen rows of `factors` by the table, which has a row for each of their cells.
 
-        Each sum begins at `start`, and goes to the row of `products` that is `stride` after the one before.
+        The sums go to the rows of `products` from `first` on, `stride` apart.
         """
 
         def build(context, builder, signature, arguments):
             table, factors, chosen, products = (
-                context.make_array(signature.args[at])(context, builder, arguments[at]) for at in (0, 2, 3, 4)
+                context.make_array(signature.args[at])(context, builder, arguments[at]) for at in range(4)
             )
             width = builder.extract_value(factors.shape, 1)
             rows = [builder.zext(builder.load(builder.gep(chosen.data, [_I64(at)])), _I64) for at in range(count)]
             cells = [builder.gep(factors.data, [builder.mul(row, width)]) for row in rows]
-            sums = [cgutils.alloca_once_value(builder, arguments[1]) for _ in rows]
+            sums = [cgutils.alloca_once_value(builder, _SUMS(None)) for _ in rows]
             with cgutils.for_range(builder, width) as loop:
                 weights = builder.load(_row_of(builder, table, loop.index), align=4)
                 for own, total in zip(cells, sums, strict=True):
                     factor = _spread(builder, builder.load(builder.gep(own, [loop.index])))
                     builder.store(add(builder, builder.load(total), factor, weights), total)
             for at, total in enumerate(sums):
-                target = builder.add(arguments[5], builder.mul(arguments[6], _I64(at)))
+                target = builder.add(arguments[4], builder.mul(arguments[5], _I64(at)))
                 builder.store(builder.load(total), _row_of(builder, products, target), align=4)
 
-        return types.none(table, SUMS, factors, chosen, products, types.intp, types.intp), build
+        return types.none(table, factors, chosen, products, types.intp, types.intp), build
 
     return multiply
 
@@ -172,30 +175,49 @@ def _add_fours_as_pairs(builder, sums, factors, weights):
     factors = builder.bitcast(factors, _PAIRS)
     weights = builder.bitcast(weights, _PAIRS)
     byte = _PAIRS([8] * 2 * LANES)
-    for left, right in ((builder.shl(factors, byte), builder.shl(weights, byte)), (factors, weights)):
+    for left, right in ((builder.shl(weights, byte), builder.shl(factors, byte)), (weights, factors)):
         sums = builder.add(sums, _dot_pairs(builder, builder.lshr(left, byte), builder.ashr(right, byte)))
     return sums
 
 
-def _add_fours_at_once(builder, *operands):
-    kind = ir.FunctionType(_REGISTER, [_REGISTER] * 3)
-    instruction = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx512.vpdpbusd.512")
+def _add_fours_at_once(builder, sums, factors, weights):
+    return _by_registers(builder, "llvm.x86.avx512.vpdpbusd.512", _REGISTER, _REGISTER, sums, weights, factors)
+
+
+def _add_fours_saturating(builder, sums, factors, weights):
+    name = "llvm.x86.avx512.pmaddubs.w.512" if _WIDE else "llvm.x86.avx2.pmadd.ub.sw"
+    kinds = ir.VectorType(_I16, LANES), ir.VectorType(ir.IntType(8), 2 * LANES)
+    pairs = builder.bitcast(_by_registers(builder, name, *kinds, weights, factors), _PAIRS)
+    name = "llvm.x86.avx512.pmaddw.d.512" if _WIDE else "llvm.x86.avx2.pmadd.wd"
+    return builder.add(sums, _by_registers(builder, name, _REGISTER, kinds[0], pairs, _PAIRS([1] * 2 * LANES)))
+
+
+def _halves(builder, vector):
+    sums = builder.bitcast(vector, _SUMS)
+    return [_pick(builder, sums, range(first, first + LANES // 2)) for first in (0, LANES // 2)]
+
+
+def _by_registers(builder, name, result, operand, *operands):
+    """An instruction of the processor's, on each of the two registers of the operands."""
+    instruction = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(result, [operand] * len(operands)), name
+    )
     parts = [
-        builder.call(instruction, [_pick(builder, operand, range(first, first + 16)) for operand in operands])
-        for first in range(0, LANES, 16)
+        builder.bitcast(builder.call(instruction, [builder.bitcast(one, operand) for one in own]), _REGISTER)
+        for own in zip(*(_halves(builder, one) for one in operands), strict=True)
     ]
-    while len(parts) > 1:
-        both = range(2 * parts[0].type.count)
-        order = ir.Constant(ir.VectorType(_I32, len(both)), list(both))
-        parts = [builder.shuffle_vector(*parts[first : first + 2], order) for first in range(0, len(parts), 2)]
-    return parts[0]
+    return builder.shuffle_vector(*parts, _SUMS(list(range(LANES))))
 
 
-_add_fours = _add_fours_at_once if "+avx512vnni" in _FEATURES else _add_fours_as_pairs
-# A cell has two signed numbers of 16 bits, or four bytes, which are signed in the table and unsigned in the factors.
+_VNNI = _WIDE and "+avx512vnni" in _FEATURES
+_add_fours = _add_fours_at_once if _VNNI else _add_fours_as_pairs
+_SATURATES = "+avx2" in _FEATURES and not _VNNI
+# A cell has two signed numbers of 16 bits, or four bytes, which are unsigned in the table and signed in the factors.
 multiply_pairs = _multiplier(MANY, _add_pairs)
-multiply_fours = _multiplier(MANY, _add_fours)
 multiply_few_fours = _multiplier(FEW, _add_fours)
+# Exact only if the sum of each two bytes of the factors is at most MOST_IN_PAIR from 0.
+multiply_small_fours = _multiplier(MANY, _add_fours_saturating if _SATURATES else _add_fours)
+MOST_IN_PAIR = 128 if _SATURATES else 256
 
 
 def _add_scaled(builder, values, factor, sums):
@@ -243,14 +265,14 @@ def at_least(_, sums, bounds):
 
 @intrinsic
 def write_chosen(_, table, row, mask, target, at):
-    """Write the row's lanes that the mask has to `target[at:]`, with no gaps, and nothing beyond them."""
+    """Write the row's lanes that the mask has to `target[at:]`, with no gaps. It may spoil LANES cells."""
 
     def build(context, builder, signature, arguments):
-        if "+avx512f" not in _FEATURES:
+        if "+avx2" not in _FEATURES:
             return context.compile_internal(builder, _write_one_by_one, signature, arguments)
         values = builder.load(_row(context, builder, signature, arguments), align=4)
         target = context.make_array(signature.args[3])(context, builder, arguments[3]).data
-        return _write_by_registers(builder, values, arguments[2], builder.gep(target, [arguments[4]]))
+        return _write_by_registers(context, builder, values, arguments[2], builder.gep(target, [arguments[4]]))
 
     return types.none(table, types.intp, types.int64, target, types.uintp), build
 
@@ -262,24 +284,23 @@ def _write_one_by_one(table, row, mask, target, at):
         at = at + np.uint64(1)
 
 
-def _write_by_registers(builder, values, mask, target):
+def _write_by_registers(context, builder, values, mask, target):
     """Packed in a register and then stored: the one instruction that does both is many times slower on AMD's."""
-    bits = ir.VectorType(ir.IntType(1), 16)
-    pack, put = (
-        cgutils.get_or_insert_function(builder.module, ir.FunctionType(result, operands), name)
-        for name, result, operands in (
-            ("llvm.x86.avx512.mask.compress.v16i32", _REGISTER, [_REGISTER, _REGISTER, bits]),
-            ("llvm.masked.store.v16i32.p0", ir.VoidType(), [_REGISTER, _REGISTER.as_pointer(), _I32, bits]),
-        )
-    )
-    for first in range(0, LANES, 16):
-        chosen = builder.trunc(builder.lshr(mask, _I64(first)), _I16)
-        part = _pick(builder, values, range(first, first + 16))
-        count = builder.ctpop(builder.zext(chosen, _I32))
-        packed = builder.call(pack, [part, part, builder.bitcast(chosen, bits)])
-        leading = builder.bitcast(builder.trunc(builder.sub(builder.shl(_I32(1), count), _I32(1)), _I16), bits)
-        builder.call(put, [packed, builder.bitcast(target, _REGISTER.as_pointer()), _I32(4), leading])
-        target = builder.gep(target, [count])
+    for half, part in enumerate(_halves(builder, values)):
+        chosen = builder.trunc(builder.lshr(mask, _I64(half * LANES // 2)), ir.IntType(LANES // 2))
+        if _WIDE:
+            name = "llvm.x86.avx512.mask.compress.v16i32"
+            operands = [part, part, builder.bitcast(chosen, ir.VectorType(ir.IntType(1), 16))]
+        else:
+            name = "llvm.x86.avx2.permd"
+            orders = context.insert_const_bytes(builder.module, _PACKING_ORDERS.tobytes())
+            orders = builder.bitcast(orders, ir.VectorType(ir.IntType(8), 8).as_pointer())
+            order = builder.load(builder.gep(orders, [builder.zext(chosen, _I64)]), align=1)
+            operands = [part, builder.zext(order, _REGISTER)]
+        kind = ir.FunctionType(_REGISTER, [one.type for one in operands])
+        packed = builder.call(cgutils.get_or_insert_function(builder.module, kind, name), operands)
+        builder.store(packed, builder.bitcast(target, _REGISTER.as_pointer()), align=4)
+        target = builder.gep(target, [builder.ctpop(builder.zext(chosen, _I64))])
 
 
 @intrinsic

@@ -11,11 +11,13 @@ import numpy as np
 
 from likewire.matching.compiled import lanes
 from likewire.matching.compiled.compiling import kernel, step
+from likewire.matching.compiled.lanes import CACHE_LINE, LANES
 from likewire.matching.compiled.scanning import HIT
 from likewire.model_file.ragged import Array
 
 _ONE = np.uint64(1)
 _WORD = np.uint64(64)
+_AHEAD = 8  # hits, whose margins lie all over memory
 
 
 class Room(NamedTuple):
@@ -29,7 +31,7 @@ class Room(NamedTuple):
     def blank(codes: int, hits: int, interests: int, columns: int) -> "Room":
         words = columns // 64 + 1
         bitmap = np.zeros(words, np.uint64), np.empty(words, np.uint64)
-        return Room(np.zeros(codes + 2, np.int64), np.empty(hits, HIT), np.empty(interests, np.int32), *bitmap)
+        return Room(np.zeros(codes + 2, np.int64), np.empty(hits, HIT), np.empty(interests + LANES, np.int32), *bitmap)
 
 
 @kernel
@@ -48,9 +50,6 @@ def place(hits, margins, ranks, own_rows, lane_columns, details, room, rows, col
         for hit in own:
             lanes.write_chosen(lane_columns, hit.tile, hit.mask, room.listed, count)
             count += np.uint64(lanes.count_bits(hit.mask))
-            if len(scores):
-                lanes.prefetch(margins.ctypes.data + np.uintp(4) * hit.first)
-                lanes.prefetch(margins.ctypes.data + np.uintp(4) * hit.first + np.uintp(60))
         end = _mark(room, count, at)
         row = own_rows[rank]
         for match in range(at, end):
@@ -103,7 +102,11 @@ def _place_of(room, column):
 def _describe(hits, margins, details, room, interests, levels, scores):
     """Of a profile's interests the one with the highest score decides, and of those the earliest."""
     match = np.uint64(0)
-    for hit in hits:
+    for number in range(len(hits)):
+        coming = margins.ctypes.data + np.uintp(4) * hits[min(number + _AHEAD, len(hits) - 1)].first
+        lanes.prefetch(coming)
+        lanes.prefetch(coming + np.uintp(CACHE_LINE))
+        hit = hits[number]
         mask = np.int64(hit.mask)
         source = np.uint64(hit.first)
         while mask:

@@ -11,13 +11,13 @@ import numpy as np
 
 from likewire.matching.compiled import lanes
 from likewire.matching.compiled.compiling import kernel, step
-from likewire.matching.compiled.lanes import CACHE_LINE, FEW, LANES, MANY
+from likewire.matching.compiled.lanes import CACHE_LINE, FEW, LANES, MANY, MOST_IN_PAIR
 from likewire.matching.compiled.tile import (
     ALLOWED_KEY,
-    BIAS_ROW,
     EXCLUSION_ROW,
     ROW_BYTES,
     VECTOR_ROW,
+    VECTOR_SHIFT,
     bucket_of,
     distance_of,
     opened,
@@ -49,6 +49,8 @@ class Batch(NamedTuple):
     term_starts: Array  # of pairs: one for each code and level, and the end
     pairs: Array
     own_keywords: Array  # codes by levels
+    excess: Array  # what VECTOR_SHIFT adds to a product
+    large: Array  # whether a vector is beyond MOST_IN_PAIR
 
 
 class Found(NamedTuple):
@@ -59,10 +61,11 @@ class Found(NamedTuple):
 
 @kernel
 def list_terms(batch, keys, confidences, starts, words, marks, strengths, with_topics, with_added):
-    """Fill in the last three of the batch, which start as zeros."""
+    """Fill in the last five of the batch, which start as zeros."""
     codes, levels = batch.topics.shape
     term = 0
     for code in range(codes):
+        _measure_vector(batch, code)
         confidence = 0
         for level in range(levels if with_topics else 0):
             confidence += confidences[code, level]
@@ -78,6 +81,19 @@ def list_terms(batch, keys, confidences, starts, words, marks, strengths, with_t
                     batch.own_keywords[code, level] += own
             term += term & 1
             batch.term_starts[code * levels + level + 1] = term // 2
+
+
+@step
+def _measure_vector(batch, code):
+    numbers = lanes.array_at(batch.vectors[code].ctypes.data, 4 * batch.vectors.shape[1], np.int8)
+    total = largest = np.int32(0)
+    for pair in range(len(numbers) // 2):
+        one = np.int32(numbers[np.uint64(2 * pair)])
+        other = np.int32(numbers[np.uint64(2 * pair + 1)])
+        total = np.int32(total + one + other)
+        largest = max(largest, np.int32(abs(one + other)))
+    batch.excess[code] = VECTOR_SHIFT * total
+    batch.large[code] = largest > MOST_IN_PAIR
 
 
 @step
@@ -111,19 +127,22 @@ def scan(summaries, batch, found, chosen, points):
         ahead = coming.address
         lines = np.int64(coming.table + np.uintp(ROW_BYTES) * coming.rows - ahead) // (CACHE_LINE * count) + 1
         lines = lines if lines <= _MOST_FETCHED else 0
-        vectors = lanes.rows_at(tile.address + np.uintp(ROW_BYTES * VECTOR_ROW))
-        biases = lanes.load(lanes.rows_at(tile.address), BIAS_ROW)
+        topic = NO_TOPIC
+        allowed = _allowing(tile, topic)
         for first in range(0, count, MANY):
-            if count - first > FEW:
-                lanes.multiply_fours(vectors, biases, batch.vectors, chosen[first:], points, 0, 1)
-            else:
-                lanes.multiply_few_fours(vectors, biases, batch.vectors, chosen[first:], points, 0, 1)
-            for at in range(min(MANY, count - first)):
-                for _ in range(lines):
-                    lanes.prefetch(ahead)
-                    ahead += np.uintp(CACHE_LINE)
-                code = np.uint64(chosen[np.uint64(first + at)])
-                hits, matches = _judge(summary, number - 1, tile, batch, code, points, at, found, hits, matches)
+            some = chosen[first : min(first + MANY, count)]
+            _multiply(tile, batch, some, points)
+            for _ in range(lines * len(some)):
+                lanes.prefetch(ahead)
+                ahead += np.uintp(CACHE_LINE)
+            for at in range(len(some)):
+                code = np.uint64(some[at])
+                if batch.topics[code, 0] != topic:
+                    topic = batch.topics[code, 0]
+                    allowed = _allowing(tile, topic)
+                hits, matches = _judge(
+                    summary, number - 1, tile, batch, code, allowed, points, at, found, hits, matches
+                )
     found.counts[0] = number
     found.counts[1] = hits
     found.counts[2] = matches
@@ -142,6 +161,26 @@ def _choose(summary, batch, chosen):
 
 
 @step
+def _multiply(tile, batch, codes, products):
+    """Of the vectors. More codes are read than there are, so any must follow these."""
+    vectors = lanes.rows_at(tile.address + np.uintp(ROW_BYTES * VECTOR_ROW))
+    large = False
+    for code in codes:
+        large |= batch.large[code]
+    if len(codes) > FEW and not large:
+        lanes.multiply_small_fours(vectors, batch.vectors, codes, products, 0, 1)
+    else:
+        for first in range(0, len(codes), FEW):
+            lanes.multiply_few_fours(vectors, batch.vectors, codes[first:], products, first, 1)
+
+
+@step
+def _allowing(tile, topic):
+    key = ALLOWED_KEY + topic
+    return lanes.equal_to(row_of(tile, bucket_of(key), distance_of(key)), key)
+
+
+@step
 def _add_terms(tile, batch, cell, sums):
     """Those of one code and level."""
     for at in range(batch.term_starts[cell], batch.term_starts[cell + _ONE]):
@@ -154,17 +193,15 @@ def _add_terms(tile, batch, cell, sums):
 
 
 @step
-def _judge(summary, number, tile, batch, code, points, own_row, found, hits, matches):
-    """Go through the levels, from the product of the vectors."""
+def _judge(summary, number, tile, batch, code, allowed, points, own_row, found, hits, matches):
+    """Go through the levels, from the product of the vectors and the lanes that allow the first topic."""
     rows = lanes.rows_at(tile.address)
-    sums = lanes.load(points, own_row)
+    sums = lanes.less(lanes.load(points, own_row), lanes.filled(batch.excess[code]))
     levels = np.uint64(batch.topics.shape[1])
     level = np.uint64(0)
     searching = summary.reaching[0]
     while True:
         sums = _add_terms(tile, batch, code * levels + level, sums)
-        key = ALLOWED_KEY + batch.topics[code, level]
-        allowed = lanes.equal_to(row_of(tile, bucket_of(key), distance_of(key)), key)
         thresholds = lanes.load(rows, level)
         reached = searching & (allowed | summary.ungated) & lanes.at_least(sums, thresholds)
 
@@ -186,3 +223,4 @@ def _judge(summary, number, tile, batch, code, points, own_row, found, hits, mat
         spared = lanes.at_least(lanes.load(rows, EXCLUSION_ROW), lanes.filled(batch.own_keywords[code, level]))
         level += _ONE
         searching &= ~reached & (allowed | spared) & summary.reaching[level]
+        allowed = _allowing(tile, batch.topics[code, level])

@@ -12,7 +12,7 @@ from likewire.matching.compiled import algebra, keywords, ordering, scanning, sh
 from likewire.matching.compiled.grouping import tile_order
 from likewire.matching.compiled.lanes import LANES, MANY, aligned_rows
 from likewire.matching.compiled.scanning import HIT, PAIR, Batch, Found
-from likewire.matching.compiled.tile import VECTOR_SHIFT, Draft, Keys
+from likewire.matching.compiled.tile import Draft, Keys
 from likewire.matching.compiled.tiling import Tiling
 from likewire.matching.matches import KINDS, Matches
 from likewire.matching.records import in_fours
@@ -82,12 +82,14 @@ def _batch(tiling: Tiling, codes: Resolved, features: Features, gates: Array, wi
     run_starts = np.flatnonzero(begins_run).astype(np.uint64)
     batch = Batch(
         topics=codes.topics,
-        vectors=in_fours(features.vectors.view(np.uint8) ^ VECTOR_SHIFT),
+        vectors=in_fours(features.vectors),
         run_starts=run_starts,
         run_gates=gates[run_starts[:-1]],
         term_starts=np.zeros(codes.topics.size + 1, np.uint64),
         pairs=np.zeros(len(codes.words) // 2 + 2 * codes.topics.size + 1, PAIR),
         own_keywords=np.zeros(codes.topics.shape, np.int32),
+        excess=np.zeros(len(codes), np.int32),
+        large=np.zeros(len(codes), bool),
     )
     words = codes.starts, codes.words.astype(np.uint32, copy=False), codes.marks, features.strengths
     with_topics = bool(tiling.summaries["weighs_topics"].any())

@@ -1,7 +1,7 @@
 """A tile: up to LANES interests side by side, one in each lane, in a block of memory that never changes.
 
-It starts with rows of 32-bit numbers: the thresholds, what takes VECTOR_SHIFT out of a product again, the most own
-keywords that do not end a search, and the vectors in fours. Then come the displacements and the table, in 16 bits.
+It starts with rows of 32-bit numbers: the thresholds, the most own keywords that do not end a search, and the vectors
+in fours. Then come the displacements and the table, in 16 bits.
 
 The table is sparse, and packed by row displacement. It has the weights of each key: an allowed topic, a weighted
 topic, a word or an added word. Keys share a row wherever their lanes differ. A row is LANES tags and then LANES
@@ -22,12 +22,11 @@ from likewire.matching.records import HEADER, KEY_BITS, KEY_MASK
 from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import MOST_LEVELS
 
-BIAS_ROW = MOST_LEVELS
-EXCLUSION_ROW = BIAS_ROW + 1
+EXCLUSION_ROW = MOST_LEVELS
 VECTOR_ROW = EXCLUSION_ROW + 1
 ROW_BYTES = 4 * LANES
 BUCKETS = 2048  # keys that are equal modulo this share a displacement
-VECTOR_SHIFT = 128  # added to the numbers of a code's vector, which must be unsigned
+VECTOR_SHIFT = 128  # added to the numbers of an interest's vector, which must be unsigned
 MOST_ROWS = 65_000  # of the table; first fit never needs so many for one interest
 ALLOWED_KEY = 2  # of topic 0. NO_TOPIC's is the one before, and an empty cell's tag is 0
 EVERY_TOPIC = np.uint64((1 << 64) - 1)
@@ -40,7 +39,7 @@ _SPARE_BYTES = 96  # so that first fit may look a stride and the greatest distan
 SUMMARY = np.dtype(
     [
         ("address", "u8"),
-        ("rows", "u8"),  # of the table. An empty one follows them
+        ("rows", "u8"),  # of the table, whose first is empty
         ("first_gate", "u8"),
         ("later_gate", "u8"),
         ("reaching", "i8", MOST_LEVELS),  # for each level, the interests that have it
@@ -81,14 +80,14 @@ class Draft(NamedTuple):
         return Draft(
             np.empty((VECTOR_ROW + fours, LANES), np.int32),
             np.empty(BUCKETS, np.uint16),
-            np.empty((MOST_ROWS + 1, 2, LANES), np.uint16),
+            np.empty((MOST_ROWS, 2, LANES), np.uint16),
             *np.empty((2, entries, 3), np.int32),
             np.empty(BUCKETS + 2, np.int32),
             np.empty((LANES, MOST_ROWS // 8 + _SPARE_BYTES), np.uint8),
         )
 
     def finished(self, rows: int) -> Array:
-        parts = [self.head.view(np.uint16).ravel(), self.displacements, self.table[: rows + 1].ravel()]
+        parts = [self.head.view(np.uint16).ravel(), self.displacements, self.table[:rows].ravel()]
         tile = lanes.aligned_rows(sum(part.nbytes for part in parts) // ROW_BYTES)
         np.concatenate(parts, out=tile.view(np.uint16).ravel())
         return tile
@@ -113,7 +112,9 @@ def opened(summary, fours):
 def row_of(tile, bucket, distance):
     """The address of a key's row. That of a key which the tile lacks may be the empty row."""
     displacement = lanes.array_at(tile.displacements, BUCKETS, np.uint16)[bucket]
-    return tile.table + np.uintp(ROW_BYTES) * min(np.uint64(np.uint16(displacement + distance)), tile.rows)
+    row = np.int64(np.uint16(displacement + distance))
+    inside = row - np.int64(tile.rows) >> 63  # `min` may become a branch, which is often guessed wrong
+    return tile.table + np.uintp(ROW_BYTES * (row & inside))
 
 
 @step
@@ -166,10 +167,9 @@ def draft_tile(addresses, places, keys, draft, summaries, details):
         for level in range(header.levels):
             draft.head[level, lane] = header.thresholds[level]
             summary.reaching[level] |= 1 << lane
-        draft.head[BIAS_ROW, lane] = -VECTOR_SHIFT * header.vector_sum
         draft.head[EXCLUSION_ROW, lane] = header.exclusion - 1 if header.exclusion else _NEVER
         for four in range(header.topics - header.vector):
-            draft.head[VECTOR_ROW + four, lane] = cells[header.vector + four]
+            draft.head[VECTOR_ROW + four, lane] = cells[header.vector + four] ^ VECTOR_SHIFT * 0x01010101
         count = _list_entries(header, cells, lane, keys, draft.entries, count)
     _sort_by_bucket(draft, count)
     rows = _pack(draft)
@@ -228,7 +228,7 @@ def _pack(draft):
         bits = draft.taken[position]
         for at in range(np.uint64(len(bits))):
             bits[at] = 0
-    rows = 0
+    rows = 1
     _clear_row(draft, 0)
     for size_class in range(1, len(_SIZE_CLASSES)):
         for bucket in range(BUCKETS):
@@ -239,12 +239,12 @@ def _pack(draft):
             for entry in range(len(own)):
                 nearest = min(nearest, distance_of(own[entry, 0]))
                 furthest = max(furthest, distance_of(own[entry, 0]))
-            displacement = _first_fit(draft.taken, own, -nearest)
+            displacement = _first_fit(draft.taken, own, 1 - nearest)
             if displacement + furthest + 1 >= len(draft.table):
                 return len(draft.table)
             while rows <= displacement + furthest:
-                rows += 1
                 _clear_row(draft, rows)
+                rows += 1
             draft.displacements[bucket] = displacement
             for entry in range(len(own)):
                 row = displacement + distance_of(own[entry, 0])
