@@ -8,6 +8,7 @@ import gc
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import faiss
 import numpy as np
@@ -18,12 +19,15 @@ from benchmarks.speed import workloads
 from benchmarks.speed.common import Row, cpu_seconds, scaled
 from benchmarks.speed.workloads import Workload
 from likewire.matching.matcher import warm_up
+from likewire.model_file.codec import EMPTY_CODE
 from likewire.model_file.ragged import starts_of
 
 PROFILES = 100_000
 BITS = 160
 SAMPLE = 500  # codes that set the peers' radius and threshold
-SMALL_BATCH = 1000
+BATCH = 1000
+TARGET = 3  # times the faster peer, in batches of BATCH
+CHANGES = 300
 
 Search = Callable[[slice], int]  # how many matches those codes have
 
@@ -35,21 +39,19 @@ def run(scale: float) -> Iterator[Row]:
 def rows(workload: Workload, scale: float, target: float) -> Iterator[Row]:
     faiss.omp_set_num_threads(1)
     warm_up()
-    yield from _compare(workload, scaled(PROFILES, scale), target)
-    yield from _compare(workload, scaled(PROFILES, scale / 10), None)
-    yield _memory(workload, scaled(PROFILES, scale / 50))
+    yield from _compare(workload, scaled(PROFILES, scale), target, TARGET)
+    yield from _compare(workload, scaled(PROFILES, scale * 0.3), None, TARGET)
+    yield from _compare(workload, scaled(PROFILES, scale / 10), None, None)
+    yield _memory(workload, scaled(PROFILES, scale / 20))
 
 
-def _compare(workload: Workload, size: int, target: float | None) -> Iterator[Row]:
+def _compare(workload: Workload, size: int, whole_target: float | None, batch_target: float | None) -> Iterator[Row]:
     codes = workload.codes
     matcher = likewire.Matcher()
     words = []
     vectors = []
-    slowest_add = 0.0
     for profile in workload.profiles(size):
-        start = time.process_time()
         matcher.add(profile)
-        slowest_add = max(slowest_add, time.process_time() - start)
         words.append((profile.interests[0].words, profile.interests[0].word_weights))
         vectors.append(profile.interests[0].vector)
 
@@ -63,29 +65,55 @@ def _compare(workload: Workload, size: int, target: float | None) -> Iterator[Ro
         "faiss": _binary_scan(workload, vectors, wanted),
         "scipy": _sparse_product(workload, words, wanted),
     }
-    for batch, least in ((len(codes), target), (SMALL_BATCH, None)):
+    for batch, least in ((len(codes), whole_target), (BATCH, batch_target)):
         rates, each = _measure(searches, len(codes), batch)
         peer = max(("faiss", "scipy"), key=rates.__getitem__)
         note = "; ".join(f"{name} {rates[name]:,.0f}/s with {each[name]:,.0f} matches a document" for name in rates)
         work = f"Match against {size:,} profiles of the {workload.name}, batches of {batch:,}"
         yield Row(work, "documents/s", rates["likewire"], peer, rates[peer], at_least=least, note=note)
-    yield Row(f"Slowest add on the way to {size:,} profiles", "ms", 1e3 * slowest_add)
+    yield from _selecting(workload, matcher)
+    yield _changing(workload, matcher)
+
+
+def _selecting(workload: Workload, matcher: likewire.Matcher) -> Iterator[Row]:
+    """With scores, from resolved codes, as cascade selection calls it."""
+    resolved = workload.stream.resolve(workload.codes)
+    for batch, batches in ((1, 50), (10, 20), (100, 5), (BATCH, 3)):
+        some = [resolved.take(slice(at, at + batch)) for at in range(0, batches * batch, batch)]
+        [seconds] = cpu_seconds(lambda some=some: [len(matcher.select(one)) for one in some], repeats=5)
+        note = f"{1e9 * seconds / (batches * batch * len(matcher)):.2f} ns a pair"
+        work = f"`select`, a batch of {batch:,} against {len(matcher):,} profiles"
+        yield Row(work, "ms", 1e3 * seconds / batches, note=note)
+
+
+def _changing(workload: Workload, matcher: likewire.Matcher) -> Row:
+    """A change is finished by the next match. That is of an empty code, so that it adds little of its own."""
+    empty = workload.stream.resolve([EMPTY_CODE])
+    columns = np.random.default_rng(0).integers(len(matcher), size=CHANGES).tolist()
+    spent = []
+    for column, profile in zip(columns, workload.profiles(CHANGES), strict=True):
+        start = time.process_time()
+        matcher.remove(column)
+        matcher.add(profile)
+        matcher.select(empty)
+        spent.append(1e3 * (time.process_time() - start))
+    work = f"Replace one of {len(matcher):,} profiles, and match"
+    return Row(work, "ms", float(np.mean(spent)), note=f"the slowest of {CHANGES}: {max(spent):.1f} ms")
 
 
 def _measure(searches: dict[str, Search], codes: int, batch: int) -> tuple[dict[str, float], dict[str, float]]:
     """Documents a second, and matches a document."""
-    total = codes // batch * batch
+    totals = dict.fromkeys(searches, codes // batch * batch) | {"scipy": BATCH}  # which is far the slowest
     each = {}
 
-    def timed(name: str) -> Callable[[], None]:
-        def work() -> None:
-            each[name] = sum(searches[name](slice(at, at + batch)) for at in range(0, total, batch)) / total
-
-        return work
+    def work(name: str) -> None:
+        total = totals[name]
+        each[name] = sum(searches[name](slice(at, min(at + batch, total))) for at in range(0, total, batch)) / total
 
     quick = [name for name in searches if name != "scipy"]
-    seconds = [*cpu_seconds(*map(timed, quick), repeats=5), *cpu_seconds(timed("scipy"), repeats=1)]
-    return {name: total / spent for name, spent in zip([*quick, "scipy"], seconds, strict=True)}, each
+    seconds = cpu_seconds(*(partial(work, name) for name in quick), repeats=5)
+    seconds += cpu_seconds(partial(work, "scipy"), repeats=1)
+    return {name: totals[name] / spent for name, spent in zip([*quick, "scipy"], seconds, strict=True)}, each
 
 
 def _binary_scan(workload: Workload, interests: list[np.ndarray], wanted: int) -> Search:
@@ -127,8 +155,10 @@ def _sparse_product(workload: Workload, interests: list[tuple[np.ndarray, np.nda
 
 def _memory(workload: Workload, size: int) -> Row:
     interests = sum(len(profile.interests) for profile in workload.profiles(size))
+    resolved = workload.stream.resolve(workload.codes[:1])
     tracemalloc.start()
     matcher = likewire.Matcher(workload.profiles(size))
+    matcher.select(resolved)  # which lays out its tiles
     gc.collect()
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()

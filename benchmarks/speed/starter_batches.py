@@ -6,11 +6,13 @@ from itertools import islice
 import likewire
 from benchmarks.speed import batches, common, workloads
 from benchmarks.speed.common import EXAMPLES, Row, cpu_seconds, scaled
+from likewire.matching.matcher import warm_up
 
 REBOUND = 500
 
 
 def run(scale: float) -> Iterator[Row]:
+    warm_up()  # as a server has
     workload = workloads.starter()
     stream = workload.stream
     model = workload.stream.model

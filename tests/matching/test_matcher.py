@@ -242,6 +242,14 @@ def test_both_engines_place_codes_alike(compiled, monkeypatch, size):
         assert all(map(np.array_equal, plain, fast))
 
 
+def test_both_engines_bind_a_profile_alike(compiled, monkeypatch):
+    stored, learned, bound = general_profiles(PRUNED)[4].to_dict(), general_stream(PRUNED), []
+    for choice in (False, True):
+        monkeypatch.setattr(engine, "use_compiled", lambda choice=choice, **work: choice)
+        bound.append([one.to_dict() for one in likewire.Profile.from_dict(stored, learned.model, learned).interests])
+    assert bound[0] == bound[1]
+
+
 def test_both_engines_place_codes_alike_among_many_ties(compiled, monkeypatch):
     """Codes that differ by an unlisted word alone have one meaning, and are as like a third as each other."""
     model = general.model()

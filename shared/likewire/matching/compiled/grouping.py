@@ -8,7 +8,7 @@ A tile is scored against every code that one of its interests allows, so they sh
 import numpy as np
 
 from likewire.matching.compiled import lanes
-from likewire.matching.compiled.compiling import kernel
+from likewire.matching.compiled.compiling import kernel, step
 from likewire.matching.compiled.lanes import LANES
 from likewire.model_file.ragged import Array, starts_of
 
@@ -31,7 +31,7 @@ def tile_order(gates: Array, sizes: Array) -> Array:
 
 @kernel
 def fill_tiles(gates, firsts, counts, order):
-    """A tile starts with the widest gate that is left, takes those within its own, and widens by the least it must."""
+    """A tile starts with the widest gate that is left, and then takes those that differ least from its union."""
     start = 0
     done = 0
     union = np.uint64(0)
@@ -40,22 +40,26 @@ def fill_tiles(gates, firsts, counts, order):
             start += 1
         if done % LANES == 0:
             union = gates[start]
-        fewest = 65
-        nearest = union
-        for at in range(np.uint64(start), np.uint64(len(gates))):
-            added = lanes.count_bits(gates[at] & ~union)
-            if added >= fewest or not counts[at]:
-                continue
-            if added:
-                fewest = added
-                nearest = gates[at]
-                continue
-            taken = min(counts[at], LANES - done % LANES)
-            for member in range(taken):
-                order[done + member] = firsts[at] + member
-            firsts[at] += taken
-            counts[at] -= taken
-            done += taken
-            if done % LANES == 0:
-                break
-        union |= nearest
+        nearest = _nearest(gates, counts, start, union)
+        union |= gates[nearest]
+        taken = min(counts[nearest], LANES - done % LANES)
+        for member in range(taken):
+            order[done + member] = firsts[nearest] + member
+        firsts[nearest] += taken
+        counts[nearest] -= taken
+        done += taken
+
+
+@step
+def _nearest(gates, counts, start, union):
+    width = lanes.count_bits(union)
+    least = 65
+    nearest = np.uint64(start)
+    for at in range(np.uint64(start), np.uint64(len(gates))):
+        distance = lanes.count_bits(gates[at] ^ union)
+        if distance < least and counts[at]:
+            least = distance
+            nearest = at
+        if width - lanes.count_bits(gates[at]) >= least:  # and the rest are narrower still
+            break
+    return nearest

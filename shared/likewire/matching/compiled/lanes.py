@@ -100,17 +100,18 @@ def _halves_at(builder, address):
 
 
 def _equal_halves(builder, address, value):
-    return builder.icmp_unsigned("==", _halves_at(builder, address), _spread(builder, value))
+    values = builder.bitcast(_pick(builder, _spread(builder, value), range(LANES // 2)), _HALVES)
+    return builder.icmp_unsigned("==", _halves_at(builder, address), values)
 
 
 @intrinsic
 def equal_to(_, address, value):
-    """A bit for each of the 16-bit numbers at the address that has the value."""
+    """A bit for each of the 16-bit numbers at the address that is equal to the halves of the value."""
 
     def build(context, builder, signature, arguments):
         return builder.zext(builder.bitcast(_equal_halves(builder, *arguments), ir.IntType(LANES)), _I64)
 
-    return types.int64(types.uintp, types.uint16), build
+    return types.int64(types.uintp, types.uint32), build
 
 
 @intrinsic
@@ -134,7 +135,7 @@ def add_two_rows(_, address, tag, other_address, other_tag, factors, sums):
         pairs = builder.shuffle_vector(*rows, ir.Constant(ir.VectorType(_I32, len(order)), order))
         return builder.add(sums, _dot_pairs(builder, pairs, builder.bitcast(_spread(builder, factors), _PAIRS)))
 
-    return SUMS(*(types.uintp, types.uint16) * 2, types.int32, SUMS), build
+    return SUMS(*(types.uintp, types.uint32) * 2, types.int32, SUMS), build
 
 
 def _multiplier(count, add):

@@ -29,7 +29,7 @@ from likewire.model_file.resolved import ADDED, LEVEL_BITS, NO_TOPIC
 # A code's matches in one tile at one level: a mask of their lanes, and where their margins start.
 HIT = np.dtype([("code", "u2"), ("level", "u2"), ("tile", "u4"), ("mask", "u4"), ("first", "u4")])
 # Two terms, each with what finds its key's row in any tile.
-PAIR = np.dtype([(name, "u2", 2) for name in ("buckets", "distances", "tags", "factors")])
+PAIR = np.dtype([("tags", "u4", 2), *((name, "u2", 2) for name in ("buckets", "distances", "factors"))])
 # An unsigned index is not checked for counting from the end.
 _ONE = np.uint64(1)
 _MOST_FETCHED = 64  # cache lines of the next tile, for each code scored
@@ -97,11 +97,17 @@ def _measure_vector(batch, code):
 
 
 @step
+def _tag_of(key):
+    """Twice over, since 32 bits are spread over a register as they are loaded, and 16 are not."""
+    return np.uint32((key & 0xFFFF) * 0x10001)
+
+
+@step
 def _add_term(batch, term, key, factor):
     pair = batch.pairs[term >> 1]
     pair.buckets[term & 1] = bucket_of(key)
     pair.distances[term & 1] = distance_of(key)
-    pair.tags[term & 1] = key
+    pair.tags[term & 1] = _tag_of(key)
     pair.factors[term & 1] = factor
     return term + (factor != 0)
 
@@ -177,7 +183,7 @@ def _multiply(tile, batch, codes, products):
 @step
 def _allowing(tile, topic):
     key = ALLOWED_KEY + topic
-    return lanes.equal_to(row_of(tile, bucket_of(key), distance_of(key)), key)
+    return lanes.equal_to(row_of(tile, bucket_of(key), distance_of(key)), _tag_of(key))
 
 
 @step

@@ -44,11 +44,11 @@ class Shortlist:
         self, meanings: Array, postings: tuple[Array, Array, Array], grid: float, share: float, same: float, wanted: int
     ) -> None:
         padded = np.pad(meanings, ((0, -len(meanings) % _FOLDED), (0, 0)))
-        self._matrix = GridMatrix(padded.T, grid)
+        self.matrix = GridMatrix(padded.T, grid)
         starts, codes, values = postings
         self._sample = _Sample(
-            self._matrix.panels,
-            self._matrix.grid,
+            self.matrix.panels,
+            self.matrix.grid,
             starts.astype(np.uint32),
             codes.astype(np.uint32),
             (values * grid).astype(np.int32),
@@ -63,9 +63,9 @@ class Shortlist:
         `words` are places in the postings' starts, with a row for each document, and `values` are their weights.
         """
         documents = map(np.ascontiguousarray, (meanings, words, values), (np.float32, np.uint32, np.float32))
-        scratch = aligned_rows(3 * self._matrix.width // LANES).reshape(3, -1)
+        scratch = aligned_rows(3 * self.matrix.width // LANES).reshape(3, -1)
         scratch[:] = 0
-        arguments = self._sample, *documents, *self._matrix.room(), scratch, aligned_rows(_FOLDED // LANES).ravel()
+        arguments = self._sample, *documents, *self.matrix.room(), scratch, aligned_rows(_FOLDED // LANES).ravel()
         width = 0
         needed = max(_FIRST_WIDTH, self._sample.wanted)
         while width < needed:

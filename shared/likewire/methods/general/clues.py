@@ -59,8 +59,7 @@ def gather_clues(statistics: StreamStatistics, bags: PaddedBags) -> Clues:
     vectors[[1, 2, 5], DIMENSIONS:] = leading, place, snap(place * statistics.equalising**2)
 
     values = np.zeros((VECTOR_CLUES + WORD_CLUES, sample.size))
-    for clue in (0, 3, 4):  # one at a time, which is faster for so few
-        values[clue] = sample.views.meaning @ vectors[clue, :DIMENSIONS]
+    values[[0, 3, 4]] = sample.meaning_products(vectors[[0, 3, 4], :DIMENSIONS])
     values[[1, 2, 5]] = vectors[[1, 2, 5], DIMENSIONS:] @ sample.views.place.T
     values[VECTOR_CLUES:] = sample.overlaps(words, word_weights.astype(np.float32))
     first = snap(_FIRST_MIX / _spreads(snap(values))[1], 64) @ values
@@ -68,7 +67,7 @@ def gather_clues(statistics: StreamStatistics, bags: PaddedBags) -> Clues:
     nearest = np.flatnonzero(first > ranked[-1 - max(int(_FEEDBACK_SHARE * sample.size), _LEAST_FEEDBACK)])
     vectors[6, :DIMENSIONS] = exact.mean(sample.views.meaning[nearest])
     vectors[7, DIMENSIONS:] = exact.mean(sample.views.place[nearest])
-    values[6] = sample.views.meaning @ vectors[6, :DIMENSIONS]
+    values[6:7] = sample.meaning_products(vectors[6:7, :DIMENSIONS])
     values[7] = sample.views.place @ vectors[7, DIMENSIONS:]
 
     values = snap(values)

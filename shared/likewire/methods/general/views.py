@@ -226,6 +226,12 @@ class StreamSample:
         np.add.at(sums, cells, values[rows, columns].repeat(sizes) * self._posting_values.take(places))
         return sums.reshape(len(words), self.size)
 
+    def meaning_products(self, vectors: Array) -> Array:
+        """Of a few rows on the grid with each sampled code's meaning."""
+        if engine.use_compiled():
+            return self._compiled_shortlist.matrix.times(vectors)[:, : self.size]
+        return np.stack([self._meanings @ vector for vector in vectors])  # which is faster for so few
+
     def overlaps(self, words: Array, values: Array) -> Array:
         """The same for rows of weights on one list of words."""
         return self._overlaps(words[None].repeat(len(values), 0), values)
