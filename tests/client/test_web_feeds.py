@@ -105,10 +105,9 @@ def test_another_server_gets_what_the_feed_holds_and_the_same_one_alerts_no_more
 
 
 @pytest.mark.server
-@pytest.mark.parametrize("release", ["80dfcf8", "4424dc4"])
 @pytest.mark.parametrize("path", ["/news/feed", "/moved"])
-def test_what_a_release_published_is_not_published_again(run, space, site, release, path):
-    """Each dump is of the state that the release's own `publish --feed` left, given EARLIER at port 18080."""
+def test_what_a_release_published_is_not_published_again(run, space, site, path):
+    """The dump is the state that `publish --feed` of both 80dfcf8 and 4424dc4 leaves, given EARLIER at port 18080."""
 
     async def find_state():
         async with likewire.AsyncClient(space.url, space.token) as client:
@@ -117,7 +116,7 @@ def test_what_a_release_published_is_not_published_again(run, space, site, relea
     state = asyncio.run(find_state())
     state.parent.mkdir()
     with closing(sqlite3.connect(state)) as db, db:
-        db.executescript(Path(__file__).with_name(f"feed-state-{release}.sql").read_text(encoding="utf-8"))
+        db.executescript(Path(__file__).with_name("feed-state-1.sql").read_text(encoding="utf-8"))
         here = "CAST(replace(CAST({} AS TEXT), 'http://127.0.0.1:18080', :site) AS BLOB)"
         db.execute(
             f"UPDATE outbox SET place = {here.format('place')}, part = {here.format('part')}", {"site": site.url}
