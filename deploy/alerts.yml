@@ -26,6 +26,12 @@ groups:
         labels: { severity: page }
         annotations:
           summary: "{{ $labels.component }} is behind and not catching up."
+      - alert: LikewireMatchingBehind
+        expr: max(likewire_matching_lag_seconds) > 60
+        for: 10m
+        labels: { severity: page }
+        annotations:
+          summary: A space's documents wait over a minute to be matched. Add replicas of cascade selection.
       - alert: LikewireSlow
         expr: histogram_quantile(0.99, sum by (le) (rate(likewire_publish_to_notify_seconds_bucket[5m]))) > 2.5
         for: 15m
@@ -44,4 +50,4 @@ groups:
         expr: sum(increase(likewire_gaps_total[1h])) > 0
         labels: { severity: ticket }
         annotations:
-          summary: Readers came back after their documents had expired. Consider a longer retention.
+          summary: Readers came back to notifications that were no longer kept. Consider a longer retention, or a higher LIKEWIRE_QUOTA_MATCHES.

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
-import psutil
 from yarl import URL
 
 import likewire
@@ -54,10 +53,6 @@ class _Gateways:
         await asyncio.gather(*map(gateway, self._tokens[: max(1, GATEWAYS // size)]))
 
 
-def _cpu(server: psutil.Process) -> float:
-    return sum(server.cpu_times()[:2])
-
-
 def _stored(folder: Path) -> int:
     """Of a stopped server."""
     return sum(path.stat().st_size for path in (folder / "data").rglob("*") if path.is_file())
@@ -93,10 +88,10 @@ def _rows(name: str, model: likewire.Model, documents: int) -> Iterator[Row]:
 
                 def publish(number: int, size: int) -> float:
                     nonlocal cursor
-                    began = _cpu(server)
+                    began = load.cpu_of(server)
                     asyncio.run(gateways.publish(number, size))
                     cursor = asyncio.run(_settle(url, subscription, cursor))
-                    return _cpu(server) - began
+                    return load.cpu_of(server) - began
 
                 work(publish)
             return (_stored(folder) - before) / documents
@@ -110,9 +105,9 @@ def _rows(name: str, model: likewire.Model, documents: int) -> Iterator[Row]:
             def in_turns(publish: Callable[[int, int], float]) -> None:
                 for _ in range(_ROUNDS):
                     ours.append(publish(documents // _ROUNDS, 1))
-                    began = _cpu(bare)
+                    began = load.cpu_of(bare)
                     asyncio.run(bare_gateways.publish(documents // _ROUNDS))
-                    theirs.append(_cpu(bare) - began)
+                    theirs.append(load.cpu_of(bare) - began)
 
             singly = grown_by(in_turns)
         batched = grown_by(lambda publish: publish(documents, _BATCH))

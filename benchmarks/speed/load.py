@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -75,8 +75,8 @@ def embedded(folder: Path, **more: object) -> Iterator[tuple[str, psutil.Process
 
 
 @contextmanager
-def cluster(**more: object) -> Iterator[Cluster]:
-    with scratch() as folder, planned(Settings(**_settings(folder) | more), report=lambda line: None) as plan:
+def cluster(replicas: Mapping[str, int] = {}, **more: object) -> Iterator[Cluster]:
+    with scratch() as folder, planned(Settings(**_settings(folder) | more), replicas, report=lambda line: None) as plan:
         plan.start(*plan.programs)
         plan.wait_until_ready()
         yield plan
@@ -99,6 +99,19 @@ async def until(condition: Callable[[], object]) -> None:
     async with asyncio.timeout(TIMEOUT):
         while not condition():
             await asyncio.sleep(0.005)
+
+
+def cpu_of(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:2])
+
+
+async def until_idle(process: psutil.Process) -> None:
+    async with asyncio.timeout(TIMEOUT):
+        while True:
+            before = cpu_of(process)
+            await asyncio.sleep(0.5)
+            if cpu_of(process) - before < 0.03:
+                return
 
 
 class Api:

@@ -110,7 +110,7 @@ def test_streams_that_join_mid_flow_miss_and_repeat_nothing(space, sailing, boat
             assert [item["document"] for item in notifications(events, len(sent))] == sent
 
 
-def test_a_changed_profile_applies_to_everything_unread_streams_included(space, sailing, boats):
+def test_a_changed_profile_applies_to_what_follows_it_and_to_the_past_only_on_request(space, sailing, boats):
     baking = space.model.profile(toy.texts("home/baking", 5))
     bread = next(text for text in toy.texts("home/baking", 50, 3000) if baking.matches([space.model.encode(text)])[0])
     subscription = space.subscribe(sailing)
@@ -120,7 +120,11 @@ def test_a_changed_profile_applies_to_everything_unread_streams_included(space, 
         space.call("PUT", f"/v1/subscriptions/{subscription}", 200, json={"profile": baking.to_dict()})
         space.publish({"second boat": boats[1], "bread": bread})
         assert notifications(events, 1)[0]["document"] == "bread"
-    assert space.documents(subscription) == ["bread"]
+    assert space.documents(subscription) == ["boat", "bread"]
+    space.call(
+        "PUT", f"/v1/subscriptions/{subscription}", 200, json={"profile": sailing.to_dict(), "since": "earliest"}
+    )
+    assert space.documents(subscription) == ["boat", "second boat"]
 
 
 def test_deleting_a_subscription_ends_its_stream(space, sailing):

@@ -60,7 +60,7 @@ def test_marks_settle_their_codes_for_every_reader_and_leave_no_trace_when_taken
         space.publish({"that boat again": marking.boats[boat["document"]], "that bread again": BREAD})
         assert notifications(events, 1)[0]["document"] == "that bread again"
     assert space.documents(marking.id, cursor) == ["that bread again"]
-    assert boat["document"] not in space.documents(marking.id)
+    assert space.feed(marking.id)[0] | {"cursor": None} == boat | {"cursor": None}
 
     for notification in (boat["id"], marking.bread, boat["id"]):
         marking.unmark(notification)
@@ -101,4 +101,5 @@ def test_a_change_of_profile_keeps_the_marks_and_adds_its_own(marking):
         assert marking.marks() == [(boat, False)]
     space.call("PUT", marking.path, 200, json={"profile": fetched.marked(right=[model.encode(BREAD)]).to_dict()})
     assert marking.marks() == [(boat, False), (None, True)]
-    assert "bread" in space.documents(marking.id)
+    space.publish({"more bread": BREAD})
+    assert space.documents(marking.id)[len(marking.first) :] == ["more bread"]

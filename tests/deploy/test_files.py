@@ -41,6 +41,7 @@ def test_the_chart_renders_six_services_that_scale_behind_tls():
     assert archive["spec"]["volumeClaimTemplates"]
     assert ingress["spec"]["tls"][0]["hosts"] == ["likewire.example"]
     queries = " ".join(each["spec"]["triggers"][0]["metadata"]["query"] for each in kinds["ScaledObject"])
+    assert [len(each["spec"]["triggers"]) for each in kinds["ScaledObject"]] == [2, 1, 1, 1]
     assert set(re.findall(r"likewire_\w+", queries)) == {"likewire_lag_records", "likewire_open_streams"}
     given = {name.removeprefix("LIKEWIRE_").lower(): value for name, value in settings["data"].items()}
     assert Settings(**given).retention_seconds == 5_184_000

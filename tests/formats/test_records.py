@@ -7,6 +7,7 @@ import msgpack
 
 from likewire.messages.backup import read_backup
 from likewire.messages.control import Checkpoint, DeadLetter, ModelEntry, ModelPiece, Subscription, Token
+from likewire.messages.matches import Matched, VersionEntry
 from likewire.messages.records import STAMPED_FORMAT, Staged, Submission
 from likewire.messages.streams import Renewal, StreamEntry
 from likewire.messages.transfers import Relayed
@@ -25,6 +26,8 @@ KINDS = {
     "submissions": Submission,
     "codes": Staged,
     "extended": Staged,
+    "matches": Matched,
+    "versions": VersionEntry,
     "tokens": Token,
     "subscriptions": Subscription,
     "models": ModelEntry,

@@ -36,7 +36,7 @@ def add(archive, *records):
 
 
 def live(archive, after=None, space="s"):
-    batches = archive.scan(after or (0,) * len(archive.positions), archive.positions, [space], 10**6).batches
+    batches = archive.scan(after or (0,) * len(archive.positions), archive.positions, space, 10**6).batches
     return [(each.submission.publisher, each.submission.items()[item]) for each in batches for item in each.items]
 
 

@@ -88,7 +88,7 @@ def fill(archive, first=0):
 
 
 def feed(archive):
-    batches = archive.scan((0,), archive.positions, ["s"], 10**6).batches
+    batches = archive.scan((0,), archive.positions, "s", 10**6).batches
     return [(each.origin, each.at, each.submission.items()[item]) for each in batches for item in each.items]
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from likewire.errors import InputError
 from likewire.messages.packing import pack
-from likewire_services.cascade_selection import selector
+from likewire_services.cascade_selection import feed_reading
 from likewire_services.gateway import subscriptions
 from likewire_services.notifier import routes
 from likewire_services.storage import log, table
@@ -80,8 +80,8 @@ async def test_a_page_that_is_slow_to_fill_goes_out_with_what_it_has(tmp_path, m
         for id_ in "ab":
             await write(process, [id_])
         assert await documents(http, subscription) == ["a", "b"]
-        monkeypatch.setattr(selector, "_STEP_DOCUMENTS", 1)
-        monkeypatch.setattr(selector, "_CALL_SECONDS", 0)
+        monkeypatch.setattr(feed_reading, "TURN_SECONDS", -1)
+        monkeypatch.setattr(feed_reading, "_CALL_SECONDS", 0)
         monkeypatch.setattr(routes, "_FILLING_SECONDS", 0)
         assert await documents(http, subscription) == ["a"]
 
@@ -105,7 +105,7 @@ async def test_a_full_log_answers_503_and_recovers_unaided(tmp_path):
         assert await documents(http, subscription) == ["a"]
 
 
-@pytest.mark.parametrize("spec", [log.SUBSCRIPTIONS, log.CODES, log.EXTENDED], ids=lambda spec: spec.name)
+@pytest.mark.parametrize("spec", [log.SUBSCRIPTIONS, log.CODES, log.EXTENDED, log.MATCHES], ids=lambda spec: spec.name)
 async def test_a_record_of_a_later_release_stops_the_service_rather_than_being_skipped(tmp_path, spec):
     with pytest.raises(ExceptionGroup) as stopped:
         async with serving(tmp_path) as (process, _, _):

@@ -71,15 +71,15 @@ def quietly_serving(folder):
     return serving(folder, heartbeat_seconds=1000)
 
 
-def amend_matches(monkeypatch, process, change):
-    """An answer that brings matches also brings what `change` gives."""
-    select = gateway_of(process).selection.select
+def amend_news(monkeypatch, process, changes):
+    """News that brings matches also brings these."""
+    listen = gateway_of(process).selection.listen
 
     async def amended(request):
-        selected = await select(request)
-        return selected.model_copy(update=change(selected)) if selected.matches else selected
+        heard = await listen(request)
+        return heard.model_copy(update={"news": [n.model_copy(update=changes) if n.matches else n for n in heard.news]})
 
-    monkeypatch.setattr(gateway_of(process).selection, "select", amended)
+    monkeypatch.setattr(gateway_of(process).selection, "listen", amended)
 
 
 @pytest.mark.parametrize("batch", [2, 200], ids=["kept by the hub", "put out to catch up"])
@@ -158,17 +158,21 @@ async def test_nothing_is_written_while_revocations_cannot_arrive(tmp_path, monk
 
 async def test_a_gap_is_told_before_the_matches_that_come_with_it(tmp_path, monkeypatch):
     async with quietly_serving(tmp_path) as (process, _, id_):
-        amend_matches(monkeypatch, process, lambda selected: {"floors": {"default": selected.positions}})
+        store = process.public.state.cascade_selection.store
+        await write(process, ["read"])
         async with listening(process, id_) as listener:
-            await write(process, ["a"])
-            await eventually(lambda: listener.heard)
-            assert listener.heard == ["gap", "a"]
+            floor = tuple(end + 1 for end in await gateway_of(process).submissions.ends())
+            monkeypatch.setattr(store, "floor", lambda *_: tuple(each * (each > 1) for each in floor))
+            await write(process, ["expired", "kept"])
+            await eventually(lambda: "kept" in listener.heard)
+            assert listener.heard == ["read", "gap", "kept"]
 
 
 async def test_a_deleted_subscription_gets_none_of_the_matches_that_come_with_its_end(tmp_path, monkeypatch):
     async with quietly_serving(tmp_path) as (process, _, id_):
-        amend_matches(monkeypatch, process, lambda selected: {"gone": [id_]})
+        amend_news(monkeypatch, process, {"gone": [id_]})
         async with listening(process, id_) as listener:
+            await eventually(lambda: process.public.state.notifier.feeds.hub._synced)
             await write(process, ["a"])
             await listener.task
             assert listener.heard == []

@@ -4,13 +4,8 @@ import asyncio
 import threading
 from contextlib import aclosing
 
-import pytest
-
-from likewire.errors import Unavailable
-from likewire.messages.selection import Select
 from likewire.methods import building
 from likewire.model import Model
-from likewire_services.cascade_selection import selector
 from support import toy
 from support.in_process import documents, gateway_of, serving, write
 from support.waits import eventually
@@ -52,46 +47,33 @@ async def test_a_profile_is_rebound_off_the_loop_and_one_that_fails_stops_no_oth
         profile = later.profile(toy.texts("sport/sailing", 5), strictness="many").to_dict()
         sound = (await http.post("/v1/subscriptions", json={"profile": profile})).json()["id"]
         await write(process, ["a"], later)
-        await documents(http, sound)
-        request = Select(subscriptions=[failing, sound], after=(0, 0, 0), limit=10, group="g")
-        assert list((await gateway_of(process).selection.select(request)).matches) == [sound]
+        assert (await documents(http, sound), await documents(http, failing)) == (["a"], [])
     assert threads and threading.current_thread() not in threads
 
 
-async def test_a_group_too_large_to_bind_in_one_call_is_bound_over_several(tmp_path, monkeypatch):
-    """A call that outlasted the notifier's timeout would be made again with a new group, for ever."""
-    async with serving(tmp_path) as (process, http, first):
-        members = [first, await subscribe_again(http, first), await subscribe_again(http, first)]
-        await write(process, ["a"])
-        await documents(http, first)
-        monkeypatch.setattr(selector, "_BINDING_SECONDS", 0)
-        monkeypatch.setattr(selector, "_CALL_SECONDS", 0)
-        select = gateway_of(process).selection.select
-        call = {"after": (0, 0, 0), "limit": 10, "group": "g"}
-        turns = [await select(Select(subscriptions=members, **call))]
-        while turns[-1].more:
-            assert (turns[-1].positions, turns[-1].matches) == ((0, 0, 0), {})
-            turns.append(await select(Select(subscriptions=[], turn=len(turns), **call)))
-        assert 1 < len(turns) <= 4
-        assert sorted(turns[-1].matches) == sorted(members)
+async def test_a_space_whose_binding_never_ends_holds_up_no_other_and_shows_as_lag(tmp_path, monkeypatch):
+    later, release, rebind = toy.model(first=100), threading.Event(), building.rebind
+    async with serving(tmp_path, patience_seconds=0.5) as (process, http, stuck):
+        token = (await http.post("/v1/tokens", json={"principal": "o", "roles": ["operator"], "space": "b"})).json()
+        other = {"headers": {"Authorization": f"Bearer {token['token']}"}}
+        await http.post("/v1/models", content=toy.model().to_bytes(), **other)
+        bystander = await subscribe_again(http, stuck, **other)
+        monkeypatch.setattr(building, "rebind", lambda *given: release.wait() and rebind(*given))
+        try:
+            await http.post("/v1/models", content=later.to_bytes())
+            await write(process, ["held"], later)
+            await write(process, ["prompt"], space="b")
 
+            async def told():
+                return (await http.get(f"/v1/subscriptions/{bystander}/feed", **other)).json().get("items")
 
-async def test_a_group_whose_call_failed_is_not_kept(tmp_path, monkeypatch):
-    """The notifier tries again with a new one, four times a second."""
-
-    async def away(*_):
-        raise Unavailable("no models")
-
-    async with serving(tmp_path) as (process, http, first):
-        unbound = await subscribe_again(http, first)
-        await write(process, ["a"])
-        await documents(http, first)
-        select = gateway_of(process).selection.select
-        call = {"after": (0, 0, 0), "limit": 10, "group": "g"}
-        with monkeypatch.context() as patch, pytest.raises(Unavailable):
-            patch.setattr(gateway_of(process).models, "get", away)
-            await select(Select(subscriptions=[unbound], **call))
-        assert (await select(Select(subscriptions=[], turn=1, **call))).lost
+            assert [each["document"] for each in await eventually(told)] == ["prompt"]
+            lag = process.public.state.cascade_selection.matching.lag
+            await eventually(lambda: lag()[0] == 1 and lag()[1] > 0)
+        finally:
+            release.set()
+        await eventually(lambda: not process.public.state.cascade_selection.queued())
+        assert await documents(http, stuck) == ["held"]
 
 
 async def test_a_stalled_reader_of_a_deleted_subscription_does_not_silence_its_namesake(tmp_path):

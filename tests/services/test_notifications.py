@@ -15,9 +15,9 @@ from likewire.messages.records import Submission
 from likewire.model_file.generalisations import Generalisations
 from likewire.model_file.vocabulary import Vocabulary
 from likewire_services.cascade_selection.batches import ArchivedBatch
-from likewire_services.cascade_selection.subscription_set import SubscriptionSet
 from likewire_services.document_extension.service import extend
 from support import toy
+from support.profile_sets import profile_set
 
 TOPICS = toy.TOPICS[:3]
 AWKWARD = '"],\\%b}é'
@@ -54,13 +54,10 @@ def batch_of(origin, partition, which, topics, skipped):
     return ArchivedBatch(partition, origin, 0, submission, extend(submission, model.stream()), live)
 
 
-def one_by_one(members, archived, limit):
-    """Each document's matches, up to the document that reaches the limit."""
+def one_by_one(members, archived):
     found = {}
     for batch in archived:
         for row, item in enumerate(batch.items.tolist()):
-            if sum(map(len, found.values())) >= limit:
-                return found
             for member in members:
                 matcher = Matcher([profile_of(member, batch.submission.model)])
                 code = batch.resolved().take([row])
@@ -71,18 +68,15 @@ def one_by_one(members, archived, limit):
     return found
 
 
-async def by_the_column(members, archived, limit):
-    async def bind(member, space, basis):
-        return profile_of(member, basis.model)
+async def by_the_column(members, archived):
+    async def bind(number, model):
+        return profile_of(members[number], model)
 
-    subscriptions = SubscriptionSet(bind)
-    for member in members:
-        subscriptions.add(member, "s")
-    await subscriptions.prepare_for(archived)
-    return {
-        member: [(partition, position, json.loads(b"{" + body)) for partition, position, body in matches]
-        for member, matches in subscriptions.match(archived, limit).matches.items()
-    }
+    profiles = profile_set(bind, range(len(members)))
+    found = {}
+    for (partition, position, body), number in zip(*await profiles.notify(await profiles.find(archived)), strict=True):
+        found.setdefault(members[number], []).append((partition, position, json.loads(b"{" + body)))
+    return found
 
 
 MEMBERS = [*TOPICS, " ".join(TOPICS[:2]), " ".join(TOPICS)]
@@ -92,16 +86,16 @@ BATCH = st.tuples(
 MIXED = [(2, 0, TOPICS, 0), (0, 1, TOPICS, 1), (1, 0, TOPICS, 0), (2, 1, TOPICS, 0)]
 
 
-@given(st.lists(st.sampled_from(MEMBERS), min_size=1, unique=True), st.lists(BATCH, max_size=5), st.integers(1, 30))
-@example(MEMBERS, MIXED, 1000)
-def test_a_pass_tells_each_member_what_the_library_would_in_the_order_of_the_archive(members, batches, limit):
+@given(st.lists(st.sampled_from(MEMBERS), min_size=1, unique=True), st.lists(BATCH, max_size=5))
+@example(MEMBERS, MIXED)
+def test_a_pass_tells_each_member_what_the_library_would_in_the_order_of_the_archive(members, batches):
     archived = [batch_of(origin, *batch) for origin, batch in enumerate(batches)]
-    assert asyncio.run(by_the_column(members, archived, limit)) == one_by_one(members, archived, limit)
+    assert asyncio.run(by_the_column(members, archived)) == one_by_one(members, archived)
 
 
 def test_the_sample_has_awkward_words_added_ones_and_none_at_all():
     archived = [batch_of(origin, *batch) for origin, batch in enumerate(MIXED)]
-    told = [each for matches in one_by_one(MEMBERS, archived, 1000).values() for *_, each in matches]
+    told = [each for matches in one_by_one(MEMBERS, archived).values() for *_, each in matches]
     assert any(AWKWARD in word for each in told for word in each["keywords"])
     assert {(bool(each["keywords"]), bool(each["added"])) for each in told} >= {
         (True, True),

@@ -173,7 +173,7 @@ def test_a_running_server_rebuilds_a_damaged_archive_unaided(tmp_path, sailing, 
         with closing(sqlite3.connect(archive, isolation_level=None)) as database:
             database.execute("UPDATE batches SET resolved = zeroblob(9)")
         with suppress(httpx.TransportError):
-            assert server.http.get(f"/v1/subscriptions/{subscription}/feed").status_code == 503
+            assert server.http.get("/v1/codes").status_code == 503
         until(lambda: server.log.read_text().count('"event": "ready"') == 2)
         assert server.feed(subscription) == expected
         assert "Traceback" not in server.log.read_text()

@@ -7,9 +7,8 @@ from contextlib import asynccontextmanager
 import likewire
 from likewire.messages.batch import Item
 from likewire.messages.records import Submission
-from likewire.messages.selection import Select
 from likewire_services.app import wiring
-from likewire_services.cascade_selection.profiles import Profiles
+from likewire_services.cascade_selection.binding import Binder
 from likewire_services.document_extension import stamping
 from likewire_services.keyword_repository.stream_writer import StreamWriter
 from likewire_services.runtime.settings import Settings
@@ -80,21 +79,17 @@ async def test_a_stream_follows_the_live_codes_and_goes_with_the_last_batch_that
         await asyncio.to_thread(check, server)
 
 
-async def test_listeners_are_bound_to_a_renewed_stream_before_it_takes_over(tmp_path, monkeypatch):
-    bound = []
-    bind = Profiles.bind
+async def test_subscriptions_are_bound_to_a_renewed_stream_before_it_takes_over(tmp_path, monkeypatch):
+    bound, bind = [], Binder.bind_some
 
-    async def noting(self, id_, space, basis):
-        profile = await bind(self, id_, space, basis)
-        bound.append((basis.stream, services.keyword_repository.streams.head(space, basis.model).upcoming))
-        return profile
+    async def noting(self, share, stream, *others):
+        count = await bind(self, share, stream, *others)
+        bound.append((stream.id, services.keyword_repository.streams.head("default", stream.model.id).upcoming))
+        return count
 
-    monkeypatch.setattr(Profiles, "bind", noting)
+    monkeypatch.setattr(Binder, "bind_some", noting)
     async with serving(tmp_path, stream_renewal_seconds=600) as (services, server):
-        subscription = await asyncio.to_thread(subscribe, server, [VOLCANO])
-        await services.gateway.selection.select(
-            Select(group="g", subscriptions=[subscription], after=(0, 0, 0), limit=1)
-        )
+        await asyncio.to_thread(subscribe, server, [VOLCANO])
         for first in range(0, 4000, 1000):
             await asyncio.to_thread(server.publish, texts(1000, first))
         stamps = [batch.stream for batch in await asyncio.to_thread(batches, server)]
@@ -128,7 +123,7 @@ async def test_with_no_writer_a_batch_waits_once_and_is_matched_under_the_stream
         assert len((await asyncio.to_thread(stream_of, server)).codes) == 2
 
 
-async def test_a_batch_whose_stream_is_gone_is_still_matched(tmp_path):
+async def test_a_match_whose_stream_is_gone_is_still_told(tmp_path):
     async with serving(tmp_path) as (services, server):
         subscription = await asyncio.to_thread(subscribe, server, [VOLCANO])
         await asyncio.to_thread(server.publish, {"etna": ERUPTION, "rates": RATES})

@@ -39,12 +39,12 @@ def logs_of(process):
     return process.public.state.keyword_repository.logs
 
 
-async def write(process, ids, model=None, publisher="p", **others):
+async def write(process, ids, model=None, publisher="p", space="default", **others):
     """As a gateway that writes to the log directly would."""
     model = model or toy.model()
     items = [Item(id_, model.encode(toy.text("sport/sailing", 1000))) for id_ in ids]
     kind = "texts" if "texts" in others else "codes"
-    submission = Submission.of(items, model.id, kind=kind, space="default", publisher=publisher, **others)
+    submission = Submission.of(items, model.id, kind=kind, space=space, publisher=publisher, **others)
     await logs_of(process)[log.SUBMISSIONS].append(submission.to_bytes(), key=submission.key)
 
 

@@ -15,12 +15,12 @@ settings:
   partitions: 6
   replication: 3
 
-# `scaleOn` is what one replica should have at most: records of lag, or open streams.
+# `scaleOn` is what one replica should have at most: records of lag, open streams, or both.
 services:
   gateway: { replicas: 2 }
   topic-identification: { replicas: 2, most: 6, scaleOn: { lag: 200 } }
   document-extension: { replicas: 2, most: 6, scaleOn: { lag: 200 } }
-  cascade-selection: { replicas: 2, most: 12, scaleOn: { streams: 20000 }, volume: 20Gi }
+  cascade-selection: { replicas: 2, most: 12, scaleOn: { lag: 200, streams: 20000 }, volume: 20Gi }
   keyword-repository: { replicas: 2 }
   notifier: { replicas: 2, most: 24, scaleOn: { streams: 10000 } }
   collector: { replicas: 2 }

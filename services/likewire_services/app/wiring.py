@@ -10,6 +10,7 @@ from fastapi import APIRouter
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 
 from likewire.messages.control import Checkpoint, DeadLetter, Keyed, ModelEntry, ModelPiece, Subscription, Token
+from likewire.messages.matches import VersionEntry
 from likewire.messages.selection import Selection
 from likewire.messages.streams import StreamEntry
 from likewire.messages.webfeeds import WebFeed, WebFeedState, WebFeedStories
@@ -45,10 +46,12 @@ from likewire_services.runtime.dead_letters import DeadLetters
 from likewire_services.runtime.encryption import encrypt_record, encrypted
 from likewire_services.runtime.health import HealthMonitor, ReplicaRegistry, ReplicaReport
 from likewire_services.runtime.models import CURRENT, ModelRegistry, Repository, WantedParts, fetch_model
+from likewire_services.runtime.scheduler import Scheduler
 from likewire_services.runtime.service import Service, Task
 from likewire_services.runtime.settings import SERVICES, Settings
 from likewire_services.runtime.streams import StreamRegistry
 from likewire_services.runtime.submissions import SubmissionLog
+from likewire_services.runtime.versions import VersionWriter
 from likewire_services.runtime.webfeeds import WebFeeds
 from likewire_services.storage import log, lost_logs
 from likewire_services.storage.cache import Cache, MemoryCache
@@ -167,6 +170,7 @@ class _Builder:
             self.access,
             self.models,
             self.subscriptions,
+            VersionWriter(self.logs, self.submissions),
             self.dead_letters,
             self.selection,
             self.replicas,
@@ -200,8 +204,10 @@ class _Builder:
             self.submissions,
             dead_letters,
             self.subscriptions,
+            self.table(log.VERSIONS, VersionEntry, on_disk=True),
             self.models,
             self.streams,
+            Scheduler(),
             self.stopping,
         )
 

@@ -1,4 +1,4 @@
-"""Every retained document, once, in the order of its origin. Feeds are views of it.
+"""Every retained document, once, in the order of its origin. Matches point into it.
 
 - It is a function of the `extended` log: replicas agree, and a lost or damaged file is made again.
 - A batch is stored whole, with the log's offset, in one transaction. An origin that has been passed is dropped.
@@ -8,16 +8,17 @@
 
 import heapq
 import math
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from cachetools import RRCache
 from numpy.typing import NDArray
 
-from likewire.messages.cursor import STRIDE, Positions, latest
+from likewire.messages.cursor import STRIDE, Positions, latest, reached
 from likewire.messages.records import Staged, Submission
 from likewire_services.cascade_selection.archive_file import (
     CHECKED_COLUMNS,
@@ -40,13 +41,16 @@ from likewire_services.cascade_selection.traffic import MINUTE_MS, MINUTES, Traf
 from likewire_services.storage.clock import Cutoff, last_expired
 from likewire_services.storage.database import scrub, transaction
 from likewire_services.storage.integrity import DamagedCopy, DamageMonitor, checked, with_checksum
-from likewire_services.storage.waiting import now_ms
+from likewire_services.storage.waiting import Changes, now_ms
 
 _EVERY_SPACE = ""
 _SEVERAL_PUBLISHERS = ""
 _STEP_COST = 20  # reading a batch costs about as much as matching this many documents
 _EXPIRED_AT_ONCE = 200
 _LISTED_AT_ONCE = 500
+_OPEN_BYTES = 64 << 20
+_OPEN_BATCH_BYTES = 4096  # beside its columns
+_HEADERS = "SELECT at, partition, origin, number, space, size, code_bytes FROM batches"
 
 
 class BatchHeader(NamedTuple):
@@ -73,12 +77,21 @@ class ScanResult(NamedTuple):
     more: bool
 
 
+def _weight(batch: ArchivedBatch) -> int:
+    columns = (each for each in batch.submission.__dict__.values() if isinstance(each, bytes))
+    return _OPEN_BATCH_BYTES + 2 * len(batch.packed) + sum(map(len, columns))
+
+
 class Archive:
     def __init__(self, folder: Path, identity: bytes, partitions: int, retention_seconds: float) -> None:
         self.home = folder / identity.hex()
         self.home.mkdir(parents=True, exist_ok=True)
         path = self.home / "archive.sqlite"
         self._retention_ms = 1000 * retention_seconds
+        self.changes = Changes()  # announced when it grows
+        self.watchers: list[Callable[[str], None]] = []  # each is told every space that has new documents
+        # Readers who come back meet the same batches, each in the same order. So the one to drop is chosen by chance.
+        self._opened: RRCache[int, ArchivedBatch] = RRCache(_OPEN_BYTES, getsizeof=_weight)
         self.monitor = DamageMonitor(path, DamagedCopy)
         with self.monitor:
             self._database = open_archive_file(path)
@@ -97,6 +110,10 @@ class Archive:
         self._floors: dict[str, Positions] = {}
         for space, partition, position, _ in self._database.execute("SELECT * FROM floors").fetchall():
             self._raise_floor(space, partition, position)
+        self._ends: dict[str, Positions] = {}
+        last = "SELECT space, partition, max(origin) FROM batches INDEXED BY by_space WHERE code_bytes GROUP BY 1, 2"
+        for space, partition, origin in self._database.execute(last).fetchall():
+            self._note_end(space, partition, origin)
         self._index = Index(self.home / "index", self._oldest(), self._end())
         self._refill_index()
 
@@ -114,6 +131,20 @@ class Archive:
     def _oldest(self) -> int:
         return STRIDE * self._one("SELECT min(number) FROM batches") or self._end()
 
+    def _note_end(self, space: str, partition: int, origin: int) -> None:
+        ends = list(self.end_of(space))
+        ends[partition] = (origin + 1) * STRIDE
+        self._ends[space] = tuple(ends)
+
+    def end_of(self, space: str) -> Positions:
+        """Past the space's last codes in each partition."""
+        return self._ends.get(space) or (0,) * len(self.positions)
+
+    def spaces(self) -> list[str]:
+        """Those that have documents."""
+        oldest = self.oldest()
+        return [space for space, ends in self._ends.items() if not reached(oldest, ends)]
+
     def _refill_index(self) -> None:
         query = "SELECT number, size, submission, data FROM batches JOIN states USING (number)"
         query += " WHERE number >= ? ORDER BY number"
@@ -130,6 +161,7 @@ class Archive:
     def add(self, records: list[tuple[int, Staged]], offsets: list[int]) -> None:
         """Take each partition's records, and note the log's offsets past them."""
         positions = list(self.positions)
+        grown = {}
         with self.monitor, transaction(self._database):
             for partition, staged in records:
                 start = staged.origin * STRIDE
@@ -139,11 +171,18 @@ class Archive:
                     self._raise_floor(_EVERY_SPACE, partition, start)
                 if staged.submission:
                     self._store(partition, staged, staged.submission)
+                    if staged.submission.codes:
+                        grown[staged.submission.space, partition] = staged.origin
                 positions[partition] = start + STRIDE
             marks = map(with_checksum, range(len(offsets)), offsets, positions)
             self._database.executemany("INSERT OR REPLACE INTO partitions VALUES (?, ?, ?, ?)", marks)
         self.offsets = offsets
         self.positions = tuple(positions)
+        for (space, partition), origin in grown.items():
+            self._note_end(space, partition, origin)
+            for watcher in self.watchers:
+                watcher(space)
+        self.changes.announce()
         with self.monitor:
             self._index.flush(self._end())
 
@@ -194,6 +233,7 @@ class Archive:
         return state, current.kind == EntryKind.WITHDRAWAL
 
     def _set_dead(self, number: int, item: int) -> None:
+        self._opened.pop(number, None)
         if self._one("SELECT 1 FROM batches WHERE number = ?", number):
             with self._database.blobopen("batches", "live", number) as live:
                 live[item] = DEAD
@@ -203,6 +243,17 @@ class Archive:
     def floor(self, space: str) -> Positions:
         zeros = (0,) * len(self.positions)
         return latest(self._floors.get(space, zeros), self._floors.get(_EVERY_SPACE, zeros))
+
+    def oldest(self) -> Positions:
+        """No document lies before this."""
+        first = "SELECT origin FROM batches WHERE partition = ? ORDER BY origin LIMIT 1"
+        return self._firsts(first, [(partition,) for partition in range(len(self.positions))])
+
+    def _firsts(self, query: str, values: list[tuple[object, ...]]) -> Positions:
+        """The position of the origin that the query finds in each partition, or else that partition's end."""
+        with self.monitor:
+            found = [self._database.execute(query, each).fetchall() for each in values]
+        return tuple(rows[0][0] * STRIDE if rows else end for rows, end in zip(found, self.positions, strict=True))
 
     def _raise_floor(self, space: str, partition: int, position: int) -> None:
         floor = list(self._floors.get(space, (0,) * len(self.positions)))
@@ -225,12 +276,8 @@ class Archive:
         last = last_expired(self._database, origins, "origin", [partition], cutoff)
         if last is None:
             return []
-        query = (
-            f"SELECT {', '.join(BatchHeader._fields)} FROM batches WHERE partition = ? AND origin <= ? ORDER BY origin"
-        )
-        return list(
-            map(BatchHeader._make, self._database.execute(query + " LIMIT ?", (partition, last, _EXPIRED_AT_ONCE)))
-        )
+        query = f"{_HEADERS} WHERE partition = ? AND origin <= ? ORDER BY origin LIMIT ?"
+        return list(map(BatchHeader._make, self._database.execute(query, (partition, last, _EXPIRED_AT_ONCE))))
 
     def _delete(self, expired: list[BatchHeader]) -> None:
         with transaction(self._database):
@@ -241,68 +288,83 @@ class Archive:
                 self._database.execute("DELETE FROM batches WHERE number = ?", (head.number,))
                 self._database.execute("DELETE FROM states WHERE number = ?", (head.number,))
                 self.size -= head.size
+                self._opened.pop(head.number, None)
         self._index.forget(self._oldest())
         scrub(self._database)
 
     # Reading
 
-    def _heads(self, readers: ExitStack, after: Positions | None) -> Iterator[BatchHeader]:
-        """The batches past `after`, merged by time; with no `after`, all of them from the newest back."""
-        query = (
-            f"SELECT {', '.join(BatchHeader._fields)} FROM batches WHERE partition = ? AND origin >= ? ORDER BY origin"
-        )
-        if after is None:
-            query += " DESC"
+    def _heads(
+        self, readers: ExitStack, space: str, after: Positions, horizon: Positions, *, backwards: bool = False
+    ) -> Iterator[BatchHeader]:
+        """The space's batches of codes between those positions, merged by time."""
+        query = f"{_HEADERS} INDEXED BY by_space WHERE space = ? AND partition = ? AND origin >= ? AND origin < ?"
+        query += f" AND code_bytes ORDER BY origin {'DESC' if backwards else ''}"
         rows = [
-            readers.enter_context(closing(self._database.execute(query, (p, start // STRIDE))))
-            for p, start in enumerate(after or (0,) * len(self.positions))
-            if start < self.positions[p]
+            readers.enter_context(closing(self._database.execute(query, (space, p, start // STRIDE, end // STRIDE))))
+            for p, (start, end) in enumerate(zip(after, horizon, strict=True))
+            if start < min(end, self.end_of(space)[p])
         ]
-        return map(BatchHeader._make, heapq.merge(*rows, reverse=after is None))
+        return map(BatchHeader._make, heapq.merge(*rows, reverse=backwards))
 
     def scan(
-        self, after: Positions, horizon: Positions, spaces: Collection[str], most: int, most_streams: float = math.inf
+        self, after: Positions, horizon: Positions, space: str, most: int, most_streams: float = math.inf
     ) -> ScanResult:
-        """About `most` live documents of these spaces, in whole batches, short of the horizon.
-
-        It also ends once the batches of one space have named `most_streams`.
-        """
+        """About `most` live documents, in whole batches, short of the horizon. Fewer if they name `most_streams`."""
         batches: list[ArchivedBatch] = []
-        streams: defaultdict[str, set[str]] = defaultdict(set)
+        streams: set[str] = set()
         positions = list(after)
         cost = 0
         with self.monitor, ExitStack() as readers:
-            for head in self._heads(readers, after):
-                if head.origin * STRIDE >= horizon[head.partition]:
-                    continue
-                if cost >= most:
+            for head in self._heads(readers, space, after, horizon):
+                if cost >= most or len(streams) >= most_streams:
                     return ScanResult(batches, tuple(positions), more=True)
-                cost += 1
-                if head.space in spaces:
-                    batch = self._open(head, max(0, after[head.partition] - head.origin * STRIDE))
-                    if len(batch.items):
-                        batches.append(batch)
-                    cost += head.size + _STEP_COST
-                    if batch.stream and len(batch.items):
-                        streams[head.space].add(batch.stream)
-                        cost = most if len(streams[head.space]) >= most_streams else cost
+                batch = self._open(head.number, max(0, after[head.partition] - head.origin * STRIDE))
+                if batch and len(batch.items):
+                    batches.append(batch)
+                    if batch.stream:
+                        streams.add(batch.stream)
+                cost += head.size + _STEP_COST
                 positions[head.partition] = (head.origin + 1) * STRIDE
         return ScanResult(batches, latest(after, horizon), more=False)
 
-    def _open(self, head: BatchHeader, first: int) -> ArchivedBatch:
+    def first_past(self, space: str, after: Positions) -> Positions:
+        """Where the space's next codes lie in each partition, or else that partition's end."""
+        first = "SELECT origin FROM batches INDEXED BY by_space WHERE space = ? AND partition = ? AND origin >= ?"
+        values: list[tuple[object, ...]] = [(space, p, start // STRIDE) for p, start in enumerate(after)]
+        return latest(after, self._firsts(f"{first} AND code_bytes ORDER BY origin LIMIT 1", values))
+
+    def waiting(self, space: str, after: Positions, most: int = 100_000) -> tuple[int, int | None]:
+        """How many of the space's batches lie past those positions, up to `most` in each, and the first one's time."""
+        some = "SELECT at FROM batches INDEXED BY by_space WHERE space = ? AND partition = ? AND origin >= ? LIMIT ?"
+        with self.monitor:
+            rows = [
+                self._database.execute(
+                    f"SELECT count(*), min(at) FROM ({some})", (space, p, start // STRIDE, most)
+                ).fetchall()[0]
+                for p, start in enumerate(after)
+            ]
+        return sum(count for count, _ in rows), min((at for count, at in rows if count), default=None)
+
+    def _open(self, number: int, first: int = 0) -> ArchivedBatch | None:
         query = f"SELECT live, {CHECKED_COLUMNS} FROM batches WHERE number = ?"
-        [(live, *columns)] = self._database.execute(query, (head.number,)).fetchall()
-        *_, stream, _, _, resolved, submission = checked(columns)
-        items = first + np.flatnonzero(unpack_live(live, head.size)[first:])
-        return ArchivedBatch(
-            head.partition, head.origin, head.at, Submission.from_bytes(submission), resolved, items, stream
-        )
+        for live, *columns in self._database.execute(query, (number,)).fetchall():
+            partition, origin, at, _, size, *_, stream, _, _, resolved, submission = checked(columns)
+            items = first + np.flatnonzero(unpack_live(live, size)[first:])
+            return ArchivedBatch(partition, origin, at, Submission.from_bytes(submission), resolved, items, stream)
+        return None
 
     def open_if_kept(self, number: int) -> ArchivedBatch | None:
         with self.monitor:
-            query = f"SELECT {', '.join(BatchHeader._fields)} FROM batches WHERE number = ?"
-            rows = self._database.execute(query, (number,)).fetchall()
-            return self._open(BatchHeader._make(rows[0]), 0) if rows else None
+            return self._open(number)
+
+    def open_at(self, partition: int, origin: int) -> ArchivedBatch | None:
+        """The batch that a match names, if it is kept. It stays open for the next reader, so do not change it."""
+        with self.monitor:
+            number = self._one("SELECT number FROM batches WHERE partition = ? AND origin = ?", partition, origin)
+            if (batch := self._opened.get(number)) is None and (batch := self._open(number)):
+                self._opened[number] = batch
+        return batch
 
     def code_of(self, space: str, key: bytes) -> tuple[str, bytes] | None:
         """The model and code of the space's live document with this key."""
@@ -324,13 +386,15 @@ class Archive:
 
     def published_by(self, space: str, publisher: str, last_origin: int) -> Iterator[ArchivedBatch]:
         """The batches that may have a live document of this publisher, from that origin back."""
-        query = f"SELECT {', '.join(BatchHeader._fields)} FROM batches WHERE space = ? AND publisher = ?"
+        query = f"{_HEADERS} WHERE space = ? AND publisher = ?"
         query += " AND code_bytes > 0 AND origin <= ? AND instr(live, ?) AND instr(submission, ?) ORDER BY origin DESC"
         values = last_origin, bytes([LIVE]), publisher.encode()
         with self.monitor, ExitStack() as readers:
             found = (self._database.execute(query, (space, name, *values)) for name in (publisher, _SEVERAL_PUBLISHERS))
             heads = [map(BatchHeader._make, readers.enter_context(closing(rows))) for rows in found]
-            yield from (self._open(head, 0) for head in heapq.merge(*heads, key=lambda head: -head.origin))
+            yield from filter(
+                None, (self._open(head.number) for head in heapq.merge(*heads, key=lambda head: -head.origin))
+            )
 
     def stamped(self, space: str, model: str) -> Iterator[Stamp]:
         """The space's batches of a general model, newest first. It is safe to await between them."""
@@ -353,12 +417,12 @@ class Archive:
         """The space's last batches, newest first, within both bounds."""
         found = []
         with self.monitor, ExitStack() as readers:
-            for _, head in zip(range(batches), self._heads(readers, None), strict=False):
+            heads = self._heads(readers, space, (0,) * len(self.positions), self.positions, backwards=True)
+            for head in islice(heads, batches):
                 if documents <= 0:
                     break
-                if head.space == space and head.code_bytes:
-                    found.append(head)
-                    documents -= head.size
+                found.append(head)
+                documents -= head.size
         return found
 
     def before(self, heads: list[BatchHeader]) -> Positions:

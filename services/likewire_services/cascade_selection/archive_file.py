@@ -32,6 +32,7 @@ CREATE TABLE batches (
 CREATE INDEX by_stream ON batches (space, stream) WHERE stream IS NOT NULL;
 CREATE INDEX by_model ON batches (space, model, at) WHERE stream IS NOT NULL;
 CREATE INDEX by_origin ON batches (partition, origin, at, space, size, code_bytes, added);
+CREATE INDEX by_space ON batches (space, partition, origin, at, size, code_bytes);
 CREATE INDEX by_publisher ON batches (space, publisher, origin) WHERE code_bytes > 0;
 CREATE TABLE states (number INTEGER PRIMARY KEY, data BLOB)
 """

@@ -46,9 +46,20 @@ class ArchivedBatch:
     def position(self, item: int) -> int:
         return self.origin * STRIDE + item
 
-    def resolved(self) -> Resolved:
-        whole = Resolved.unpack(self.packed)
-        return whole if len(self.items) == len(whole) else whole.take(self.items)
+    @property
+    def is_whole(self) -> bool:
+        return len(self.items) == len(self.submission)
+
+    @cached_property
+    def _whole(self) -> Resolved:
+        return Resolved.unpack(self.packed)
+
+    def resolved(self, items: NDArray[np.intp] | None = None) -> Resolved:
+        """Of these of its items, which rise; by default the live ones."""
+        chosen = self.items if items is None else items
+        if len(chosen) == 1:
+            return self._whole.take(slice(int(chosen[0]), int(chosen[0]) + 1))
+        return self._whole if len(chosen) == len(self._whole) else self._whole.take(chosen)
 
     def _published(self, publisher: str, columns: dict[str, bytes]) -> PublishedBatch:
         about = {"model": self.submission.model, "stream": self.stream, "publisher": publisher}

@@ -45,7 +45,7 @@ async def _set(gateway: Gateway, caller: Token, id_: str, notification: str, rig
         subscription = await own_subscription(gateway.subscriptions, caller, id_)
         if profile := await for_request(_edited, subscription, notification, right, new):
             changed = subscription.model_copy(update={"profile": profile})
-            await gateway.save(changed)
+            await gateway.save(changed, subscription)
 
 
 @router.put("/subscriptions/{id}/marks/{notification}", status_code=204, openapi_extra=takes(Verdict))

@@ -19,6 +19,7 @@ from likewire_services.runtime.models import ModelRegistry
 from likewire_services.runtime.service import Service, Task
 from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.submissions import SubmissionLog
+from likewire_services.runtime.versions import VersionWriter
 from likewire_services.runtime.webfeeds import WebFeeds
 from likewire_services.runtime.workers import Workers
 from likewire_services.storage.table import Table
@@ -33,6 +34,7 @@ class Gateway(Service):
     access: Access
     models: ModelRegistry
     subscriptions: Table[Subscription]
+    versions: VersionWriter
     dead_letters: Table[DeadLetter]
     selection: Selection
     replicas: ReplicaRegistry
@@ -50,14 +52,17 @@ class Gateway(Service):
         remove_secrets = partial(remove_clear_secrets, self.subscriptions, self.settings.secrets_key)
         return [remove_secrets, self.relay.run, self.workers.run]
 
-    async def save(self, subscription: Subscription) -> None:
+    async def save(self, subscription: Subscription, old: Subscription | None, *, backfills: bool = False) -> None:
         record = for_the_log(self.settings.secrets_key, subscription)
         with self._quota.changing(record, len(record.to_bytes())):
+            if backfills or old is None or old.profile != subscription.profile:
+                await self.versions.begin(subscription, backfills=backfills)
             await self.subscriptions.put(record)
 
     async def delete(self, subscription: Subscription) -> None:
         with self._quota.changing(subscription, 0):
             await self.subscriptions.delete(subscription.key)
+        await self.versions.end(subscription.space, subscription.id)
 
 
 def gateway_of(request: Request) -> Gateway:

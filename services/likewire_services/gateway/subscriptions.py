@@ -114,7 +114,7 @@ async def subscribe(
             id=id_, space=caller.space, principal=caller.principal, name=body.name, created_at=now_ms(), **fields
         )
         subscription = with_target(gateway.settings, subscription, body.deliver, None, subscription.created_at)
-        await gateway.save(subscription)
+        await gateway.save(subscription, None, backfills=subscription.start is None)
     return _shown(gateway, subscription, secret=True)
 
 
@@ -144,7 +144,7 @@ async def show_subscription(request: Request, caller: Subscriber, id: str) -> di
 
 @router.put("/subscriptions/{id}", openapi_extra=takes(NewSubscription))
 async def change_subscription(request: Request, caller: Subscriber, id: str) -> dict[str, Any]:
-    """Replace the profile, for everything that is still unread. Cursors stay good.
+    """Replace the profile, for what is published from now on. Cursors stay good.
 
     The marks are kept. With `texts`, so are the options that the body leaves out.
     """
@@ -190,7 +190,7 @@ async def _change(
         new = old.model_copy(update=fields)
         if "deliver" in body.model_fields_set:
             new = with_target(gateway.settings, new, body.deliver, start, now_ms())
-        await gateway.save(new)
+        await gateway.save(new, old, backfills="start" in fields)
     return _shown(gateway, new, secret=(new.deliver and new.deliver.secret) != (old.deliver and old.deliver.secret))
 
 

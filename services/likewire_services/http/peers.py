@@ -126,6 +126,7 @@ class RemoteRepository:
 def selection_calls(local: selection.Selection) -> Calls:
     return {
         selection.Select: local.select,
+        selection.Listen: local.listen,
         selection.Browse: local.browse,
         selection.Preview: local.preview,
         selection.Census: local.traffic,
@@ -143,8 +144,10 @@ class RemoteSelection:
         self._group_peers = group_peers
 
     async def select(self, request: selection.Select) -> selection.Selected:
-        peers = self._group_peers if request.group else self._peers
-        return await peers.call(request, selection.Selected, request.wait)
+        return await self._peers.call(request, selection.Selected, request.wait)
+
+    async def listen(self, request: selection.Listen) -> selection.Heard:
+        return await self._group_peers.call(request, selection.Heard, request.wait)
 
     async def browse(self, request: selection.Browse) -> selection.Browsed:
         return await self._peers.call(request, selection.Browsed, request.wait)

@@ -88,13 +88,12 @@ class Feeds:
         self, reader: SubscriptionReader, limit: int, barrier: Positions, wait: float
     ) -> tuple[Page, Selected]:
         request = Select(
-            subscriptions=[reader.subscription], after=reader.positions, limit=limit, barrier=barrier, wait=wait
+            subscription=reader.subscription, after=reader.positions, limit=limit, barrier=barrier, wait=wait
         )
         selected = await self.selection.select(request)
         if selected.gone:
             reader.end()
-        matches = selected.matches.get(reader.subscription, ())
-        return reader.take(matches, selected.positions, selected.floors.get(reader.space)), selected
+        return reader.take(selected.matches, selected.positions, selected.floor), selected
 
     async def page(self, subscription: Subscription, after: str | None, limit: int, seconds: float = math.inf) -> Page:
         """An empty page means up to date. After `seconds`, one that holds anything is filled no further."""
@@ -114,7 +113,7 @@ class Feeds:
             if len(deliveries) == limit or reached(reader.positions, ends) or (deliveries and not may_fill):
                 return Page(deliveries, page.cursor, gap)
             if not selected.more:
-                raise Unavailable("documents that were acknowledged have not reached the archive yet")
+                raise Unavailable("documents that were acknowledged have not been matched yet")
 
     async def stream(
         self,
@@ -177,7 +176,7 @@ class Feeds:
         request = Browse(space=space, after=positions, limit=limit, barrier=ends, wait=self._settings.patience_seconds)
         while True:
             browsed = await self.selection.browse(request)
-            floor = browsed.floors.get(space)
+            floor = browsed.floor
             positions = latest(browsed.positions, floor or positions)
             gap = gap or bool(after and floor)
             left = deadline - time.monotonic()

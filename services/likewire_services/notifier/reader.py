@@ -43,7 +43,6 @@ class SubscriptionReader:
         self.identity, self.positions = cursor
         self._from_oldest = from_oldest  # it asked for whatever is kept, so what expired before is no gap
         self.waiting: list[Match] = []
-        self.floor: Positions | None = None
         self.quiet_beats = 0
         self.ended = False
         self.writer: DirectWriter | None = None  # only while it sleeps, with all that it was offered written
@@ -74,9 +73,6 @@ class SubscriptionReader:
         if self._failure:
             raise self._failure
 
-    def misses(self, floor: Positions | None) -> bool:
-        return floor is not None and not reached(self.positions, floor)
-
     def take(self, matches: Iterable[Match], through: Positions, floor: Positions | None) -> Page:
         """Move over these matches, which are all that there are up to `through`."""
         gap = False
@@ -85,7 +81,7 @@ class SubscriptionReader:
         deliveries = []
         held = None
         if floor is not None:
-            gap = self.misses(floor) and not self._from_oldest
+            gap = not (reached(self.positions, floor) or self._from_oldest)
             through = latest(through, floor)
             metrics.GAPS.inc(gap)
         self._from_oldest = False

@@ -98,7 +98,7 @@ class HealthMonitor:
 
     async def _measure(self) -> None:
         done, ends = await self.service.backlog()
-        self._lag = sum(max(0, end - place) for place, end in zip(done, ends, strict=True))
+        self._lag = self.service.queued() + sum(max(0, end - place) for place, end in zip(done, ends, strict=True))
         inputs = list(zip(done, ends, strict=True))
         for table in self.tables:
             [end] = await table.end()

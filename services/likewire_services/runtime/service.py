@@ -25,3 +25,7 @@ class Service:
 
     async def backlog(self) -> Backlog:
         return Backlog([], [])
+
+    def queued(self) -> int:
+        """Records that it has read, and is not done with. They count as lag, but a restart would not hasten them."""
+        return 0

@@ -54,7 +54,7 @@ class Settings(BaseSettings):
     stream_renewal_seconds: float = Field(86_400, gt=0)
     """How often a space's stream is made anew from its recent codes. A shorter retention takes its place."""
     patience_seconds: float = Field(10, gt=0)
-    """How long a feed waits for the archive, and a replica trusts tokens it cannot confirm, before answering 503."""
+    """How long a feed waits for matching, and a replica trusts tokens it cannot confirm, before answering 503."""
     heartbeat_seconds: float = Field(15, gt=0)
     """How often an idle event stream is sent its cursor. Keep it below any proxy's read timeout."""
     stall_seconds: float = Field(120, gt=0)
@@ -70,6 +70,8 @@ class Settings(BaseSettings):
     """The subscriptions that a principal may have. Every [quota](quotas.md) is off at 0."""
     quota_subscription_bytes: int = Field(256 * MIB, ge=0)
     """What a principal's subscriptions may take, as they are stored."""
+    quota_matches: int = Field(1_000_000, ge=0)
+    """The matches that are kept for one subscription. Older ones go, and a reader who missed them gets a gap."""
     quota_readers: int = Field(1000, ge=0)
     """A principal's open event streams and WebSockets, on each replica."""
     quota_requests: int = Field(1000, ge=0)

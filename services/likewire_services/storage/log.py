@@ -22,6 +22,8 @@ class LogSpec(NamedTuple):
 SUBMISSIONS = LogSpec("submissions", "until erased", partitioned=True)
 CODES = LogSpec("codes", "until erased", partitioned=True)
 EXTENDED = LogSpec("extended", "for the retention", partitioned=True)
+MATCHES = LogSpec("matches", "for the retention")
+VERSIONS = LogSpec("versions", "latest of each key")
 TOKENS = LogSpec("tokens", "latest of each key")
 SUBSCRIPTIONS = LogSpec("subscriptions", "latest of each key")
 MODELS = LogSpec("models", "latest of each key")
@@ -37,7 +39,7 @@ WEBFEED_STATES = LogSpec("webfeed-states", "latest of each key")
 WEBFEED_STORIES = LogSpec("webfeed-stories", "latest of each key")
 ALL_LOGS = (
     SUBMISSIONS, CODES, EXTENDED, TOKENS, SUBSCRIPTIONS, MODELS, MODEL_PIECES, STREAMS, RENEWALS, DELIVERIES,
-    DEAD_LETTERS, REPLICAS, TRANSFERS, WEBFEEDS, WEBFEED_STATES, WEBFEED_STORIES,
+    DEAD_LETTERS, REPLICAS, TRANSFERS, WEBFEEDS, WEBFEED_STATES, WEBFEED_STORIES, MATCHES, VERSIONS,
 )  # fmt: skip
 
 BRIEFLY_SECONDS = 120

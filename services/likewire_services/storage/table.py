@@ -137,7 +137,7 @@ class Table(Generic[R]):
             refuse_newer(error, self.name)
             log.error("unreadable record", log=self.name, offset=entry.offset, reason=str(error))
             return None
-        prepared = self._prepare(record) if self._prepare else record
+        prepared = (self._prepare(record) if self._prepare else record).at_offset(entry.offset)
         value = entry.value if prepared is record else prepared.to_bytes()
         row = with_checksum(key, record.scope, int(record.flagged), value)
         self._database.execute("INSERT OR REPLACE INTO rows VALUES (?, ?, ?, ?, ?)", row)
@@ -196,6 +196,14 @@ class Table(Generic[R]):
             yield from (self._kind.from_bytes(value) for *_, value in rows)
             last_key, last_scope, *_ = rows[-1]
             place = last_scope, last_key
+
+    def listing(self) -> Iterator[tuple[str, str]]:
+        """Every record's scope and key, without reading it. It is safe to await between them."""
+        query = "SELECT scope, key FROM rows WHERE (scope, key) > (?, ?) ORDER BY scope, key LIMIT 1000"
+        place = "", ""
+        while rows := self._select(query, *place):
+            yield from rows
+            place = rows[-1]
 
     def flagged(self) -> list[str]:
         """The keys of the flagged records, from an index that holds no others."""

@@ -66,6 +66,18 @@ class Matcher:
         """The codes are those that the profiles' stream resolved."""
         return self._select(resolved, scored=True)
 
+    def rescore(self, resolved: Resolved, rows: Array, columns: Array) -> Matches:
+        """These pairs as matches, in this order. One that would not match is let through, as a right mark does."""
+        found = self.select(resolved)
+        wanted = rows.astype(np.int64) << 32 | columns
+        pairs = np.append(_pairs(found), np.iinfo(np.int64).max)
+        missing = np.unique(wanted[pairs[pairs.searchsorted(wanted)] != wanted])
+        if len(missing) and self.stream:
+            missing_rows, missing_columns = np.divmod(missing, 1 << 32)
+            by_column = {each: missing_rows[missing_columns == each] for each in set(missing_columns.tolist())}
+            found = _sorted([found, *_judged(self.stream, self._scorers, resolved, by_column, let_through=True)])
+        return found.take(_pairs(found).searchsorted(wanted))
+
     def reasons(self, resolved: Resolved, matches: Matches) -> list[Reason]:
         """One for each match. Their profiles must still be in their columns."""
         if self.stream is None or not len(matches):
@@ -128,8 +140,7 @@ def _marked_pairs(scorers: ScorerTable, resolved: Resolved) -> list[tuple[int, i
 def _settled(
     stream: Stream, scorers: ScorerTable, resolved: Resolved, found: Matches, marked: list[tuple[int, int, bool]]
 ) -> Matches:
-    pairs = found.rows.astype(np.int64) << 32 | found.columns
-    others = found.take(np.flatnonzero(~np.isin(pairs, [row << 32 | column for row, column, _ in marked])))
+    others = found.take(np.flatnonzero(~np.isin(_pairs(found), [row << 32 | column for row, column, _ in marked])))
     right: dict[int, list[int]] = {}
     for row, column, verdict in marked:
         if verdict:
@@ -138,9 +149,14 @@ def _settled(
     return _sorted([others, *_judged(stream, scorers, resolved, wanted, let_through=True)])
 
 
+def _pairs(matches: Matches) -> Array:
+    pairs: Array = matches.rows.astype(np.int64) << 32 | matches.columns
+    return pairs
+
+
 def _sorted(pieces: list[Matches]) -> Matches:
     matches = Matches.join(pieces)
-    return matches.take(np.argsort(matches.rows.astype(np.int64) << 32 | matches.columns, kind="stable"))
+    return matches.take(np.argsort(_pairs(matches), kind="stable"))
 
 
 def _check_fit(resolved: Resolved, stream: Stream) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from typing import Any, Final, Literal
+from typing import Any, Final, Literal, Self
 
 from pydantic import StrictBytes
 
@@ -25,6 +25,10 @@ class Keyed(Record):
     def flagged(self) -> bool:
         """Whether it is among the few that a table can list without reading the rest."""
         return False
+
+    def at_offset(self, offset: int) -> Self:
+        """As a copy of its log holds it."""
+        return self
 
 
 class Token(Keyed):

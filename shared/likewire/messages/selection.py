@@ -18,7 +18,7 @@ class ReadRequest(Message):
     after: Positions
     limit: int
     wait: float = 0
-    """Seconds to wait for the archive to reach `barrier` or, with none, to hold anything past `after`."""
+    """Seconds to wait for the replica to reach `barrier` or, with none, to hold anything past `after`."""
     barrier: Positions | None = None
 
 
@@ -26,31 +26,67 @@ class ReadProgress(Message):
     positions: Positions
     more: bool
     """The archive holds more already."""
-    floors: dict[str, Positions] = {}  # noqa: RUF012 (pydantic copies it)
-    """For each space in which documents past `after` have expired: where the kept ones begin."""
+    floor: Positions | None = None
+    """If anything past `after` is no longer kept: where the kept part begins."""
 
 
 class Select(ReadRequest):
-    subscriptions: list[str]
-    """Those to match; in a group, those that join it."""
-    group: str | None = None
-    """Names a set of subscriptions that the replica keeps between calls, and matches in one pass."""
-    turn: int = 0
-    """The group's calls so far. A replica that counts otherwise answers `lost`."""
-    leaving: list[str] = []  # noqa: RUF012
+    """Asks for a page of a feed."""
+
+    subscription: str
 
 
 class Selected(ReadProgress):
-    matches: dict[str, list[Match]] = {}  # noqa: RUF012
-    gone: list[str] = []  # noqa: RUF012
+    matches: list[Match] = []  # noqa: RUF012 (pydantic copies it)
+    gone: bool = False
+    """The subscription no longer exists."""
+
+
+Join = tuple[int, str, str, Positions]
+"""A reader's ticket, its subscription and space, and how far it has read."""
+
+
+class Listen(Message):
+    """Asks for the news of a set of subscriptions, which the replica keeps between calls."""
+
+    group: str
+    turn: int
+    """The group's calls so far. A replica that counts otherwise answers `lost`."""
+    leaving: list[str]
+    joining: list[Join]
+    wait: float
+
+
+class News(Message):
+    """Of one space's listeners. Its fields count in this order."""
+
+    space: str
+    gone: list[str]
     """Subscriptions that no longer exist."""
-    lost: bool = False
+    behind: list[str]
+    """Subscriptions that have been dropped from the group. Their readers must read pages, and join again."""
+    refused: list[int]
+    """The tickets of readers who must do so too."""
+    joined: list[int]
+    """The tickets of readers for whom this and later news leave nothing out."""
+    matches: dict[str, list[Match]] = {}  # noqa: RUF012
+    through: list[Positions] | None = None
+    """For each shard, how far all its matches have been told. Absent while more wait."""
     oldest: int | None = None
     """When the first of the matches was published, in milliseconds since 1970."""
 
 
+class Heard(Message):
+    news: list[News] = []  # noqa: RUF012
+    stirred: bool = False
+    """Something has matched since the last answer, if only for subscriptions outside the group."""
+    lost: bool = False
+
+
 class Browse(ReadRequest):
     space: str
+    principal: str = ""
+    """Whose turn the work takes."""
     newest: int | None = None
     """Begin about this many documents before the end, in place of `after`."""
 
@@ -61,6 +97,7 @@ class Browsed(ReadProgress):
 
 class Preview(Message):
     space: str
+    principal: str
     profile: dict[str, Any]
 
 
@@ -140,6 +177,8 @@ class Selection(Protocol):
     """Every call only reads, and any replica can answer it. Each may raise `Unavailable`."""
 
     async def select(self, request: Select) -> Selected: ...
+
+    async def listen(self, request: Listen) -> Heard: ...
 
     async def browse(self, request: Browse) -> Browsed: ...
 

@@ -12,16 +12,18 @@ spec:
   minReplicaCount: {{ $service.replicas }}
   maxReplicaCount: {{ $service.most }}
   triggers:
+    {{- range $measure, $threshold := . }}
     - type: prometheus
       metadata:
         serverAddress: {{ $.Values.autoscaling.prometheus | quote }}
-        {{- if .lag }}
-        # Every replica reports the lag of the whole service.
+        {{- if eq $measure "lag" }}
+        # Every replica reports the lag of the whole service or, in cascade selection, of its own shards.
         query: max(likewire_lag_records{namespace="{{ $.Release.Namespace }}",component="{{ $name }}"})
         {{- else }}
         query: sum(likewire_open_streams{namespace="{{ $.Release.Namespace }}"})
         {{- end }}
-        threshold: {{ .lag | default .streams | toJson | quote }}
+        threshold: {{ $threshold | toJson | quote }}
+    {{- end }}
 {{- end }}
 {{- end }}
 {{- end }}

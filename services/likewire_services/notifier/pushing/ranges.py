@@ -24,8 +24,8 @@ async def first_cursor(feeds: Feeds, subscription: Subscription) -> str:
         reader, _ = await feeds.open(subscription, start := None)
     positions = reader.positions
     if not (start or subscription.start):
-        request = Select(subscriptions=[subscription.id], after=positions, limit=1)
-        positions = (await feeds.selection.select(request)).floors.get(subscription.space, positions)
+        request = Select(subscription=subscription.id, after=positions, limit=1)
+        positions = (await feeds.selection.select(request)).floor or positions
     return str(Cursor(reader.identity, positions))
 
 
@@ -51,11 +51,11 @@ async def read_again(feeds: Feeds, subscription: Subscription, after: str, throu
     matches: list[Match] = []
     while not reached(positions, goal):
         selected = await feeds.selection.select(
-            Select(subscriptions=[subscription.id], after=positions, limit=DIGEST_ITEMS, barrier=goal, wait=wait)
+            Select(subscription=subscription.id, after=positions, limit=DIGEST_ITEMS, barrier=goal, wait=wait)
         )
-        matches += [match for match in selected.matches.get(subscription.id, ()) if match[1] < goal[match[0]]]
+        matches += [match for match in selected.matches if match[1] < goal[match[0]]]
         positions = latest(positions, selected.positions)
-        floor = selected.floors.get(subscription.space, floor)
+        floor = selected.floor or floor
         if not (selected.more or reached(positions, goal)):
             raise Unavailable("documents that were acknowledged have not reached the archive yet")
     return reader.take(matches, goal, floor)

@@ -75,8 +75,12 @@ async def create_logs(
 
 async def lengthen_retention(brokers: Brokers, settings: KafkaSettings) -> None:
     """Never shorten it: one process started without the setting would delete what the others promise to keep."""
-    topic = topic_name(settings, log.EXTENDED)
-    wanted = milliseconds(settings.retention_seconds)
+    for spec in log.ALL_LOGS:
+        if spec.keep == "for the retention":
+            await _lengthen(brokers, topic_name(settings, spec), milliseconds(settings.retention_seconds))
+
+
+async def _lengthen(brokers: Brokers, topic: str, wanted: int) -> None:
     answer = await brokers.ask_any(DescribeConfigsRequest([(TOPIC, topic, None)]))
     [(error_code, reason, _, _, rows)] = answer.resources
     raise_for(error_code, topic, reason)

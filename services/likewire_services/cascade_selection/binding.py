@@ -1,0 +1,192 @@
+"""Binding versions of profiles to whichever model and stream a code is matched under, in turns of the scheduler."""
+
+import asyncio
+import json
+import zlib
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import structlog
+
+from likewire.errors import InputError
+from likewire.messages.selection import Match
+from likewire.model_file.ragged import Array
+from likewire.model_file.stream import Stream
+from likewire.profile import Profile
+from likewire_services.cascade_selection import passes
+from likewire_services.cascade_selection.batches import ArchivedBatch, Basis
+from likewire_services.cascade_selection.passes import BoundMatcher, Matchers, by_basis
+from likewire_services.cascade_selection.versions import Version, Versions
+from likewire_services.runtime.models import CURRENT, ModelRegistry
+from likewire_services.runtime.scheduler import TURN_SECONDS, Scheduler, Share
+from likewire_services.runtime.streams import StreamRegistry
+
+log = structlog.get_logger()
+
+MOST_STREAMS = 3  # in one pass: each may take a second to learn
+_KEPT_BASES = 6  # of one set, with a matcher each
+_IDLE_SECONDS = 60
+_OFFERED = 16  # profiles that one turn may bind
+
+
+def _opened(version: Version, packed: bytes, stream: Stream) -> Profile | None:
+    about = {"version": version.key, "model": stream.model.id}
+    try:
+        return Profile.from_dict(json.loads(zlib.decompress(packed)), stream.model, stream)
+    except InputError as error:  # a model of another language, say
+        log.warning("profile matches nothing of this model", **about, reason=error.code)
+    except Exception:  # it would fail the same way at every try, and with it the pass that everyone shares
+        log.exception("profile cannot be bound to this model", **about)
+    return None
+
+
+class Binder:
+    def __init__(
+        self, versions: Versions, models: ModelRegistry, streams: StreamRegistry, scheduler: Scheduler
+    ) -> None:
+        self.scheduler = scheduler
+        self.streams = streams
+        self._versions = versions
+        self._models = models
+
+    async def stream(self, space: str, basis: Basis) -> Stream:
+        if basis.stream is None:
+            return (await self._models.get(space, basis.model)).stream()
+        return await self.streams.get(space, basis.model, basis.stream)
+
+    async def under_kept_streams(self, space: str, batches: list[ArchivedBatch]) -> list[ArchivedBatch]:
+        """A replica that expires late may hold a batch whose stream is gone. It is read under the empty stream."""
+        batches = list(batches)
+        for basis, numbers in by_basis(batches).items():
+            if basis.stream and not await self.streams.is_kept(space, basis.model, basis.stream):
+                stream = await self.stream(space, basis)
+                for number in numbers:
+                    packed = stream.resolve(batches[number].submission.column("codes")).pack()
+                    batches[number] = replace(batches[number], stream=stream.id, packed=packed)
+        return batches
+
+    def coming_bases(self, space: str) -> list[Basis]:
+        """Those that the next codes will have: of the active model, and of the one that was pushed last."""
+        live = [entry for entry in self._models.catalogue.within(f"{space}/") if not entry.retired]
+        live = [entry for entry in live if entry.name in (entry.id, CURRENT)]
+        last_push = max((entry.pushed_at for entry in live), default=0)
+        bases = []
+        for entry in (each for each in live if each.name == CURRENT or each.pushed_at == last_push):
+            if entry.method != "general":
+                bases.append(Basis(entry.id))
+            elif head := self.streams.head(space, entry.id):
+                bases += [Basis(entry.id, stream) for stream in (head.id, head.upcoming) if stream]
+        return list(dict.fromkeys(bases))
+
+    async def bind_some(self, share: Share, stream: Stream, bound: BoundMatcher, versions: list[Version]) -> int:
+        """Bind the first of these, for one turn, and say how many."""
+        offered = [(version, self._versions.profile(version)) for version in versions]
+
+        def bind() -> int:
+            deadline = self.scheduler.clock() + TURN_SECONDS
+            for count, (version, packed) in enumerate(offered, 1):
+                bound.set_profile(version.number, _opened(version, packed, stream) if packed else None)
+                if self.scheduler.clock() > deadline:
+                    return count
+            return len(offered)
+
+        return await self.scheduler.run(share, bind)
+
+
+class _Binding:
+    def __init__(self, members: Iterable[int]) -> None:
+        self.bound = BoundMatcher()
+        self.unbound = set(members)
+        self.removed: set[int] = set()
+        self.lock = asyncio.Lock()
+        self.used_at = 0.0
+
+
+class ProfileSet:
+    """Versions of one space's profiles, with a matcher for each basis that they meet."""
+
+    def __init__(self, binder: Binder, share: Share) -> None:
+        self.members: dict[int, Version] = {}
+        self._binder = binder
+        self._share = share
+        self._bindings: dict[Basis, _Binding] = {}
+
+    def add(self, version: Version) -> None:
+        if version.number not in self.members:
+            for binding in self._bindings.values():
+                binding.unbound.add(version.number)
+                binding.removed.discard(version.number)
+        self.members[version.number] = version
+
+    def remove(self, number: int) -> None:
+        if self.members.pop(number, None):
+            for binding in self._bindings.values():
+                binding.unbound.discard(number)
+                binding.removed.add(number)
+
+    def forget_stream(self, stream: str) -> None:
+        """A matcher keeps its stream in memory."""
+        self._bindings = {basis: each for basis, each in self._bindings.items() if basis.stream != stream}
+
+    async def matchers(self, batches: list[ArchivedBatch], only: Collection[int] | None = None) -> Matchers:
+        """With every member bound, or at least those."""
+        return {basis: await self._prepare(basis, self._share, only) for basis in by_basis(batches)}
+
+    async def find(self, batches: list[ArchivedBatch]) -> passes.Found:
+        batches = await self._binder.under_kept_streams(self._share[0], batches)
+        return await self._binder.scheduler.run(
+            self._share, partial(passes.find, await self.matchers(batches), batches)
+        )
+
+    async def notify(self, found: passes.Found) -> tuple[list[Match], Array]:
+        """A notification for each match, in the same order, and their versions."""
+        found = found._replace(batches=await self._binder.under_kept_streams(self._share[0], found.batches))
+        matchers = await self.matchers(found.batches, np.unique(found.versions).tolist())
+        return await self._binder.scheduler.run(self._share, partial(passes.notify, matchers, found))
+
+    async def bind_ahead(self) -> None:
+        """Bind to a new model or stream before its first code comes, and forget those that no code has."""
+        space = self._share[0]
+        for basis in self._binder.coming_bases(space):
+            await self._prepare(basis, (space, "binding ahead"))
+        oldest = self._binder.scheduler.clock() - _IDLE_SECONDS
+        wanted = self._binder.coming_bases(space)
+        self._bindings = {
+            basis: each for basis, each in self._bindings.items() if basis in wanted or each.used_at > oldest
+        }
+
+    def _binding(self, basis: Basis) -> _Binding:
+        if basis not in self._bindings:
+            if len(self._bindings) >= _KEPT_BASES:
+                del self._bindings[min(self._bindings, key=lambda each: self._bindings[each].used_at)]
+            self._bindings[basis] = _Binding(self.members)
+        binding = self._bindings[basis]
+        binding.used_at = self._binder.scheduler.clock()
+        return binding
+
+    async def _prepare(self, basis: Basis, share: Share, only: Collection[int] | None = None) -> BoundMatcher:
+        """One that is added meanwhile waits for the next call, so that no one can keep this one from ending."""
+        binding = self._binding(basis)
+        due = list(binding.unbound if only is None else binding.unbound.intersection(only))
+        if binding.removed:
+            async with self._binder.scheduler.turn(share):
+                while binding.removed:
+                    binding.bound.set_profile(binding.removed.pop(), None)
+        if due:
+            await self._bind(binding, due, share, await self._binder.stream(share[0], basis))
+        return binding.bound
+
+    async def _bind(self, binding: _Binding, due: list[int], share: Share, stream: Stream) -> None:
+        while due:
+            async with binding.lock:  # another task may be binding the same ones
+                offered = [due.pop() for _ in range(min(len(due), _OFFERED))]
+                versions = [self.members[each] for each in offered if each in binding.unbound and each in self.members]
+                if versions:
+                    count = await self._binder.bind_some(share, stream, binding.bound, versions)
+                    for version in versions[:count]:
+                        binding.unbound.discard(version.number)
+                        if version.number not in self.members:
+                            binding.removed.add(version.number)
+                    due += [version.number for version in versions[count:]]

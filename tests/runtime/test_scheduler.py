@@ -1,0 +1,47 @@
+import asyncio
+import threading
+
+from likewire_services.runtime.scheduler import Scheduler, reading
+
+
+async def test_time_is_shared_between_spaces_and_then_between_principals_however_many_callers_each_has():
+    now = [0.0]
+    scheduler = Scheduler(clock=lambda: now[0])
+    taken = []
+
+    async def work(share):
+        while len(taken) < 400:
+            async with scheduler.turn(share):
+                now[0] += 0.001
+                taken.append(share)
+
+    crowd = [reading("a", "greedy")] * 20 + [reading("a", "modest")] * 2
+    shares = crowd + [reading(space, "p") for space in "bcd" for _ in range(2)]
+    await asyncio.gather(*map(work, shares))
+    assert all(80 <= sum(share[0] == space for share in taken) <= 130 for space in "abcd")
+    assert taken.count(reading("a", "modest")) >= 40
+
+
+async def test_a_caller_who_goes_gives_up_its_place_and_a_running_thread_keeps_its_space_to_itself():
+    scheduler = Scheduler()
+    began = threading.Event()
+    release = threading.Event()
+    done = []
+
+    def slow():
+        began.set()
+        release.wait()
+        done.append("slow")
+
+    running = asyncio.create_task(scheduler.run(("a",), slow))
+    gone = asyncio.create_task(scheduler.run(("a",), lambda: done.append("gone")))
+    following = asyncio.create_task(scheduler.run(("a",), lambda: done.append("following")))
+    await asyncio.to_thread(began.wait)
+    running.cancel()
+    gone.cancel()
+    try:
+        await scheduler.run(("b",), lambda: done.append("other"))
+    finally:
+        release.set()
+    await following
+    assert done == ["other", "slow", "following"]

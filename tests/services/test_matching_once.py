@@ -1,0 +1,172 @@
+"""Versions of profiles and kept matches, on the embedded runtime with three partitions, in the test's own loop."""
+
+import asyncio
+import shutil
+from functools import cache
+
+import numpy as np
+import pytest
+
+from likewire.messages.batch import Item
+from likewire.messages.matches import MATCH, Matched, pack_matches, shard_of
+from likewire.messages.records import Submission
+from likewire_services.cascade_selection import upkeep
+from likewire_services.cascade_selection.space_matching import SpaceMatching
+from likewire_services.storage import log
+from likewire_services.storage.clock import Cutoff
+from likewire_services.storage.sqlite.logs import SqliteLogs
+from support import toy
+from support.in_process import documents, gateway_of, logs_of, serving, write
+from support.waits import eventually
+
+TOPICS = {"boat": "sport/sailing", "bread": "home/baking"}
+
+
+@cache
+def profile(subject):
+    return toy.model().profile(toy.texts(TOPICS[subject], 5), strictness="many").to_dict()
+
+
+def selection_of(process):
+    return process.public.state.cascade_selection
+
+
+def versions_of(process):
+    return list(selection_of(process).upkeep._versions.table.within())
+
+
+async def publish_both(process, name):
+    model = toy.model()
+    items = [Item(f"{subject} {name}", model.encode(toy.text(topic, 1000))) for subject, topic in TOPICS.items()]
+    submission = Submission.of(items, model.id, kind="codes", space="default", publisher=f"p{name}")
+    await logs_of(process)[log.SUBMISSIONS].append(submission.to_bytes(), key=submission.key)
+
+
+async def change(http, id_, subject):
+    (await http.put(f"/v1/subscriptions/{id_}", json={"profile": profile(subject)})).raise_for_status()
+
+
+async def feed(http, id_, **query):
+    return (await http.get(f"/v1/subscriptions/{id_}/feed", params=query)).raise_for_status().json()
+
+
+async def test_a_backlog_is_judged_by_the_versions_of_its_time_and_a_rebuilt_replica_tells_the_same(
+    tmp_path, monkeypatch
+):
+    release = asyncio.Event()
+    step = SpaceMatching._step
+
+    async def held(self):
+        await release.wait()
+        await step(self)
+
+    monkeypatch.setattr(SpaceMatching, "_step", held)
+    async with serving(tmp_path) as (process, http, id_):
+        for number, subject in enumerate(["bread", "boat", "bread"]):
+            await publish_both(process, number)
+            await change(http, id_, subject)
+        late = (await http.post("/v1/subscriptions", json={"profile": profile("boat")})).json()["id"]
+        await publish_both(process, 3)
+        release.set()
+        before = await feed(http, id_)
+        assert [each["document"] for each in before["items"]] == ["boat 0", "bread 1", "boat 2", "bread 3"]
+        assert await documents(http, late) == ["boat 3"]
+    for name in ("archive", "copies"):
+        shutil.rmtree(tmp_path / name)
+    async with serving(tmp_path) as (process, http, _):
+        assert await feed(http, id_) == before
+
+
+async def test_a_version_is_kept_only_while_a_match_needs_it_and_goes_with_its_subscription(tmp_path):
+    async with serving(tmp_path) as (process, http, id_):
+        selection = selection_of(process)
+        await write(process, ["a"])
+        for subject in ("bread", "boat", "bread"):
+            await change(http, id_, subject)
+        before = await feed(http, id_)
+        first, *_, last = sorted(each.number for each in versions_of(process))
+
+        async def only(*numbers):
+            await selection.upkeep.sweep()
+            return sorted(each.number for each in versions_of(process)) == list(numbers)
+
+        await eventually(lambda: only(first, last))
+        assert await feed(http, id_) == before
+        selection._archive.expire(Cutoff(oldest=float("inf"), latest=float("inf")))
+        await eventually(lambda: only(last))
+        assert (await feed(http, id_))["gap"]
+        await http.delete(f"/v1/subscriptions/{id_}")
+        await eventually(lambda: not versions_of(process))
+
+
+async def test_a_version_whose_gateway_failed_is_undone_or_erased(tmp_path, monkeypatch):
+    monkeypatch.setattr(upkeep, "_GRACE_SECONDS", 0.2)
+    async with serving(tmp_path) as (process, http, id_):
+        gateway = gateway_of(process)
+        other = (await http.post("/v1/subscriptions", json={"profile": profile("bread")})).json()["id"]
+        stored = gateway.subscriptions.get(id_)
+        await gateway.versions.begin(stored.model_copy(update={"profile": gateway.subscriptions.get(other).profile}))
+        await gateway.subscriptions.delete(other)
+
+        async def is_mended():
+            await selection_of(process).upkeep.look_again()
+            return [each.subscription for each in versions_of(process)] == [id_] * 3
+
+        await eventually(is_mended)
+        await publish_both(process, 0)
+        assert await documents(http, id_) == ["boat 0"]
+
+
+async def test_a_second_record_for_the_same_documents_is_void(tmp_path):
+    async with serving(tmp_path) as (process, http, id_):
+        await publish_both(process, 0)
+        before = await feed(http, id_)
+        [version] = versions_of(process)
+        ends = await gateway_of(process).submissions.ends()
+        partition = int(np.argmax(ends))
+        bread = pack_matches(np.array([(version.number, partition, 1)], MATCH))
+        spans = [(partition, 0, 0, ends[partition])]
+        await selection_of(process).store.append(Matched(space="default", shards=[0, 1, 2], spans=spans, matches=bread))
+        assert await feed(http, id_) == before
+
+
+async def test_a_subscription_over_its_quota_gets_a_gap_and_keeps_its_newest(tmp_path):
+    async with serving(tmp_path, quota_matches=5) as (process, http, id_):
+        await write(process, ["a", "b", "c", "d"])
+        read = await feed(http, id_)
+        await http.put(f"/v1/subscriptions/{id_}", json={"texts": toy.texts("sport/sailing", 6), "strictness": "many"})
+        await write(process, ["e", "f", "g"])
+        await eventually(lambda: len(selection_of(process).store.index) == 5 == selection_of(process).store.added - 2)
+        page = await feed(http, id_)
+        assert (page["gap"], [each["document"] for each in page["items"]]) == (True, list("cdefg"))
+        assert not (await feed(http, id_, after=read["cursor"]))["gap"]
+
+
+@pytest.mark.server
+async def test_shards_that_come_and_go_lose_and_repeat_nothing(tmp_path, monkeypatch):
+    assignments = asyncio.Queue()
+    share = SqliteLogs.share
+
+    async def moving(self, group):
+        if group != "matching":
+            async for is_mine in share(self, group):
+                yield is_mine
+        while True:
+            yield await assignments.get()
+
+    monkeypatch.setattr(SqliteLogs, "share", moving)
+    async with serving(tmp_path) as (process, http, _):
+        made = [await http.post("/v1/subscriptions", json={"profile": profile("boat")}) for _ in range(20)]
+        ids = [each.json()["id"] for each in made]
+        selection = selection_of(process)
+        for number, held in enumerate([{0}, {1, 2}, set(), {0, 2}, {0, 1, 2}]):
+            assignments.put_nowait(lambda key, held=held: shard_of(key, 3) in held)
+            await publish_both(process, number)
+            ends = await gateway_of(process).submissions.ends()
+            await eventually(lambda h=held, e=ends: all(selection.store.through("default", each) == e for each in h))
+            if held:
+                mine = selection.matching.spaces["default"].subscriptions
+                assert {id_ for id_ in ids if shard_of(id_, 3) in held} == mine.keys() & ids
+        for id_ in ids:
+            assert sorted(await documents(http, id_)) == [f"boat {number}" for number in range(5)]
+        assert len(selection.store.index) == 21 * 5
