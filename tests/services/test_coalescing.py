@@ -33,6 +33,18 @@ class Log:
         record.check()
         assert {self.partition_of(name.encode()) for name in record.item_publishers()} == {self.partition_of(key)}
         self.records.append(record)
+        return len(self.records)
+
+
+class Alone:
+    """Stands for the logs of a server with one space."""
+
+    window = 0
+
+    async def wait_for_room(self, *_):
+        pass
+
+    wait_for_stream = wait_for_room
 
 
 def boat():
@@ -57,7 +69,7 @@ async def test_any_mix_of_requests_is_stored_as_sent_in_each_publishers_order(se
     rng = random.Random(seed)
     log = Log()
     log.open.set()
-    coalescer = Coalescer(log)
+    coalescer = Coalescer(log, Alone())
     code = boat()
     sent, answers = [], []
     for number in range(200):
@@ -80,7 +92,7 @@ async def test_any_mix_of_requests_is_stored_as_sent_in_each_publishers_order(se
 
 async def test_no_request_is_answered_before_its_record_is_durable_and_a_failure_reaches_each():
     log = Log()
-    coalescer = Coalescer(log)
+    coalescer = Coalescer(log, Alone())
     answers = []
     for name in ("p0", "p2", "p4"):
         answers.append(coalescer.submit(submission(name, [Item("x", boat())]), toy.model(), name))

@@ -9,8 +9,8 @@ from likewire.messages.batch import Item
 from likewire.messages.records import Submission
 from likewire_services.app import wiring
 from likewire_services.cascade_selection.binding import Binder
-from likewire_services.document_extension import stamping
 from likewire_services.keyword_repository.stream_writer import StreamWriter
+from likewire_services.runtime import stamping
 from likewire_services.runtime.settings import Settings
 from likewire_services.storage import log
 from support import general

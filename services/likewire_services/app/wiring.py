@@ -31,6 +31,7 @@ from likewire_services.gateway import (
 from likewire_services.gateway.forwarding import Forward
 from likewire_services.gateway.relay import TransferRelay
 from likewire_services.gateway.service import Gateway
+from likewire_services.gateway.shared_logs import SharedLogs
 from likewire_services.gateway.socket_forwarding import ForwardSocket
 from likewire_services.http import apps, peers
 from likewire_services.http.access import DEFAULT_SPACE, Access
@@ -49,6 +50,7 @@ from likewire_services.runtime.models import CURRENT, ModelRegistry, Repository,
 from likewire_services.runtime.scheduler import Scheduler
 from likewire_services.runtime.service import Service, Task
 from likewire_services.runtime.settings import SERVICES, Settings
+from likewire_services.runtime.stamping import Stamper
 from likewire_services.runtime.streams import StreamRegistry
 from likewire_services.runtime.submissions import SubmissionLog
 from likewire_services.runtime.versions import VersionWriter
@@ -175,6 +177,7 @@ class _Builder:
             self.selection,
             self.replicas,
             relay,
+            SharedLogs(self.settings, self.models, Stamper(self.streams, self.logs[log.RENEWALS]), self.selection),
             self.webfeeds,
         )
 

@@ -140,6 +140,10 @@ class ArchiveSelector:
         await self._reach(request.barrier, request.wait)
         return list_published(self._archive, request)
 
+    async def progress(self, request: selection.Progress) -> selection.Progressed:
+        await self.changes.until(lambda: self._archive.positions[request.partition] >= request.position, request.wait)
+        return selection.Progressed(positions=self._archive.positions)
+
     async def look_up(self, request: selection.Lookup) -> selection.FoundCode:
         if not _NOTIFICATION_ID.fullmatch(request.notification):
             return selection.FoundCode()

@@ -8,11 +8,11 @@ from itertools import accumulate, pairwise
 from likewire.messages.records import STAMPED_FORMAT, Staged, Submission
 from likewire.model import Model
 from likewire.model_file.stream import Stream
-from likewire_services.document_extension.stamping import Stamper
 from likewire_services.runtime.dead_letters import DeadLetters
 from likewire_services.runtime.models import ModelRegistry
 from likewire_services.runtime.service import Task
 from likewire_services.runtime.stage import StageService, Submitted
+from likewire_services.runtime.stamping import Stamper
 from likewire_services.runtime.streams import StreamRegistry
 from likewire_services.storage import log
 from likewire_services.storage.waiting import every

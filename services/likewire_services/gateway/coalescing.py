@@ -7,9 +7,11 @@
 
 import asyncio
 import time
+from bisect import bisect_left
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import NamedTuple
 
 from cachetools import LRUCache
@@ -19,6 +21,7 @@ from likewire.errors import InputError
 from likewire.messages.batch import refuse
 from likewire.messages.records import Submission
 from likewire.model import Model
+from likewire_services.gateway.shared_logs import Backlog, SharedLogs
 from likewire_services.runtime.submissions import SubmissionLog
 
 # With this many connections at work, a write waits for the others: while requests keep coming, and no longer than so.
@@ -87,6 +90,7 @@ def _sound(group: list[_Request]) -> list[_Request]:
 
 @dataclass
 class _Queue:
+    backlog: Backlog
     waiting: list[_Request] = field(default_factory=list)
     connections: dict[Hashable, float] = field(default_factory=dict)  # when each last sent
     all_here: asyncio.Event = field(default_factory=asyncio.Event)
@@ -98,13 +102,15 @@ class _Queue:
         if len(self.waiting) >= len(self.connections):
             self.all_here.set()
 
-    async def take(self) -> list[_Request]:
+    async def take(self, most: int) -> list[_Request]:
+        """Whole requests, until they hold `most` items. 0 is all."""
         now = time.monotonic()
         self.connections = {each: at for each, at in self.connections.items() if now - at < _AT_WORK_SECONDS}
         if len(self.connections) >= _MANY_CONNECTIONS:
             await self._linger(now + _LINGER_SECONDS)
-        taken = self.waiting
-        self.waiting = []
+        sizes = list(accumulate(request.size for request in self.waiting))
+        taken = self.waiting[: bisect_left(sizes, most or sizes[-1]) + 1]
+        del self.waiting[: len(taken)]
         return taken
 
     async def _linger(self, deadline: float) -> None:
@@ -120,7 +126,8 @@ class _Queue:
 
 
 class Coalescer:
-    def __init__(self, submissions: SubmissionLog) -> None:
+    def __init__(self, submissions: SubmissionLog, shared: SharedLogs) -> None:
+        self._shared = shared
         self._submissions = submissions
         self._busy: dict[tuple[str, int], _Queue] = {}
         self._idle: LRUCache[tuple[str, int], _Queue] = LRUCache(_REMEMBERED_QUEUES)
@@ -129,7 +136,7 @@ class Coalescer:
         """Done once it is durable. Its columns must have been checked; its codes are checked here, by `model`."""
         key = submission.space, self._submissions.partition_of(submission.key)
         if (queue := self._busy.get(key)) is None:
-            queue = self._busy[key] = self._idle.pop(key) if key in self._idle else _Queue()
+            queue = self._busy[key] = self._idle.pop(key) if key in self._idle else _Queue(Backlog(key[1]))
             queue.writer = asyncio.create_task(self._drain(key, queue))
         request = _Request(submission, len(submission), model, asyncio.get_running_loop().create_future())
         queue.add(request, connection)
@@ -137,24 +144,28 @@ class Coalescer:
 
     async def _drain(self, key: tuple[str, int], queue: _Queue) -> None:
         while queue.waiting:
-            groups = _grouped(await queue.take())
-            failures = await asyncio.gather(*map(self._write, groups))
-            if failure := next(filter(None, failures), None):
-                # They would meet the same outage, and be told of it twice as late.
-                for request in queue.waiting:
-                    request.end(failure)
+            taken: list[_Request] = []
+            try:
+                await self._shared.wait_for_room(key[0], queue.backlog)
+                taken = await queue.take(self._shared.window)
+                await self._write(taken, queue.backlog)
+            except Exception as error:
+                for request in (*taken, *queue.waiting):  # those would meet the same, and be told twice as late
+                    request.end(error)
                 queue.waiting = []
         self._idle[key] = self._busy.pop(key)
 
-    async def _write(self, group: list[_Request]) -> Exception | None:
-        """The failure, which its requests have been given."""
-        failure = None
-        try:
-            if sound := _sound(group):
-                record = Submission.joined([request.submission for request in sound])
-                await self._submissions.append(record.to_bytes(), key=record.key)
-        except Exception as error:
-            failure = error
-        for request in group:
-            request.end(failure)
-        return failure
+    async def _write(self, requests: list[_Request], backlog: Backlog) -> None:
+        groups = list(filter(None, map(_sound, _grouped(requests))))
+        records = [Submission.joined([request.submission for request in group]) for group in groups]
+        for group, record in zip(groups, records, strict=True):
+            await self._shared.wait_for_stream(record, group[0].model)
+
+        async def append(group: list[_Request], record: Submission) -> None:
+            backlog.add(await self._submissions.append(record.to_bytes(), key=record.key), len(record))
+            for request in group:
+                request.end()
+
+        for failure in await asyncio.gather(*map(append, groups, records), return_exceptions=True):
+            if failure:
+                raise failure

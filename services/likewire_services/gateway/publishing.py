@@ -98,16 +98,16 @@ async def publish_texts(request: Request, caller: Publisher) -> Response:
     entry = await gateway.models.entry(caller.space, CURRENT)
     items = [each.item() for each in body.items]
     submission = _submission(caller, "texts", items, entry.id, texts=[each.text for each in body.items])
+    model = await gateway.models.of(entry)
     # Topic identification takes records in order, so whatever it spends on these, other spaces wait for.
     cost = body_bytes(request) + _RECORD_COST_BYTES
-    if gateway.settings.queued_text_bytes and not gateway.queued_text.wait_of(caller.space, cost):
+    has_room = gateway.settings.queued_text_bytes and not gateway.queued_text.wait_of(caller.space, cost)
+    if has_room and not gateway.shared_logs.waits_for_stream(caller.space, model):
         gateway.queued_text.spend(caller.space, cost)
-    else:
-        async with while_connected(request.scope):
-            submission = await gateway.workers.in_process(
-                caller.space, encoded, await gateway.models.of(entry), submission
-            )
-    return await _accept(request, "texts", submission)
+        return await _accept(request, "texts", submission)
+    async with while_connected(request.scope):
+        submission = await gateway.workers.call(caller.space, cost, encoded, model, submission)
+    return await _accept(request, "texts", submission, model)
 
 
 @router.post("/withdrawals", status_code=202, openapi_extra=takes(requests.Withdrawals))

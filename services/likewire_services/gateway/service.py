@@ -10,6 +10,7 @@ from likewire.messages.selection import Selection
 from likewire_services.gateway.clear_secrets import remove_clear_secrets
 from likewire_services.gateway.coalescing import Coalescer
 from likewire_services.gateway.relay import TransferRelay
+from likewire_services.gateway.shared_logs import SharedLogs
 from likewire_services.gateway.subscription_quota import SubscriptionQuota
 from likewire_services.http.access import Access
 from likewire_services.runtime.allowances import Allowances
@@ -39,18 +40,19 @@ class Gateway(Service):
     selection: Selection
     replicas: ReplicaRegistry
     relay: TransferRelay
+    shared_logs: SharedLogs
     webfeeds: WebFeeds
 
     def __post_init__(self) -> None:
         settings = self.settings
-        self.coalescer = Coalescer(self.submissions)
+        self.coalescer = Coalescer(self.submissions, self.shared_logs)
         self.workers = Workers(settings.workers)
         self.queued_text = Allowances(settings.queued_text_bytes, settings.queued_text_bytes / 2)
         self._quota = SubscriptionQuota(settings, self.subscriptions)
 
     def tasks(self) -> list[Task]:
         remove_secrets = partial(remove_clear_secrets, self.subscriptions, self.settings.secrets_key)
-        return [remove_secrets, self.relay.run, self.workers.run]
+        return [remove_secrets, self.relay.run, self.workers.run, self.shared_logs.run]
 
     async def save(self, subscription: Subscription, old: Subscription | None, *, backfills: bool = False) -> None:
         record = for_the_log(self.settings.secrets_key, subscription)

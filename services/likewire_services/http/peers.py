@@ -133,6 +133,7 @@ def selection_calls(local: selection.Selection) -> Calls:
         selection.Sample: local.sample,
         selection.Stamps: local.stamps,
         selection.ListPublished: local.published,
+        selection.Progress: local.progress,
         selection.Lookup: local.look_up,
     }
 
@@ -166,6 +167,9 @@ class RemoteSelection:
 
     async def published(self, request: selection.ListPublished) -> selection.Published:
         return await self._peers.call(request, selection.Published, request.wait)
+
+    async def progress(self, request: selection.Progress) -> selection.Progressed:
+        return await self._peers.call(request, selection.Progressed, request.wait)
 
     async def look_up(self, request: selection.Lookup) -> selection.FoundCode:
         return await self._peers.call(request, selection.FoundCode, request.wait)

@@ -17,6 +17,7 @@ _UNITS = {
     "quota_requests": "requests under way",
     "quota_body_bytes": "bytes in the bodies of requests under way",
     "quota_bytes_per_second": "bytes a second in the bodies of requests",
+    "quota_queued_documents": "documents that wait to be archived",
     "quota_readers": "open event streams and sockets",
     "quota_subscriptions": "subscriptions",
     "quota_subscription_bytes": "bytes of stored subscriptions",

@@ -82,6 +82,10 @@ class Settings(BaseSettings):
     """The bytes of bodies that a principal may send to each replica, with bursts of ten seconds' worth."""
     quota_space_factor: int = Field(4, ge=0)
     """The principals of a space may together use so many times the last two quotas."""
+    quota_queued_documents: int = Field(1_000_000, ge=0)
+    """A space's documents that wait to be archived, for each gateway and partition."""
+    queued_documents: int = Field(500, ge=0)
+    """With more of them than this, a space's next write waits, if the server has other spaces. At 0 it never does."""
     queued_text_bytes: int = Field(256 * KIB, ge=0)
     """The text that a gateway leaves to topic identification, for each space and second. It encodes the rest itself."""
     workers: int = Field(2, ge=1)

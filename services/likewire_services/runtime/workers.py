@@ -116,7 +116,7 @@ class Workers:
             async with self._thread_turns.setdefault(space, asyncio.Lock()):
                 if not self._thread_time.wait_of(space):
                     return await self._in_thread(space, lambda: work(model, *arguments))
-        return await self.in_process(space, work, model, *arguments)
+        return await self._in_process(space, work, model, *arguments)
 
     async def _in_thread(self, space: str, work: Callable[[], T]) -> T:
         seconds = 0.0
@@ -134,7 +134,7 @@ class Workers:
         finally:
             self._thread_time.spend(space, seconds)
 
-    async def in_process(self, space: str, work: Callable[..., T], model: Model, *arguments: Any) -> T:
+    async def _in_process(self, space: str, work: Callable[..., T], model: Model, *arguments: Any) -> T:
         with metrics.WORKER_JOBS.track_inprogress():
             async with self._process_turns.setdefault(space, asyncio.Semaphore(self._most_of_a_space)), self._free:
                 worker = max(self._idle, key=lambda each: (each.model == model.id, each.used_at))

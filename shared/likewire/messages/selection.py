@@ -147,6 +147,17 @@ class Stamped(Message):
     """Those of the streams that no retained batch names."""
 
 
+class Progress(ArchiveRequest):
+    """How far the archive has come, once that partition has reached the position or the wait is over."""
+
+    partition: int
+    position: int
+
+
+class Progressed(Message):
+    positions: Positions
+
+
 class Lookup(ArchiveRequest):
     notification: str
     barrier: Positions
@@ -191,5 +202,7 @@ class Selection(Protocol):
     async def stamps(self, request: Stamps) -> Stamped: ...
 
     async def published(self, request: ListPublished) -> Published: ...
+
+    async def progress(self, request: Progress) -> Progressed: ...
 
     async def look_up(self, request: Lookup) -> FoundCode: ...

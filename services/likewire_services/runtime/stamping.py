@@ -65,6 +65,10 @@ class Stamper:
         if arriving := self._arriving.get(submission.space):
             arriving.add(submission)
 
+    def is_young(self, space: str, model: str) -> bool:
+        head = self._streams.head(space, model)
+        return head is None or head.count < limits.STREAM_CODES.most
+
     async def stream_for(self, submission: Submission, model: Model) -> GeneralStream:
         """It is in the log by now, so every replica of cascade selection can find it."""
         space = submission.space
@@ -74,7 +78,7 @@ class Stamper:
         head = self._streams.head(space, model.id)
         before = head.count if head else 0
         growth = self._growth(space, model.id, head)
-        is_young = before < limits.STREAM_CODES.most
+        is_young = self.is_young(space, model.id)
         if is_young:
             self._note_codes(submission, growth, await self._streams.current(space, model))
             due = max(1, min(before, limits.STREAM_CODES.most - before))
@@ -113,10 +117,13 @@ class Stamper:
             self._unanswered_at = time.monotonic()
             log.warning("no new stream came in time, so batches keep the one before", model=renewal.model)
 
-    async def preload_upcoming(self) -> None:
-        """Learn each upcoming stream before a batch needs it."""
+    async def forget_idle(self) -> None:
         oldest = time.monotonic() - _ARRIVING_SECONDS
         self._arriving = {space: each for space, each in self._arriving.items() if each.used_at > oldest}
+
+    async def preload_upcoming(self) -> None:
+        """Learn each upcoming stream before a batch needs it."""
+        await self.forget_idle()
         for head in map(self._streams.table.get, self._streams.table.flagged()):
             if head and head.upcoming and (head.space, head.model) in self._growths:
                 await self._streams.get(head.space, head.model, head.upcoming)
