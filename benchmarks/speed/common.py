@@ -18,8 +18,8 @@ import numpy as np
 
 import likewire
 from benchmarks.unlabelled.measures import load
-from likewire.client.local import cache_folder
 from likewire.model_file.stream import Stream
+from likewire.user_folders import cache_folder
 
 CORPUS = "20newsgroups"
 EXAMPLES = 5

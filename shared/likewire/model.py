@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from likewire import limits
 from likewire.errors import InputError
 from likewire.methods import starter
+from likewire.methods.general.languages.cache import built_file, starter_language
 from likewire.methods.general.layout import LEAST_BUDGET
 from likewire.methods.table import method_of, stream_for
 from likewire.model_file import container
@@ -22,7 +23,6 @@ from likewire.model_file.file import ModelFile
 from likewire.model_file.resolved import MOST_LEVELS
 from likewire.model_file.stream import Stream
 from likewire.model_file.vocabulary import Vocabulary
-from likewire.text.stems import primary_language
 
 if TYPE_CHECKING:
     from likewire.profile import Profile
@@ -79,16 +79,17 @@ class Model(AbstractModel):
 
     @staticmethod
     def starter(language: str = "en", *, budget: int = limits.CODE_BYTES.most, version: int = 2) -> "Model":
-        """The English model that comes with likewire. Version 1 is a `weighted` one, for those who kept its codes."""
-        if not isinstance(language, str) or primary_language(language) != "en":
-            message = f"there is no starter model for the language {language!r}: make a model with `likewire train`"
-            raise InputError(message, code="wrong_language")
-        if version not in (1, 2):
-            raise InputError("the starter model has the versions 1 and 2")
+        """The general model of a language. English comes with likewire; any other is built at its first use, and kept.
+
+        Version 1 is an English `weighted` one, for those who kept its codes.
+        """
+        language = starter_language(language)
+        if version != 2 and (version, language) != (1, "en"):
+            raise InputError("the starter model has the version 2, and in English 1 too")
         least = LEAST_BUDGET if version == 2 else limits.CODE_BYTES.most
         if type(budget) is not int or not least <= budget <= limits.CODE_BYTES.most:
             raise InputError(f"this starter model's budget must be from {least} to {limits.CODE_BYTES.most} bytes")
-        return _starter(budget, version)
+        return _starter(language, budget, version)
 
     @cached_property
     def codec(self) -> Codec:
@@ -159,8 +160,8 @@ class Model(AbstractModel):
 
 
 @cache
-def _starter(budget: int, version: int) -> Model:
+def _starter(language: str, budget: int, version: int) -> Model:
     if version == 1:
         return Model.load(starter.FIRST_VERSION)
-    parts = starter.FolderParts(starter.FOLDER)
-    return Model(container.with_fields(parts.manifest, budget=budget), parts)
+    file = starter.english() if language == "en" else Model.load(built_file(language, starter.english()))
+    return Model(container.with_fields(file.manifest, budget=budget), file.parts)

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from likewire import limits
-from likewire.errors import InputError, check_version
+from likewire.errors import check_version
 from likewire.matching.correction import corrected
 from likewire.matching.interest import Interest, checked_sample, described, malformed
 from likewire.matching.marks import Mark, code_keys, merged, stored_marks, verdicts_by_code
 from likewire.matching.options import Options
 from likewire.matching.scoring import Verdicts, judge_all, overruled
 from likewire.methods import building
+from likewire.methods.glossary import RecipeLanguage, Translation
 from likewire.methods.table import method_of, stream_for
 from likewire.model_file.abstract import AbstractModel
 from likewire.model_file.codec import EMPTY_CODE
@@ -35,6 +37,7 @@ class Profile:
     marks: tuple[Mark, ...] = ()
     before_marks: tuple[Interest, ...] = ()  # if there are any
     settled: Mapping[int, bool] = field(default_factory=dict)  # whether each marked code matches, by its key
+    recipe_language: RecipeLanguage | None = None  # if it is not the model's
 
     def __repr__(self) -> str:
         return f"<Profile of model {self.model.id}: {'; '.join(interest.name for interest in self.interests)}>"
@@ -85,7 +88,11 @@ class Profile:
         kept = merged(marks)
         if not kept:
             return replace(self, interests=interests, marks=(), before_marks=(), settled={})
-        verdicts = verdicts_by_code(self.model, kept)
+        own = primary_language(self.model.language)
+        usual = self.recipe_language.language if self.recipe_language else own
+        verdicts = verdicts_by_code(
+            self.model, [mark for mark in kept if primary_language(mark.language or usual) == own]
+        )
         verdicts.pop(EMPTY_CODE, None)  # it stands for every text with nothing to encode
         resolved = self.stream.resolve(list(verdicts))
         right = np.array(list(verdicts.values()), bool)
@@ -102,10 +109,11 @@ class Profile:
         """Under the general method it holds the recipe alone, and so is the same for every stream."""
         interests = self.before_marks or self.interests
         stores_weights = method_of(self.model).stores_weights
+        examples = chain(self.unlike, *(one.sample for one in interests))
         return {
             "format": VERSION,
             "model": self.model.id,
-            "language": self.model.language,
+            **(self.recipe_language or RecipeLanguage.of(self.model, examples, self.options)).to_dict(),
             **self.options._asdict(),
             "keywords": list(self.options.keywords),
             "disabled": list(self.options.disabled),
@@ -132,12 +140,15 @@ class Profile:
         options = Options.checked(*({"disabled": (), **data}.get(name) for name in Options._fields))
         unlike = checked_sample(data, "unlike")
         marks = stored_marks(data)
+        foreign = None
+        if primary_language(language) != primary_language(model.language):
+            foreign = RecipeLanguage.from_dict(data)
         if data["model"] == model.id and method_of(model).stores_weights:
             interests = tuple(Interest.from_dict(one, stream_for(model, stream)) for one in stored)
-            return Profile(model, interests, options, unlike).with_marks(marks)
-        if primary_language(language) != primary_language(model.language):
-            message = f"the profile is in the language {language[:35]!r}, and the model in {model.language!r}"
-            raise InputError(message, code="wrong_language")
+            return Profile(model, interests, options, unlike, recipe_language=foreign).with_marks(marks)
+        recipes = [described(one) for one in stored]
+        examples = chain(unlike, *(sample for _, _, sample in recipes))
+        translation = Translation(foreign, model, examples, options) if foreign else None
         stream = stream_for(model, stream)
-        bound = building.rebind(stream, [described(one) for one in stored], unlike, options)
-        return Profile(model, *bound, stream).with_marks(marks)
+        bound = building.rebind(stream, recipes, unlike, options, translation)
+        return Profile(model, *bound, stream, recipe_language=foreign).with_marks(marks)

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from likewire.client.local import cache_folder, default_data_folder, state_folder
+from likewire.client.local import default_data_folder, state_folder
+from likewire.user_folders import cache_folder
 
 
 @pytest.mark.parametrize(

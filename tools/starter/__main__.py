@@ -1,30 +1,32 @@
-"""Usage: python -m tools.starter CORPORA [--only model|calibration]. It needs the extra `starter`."""
+"""Usage: python -m tools.starter CORPORA [--only model|calibration]. It needs the extra `languages`."""
 
 import argparse
 from pathlib import Path
 
 import numpy as np
 
-from likewire.client.local import cache_folder
+from likewire.methods.general.packing import packed_model
 from likewire.methods.starter import FOLDER, MANIFEST
+from likewire.user_folders import cache_folder
 
 MOST_BYTES = 15_000_000
 
 
 def make_model(corpora: Path, wordnet: Path) -> None:
-    from tools.starter import packing, sources, table
+    from tools.starter import english, sources, table
 
     articles = sources.articles(corpora)
     built = table.build(articles, wordnet, cache_folder() / "embeddings")
     openings = [articles[place][:600] for place in np.random.default_rng(0).permutation(len(articles))]
-    model = packing.model_of(built, sources.irregular_forms(wordnet), openings)
+    endings = {"plurals": english.PLURALS, "inflections": english.INFLECTIONS, "suffixes": english.SUFFIXES}
+    model = packed_model(built, "en", endings, sources.irregular_forms(wordnet, set(built.words)), openings)
     if (size := len(model.to_bytes())) > MOST_BYTES:
         raise SystemExit(f"the starter model would take {size:,} bytes, over the {MOST_BYTES:,} allowed")
     FOLDER.mkdir(exist_ok=True)
     (FOLDER / MANIFEST).write_bytes(model.manifest)
     for name, part in model.parts.items():
         (FOLDER / f"{name}.bin").write_bytes(part)
-    print(f"{model!r}, {size:,} bytes")
+    print(f"{model.id}, {size:,} bytes")
 
 
 def main() -> None:

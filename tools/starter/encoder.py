@@ -8,13 +8,11 @@ import onnxruntime
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
+from likewire.methods.general.packing import unit
+
 NAME = "Xenova/all-MiniLM-L6-v2"
 _BATCH = 64
 _MOST_PIECES = 128
-
-
-def unit(rows: np.ndarray) -> np.ndarray:
-    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
 
 
 def embed(texts: list[str], cache: Path) -> np.ndarray:

@@ -48,12 +48,15 @@ def definitions(wordnet: Path) -> list[Definition]:
     return found
 
 
-def irregular_forms(wordnet: Path) -> dict[str, set[str]]:
+def irregular_forms(wordnet: Path, listed: set[str]) -> list[str]:
+    """A line for each: the form, and then its listed bases."""
     forms: dict[str, set[str]] = {}
     for part in ("noun", "verb", "adj"):
         for form, *bases in map(str.split, (wordnet / f"{part}.exc").read_text("utf-8").splitlines()):
-            forms.setdefault(form, set()).update(bases)
-    return forms
+            forms.setdefault(form, set()).update(listed.intersection(bases))
+    return [
+        " ".join([form, *sorted(bases)]) for form, bases in sorted(forms.items()) if bases and tokens(form) == [form]
+    ]
 
 
 def articles(corpora: Path) -> list[str]:

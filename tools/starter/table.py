@@ -6,22 +6,21 @@ Its weight is fitted so that the weighted sum of a passage's words points where 
 
 from collections import Counter
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from likewire.methods.general.codec import DIMENSIONS
-from likewire.methods.general.vocabulary import SHORTEST_SINGULAR
+from likewire.methods.general.packing import LISTED, WordTable, unit
+from likewire.methods.general.vocabulary import singulars
 from likewire.text.stop_words import STOP_WORDS
 from likewire.text.tokens import tokens
 from tools.starter import sources
 from tools.starter.adam import Adam
-from tools.starter.encoder import embed, unit
+from tools.starter.encoder import embed
 from tools.starter.english import PLURALS
 from tools.starter.sources import Definition
 
-LISTED = 120_000
 ALIKE_FORMS = 0.65  # a plural less like its singular than this, as "windows" may be, stays a word of its own
 # Beside 1 for the word alone.
 DEFINED = 0.7
@@ -31,14 +30,7 @@ NEW_WORD_FREQUENCY = 2e-6
 WHITENING = 0.125
 
 
-class Table(NamedTuple):
-    words: list[str]  # the commonest first
-    frequencies: np.ndarray
-    vectors: np.ndarray
-    weights: np.ndarray
-
-
-def build(articles: list[str], wordnet: Path, cache: Path) -> Table:
+def build(articles: list[str], wordnet: Path, cache: Path) -> WordTable:
     frequencies = sources.frequencies()
     new = sources.new_words()
     alone = embed(list(frequencies), cache)
@@ -63,7 +55,10 @@ def build(articles: list[str], wordnet: Path, cache: Path) -> Table:
     bags = _bags(passages, numbers, len(words))
     weights = _fit_weights(bags, targets, vectors, totals)
     contexts = bags.T @ targets / (bags.sum(0)[:, None] + 3)
-    return Table(words, totals, unit(vectors + IN_CONTEXT * contexts), weights)
+    # A random rotation gives every number the same spread.
+    rotation = np.linalg.qr(np.random.default_rng(0).standard_normal((DIMENSIONS, DIMENSIONS)))[0]
+    counting = np.array([word not in STOP_WORDS for word in words])
+    return WordTable(words, totals, unit(vectors + IN_CONTEXT * contexts) @ rotation, weights, counting)
 
 
 def _fold_plurals(
@@ -74,8 +69,7 @@ def _fold_plurals(
     heads: dict[str, str] = {}
     for form in sorted(frequencies, key=len):
         heads[form] = form
-        singulars = (form.removesuffix(end) + other for end, other in PLURALS if form.endswith(end))
-        usable = (one for one in singulars if len(one) >= SHORTEST_SINGULAR and one not in STOP_WORDS)
+        usable = (one for one in singulars(form, PLURALS) if one not in STOP_WORDS)
         singular = next((one for one in usable if heads.get(one) == one), None)
         # A word far commoner than its singular, as "kubernetes" is, is no plural.
         plural = singular and not form.endswith("ss") and frequencies[form] < 6 * frequencies[singular]

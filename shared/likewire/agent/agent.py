@@ -19,13 +19,14 @@ from likewire.agent.state import State, fingerprint, only_one
 from likewire.agent.subscription import default_name
 from likewire.client.asynchronous import AsyncClient, Json
 from likewire.client.events import Gap
-from likewire.client.local import cache_folder, state_folder
+from likewire.client.local import state_folder
 from likewire.client.transport import Refused, Unreachable
 from likewire.errors import InputError
 from likewire.messages.pages import Notification
 from likewire.model import Model
 from likewire.profile import Profile
 from likewire.profile_updates import updated_profile
+from likewire.user_folders import cache_folder
 
 _SETTLING_SCANS = 4
 _SHARE_OF_TIME = 0.05  # spent on looking for changes, at most

@@ -13,13 +13,14 @@ from likewire.agent.folder import Folder, Scope, documents_in
 from likewire.agent.outbox import Outbox, OutboxEntry
 from likewire.agent.state import State
 from likewire.client.asynchronous import AsyncClient
-from likewire.client.local import cache_folder, state_folder
+from likewire.client.local import state_folder
 from likewire.client.models import ModelCache
 from likewire.client.transport import Unreachable
 from likewire.errors import InputError
 from likewire.explaining import explained
 from likewire.model import Model
 from likewire.profile import Profile
+from likewire.user_folders import cache_folder
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ from likewire.profile import Profile
 from likewire.profile_updates import updated_profile
 from likewire.progress import Progress, silent
 from likewire.text.language import coverage_warning
+from likewire.user_folders import cache_folder
 
 Json = dict[str, Any]
 Since = Literal["now", "earliest"]
@@ -55,7 +56,7 @@ class AsyncClient(Transport):
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
         super().__init__(*local.locate(url, token), patience, on_retry, transport)
-        cache = cache or local.cache_folder()
+        cache = cache or cache_folder()
         self._models = ModelLoader(self, ModelCache(cache))
         self._streams = StreamLoader(self._download_stream, self._models, cache)
         self._sent = SentCodes()

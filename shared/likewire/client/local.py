@@ -2,22 +2,13 @@
 
 import os
 from pathlib import Path
-from typing import Literal
-
-from platformdirs.unix import Unix
 
 from likewire.errors import InputError
+from likewire.user_folders import user_folder
 
 DEFAULT_PORT = 8742
 TOKEN_FILE = "operator-token"
 URL_FILE = "url"
-
-
-def user_folder(kind: Literal["data", "state", "cache"]) -> Path:
-    """In the XDG layout on every system, macOS and Windows too, since that is where users have their files."""
-    # platformdirs ignores a variable that does not begin with a slash, as none does on Windows.
-    base = os.environ.get(f"XDG_{kind.upper()}_HOME") or getattr(Unix(), f"user_{kind}_dir")
-    return Path(base, "likewire")
 
 
 def default_data_folder() -> Path:
@@ -27,11 +18,6 @@ def default_data_folder() -> Path:
 def state_folder() -> Path:
     """What a client must remember between runs: what it has published, and how far it has read."""
     return Path(os.environ.get("LIKEWIRE_STATE") or user_folder("state"))
-
-
-def cache_folder() -> Path:
-    """Downloaded models, which can be fetched again."""
-    return Path(os.environ.get("LIKEWIRE_CACHE") or user_folder("cache"))
 
 
 def locate(url: str | None = None, token: str | None = None, data: Path | None = None) -> tuple[str, str]:

@@ -14,7 +14,6 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote
 
-from likewire.client import local
 from likewire.client.blocking import Client
 from likewire.client.models import SHA256, ModelCache, bundled_model, newest_first
 from likewire.client.publishing import Publication, batches, publication_bytes
@@ -27,6 +26,7 @@ from likewire.model_file.abstract import checked_texts
 from likewire.model_file.container import damaged, model_id, part_hashes
 from likewire.model_file.vocabulary import Vocabulary
 from likewire.text.tokens import tokens
+from likewire.user_folders import cache_folder
 
 Get = Callable[[str], bytes]  # from a route to the body of the server's answer
 _KEPT_MEMOS = 8
@@ -75,7 +75,7 @@ class ThinModel:
 
     def __init__(self, id: str, get: Get, folder: Path | None = None) -> None:
         self.id = id
-        self.folder = folder or local.cache_folder()
+        self.folder = folder or cache_folder()
         self._get = get
         self.model = bundled_model(id) or Model(self.parts.manifest, self.parts)
         self.language = self.model.language

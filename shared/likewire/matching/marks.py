@@ -24,6 +24,7 @@ class Mark(NamedTuple):
     right: bool
     keywords: tuple[str, ...]  # the code's listed ones, so that it teaches under another model too
     notification: str | None = None  # by which it is taken back, if it was made on a server
+    language: str | None = None  # if not given, its profile's
 
     @staticmethod
     def of(model: AbstractModel, code: bytes, right: bool, notification: str | None = None) -> "Mark":
@@ -38,7 +39,7 @@ class Mark(NamedTuple):
         for code, right, (start, end) in zip(codes, verdicts, pairwise(resolved.starts.tolist()), strict=True):
             words = resolved.words[start:end][:_MOST_KEYWORDS].tolist()
             keywords = tuple(vocabulary.readable[word] for word in words if word < vocabulary.listed)
-            marks.append(Mark(model.id, bytes(code), right, keywords))
+            marks.append(Mark(model.id, bytes(code), right, keywords, language=model.language))
         return marks
 
     @property
@@ -46,17 +47,18 @@ class Mark(NamedTuple):
         return self.notification or (self.model, self.code)
 
     def to_dict(self) -> dict[str, Any]:
-        return {**self._asdict(), "code": base64.b64encode(self.code).decode(), "keywords": list(self.keywords)}
+        fields = {name: value for name, value in self._asdict().items() if name != "language" or value}
+        return {**fields, "code": base64.b64encode(self.code).decode(), "keywords": list(self.keywords)}
 
     @staticmethod
     def from_dict(data: Any) -> "Mark":
         match data:
             case {"model": str(model), "code": str(code), "right": bool(right), "keywords": list(keywords)}:
-                notification = data.get("notification")
-                names = [model, code] if notification is None else [model, code, notification]
+                optional = data.get("notification"), data.get("language")
+                names = [model, code, *(name for name in optional if name is not None)]
                 if all(is_name(name, _NAME_CHARACTERS) for name in names) and _are_keywords(keywords):
                     try:
-                        return Mark(model, base64.b64decode(code, validate=True), right, tuple(keywords), notification)
+                        return Mark(model, base64.b64decode(code, validate=True), right, tuple(keywords), *optional)
                     except ValueError:
                         pass
         raise malformed("marks")

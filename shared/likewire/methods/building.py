@@ -10,6 +10,7 @@ from likewire.errors import InputError
 from likewire.matching.interest import Interest
 from likewire.matching.naming import distinct_names
 from likewire.matching.options import Options
+from likewire.methods.glossary import Translation
 from likewire.methods.request import InterestRequest, keywords_example
 from likewire.methods.table import method_of
 from likewire.methods.usable import usable_examples
@@ -21,7 +22,9 @@ from likewire.text.template import shared_phrases, without_template
 
 MOST_SAMPLED = 32
 MOST_UNLIKE = 48
-_SAMPLE_BYTES = limits.PROFILE_BYTES.most // 2  # the weights of the most interests fit in the other half
+_SAMPLE_BYTES = (
+    limits.PROFILE_BYTES.most // 2
+)  # the weights of the most interests, or a glossary, fit in the other half
 
 Stored = Mapping[str, Any]
 
@@ -74,22 +77,32 @@ def build_profile(
 
 
 def rebind(
-    stream: Stream, stored: Sequence[tuple[str, int, tuple[Stored, ...]]], unlike: Sequence[Stored], options: Options
+    stream: Stream,
+    stored: Sequence[tuple[str, int, tuple[Stored, ...]]],
+    unlike: Sequence[Stored],
+    options: Options,
+    translation: Translation | None = None,
 ) -> BoundProfile:
     """Make each interest again from its sample. Names and samples are kept, so losses do not add up over models."""
     model = stream.model
     method = method_of(model)
-    denied = model.vocabulary.denied(options.disabled)
+    chosen = translation.options(options) if translation else options
+    denied = model.vocabulary.denied(chosen.disabled)
+
+    def read(sample: Sequence[Stored]) -> list[Example]:
+        return _read(model, list(map(translation.example, sample)) if translation else sample, denied)
+
     examples: list[Example] = []
     groups = []
     kept = []
     for name, size, sample in stored:
-        if known := _read(model, sample if method.stores_weights else sample[:MOST_SAMPLED], denied):
+        if known := read(sample if method.stores_weights else sample[:MOST_SAMPLED]):
             groups.append(list(range(len(examples), len(examples) + len(known))))
             kept.append({"name": name, "size": size, "sample": sample})
             examples += known
-    request = _request(stream, examples, _read(model, unlike[-MOST_UNLIKE:], denied), options, denied)
-    interests = [interest for interest, _ in method.build_interests(request._replace(groups=groups or None))]
+    request = _request(stream, examples, read(unlike[-MOST_UNLIKE:]), chosen, denied)
+    request = request._replace(groups=groups or None, translated=translation is not None)
+    interests = [interest for interest, _ in method.build_interests(request)]
     names = distinct_names([interest.keywords for interest in interests]) if len(interests) > len(kept) else []
     described: list[dict[str, Any]] = [*kept, *({"name": name} for name in names[len(kept) :])]
     renamed = tuple(replace(interest, **fields) for interest, fields in zip(interests, described, strict=False))

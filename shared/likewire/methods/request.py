@@ -21,6 +21,7 @@ class InterestRequest(NamedTuple):
     added: list[int]  # the words of `options.keywords`
     disabled: frozenset[int]
     groups: list[list[int]] | None = None  # when rebinding: the examples of each interest, to be kept as they are
+    translated: bool = False
 
 
 class BuiltInterest(NamedTuple):

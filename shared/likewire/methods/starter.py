@@ -1,9 +1,11 @@
 """The models that come with likewire. The starter lies in a file for each part, so that encoding reads only its own."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 
 from likewire.model_file.container import part_hashes
+from likewire.model_file.file import ModelFile
 
 FOLDER = Path(__file__).parent / "general" / "starter"
 FIRST_VERSION = Path(__file__).parent / "weighted" / "starter.model"
@@ -26,3 +28,9 @@ class FolderParts(Mapping[str, bytes]):
         if name not in self._read:
             self._read[name] = self._paths[name].read_bytes()
         return self._read[name]
+
+
+@cache
+def english() -> ModelFile:
+    parts = FolderParts(FOLDER)
+    return ModelFile(parts.manifest, parts)

@@ -26,7 +26,7 @@ def _fault(model: AbstractModel, example: str | Mapping[str, Any]) -> str | None
     if language := foreign_language(model, text):
         return (
             f"are in the language {language!r}, and the model's is {model.language!r}: "
-            "`likewire train --language` makes a model of another"
+            "it takes a model of their language, a starter or a trained one"
         )
     if _only_stop_words(model, text[:_CHARACTERS]) and _only_stop_words(model, text):
         return "hold nothing but stop words, such as 'the' and 'which', so they have no subject"

@@ -8,8 +8,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from likewire.client.local import user_folder
 from likewire.errors import InputError
+from likewire.user_folders import user_folder
 
 KAFKA_VERSION = "4.4.0"
 _LEAST_JAVA = 17

@@ -30,6 +30,7 @@ YOUNG_CAUTION = 1.0  # added to it on a young stream, for several examples
 # Taken off on a new server, where few sampled codes show what goes with the examples; more for a typed phrase.
 NEW_SLACK = 0.6
 TYPED_SLACK = 1.3
+TRANSLATED_SLACK = 1.2  # translated examples share few exact words with the documents that they should find
 MOST_WORDS = 192
 SLIGHT = 0.1  # a word that adds less to a score is not worth the matcher's time
 USUAL_STRENGTH = 0.27  # of one keyword in a full code
@@ -135,6 +136,8 @@ def _interest(
     threshold = float(fitted.threshold(threshold_traits(clues, shares, statistics.ranks))[0])
     threshold = min(threshold, OWN_SHARE * median((shares @ clues.own).tolist()))
     threshold += STRICTNESS[request.options.strictness] + _caution(statistics.sample, examples)
+    if request.translated:
+        threshold -= TRANSLATED_SLACK
     threshold = max(threshold, LEAST_THRESHOLD)
 
     factors = snap(shares / clues.spreads, 256)

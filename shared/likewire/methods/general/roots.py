@@ -21,7 +21,7 @@ class StemmingRules(NamedTuple):
 
     def roots(self, token: str) -> set[str]:
         """Two tokens are forms of one word if they share a root."""
-        plain = token if token.isascii() else _ACCENTS.sub("", normalize("NFD", token))
+        plain = unaccented(token)
         found = {plain, *self.irregular.get(plain, ())}
         for ending, replacement in self.inflections:
             if plain.endswith(ending) and len(base := plain.removesuffix(ending)) >= SHORTEST_BASE:
@@ -32,6 +32,10 @@ class StemmingRules(NamedTuple):
                     if len(root := form.removesuffix(suffix)) >= SHORTEST_ROOT:
                         found |= _undoubled(root)
         return found
+
+
+def unaccented(token: str) -> str:
+    return token if token.isascii() else _ACCENTS.sub("", normalize("NFD", token))
 
 
 def _undoubled(base: str) -> set[str]:

@@ -71,9 +71,8 @@ class GeneralVocabulary(Vocabulary):
             return word
         if "0" <= token[0] <= "9":
             return UNKNOWN
-        for ending, replacement in self.plurals:
-            singular = token.removesuffix(ending) + replacement if token.endswith(ending) else ""
-            if len(singular) >= SHORTEST_SINGULAR and (word := forms.get(singular)) is not None and self.appeal[word]:
+        for singular in singulars(token, self.plurals):
+            if (word := forms.get(singular)) is not None and self.appeal[word]:
                 return word
         hashed = token.removesuffix("s") if len(token) > SHORTEST_SINGULAR else token
         return self.listed + zlib.crc32(hashed.encode()) % (NUMBERS - self.listed)
@@ -107,6 +106,11 @@ class GeneralVocabulary(Vocabulary):
             return True
         spellings = {token, self._lines[word]} if 0 <= word < self.listed else {token}
         return any(not denied.tokens.isdisjoint(self.rules.roots(spelling)) for spelling in spellings)
+
+
+def singulars(token: str, plurals: Iterable[tuple[str, str]]) -> list[str]:
+    found = [token.removesuffix(ending) + replacement for ending, replacement in plurals if token.endswith(ending)]
+    return [singular for singular in found if len(singular) >= SHORTEST_SINGULAR]
 
 
 def _pairs(setting: object) -> list[tuple[str, str]]:
