@@ -22,7 +22,7 @@ from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import NO_TOPIC, Resolved
 from likewire.model_file.stream import Stream
 
-MOST_CODES = 2048  # in one pass over the tiles, so that they stay in the cache
+MOST_CODES = 8192  # in one pass over the tiles, which bounds its working memory
 FIRST_ROOM = 1 << 16  # hits and margins; it is doubled as needed
 _MOST_SPARE_BYTES = 1 << 26
 # Room from an earlier pass, since the first write to new memory costs more than finding the match.
