@@ -104,8 +104,8 @@ def list_nearest(sample, meanings, words, values, factors, by_meaning, scratch, 
                 codes[row, at] = code
                 products[0, row, at] = np.float32(own[code]) * scale
                 products[1, row, at] = np.float32(by_wording[code]) * scale
-            for code in range(np.uint64(len(by_wording))):
-                by_wording[code] = 0
+            for sampled in range(np.uint64(len(by_wording))):
+                by_wording[sampled] = 0
     return longest
 
 

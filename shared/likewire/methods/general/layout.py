@@ -142,7 +142,7 @@ def read_in_bulk(codes: Sequence[bytes], budget: int) -> DecodedWords:
         (unmarked, "it is a code of another model"),
         (misfit, f"this model's codes have 1 to {budget} bytes"),
     ):
-        faults.update(dict.fromkeys(wrong.nonzero()[0].tolist(), reason))
+        faults.update(dict.fromkeys(np.flatnonzero(wrong).tolist(), reason))
     return DecodedWords(words, dict(sorted(faults.items())))
 
 
