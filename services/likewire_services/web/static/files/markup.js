@@ -16,7 +16,14 @@ const policy = globalThis.trustedTypes?.createPolicy("dropped-file", { createHTM
 const parse = (source, type) => new DOMParser().parseFromString(policy?.createHTML(source) ?? source, type);
 
 export const damagedFile = (reason) => new InputError(`it is damaged: ${reason}`, "damaged_file");
+/** What the command line reads, and this page does not. */
+export const forCommand = (what) => new InputError(`this page does not read ${what}`, "needs_command");
 export const oneLine = (text) => text.replace(/\s+/g, " ").trim();
+export const all = (root, name) => [...root.getElementsByTagNameNS("*", name)];
+
+/** Text with its character references resolved, and anything like a tag left as it is. */
+export const unescaped = (text) =>
+  text.includes("&") ? parse(`<body>${text.replaceAll("<", "&lt;")}`, "text/html").body.textContent : text;
 
 /** The text under `root`. `gapOf(element)` is what stands on both sides of an element's text, or null to skip it. */
 export function textUnder(root, gapOf) {

@@ -1,10 +1,10 @@
-// The documents that are ZIP files of XML: DOCX, ODT and EPUB.
+// The documents that are ZIP files of XML: DOCX, ODT, EPUB and workbooks.
 
 import { InputError } from "../encoder/errors.js";
-import { oneLine, readHtmlBody, textUnder } from "./markup.js";
+import { documentsOf } from "./collection.js";
+import { all, forCommand, oneLine, readHtmlBody, textUnder } from "./markup.js";
 import { Zip } from "./zip.js";
 
-const all = (root, name) => [...root.getElementsByTagNameNS("*", name)];
 const titleIn = (root) => oneLine(all(root, "title")[0]?.textContent ?? "");
 
 /** Elements named in `unread` are skipped, and those in `parting` part words. */
@@ -29,13 +29,19 @@ async function readDocx(zip) {
   return { title, text: texts.join("\n\n") };
 }
 
-async function readOdt(zip) {
+async function readWorkbook(zip) {
+  const { workbookRows } = await import("./tables/workbook.js");
+  return documentsOf(await workbookRows(zip));
+}
+
+async function readOpenDocument(zip) {
   if (zip.has("META-INF/manifest.xml") && (await zip.text("META-INF/manifest.xml")).includes("encryption-data")) {
     throw new InputError("it needs a password", "locked_file");
   }
+  if (zip.has("mimetype") && (await zip.text("mimetype")).includes(".spreadsheet")) return readWorkbook(zip);
   const margins = zip.has("styles.xml") ? all(await zip.xml("styles.xml"), "master-styles") : [];
   const texts = [await zip.xml("content.xml"), ...margins].map((root) => textUnder(root, odtGap));
-  return { title: zip.has("meta.xml") ? titleIn(await zip.xml("meta.xml")) : "", text: texts.join("\n\n") };
+  return [{ title: zip.has("meta.xml") ? titleIn(await zip.xml("meta.xml")) : "", text: texts.join("\n\n") }];
 }
 
 async function readEpub(zip) {
@@ -57,8 +63,10 @@ async function readEpub(zip) {
 
 export async function readPackage(bytes) {
   const zip = new Zip(bytes);
-  if (zip.has("word/document.xml")) return readDocx(zip);
-  if (zip.has("META-INF/container.xml")) return readEpub(zip);
-  if (zip.has("content.xml")) return readOdt(zip);
+  if (zip.has("word/document.xml")) return [await readDocx(zip)];
+  if (zip.has("META-INF/container.xml")) return [await readEpub(zip)];
+  if (zip.has("content.xml")) return readOpenDocument(zip);
+  if (zip.has("xl/workbook.xml")) return readWorkbook(zip);
+  if (zip.has("ppt/presentation.xml")) throw forCommand("presentations");
   throw new InputError("it is an archive, or a kind of document that cannot be read", "unsupported_file");
 }
