@@ -22,6 +22,12 @@ def _away_from_home(tmp_path_factory):
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped")
+    parser.addoption(
+        "--web",
+        choices=["chromium", "firefox", "all"],
+        default="chromium",
+        help="where the page's tests run: see tests/web/conftest.py",
+    )
 
 
 def pytest_xdist_setupnodes():

@@ -2,15 +2,11 @@
 
 import secrets
 import time
-from contextlib import closing, contextmanager
 
-import httpx
 import pytest
 
-from likewire_services.app.cluster.servers import free_ports
-from likewire_services.app.cluster.supervisor import Program, Supervisor
-from support import needs
 from support.backends import files_holding
+from support.proxy import nginx
 from support.servers import Caller, notifications
 from support.waits import until
 
@@ -18,28 +14,6 @@ pytestmark = pytest.mark.server
 
 SETTINGS = {"spares": False}
 NGINX_READ_TIMEOUT = 60
-
-
-@contextmanager
-def nginx(folder, upstream):
-    """With nothing set but where its files go and where it passes requests."""
-    port = next(free_ports())
-    paths = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-    site = f"server {{ listen 127.0.0.1:{port}; location / {{ proxy_pass {upstream}; }} }}"
-    process = "daemon off; master_process off; pid nginx.pid; error_log stderr; events {}"
-    (folder / "nginx.conf").write_text(f"{process} http {{ access_log off; {paths} {site} }}")
-
-    def answers():
-        try:
-            return httpx.get(f"http://127.0.0.1:{port}/healthz").is_success
-        except httpx.TransportError:
-            return False
-
-    with closing(Supervisor(folder / "logs", print)) as supervisor:
-        line = [needs.program("nginx"), "-e", "stderr", "-p", str(folder), "-c", "nginx.conf"]
-        supervisor.start(Program("nginx", line, folder))
-        until(answers)
-        yield f"http://127.0.0.1:{port}"
 
 
 def test_text_leaves_an_idle_brokers_disk_and_a_stream_behind_nginx_stays_open(server, space, sailing, boat, tmp_path):

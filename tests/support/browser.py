@@ -1,12 +1,14 @@
-"""Headless Chromium on the web page of a loopback server, with a record of all that the page sends."""
+"""A headless browser on the web page of a loopback server, with a record of all that the page sends."""
 
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
 from support import needs
+from support.waits import until
 
 PATIENCE_MS = 60_000
+PHONE = {"width": 360, "height": 700}
 # A name for loopback that browsers do not take for a secure origin. No other name resolves.
 PLAIN_HOST = "likewire.test"
 _ARGUMENTS = (
@@ -15,14 +17,18 @@ _ARGUMENTS = (
     "--no-proxy-server",
     f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
+_FIREFOX = {"channel": "moz-firefox", "firefox_user_prefs": {"network.dns.localDomains": PLAIN_HOST}}
 
 
 @contextmanager
-def chromium():
+def launched(name):
+    """Debian's Chromium or Firefox. Playwright drives the latter through WebDriver BiDi."""
     expect.set_options(timeout=PATIENCE_MS)
-    program = needs.program("chromium")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=_ARGUMENTS) as one:
-        yield one
+    program = needs.program("firefox-esr" if name == "firefox" else name)
+    with sync_playwright() as playwright:
+        options = _FIREFOX if name == "firefox" else {"args": _ARGUMENTS}
+        with getattr(playwright, name).launch(executable_path=program, **options) as one:
+            yield one
 
 
 class Visitor:
@@ -32,13 +38,14 @@ class Visitor:
         self.url = url
         self.requests = []
         self.faults = []
-        self.context = browser.new_context(**options)
+        self.context = browser.new_context(ignore_https_errors=True, **options)
         self.context.set_default_timeout(PATIENCE_MS)
         self.context.on("request", lambda request: self.requests.append(request))
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.faults.append(error.stack))
         self.page.on("console", lambda note: "Content Security Policy" in note.text and self.faults.append(note.text))
         self.notifications = self.page.get_by_role("list", name="Notifications").get_by_role("listitem")
+        self.examples = self.page.get_by_role("list", name="Examples").get_by_role("listitem")
         self.titles = self.notifications.get_by_role("heading")
 
     def sign_in(self, token):
@@ -83,6 +90,10 @@ class Visitor:
 
     def await_state(self, state):
         expect(self.page.get_by_role("status").filter(has_text=state)).to_be_visible()
+
+    def until(self, condition):
+        """Playwright runs its handlers only during a call."""
+        until(lambda: self.page.evaluate("true") and condition())
 
     def sent(self):
         """Every byte of every request so far."""

@@ -1,12 +1,38 @@
+"""Where the page's tests run. A test with the mark `everywhere` stands for its feature in the slower settings.
+
+--web chromium   every test in Chromium against `serve`, and the marked ones against the cluster too
+--web firefox    the marked ones in Firefox against `serve`
+--web all        every test in both browsers, against both
+"""
+
 import json
+import secrets
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+import likewire
 from likewire.errors import InputError
 from support import needs, toy
-from support.servers import embedded
+from support.servers import Caller, Embedded, embedded
+
+
+def _is_chosen(item, choice):
+    setting = item.callspec.params if hasattr(item, "callspec") else {}
+    if item.path.parent != Path(__file__).parent or choice == "all":
+        return True
+    browser = setting.get("browser", "chromium")
+    on_serve = setting.get("upstream", "serve") == "serve"
+    marked = item.get_closest_marker("everywhere") is not None
+    return browser == choice and (marked and on_serve if choice == "firefox" else marked or on_serve)
+
+
+def pytest_collection_modifyitems(config, items):
+    choice = config.getoption("--web")
+    config.hook.pytest_deselected(items=[item for item in items if not _is_chosen(item, choice)])
+    items[:] = [item for item in items if _is_chosen(item, choice)]
 
 
 @pytest.fixture(scope="package")
@@ -26,10 +52,33 @@ def js():
         yield call
 
 
-@pytest.fixture(scope="package")
-def server(tmp_path_factory):
-    with embedded(tmp_path_factory.mktemp("web"), toy.model()) as running:
+@pytest.fixture(scope="package", params=["serve", pytest.param("cluster", marks=pytest.mark.server)])
+def upstream(request, tmp_path_factory):
+    """The server, at its own address."""
+    if request.param == "cluster":
+        from support.cluster import cluster as launch
+    else:
+        launch = embedded
+    with launch(tmp_path_factory.mktemp(request.param), toy.model()) as running:
         yield running
+
+
+@pytest.fixture(scope="package")
+def server(upstream, tmp_path_factory):
+    """The server as browsers reach it: the cluster through nginx, with TLS and HTTP/2."""
+    if isinstance(upstream, Embedded):
+        yield upstream
+        return
+    from support.proxy import nginx
+
+    with nginx(tmp_path_factory.mktemp("proxy"), upstream.url, tls=True) as url:
+        yield Caller(url, upstream.token, upstream.model)
+
+
+@pytest.fixture
+def paused(upstream):
+    """While it lasts, the server takes connections and answers none."""
+    return upstream.frozen if isinstance(upstream, Embedded) else partial(upstream.frozen, "gateway-1")
 
 
 @pytest.fixture
@@ -37,12 +86,29 @@ def space(server):
     return server.new_space(toy.model())
 
 
-@pytest.fixture(scope="module")
-def browser():
-    """Playwright holds the thread's event loop, so it is gone before the next module's tests."""
-    from support.browser import chromium
+@pytest.fixture(scope="package")
+def starter():
+    return likewire.Model.starter()
 
-    with chromium() as running:
+
+@pytest.fixture(scope="package")
+def installed(server, starter):
+    """The operator of a space with the model of a new install."""
+    return server.new_space(starter)
+
+
+@pytest.fixture
+def user(installed):
+    """Someone new there. Subscriptions begin now, so what other tests published is no part of their feeds."""
+    return installed.as_(secrets.token_hex(6), "subscriber", "publisher")
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
+    """Playwright holds the thread's event loop, so it is gone before the next module's tests."""
+    from support.browser import launched
+
+    with launched(request.param) as running:
         yield running
 
 
@@ -62,4 +128,6 @@ def visit(browser):
         visitor.context.close()
     for visitor in visitors:
         assert visitor.faults == []
-        assert [each.url for each in visitor.requests if not each.url.startswith(f"{visitor.url}/")] == []
+        assert [
+            each.url for each in visitor.requests if not each.url.removeprefix("blob:").startswith(f"{visitor.url}/")
+        ] == []

@@ -70,6 +70,7 @@ def test_signing_out_leaves_another_persons_tab_and_data(visitor, space):
     assert visitor.page.evaluate(OWNERS) == ["ada"]
 
 
+@pytest.mark.everywhere
 def test_a_switch_by_link_signs_the_last_person_out(visitor, space, ada):
     other = new_tab(visitor, ada["token"])
     visitor.sign_in(new_token(space, "bo")["token"])
@@ -106,7 +107,7 @@ def test_a_publish_that_ends_after_signing_out_stores_nothing(visitor):
     visitor.go("Publish")
     visitor.paste(toy.text("home/baking"))
     visitor.button("Publish").click()
-    until(lambda: page.evaluate("true") and held)
+    visitor.until(lambda: held)
     visitor.button("Sign out").click()
     assert_nothing_is_left(page)
     with page.expect_response("**/v1/codes"):

@@ -1,4 +1,4 @@
-"""The page's readers of files, in Chromium, against the library's."""
+"""The page's readers of files, in a browser, against the library's."""
 
 import base64
 import csv
@@ -10,7 +10,7 @@ import pytest
 import likewire
 from likewire.text.tokens import tokens
 from support import needs
-from support.documents import docx, epub, mail, mbox, multipart, odt, paragraph, zipped
+from support.documents import docx, epub, mail, mbox, multipart, odt, paragraph, pdf, zipped
 from support.notes import COMMENTED
 
 pytestmark = pytest.mark.server
@@ -53,7 +53,13 @@ REFUSED = {
     "locked.odt": (odt("", "<manifest:encryption-data/>"), "locked_file"),
     "locked.epub": (epub(["<p>text"], "book/text/ch%200.xhtml"), "locked_file"),
     "locked.eml": (multipart("encrypted", ("Content-Type: application/pgp-encrypted", "Version: 1")), "locked_file"),
-    "table.csv": (b"id,text\n1,water\n", "needs_command"),
+    "letter.rtf": (rb"{\rtf1 water}", "needs_command"),
+    "table.csv": (b"id,text\n1,high,water\n", "malformed_corpus"),
+    "open.csv": (b'id,text\n1,"water\n', "malformed_corpus"),
+    "rows.jsonl": (b'{"text": "water"}\n{"text": ', "malformed_corpus"),
+    "open.bib": (b"@article{a, title = {Tides,\n}", "malformed_corpus"),
+    "short.pdf": (pdf("high water")[:60], "damaged_file"),
+    "scanned.pdf": (pdf("Page 1", picture=True), "scanned_file"),
 }
 
 
@@ -148,10 +154,8 @@ def test_real_files_give_their_expected_words(read):
         found = read(name, content)
         if found == "unknown_encoding":
             found = read(name, content, "windows-1250" if "1250" in name else "windows-1252")
-        if name.endswith(".pdf"):
-            assert found == "needs_command"
-        elif expected.startswith("REFUSE"):
-            assert found == "locked_file"
+        if expected.startswith("REFUSE"):
+            assert found in ("locked_file", "scanned_file"), name
         else:
             text = " ".join(document["text"] for document in found)
             assert [word for word in expected.split() if word not in text] == [], name

@@ -1,14 +1,12 @@
-"""The web page in headless Chromium, as a new install has it: under the general method."""
+"""The web page as a new install has it: under the general method."""
 
 import re
 
 import pytest
 from playwright.sync_api import expect
 
-import likewire
 from likewire.messages.batch import Batch
 from support import toy
-from support.servers import embedded
 from support.waits import until
 
 pytestmark = pytest.mark.server
@@ -18,19 +16,6 @@ ERUPTION = "Magma rose in the crater of Zorbiq, and the eruption sent lava and a
 ASH = "Lava flowed from the volcano all night, and ash from the erupted crater fell on the magma fields."
 BREAD = "Knead the dough with flour and yeast, let the loaf rise, and bake the bread in a hot oven."
 MATCH = "The striker scored two goals, and the goalkeeper saved a penalty in the soccer league final."
-
-
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    with embedded(tmp_path_factory.mktemp("general")) as running:
-        running.model = likewire.Model.starter()
-        yield running
-
-
-@pytest.fixture
-def user(installed, request):
-    """Someone new. Subscriptions begin now, so what other tests published is no part of their feeds."""
-    return installed.as_(request.node.name[:60], "subscriber", "publisher")
 
 
 def subscribe_from_now(visitor):
@@ -76,6 +61,7 @@ def test_a_typed_phrase_alone_makes_a_subscription(visit, user):
     expect(reader.titles).to_have_text(["Match"])
 
 
+@pytest.mark.everywhere
 def test_marks_and_choices_are_shown_and_taken_back_on_another_device(visit, user):
     desk = visit(user.url).sign_in(user.token)
     desk.paste(VOLCANO)
@@ -138,12 +124,12 @@ def test_a_subscription_with_a_trained_models_options_can_be_changed(visit, user
 
 
 def test_an_operator_sees_the_streams_topics_by_name_and_share(visit, installed):
-    installed.publish({f"{topic}{n}": text for topic in toy.TOPICS for n, text in enumerate(toy.texts(topic, 20))})
+    installed.publish({f"{topic}{n}": text for topic in toy.TOPICS for n, text in enumerate(toy.texts(topic, 60))})
 
     def current():
         return installed.call("GET", "/v1/streams/current", 200, headers={"Accept": "application/json"})
 
-    until(lambda: current()["codes"] > 100)
+    until(lambda: current()["codes"] > 200)
     topics = current()["topics"]
     operator = visit(installed.url).sign_in(installed.token)
     operator.go("Operate")

@@ -1,4 +1,4 @@
-"""The web page in headless Chromium, against a real server with a trained model."""
+"""The web page in a headless browser, against a real server with a trained model."""
 
 import base64
 import json
@@ -56,8 +56,8 @@ def publish(visitor, text, title):
     expect(visitor.button(f"Withdraw {title}")).to_be_visible()
 
 
-def test_a_feed_resumes_after_a_dropped_connection_and_a_reload_and_no_text_is_sent(visit, space, boats):
-    with closing(Wire(space.url)) as wire:
+def test_a_feed_resumes_after_a_dropped_connection_and_a_reload_and_no_text_is_sent(visit, space, upstream, boats):
+    with closing(Wire(upstream.url)) as wire:
         url = wire.url.replace("127.0.0.1", PLAIN_HOST)
         reader = subscribed(visit(url), space.new_token("ada", ["subscriber"]))
         assert reader.page.evaluate("crypto.subtle") is None
@@ -98,6 +98,7 @@ def test_a_feed_resumes_after_a_dropped_connection_and_a_reload_and_no_text_is_s
             assert not any(" ".join(words[start : start + 3]) in everything for start in range(len(words) - 2))
 
 
+@pytest.mark.everywhere
 def test_a_title_stays_text_and_only_web_addresses_are_links(visit, space, boats):
     markup = '<img src="x" onerror="alert(1)"><b>bold</b>'
     urls = ["javascript:alert(1)", " JaVa\tScript:alert(1)", "data:text/html,hi", "/v1/whoami", "https://example.org/a"]
@@ -338,8 +339,10 @@ def test_a_link_does_not_change_the_account_unasked(visit, space):
 def test_a_refused_file_is_named_with_what_to_do_and_the_rest_are_taken(visit, space):
     visitor = visit(space.url).sign_in(space.token)
     text = toy.text("home/baking")
-    visitor.choose({"a.pdf": "%PDF-1.4", "b.txt": text, "c.txt": f"café {text}".encode("cp1252"), "d.txt": "zzz qqq"})
-    reasons = ["likewire subscribe a.pdf", "not in UTF-8", "knows none of its words"]
+    visitor.choose(
+        {"a.rtf": r"{\rtf1 text}", "b.txt": text, "c.txt": f"café {text}".encode("cp1252"), "d.txt": "zzz qqq"}
+    )
+    reasons = ["likewire subscribe a.rtf", "not in UTF-8", "knows none of its words"]
     expect(visitor.page.get_by_role("alert")).to_contain_text(reasons)
     visitor.page.get_by_label("Encoding of c.txt").select_option("Western European")
     drop = "text => { const dataTransfer = new DataTransfer(); dataTransfer.items.add(new File([text], 'e.md'));"

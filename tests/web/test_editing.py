@@ -1,0 +1,133 @@
+"""Making and changing subscriptions, on several devices and with a poor network."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from support import toy
+from support.browser import PHONE
+from support.documents import pdf
+from support.subjects import FOOTBALL, VOLCANOES
+
+pytestmark = pytest.mark.server
+
+
+def stored(owner):
+    (listed,) = owner.call("GET", "/v1/subscriptions", 200)["items"]
+    return owner.call("GET", f"/v1/subscriptions/{listed['id']}", 200)
+
+
+def size(profile):
+    return sum(interest["size"] for interest in profile["interests"])
+
+
+def save(visitor):
+    visitor.button("Save").click()
+    visitor.await_state("Live")
+
+
+@pytest.mark.everywhere
+def test_another_device_renames_and_edits_the_same_subscription(visit, space):
+    texts = toy.texts("sport/sailing", 60)
+    word = toy.model().profile(texts).interests[0].keywords[0]
+    desk = visit(space.url).sign_in(space.token)
+    desk.choose({f"{number}.txt": text for number, text in enumerate(texts)})
+    desk.button(word).first.click()
+    desk.subscribe()
+    made = stored(space)["profile"]
+    assert (size(made), made["disabled"]) == (60, [word])
+
+    phone = visit(space.url, viewport=PHONE).sign_in(space.token)
+    phone.go("Change")
+    expect(phone.page.get_by_text("from 60 examples")).to_be_visible()
+    phone.page.get_by_label("Name", exact=True).fill("Boats")
+    desk.go("Change")
+    expect(desk.examples).to_have_count(60)
+    save(phone)
+    assert stored(space)["profile"] == made
+
+    phone.go("Change")
+    phone.page.get_by_text("Strict", exact=True).click()
+    phone.paste(toy.text("home/baking"))
+    save(phone)
+    desk.type_phrase("regatta")  # in a form that it opened before both changes
+    save(desk)
+    final = stored(space)
+    assert (final["name"], size(final["profile"])) == ("Boats", 61)
+    assert [final["profile"][name] for name in ("strictness", "keywords", "disabled")] == [
+        "strict",
+        ["regatta"],
+        [word],
+    ]
+
+
+def test_saving_and_undoing_on_one_device_keep_the_newer_marks_of_another(visit, user):
+    user.subscribe(user.model.profile(VOLCANOES))
+    for title, text in zip(("First", "Second", "Third"), VOLCANOES, strict=False):
+        user.publish({title: text}, title=title)
+    desk = visit(user.url).sign_in(user.token)
+    phone = visit(user.url).sign_in(user.token)
+    desk.mark("First", "More like this")
+    desk.go("Change")
+    desk.page.get_by_text("Many", exact=True).click()
+    phone.mark("Second", "More like this")
+    save(desk)
+    assert len(stored(user)["profile"]["marks"]) == 2
+
+    phone.mark("Third", "More like this")
+    desk.mark("First", "More like this", pressed=False)
+    ids = {item["id"]: item["title"] for item in user.feed(stored(user)["id"])}
+    assert [ids[mark["notification"]] for mark in stored(user)["profile"]["marks"]] == ["Second", "Third"]
+
+
+@pytest.mark.everywhere
+def test_what_is_typed_or_still_being_read_counts_and_gives_the_name(visit, user):
+    visitor = visit(user.url).sign_in(user.token)
+    page = visitor.page
+    held = []
+    page.route("**/files/pdf.js", lambda route: held.append(route))
+    visitor.choose({"paper.pdf": pdf(*VOLCANOES[1].split(", "))})
+    page.get_by_role("textbox", name="Text", exact=True).fill(VOLCANOES[2])
+    page.get_by_role("textbox", name="Word or phrase").fill("Volcanic ash")
+    visitor.button("Subscribe").click()
+    expect(visitor.button("Subscribe")).to_have_attribute("aria-busy", "true")
+    visitor.until(lambda: held)
+    held[0].continue_()
+    visitor.await_state("Live")
+    profile = stored(user)["profile"]
+    assert (size(profile), profile["keywords"]) == (2, ["volcanic ash"])
+    expect(page.get_by_role("heading", level=1)).to_have_text(re.compile("^volcanic ash, (lava|magma|crater|volcano)"))
+
+
+def test_what_cannot_be_added_stops_the_subscription_and_a_removal_is_one_with_undo(visit, space):
+    visitor = visit(space.url).sign_in(space.token)
+    visitor.choose({f"{number}.txt": text for number, text in enumerate(toy.texts("sport/sailing", 3))})
+    visitor.button("Remove 0").dblclick(delay=50)
+    expect(visitor.examples).to_contain_text(["1", "2"])
+    visitor.button("Undo").click()
+    expect(visitor.examples).to_contain_text(["0", "1", "2"])
+    for name, reason in (("Text", "Not everything could be added"), ("Word or phrase", "no keyword for “zzz”")):
+        visitor.page.get_by_role("textbox", name=name, exact=True).fill("zzz")
+        visitor.button("Subscribe").click()
+        visitor.await_state(reason)
+    assert space.call("GET", "/v1/subscriptions", 200)["items"] == []
+
+
+def test_on_a_phone_every_subscription_is_in_reach_even_offline(visit, user):
+    names = ["Volcanoes and their eruptions", *(f"Subject number {number}" for number in range(6)), "Football"]
+    for name in names:
+        user.subscribe(user.model.profile(FOOTBALL if name == "Football" else VOLCANOES[:1]), name=name)
+    user.publish({"lava": VOLCANOES[0]}, title="Lava")
+    phone = visit(user.url, viewport=PHONE).sign_in(user.token)
+    expect(phone.titles).to_have_text(["Lava"])
+    for link in phone.page.get_by_role("navigation", name="Subscriptions").get_by_role("link").all():
+        expect(link).to_be_in_viewport(ratio=1)
+
+    phone.page.route("**/v1/**", lambda route: route.abort())
+    phone.go("Football")
+    expect(phone.page.get_by_role("heading", level=1)).to_have_text("Football")
+    expect(phone.page.get_by_text("will appear when the server can be reached")).to_be_visible()
+    phone.go(names[0])
+    expect(phone.titles).to_have_text(["Lava"])
+    phone.await_state("Reconnecting")
