@@ -1,5 +1,6 @@
 export const utf8 = (text) => new TextEncoder().encode(text);
 export const hex = (bytes) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+export const randomHex = (size) => hex(crypto.getRandomValues(new Uint8Array(size)));
 export const viewOf = (bytes) => new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 
 export function join(pieces) {

@@ -2,14 +2,14 @@
 // element. The signal ends whatever the view left running.
 
 import { forget, isSignedIn, keptToken, noteOwner, signIn, signOut } from "./accounts.js";
-import { action, check, failure, field, fill, h, sentence, toast } from "./dom.js";
+import { action, failure, fill, h, ignoreRepeatedPresses, sentence, toast } from "./dom.js";
 import { editorView } from "./editor.js";
 import { feedView } from "./feed.js";
 import { operateView } from "./operate.js";
 import { publishView } from "./publish.js";
 import { Session } from "./session.js";
+import { welcome } from "./welcome.js";
 
-const MODEL_POLL_MS = 30_000;
 const SECTIONS = [
   { name: "feed", label: "Feed", role: "subscriber" },
   { name: "publish", label: "Publish", role: "publisher" },
@@ -26,6 +26,7 @@ const VIEWS = new Map([
 const main = document.querySelector("main");
 const sections = document.getElementById("sections");
 const account = document.getElementById("account");
+const offer = document.getElementById("offer");
 let session = null;
 let shown = new AbortController();
 
@@ -60,6 +61,7 @@ const failureWithRetry = (error, retry) => h("div.stack", failure(error), h("div
 
 function endSession() {
   leaveView();
+  fill(offer);
   session?.end();
   session = null;
 }
@@ -96,46 +98,40 @@ function askForToken(error) {
   endSession();
   fill(sections);
   fill(account);
-  const token = h("input", { type: "password", required: true, autocomplete: "current-password", spellcheck: "false" });
-  const lasting = h("input", { type: "checkbox" });
-  const fault = h("div.stack", error && failure(error));
-  const submit = async () => {
-    try {
-      const opened = await Session.open(token.value.trim());
-      await signIn(opened, lasting.checked);
-      await enter(opened);
-    } catch (refusal) {
-      fill(fault, failure(explained(refusal)));
-    }
+  const submit = async (token, lasting) => {
+    const opened = await Session.open(token, showAway).catch((refusal) => {
+      throw explained(refusal);
+    });
+    await signIn(opened, lasting);
+    await enter(opened);
+  };
+  fill(main, welcome(submit, error));
+  main.querySelector("input").focus();
+}
+
+function showAway(away) {
+  const notice = h("p.notice.bad", { role: "alert" }, "The server is not answering. This page keeps trying.");
+  fill(document.getElementById("connection"), away && notice);
+}
+
+/** A link has no form with a box to tick. */
+function offerToStay(opened) {
+  const stay = async () => {
+    await signIn(opened, true);
+    fill(offer);
   };
   fill(
-    main,
+    offer,
     h(
-      "div.stack.welcome",
-      h("h1", "Hear when a document like yours appears"),
+      "div.notice.calm.row",
+      h("span.grow", "You are signed in until this tab closes."),
       h(
-        "p",
-        "Show likewire a few examples, or name a subject, and it tells you when someone publishes on it. " +
-          "Documents are read in this browser, and their text stays here.",
-      ),
-      h(
-        "form.card.stack",
-        field("Token", token),
-        check("Stay signed in on this device", lasting),
-        fault,
-        action(".primary", "Sign in", submit, { type: "submit" }),
-      ),
-      h(
-        "p.hint",
-        "Ask the server’s operator for a token. If that is you, ",
-        h("code", "likewire serve"),
-        " keeps yours in ",
-        h("code", "operator-token"),
-        ", in the folder that it names as it starts.",
+        "div.row",
+        action(".small", "Stay signed in on this device", stay),
+        action(".small.quiet", "Not now", () => fill(offer)),
       ),
     ),
   );
-  token.focus();
 }
 
 /** The token of a sign-in link. Browsers never send a fragment, and this takes it out of the address bar. */
@@ -149,8 +145,11 @@ function takeLinkedToken() {
 /** Goes on with the token that this tab or device has kept. */
 async function resume(token) {
   try {
-    const opened = await Session.open(token);
-    if (!isSignedIn(token)) return await start();
+    const opened = await Session.open(token, showAway);
+    if (!isSignedIn(token)) {
+      opened.end();
+      return await start();
+    }
     noteOwner(opened);
     return await enter(opened);
   } catch (error) {
@@ -167,10 +166,12 @@ async function start(linked) {
     linked && linked !== kept && (!kept || confirm("This link signs you in with another token. Use it?"));
   if (!switching) return kept ? resume(kept) : askForToken();
   try {
-    const opened = await Session.open(linked);
+    const opened = await Session.open(linked, showAway);
     endSession();
     await signIn(opened, false);
-    return await enter(opened);
+    const entered = enter(opened);
+    offerToStay(opened);
+    return await entered;
   } catch (error) {
     if (error.status !== 401)
       return fill(
@@ -181,11 +182,6 @@ async function start(linked) {
     await resume(kept);
     return toast(sentence(explained(error).message));
   }
-}
-
-/** Every answer names the active model, so a page that is only watching asks now and then. */
-function pollActiveModel() {
-  if (!document.hidden) session?.send("GET", "whoami").catch(() => {});
 }
 
 addEventListener("hashchange", () => {
@@ -203,6 +199,5 @@ for (const type of ["dragover", "drop"]) {
 addEventListener("storage", followOtherTabs);
 addEventListener("pageshow", followOtherTabs);
 document.addEventListener("visibilitychange", followOtherTabs);
-document.addEventListener("visibilitychange", pollActiveModel);
-setInterval(pollActiveModel, MODEL_POLL_MS);
+ignoreRepeatedPresses();
 start(takeLinkedToken());

@@ -1,6 +1,8 @@
 // Making elements. Strings only ever become text nodes, so nothing that a publisher writes can become markup.
 
 const TOAST_MS = 6000;
+const UNDO_MS = 15_000;
+const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const nodes = (children) =>
   children.flat(Infinity).filter((child) => child instanceof Node || typeof child === "string");
 
@@ -37,6 +39,7 @@ export const lastNames = (topics) => topics.map((topic) => topicName(topic.split
 export const field = (label, input) => h("label.field", label, input);
 export const check = (label, input) => h("label.check", input, label);
 export const chips = (words) => words.map((word) => h("bdi.chip", word));
+export const time = (iso) => h("time", { datetime: iso }, WHEN.format(new Date(iso)));
 export const failure = (error) => h("p.notice.bad", { role: "alert" }, sentence(error.message));
 
 export const table = (header, rows) =>
@@ -60,11 +63,30 @@ export const table = (header, rows) =>
     ),
   );
 
-export function toast(text) {
-  const message = h("p", text);
+/** With `undo`, it has a button that calls that. */
+export function toast(text, undo) {
+  const onUndo = async () => {
+    await undo();
+    toast("Undone.");
+  };
+  const message = h("p", text, undo && action(".small", "Undo", onUndo));
   fill(document.getElementById("toast"), message);
-  setTimeout(() => message.remove(), TOAST_MS);
+  setTimeout(() => message.remove(), undo ? UNDO_MS : TOAST_MS);
 }
+
+/** The first press may move another button under the pointer or the focus, so a double click or a held key is one. */
+export function ignoreRepeatedPresses() {
+  const ignore = (event) => {
+    if (!event.target.closest?.("button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", (event) => event.detail > 1 && ignore(event), { capture: true });
+  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && ignore(event), { capture: true });
+}
+
+/** The list with the item put back where it was. */
+export const restored = (list, item, place) => (list.includes(item) ? list : list.toSpliced(place, 0, item));
 
 /** A button that cannot be pressed again while its action runs, and that reports the action's failure. */
 export function action(kind, label, run, attributes = {}) {

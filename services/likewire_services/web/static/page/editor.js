@@ -1,14 +1,15 @@
 // Making or changing a subscription: examples, keywords, marks, and strictness with a preview.
 
 import { NAME_CHARACTERS, SENT_EXAMPLES } from "../encoder/limits.js";
-import { action, check, counted, failure, field, fill, h, number, sentence } from "./dom.js";
+import { action, check, counted, failure, field, fill, h, number, restored, sentence, toast } from "./dom.js";
 import { intake } from "./intake.js";
 import { Keywords } from "./keywords.js";
 import { Marks, marksCard } from "./marks.js";
 import { heading, reason } from "./notification.js";
-import { deleteSubscription, nameOf, newRecipe, openRecipe, requestOf, saveRecipe } from "./recipes.js";
-import { pause } from "./session.js";
+import { NewRecipe, StoredRecipe } from "./recipes.js";
 import { Feed } from "./stream.js";
+import { forgetSubscriptions, nameOf } from "./subscriptions.js";
+import { pause } from "./waiting.js";
 
 const DEBOUNCE_SECONDS = 0.15;
 const PREVIEWED = 5;
@@ -24,13 +25,19 @@ const step = (title, ...content) => h("section.card.stack", h("h2", title), cont
 class Editor {
   #documents = h("ul.documents.divided", { "aria-label": "Examples" });
   #keywords;
+  #intake;
   #preview = h("div.stack", { "aria-live": "polite" });
   #name = h("input", { maxlength: NAME_CHARACTERS.most });
   #building = new AbortController();
 
-  constructor(session, signal, { subscription, recipe, whole, marks, seen }) {
-    Object.assign(this, { session, signal, subscription, recipe, whole, marks, seen });
-    this.#keywords = new Keywords(session, recipe, (change) => this.#refresh(change));
+  constructor(session, signal, { recipe, marks, seen }) {
+    const { subscription } = recipe;
+    Object.assign(this, { session, signal, subscription, recipe, marks, seen });
+    const changed = (change) => this.#refresh(change);
+    const typed = () => this.#enableSaving();
+    const take = (found, model) => this.#add(found, model);
+    this.#keywords = new Keywords(session, recipe, changed, typed);
+    this.#intake = intake(session, signal, { take, changed, typed, command: "subscribe" });
     this.#name.value = subscription?.name ?? "";
     session.addEventListener("model", () => this.#refresh(), { signal });
     marks?.addEventListener("change", () => this.#refresh());
@@ -38,19 +45,18 @@ class Editor {
   }
 
   render() {
-    const { session, signal, subscription, marks, seen } = this;
-    const take = (found, model) => this.#add(found, model);
+    const { recipe, subscription, marks, seen } = this;
     this.saveButton = action(".primary", subscription ? "Save" : "Subscribe", () => this.#save(), { type: "submit" });
     this.backfill = h("input", { type: "checkbox", checked: true });
     this.#refresh();
     return h(
       "div.stack",
       h("h1", subscription ? `Change “${nameOf(subscription)}”` : "What would you like to hear about?"),
-      !this.whole &&
+      recipe.unlisted > 0 &&
         h(
-          "p.notice",
-          "This subscription was made elsewhere, from more documents than the server keeps. " +
-            "Saving builds it again from the sample below.",
+          "p.notice.calm",
+          `It was made elsewhere, from ${counted(recipe.texts.length + recipe.unlisted, "example")}. ` +
+            `The server keeps the ${number(recipe.texts.length)} below, and works out any change from them.`,
         ),
       h(
         "div.columns",
@@ -64,7 +70,7 @@ class Editor {
               "Examples say more than a phrase, and about five for each subject work well. " +
                 "Their text stays in this browser. The server is sent each one’s keywords, with counts.",
             ),
-            intake(session, signal, { take, changed: () => this.#refresh(), command: "subscribe" }),
+            this.#intake.element,
             this.#documents,
           ),
           marks !== undefined && marksCard(marks, seen),
@@ -96,7 +102,7 @@ class Editor {
     const { texts } = this.recipe;
     if (texts.some((entry) => entry.text === text)) return;
     if (texts.length >= SENT_EXAMPLES.most) {
-      throw Object.assign(new Error(`this page takes no more than ${SENT_EXAMPLES.most} examples`), {
+      throw Object.assign(new Error(`this page takes no more than ${SENT_EXAMPLES.most} examples, so this and what follows are left out`), {
         code: "needs_command",
       });
     }
@@ -132,7 +138,12 @@ class Editor {
   #showDocuments() {
     const row = (list) => (entry, place) => {
       const words = Object.keys(entry.example.keywords);
-      const onclick = () => this.#refresh({ [list]: this.recipe[list].filter((each) => each !== entry) });
+      const onclick = () => {
+        this.#refresh({ [list]: this.recipe[list].filter((each) => each !== entry) });
+        toast("Removed.", () => {
+          this.#refresh({ [list]: restored(this.recipe[list], entry, place) });
+        });
+      };
       return h(
         "li.row.unbroken",
         h(
@@ -174,15 +185,23 @@ class Editor {
     );
   }
 
+  get #empty() {
+    return !this.recipe.texts.length && !this.recipe.keywords.length;
+  }
+
+  #enableSaving() {
+    this.saveButton.disabled = this.#empty && !this.#intake.pending && !this.#keywords.pending;
+  }
+
   /** Applies a change, and has the server build the profile and try it. A later change cancels this. */
   async #refresh(change = {}) {
     const { recipe, session } = this;
     Object.assign(recipe, change);
     this.#building.abort();
     const { signal } = (this.#building = new AbortController());
-    const empty = !recipe.texts.length && !recipe.keywords.length;
+    const empty = this.#empty;
     if (empty) this.#keywords.interests = [];
-    this.saveButton.disabled = empty;
+    this.#enableSaving();
     this.#showDocuments();
     this.#keywords.show();
     this.#preview.classList.toggle("stale", !empty);
@@ -190,9 +209,9 @@ class Editor {
     try {
       await pause(DEBOUNCE_SECONDS, signal);
       await this.#followModel();
-      const { profile, interests } = await session.call("POST", "profiles", { json: requestOf(recipe), signal });
+      const { profile, interests, subject } = await recipe.build(signal);
       this.#keywords.interests = interests;
-      this.#name.placeholder = nameOf({ interests });
+      this.#name.placeholder = subject;
       this.#keywords.show();
       const marked = { ...profile, marks: this.marks?.list ?? [] };
       this.#showPreview(await session.call("POST", "previews", { json: { profile: marked }, signal }));
@@ -213,19 +232,19 @@ class Editor {
   }
 
   async #save() {
-    const since = !this.subscription && this.backfill.checked ? "earliest" : "now";
+    await this.#keywords.settle();
+    await this.#intake.settle();
     await this.#followModel();
-    const { id } = await saveRecipe(this.session, this.subscription?.id, this.recipe, {
-      name: this.#name.value.trim() || null,
-      since,
-    });
+    const id = await this.recipe.save(this.#name.value.trim() || null, this.backfill.checked ? "earliest" : "now");
+    forgetSubscriptions(this.session);
     if (!this.subscription) this.session.drafts.delete("recipe");
     location.hash = `#/feed/${id}`;
   }
 
   async #delete() {
     if (!confirm(`Delete “${nameOf(this.subscription)}” and its feed?`)) return;
-    await deleteSubscription(this.session, this.subscription.id);
+    await this.recipe.delete();
+    forgetSubscriptions(this.session);
     location.hash = "#/feed";
   }
 }
@@ -233,10 +252,10 @@ class Editor {
 export async function editorView(session, signal, id) {
   if (id) {
     const feed = new Feed(session, id);
-    const [opened] = await Promise.all([openRecipe(session, id), feed.restore()]);
-    const marks = new Marks(session, id, opened.subscription.profile);
-    return new Editor(session, signal, { ...opened, marks, seen: feed.entries }).render();
+    const [recipe] = await Promise.all([StoredRecipe.open(session, id), feed.restore()]);
+    const marks = new Marks(session, id, recipe.subscription.profile);
+    return new Editor(session, signal, { recipe, marks, seen: feed.entries }).render();
   }
-  if (!session.drafts.has("recipe")) session.drafts.set("recipe", newRecipe());
-  return new Editor(session, signal, { recipe: session.drafts.get("recipe"), whole: true }).render();
+  if (!session.drafts.has("recipe")) session.drafts.set("recipe", new NewRecipe(session));
+  return new Editor(session, signal, { recipe: session.drafts.get("recipe") }).render();
 }

@@ -1,26 +1,33 @@
 // The list of subscriptions, and the live feed of one.
 
 import { counted, failure, fill, h } from "./dom.js";
+import { downloadButton } from "./download.js";
 import { editorView } from "./editor.js";
 import { markButtons, Marks, showMark } from "./marks.js";
-import { byline, heading, reason, titleOf } from "./notification.js";
-import { nameOf, ownSubscriptions } from "./recipes.js";
+import { byline, heading, reason, titleOf, webUrl } from "./notification.js";
 import { Feed } from "./stream.js";
+import { fetchSubscriptions, knownSubscriptions, nameOf, subscriptionLinks } from "./subscriptions.js";
 
 const PAGE = 50;
-const STATES = { "catching-up": "Catching up…", live: "Live", away: "Reconnecting…" };
+const STATES = {
+  connecting: "Connecting…",
+  "catching-up": "Catching up…",
+  live: "Live",
+  away: "Reconnecting…",
+  stopped: "Stopped",
+};
 const GAPS = {
   expired: "Some documents expired here before you read them. Any matches among them are missing.",
   restored: "The server no longer knew your place, so the feed began again here.",
 };
 
-function card(item, marks, arrived) {
+function card(session, item, marks, arrived) {
   return h(
     `li.card.notification${arrived ? ".arrived" : ""}`,
     h("header", heading("h2", item), byline(item)),
     item.preview && h("blockquote", { dir: "auto" }, item.preview),
     reason(item),
-    markButtons(marks, item),
+    h("div.row.actions", markButtons(marks, item), !webUrl(item.url) && downloadButton(session, item, titleOf(item))),
   );
 }
 
@@ -41,20 +48,22 @@ function nothingYet(session) {
   );
 }
 
-async function liveFeed(session, signal, subscription) {
-  const feed = new Feed(session, subscription.id);
+async function liveFeed(session, signal, id, title) {
+  const feed = new Feed(session, id);
   const marks = new Marks(session, feed.id);
-  await Promise.all([marks.load(), feed.restore()]);
+  await feed.restore();
   const cards = new WeakMap();
-  const state = h("span.state", { role: "status" }, "Connecting…");
+  const state = h("span.state", { role: "status" });
   const news = h("p.unseen", { role: "status" });
   const fault = h("div.stack");
   const list = h("ol.stack", { "aria-label": "Notifications" });
   const empty = Object.assign(nothingYet(session), { hidden: true });
+  const unknown = h("p.card.empty", "This feed’s matches will appear when the server can be reached.");
   const dropped = h("p.hint");
   const older = h("button", { type: "button" }, "Show older");
   let shown = PAGE;
   let unseen = 0;
+  let followed = "connecting";
 
   /** Cards that stay are not touched, so focus and selection survive an arrival. */
   function showEntries(arrived = []) {
@@ -62,8 +71,9 @@ async function liveFeed(session, signal, subscription) {
       .slice(-shown)
       .reverse()
       .map((entry) => {
-        if (!cards.has(entry))
-          cards.set(entry, entry.gap ? h("li.notice", GAPS[entry.gap]) : card(entry, marks, arrived.includes(entry)));
+        const make = () =>
+          entry.gap ? h("li.notice", GAPS[entry.gap]) : card(session, entry, marks, arrived.includes(entry));
+        if (!cards.has(entry)) cards.set(entry, make());
         if (!entry.gap) showMark(cards.get(entry), marks.rightOf(entry.id));
         return cards.get(entry);
       });
@@ -80,10 +90,17 @@ async function liveFeed(session, signal, subscription) {
     );
   }
 
-  function report(now, arrived) {
+  function showState() {
+    const now = session.away && followed !== "stopped" ? "away" : followed;
     if (state.textContent !== STATES[now]) state.textContent = STATES[now];
     state.classList.toggle("good", now === "live");
-    empty.hidden = feed.entries.length > 0 || now === "catching-up";
+    empty.hidden = feed.entries.length > 0 || now !== "live";
+    unknown.hidden = feed.entries.length > 0 || now !== "away";
+  }
+
+  function report(now, arrived) {
+    followed = now;
+    showState();
     showEntries(arrived);
     if (arrived.length) news.textContent = `New: ${titleOf(arrived.at(-1))}`;
     countUnseen(arrived.length);
@@ -91,7 +108,7 @@ async function liveFeed(session, signal, subscription) {
 
   function countUnseen(more) {
     unseen = document.hidden ? unseen + more : 0;
-    document.title = `${unseen ? `(${unseen}) ` : ""}${nameOf(subscription)} · likewire`;
+    document.title = `${unseen ? `(${unseen}) ` : ""}${title.textContent} · likewire`;
   }
 
   older.addEventListener("click", () => {
@@ -101,22 +118,26 @@ async function liveFeed(session, signal, subscription) {
   document.addEventListener("visibilitychange", () => countUnseen(0), { signal });
   // Another device may have marked meanwhile. If the server is away, the feed's state says so.
   const reloadMarks = () => {
-    if (!document.hidden) marks.load().catch(() => {});
+    if (!document.hidden && !session.away) marks.load().catch(() => {});
   };
   document.addEventListener("visibilitychange", reloadMarks, { signal });
+  session.addEventListener("connection", reloadMarks, { signal });
+  session.addEventListener("connection", showState, { signal });
   marks.addEventListener("change", () => showEntries());
+  marks.load().catch(() => {});
+  showState();
   showEntries();
   feed.follow(signal, report).catch((error) => {
-    state.textContent = "Stopped";
-    state.classList.remove("good");
+    report("stopped", []);
     fill(fault, failure(error.status === 404 ? new Error("this subscription has been deleted") : error));
   });
   const change = h("a.button.small", { href: `#/edit/${feed.id}` }, "Change");
   return h(
     "section.stack",
-    h("div.row", h("h1.grow", { dir: "auto" }, nameOf(subscription)), state, change),
+    h("div.row", title, state, change),
     fault,
     empty,
+    unknown,
     list,
     older,
     dropped,
@@ -125,21 +146,19 @@ async function liveFeed(session, signal, subscription) {
 }
 
 export async function feedView(session, signal, id) {
-  const subscriptions = await ownSubscriptions(session);
-  if (!subscriptions.length) return editorView(session, signal);
   const wanted = id ?? session.drafts.get("feed");
+  const fetching = fetchSubscriptions(session);
+  const known = knownSubscriptions(session);
+  const subscriptions = known.some((each) => each.id === wanted) ? known : await fetching;
+  if (!subscriptions.length) return editorView(session, signal);
   const current = subscriptions.find((each) => each.id === wanted) ?? subscriptions[0];
   session.drafts.set("feed", current.id);
-  const link = (each) =>
-    h("a", { href: `#/feed/${each.id}`, "aria-current": each === current ? "page" : undefined }, nameOf(each));
-  return h(
-    "div.feed",
-    h(
-      "nav.subscriptions",
-      { "aria-label": "Subscriptions" },
-      subscriptions.map(link),
-      h("a.new", { href: "#/new" }, "+ New", h("span", " subscription")),
-    ),
-    await liveFeed(session, signal, current),
-  );
+  const links = h("nav.subscriptions", { "aria-label": "Subscriptions" }, subscriptionLinks(subscriptions, current.id));
+  const title = h("h1.grow", { dir: "auto" }, nameOf(current));
+  const showFetched = (fetched) => {
+    fill(links, subscriptionLinks(fetched, current.id));
+    title.textContent = nameOf(fetched.find((each) => each.id === current.id) ?? current);
+  };
+  fetching.then(showFetched, () => {}); // if the server is away, the feed's state says so
+  return h("div.feed", links, await liveFeed(session, signal, current.id, title));
 }

@@ -3,9 +3,10 @@
 import { oneLine } from "../files/markup.js";
 import { droppedFiles, readFile } from "../files/read.js";
 import { action, counted, failure, fill, h, sentence } from "./dom.js";
-import { pause } from "./session.js";
+import { pause } from "./waiting.js";
 
 const MOST_REFUSALS = 20;
+const TAKEN_AT_ONCE = 50;
 const TITLE_CHARACTERS = 60;
 const ENCODINGS = {
   "windows-1252": "Western European",
@@ -29,16 +30,21 @@ export function shortened(text, most) {
 
 /**
  * `take(document, model)` is called for each document, and may throw to refuse it. `changed()` follows each batch.
- * `command` is the one that does the same from a terminal.
+ * `typed()` follows each change of `pending`. `command` is the one that does the same from a terminal.
+ *
+ * Gives {element, pending, settle}. `pending` says that files are being read, or that text is typed and not added.
+ * `settle()` waits for the first and adds the second, and throws if any of that was refused.
  */
-export function intake(session, signal, { take, changed, command }) {
+export function intake(session, signal, { take, changed, typed, command }) {
   const progress = h("p.hint", { role: "status" });
   const refusals = h("div.stack.tight");
+  const running = new Set();
   let refused = 0;
+  let full = false;
 
   function refuse(name, error, file) {
     if (++refused > MOST_REFUSALS) return;
-    const quoted = /^[\w.-]+$/.test(name) ? name : "FILE";
+    const quoted = /^[\w.-]+$/.test(file?.name ?? "") ? file.name : "FILE";
     const note = h(
       "div.notice.stack.tight",
       { role: "alert" },
@@ -63,12 +69,13 @@ export function intake(session, signal, { take, changed, command }) {
     refusals.append(note);
   }
 
-  function tryTake(found, model) {
+  function tryTake(found, model, file) {
     try {
       take(found, model);
       return true;
     } catch (error) {
-      refuse(found.title, error);
+      refuse(found.title, error, file);
+      full = error.code === "needs_command";
       return false;
     }
   }
@@ -77,29 +84,45 @@ export function intake(session, signal, { take, changed, command }) {
     progress.textContent = `Reading ${file.name}…`;
     await pause(0);
     try {
-      for (const found of await readFile(file, encoding)) tryTake(found, model);
+      for (const [place, found] of (await readFile(file, encoding)).entries()) {
+        if (place % TAKEN_AT_ONCE === TAKEN_AT_ONCE - 1) await pause(0);
+        if (!full) tryTake(found, model, file);
+      }
     } catch (error) {
       refuse(file.name, error, file);
     }
   }
 
-  async function batch(work, fresh = true) {
-    if (fresh) fill(refusals);
-    refused = 0;
+  function batch(work, fresh = true) {
+    if (!running.size) {
+      if (fresh) fill(refusals);
+      refused = 0;
+      full = false;
+    }
+    const done = run(work).finally(() => {
+      running.delete(done);
+      changed();
+    });
+    running.add(done);
+    typed();
+    return done;
+  }
+
+  async function run(work) {
     progress.textContent = "Fetching the model…";
     try {
       await work(await session.model());
     } catch (error) {
+      refused++;
       refusals.append(failure(error));
     }
     progress.textContent =
       refused > MOST_REFUSALS ? `${counted(refused - MOST_REFUSALS, "more document")} could not be added.` : "";
-    changed();
   }
 
   const takeFiles = (files) =>
     batch(async (model) => {
-      for (const file of await files) await takeFile(file, model);
+      for (const file of await files) if (!full) await takeFile(file, model);
     });
 
   const chooser = h("input", { type: "file", multiple: true, hidden: true });
@@ -125,7 +148,10 @@ export function intake(session, signal, { take, changed, command }) {
     });
   }
   const addText = action("", "Add text", takeText);
-  const showNextStep = () => addText.classList.toggle("primary", pasted.value !== "");
+  function showNextStep() {
+    addText.classList.toggle("primary", pasted.value !== "");
+    typed();
+  }
   pasted.addEventListener("input", showNextStep);
   function setText(text) {
     pasted.value = text;
@@ -137,7 +163,7 @@ export function intake(session, signal, { take, changed, command }) {
     h(
       "div.drop",
       h("button", { type: "button", onclick: () => chooser.click() }, "Choose files"),
-      h("p.hint", "or drop them here", h("br"), "Text, Markdown, HTML, mail, DOCX, ODT, EPUB"),
+      h("p.hint", "or drop them here", h("br"), "PDF, DOCX, text, web pages, mail, tables, reference exports and more"),
       chooser,
     ),
     pasted,
@@ -154,5 +180,19 @@ export function intake(session, signal, { take, changed, command }) {
     addEventListener(type, follow, { signal });
   }
   session.model().catch(() => {}); // prefetched; a failure shows when the model is needed
-  return element;
+  return {
+    element,
+    get pending() {
+      return running.size > 0 || pasted.value.trim() !== "";
+    },
+    async settle() {
+      if (!this.pending) return;
+      const before = running.size ? refused : 0;
+      if (pasted.value.trim()) takeText();
+      while (running.size) await Promise.all(running);
+      if (refused === before) return;
+      refusals.scrollIntoView({ block: "nearest" });
+      throw new Error("not everything could be added: see why, and then press again");
+    },
+  };
 }

@@ -1,7 +1,7 @@
 // A profile's interests, with a switch for each keyword, and a form to add a word or phrase.
 
 import { tokens } from "../encoder/index.js";
-import { action, counted, fill, h, keywordSwitch, toast } from "./dom.js";
+import { action, counted, fill, h, keywordSwitch } from "./dom.js";
 
 const FIRST_KEYWORDS = 14;
 const LONGEST_KEYWORD = 100;
@@ -24,11 +24,21 @@ export class Keywords {
     required: true,
   });
 
-  /** `change(fields)` is called with the recipe's fields that the user changes. */
-  constructor(session, recipe, change) {
+  /** `change(fields)` is called with the recipe's fields that the user changes, and `typed()` on each key. */
+  constructor(session, recipe, change, typed) {
+    this.#input.addEventListener("input", typed);
     Object.assign(this, { session, recipe, change });
     const add = action("", "Add", () => this.#add(), { type: "submit", "aria-label": "Add word or phrase" });
     this.form = h("form.row.unbroken", this.#input, add);
+  }
+
+  get pending() {
+    return this.#input.value.trim() !== "";
+  }
+
+  /** Adds what is typed and not yet added. Throws if it cannot. */
+  async settle() {
+    if (this.pending) await this.#add();
   }
 
   show() {
@@ -78,7 +88,7 @@ export class Keywords {
   async #add() {
     const word = this.#input.value.trim().toLowerCase();
     const model = await this.session.model();
-    if (!Object.keys(model.example(word).keywords).length) return toast(`The model has no keyword for “${word}”.`);
+    if (!Object.keys(model.example(word).keywords).length) throw new Error(`the model has no keyword for “${word}”`);
     const { keywords, disabled } = this.recipe;
     this.#input.value = "";
     this.change({ keywords: [...new Set([...keywords, word])], disabled: disabled.filter((each) => each !== word) });

@@ -32,10 +32,11 @@ export class Marks extends EventTarget {
 
   /** Marks the notification so, or takes its mark back if it is already marked so. */
   toggle(notification, right) {
+    // What the press means depends on what its button showed, and not on what the list has become by its turn.
+    const undoing = this.rightOf(notification) === right;
     return this.#enqueue(async () => {
       const path = `subscriptions/${this.id}/marks/${encodeURIComponent(notification)}`;
-      const undoing = this.rightOf(notification) === right;
-      await (undoing ? this.session.call("DELETE", path) : this.session.call("PUT", path, { json: { right } }));
+      await (undoing ? this.session.delete(path) : this.session.call("PUT", path, { json: { right } }));
       await this.#fetch();
       toast(undoing ? "The mark is taken back." : verdictOf(right).done);
     });

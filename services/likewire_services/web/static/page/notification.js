@@ -1,9 +1,8 @@
 // The parts of a notification. Its title, url and preview are untrusted text.
 
-import { chips, h, lastNames, topicName } from "./dom.js";
+import { chips, h, lastNames, time, topicName } from "./dom.js";
 
 const NAMING_KEYWORDS = 3;
-const WHEN = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 
 /** The URL if it is an absolute http or https one, else null. */
 export function webUrl(text) {
@@ -17,8 +16,9 @@ export function webUrl(text) {
 
 /** A stream's topic is named by other documents' words, so the document's own say more. */
 export function titleOf({ title, topics, keywords, stream }) {
+  if (title?.trim()) return title.trim();
   const subject = stream ? keywords.slice(0, NAMING_KEYWORDS).join(", ") : lastNames(topics.slice(0, 1));
-  return title?.trim() || (subject ? `A document on ${subject}` : "An untitled document");
+  return subject ? `A document on ${subject}` : "An untitled document";
 }
 
 export function heading(tag, item) {
@@ -34,11 +34,10 @@ export function heading(tag, item) {
 export function byline(item) {
   const host = webUrl(item.url)?.host;
   const facts = [item.publisher, item.source, host, !item.title && !host && item.document].filter(Boolean);
-  const time = h("time", { datetime: item.published_at }, WHEN.format(new Date(item.published_at)));
   return h(
     "p.hint",
     facts.map((fact) => [h("bdi", fact), " · "]),
-    time,
+    time(item.published_at),
   );
 }
 

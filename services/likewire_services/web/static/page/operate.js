@@ -1,9 +1,9 @@
 // The operator's view: traffic, the services' lag, the topics with their keyword lists, and sign-in links.
 
-import { NAME_CHARACTERS } from "../encoder/limits.js";
-import { action, check, counted, failure, field, fill, h, number, table, toast } from "./dom.js";
-import { every } from "./session.js";
+import { counted, failure, fill, h, number, table } from "./dom.js";
+import { invitationCards } from "./invitations.js";
 import { topicCards } from "./topics.js";
+import { every } from "./waiting.js";
 
 const STATUS_SECONDS = 5;
 
@@ -32,18 +32,19 @@ function chart(minutes) {
   ];
 }
 
-function statusCards({ ready, services, traffic }) {
+function statusCards({ ready, services, traffic }, away) {
+  const state = ready ? "Ready" : "Not ready";
   const figure = (name, value) => h("div.card", h("dt.hint", name), h("dd", value));
   const lags = services.map(({ lag }) => lag).filter((lag) => lag !== null);
   const row = ({ name, replicas, ready: up, lag }) => [
     name,
-    h(`span.state${up && up === replicas ? ".good" : ""}`, `${up} of ${replicas}`),
+    h(`span.state${!away && up && up === replicas ? ".good" : ""}`, `${up} of ${replicas}`),
     lag === null ? "–" : number(lag),
   ];
   return [
     h(
       "dl.figures",
-      figure("Server", ready ? "Ready" : "Not ready"),
+      figure("Server", away ? "No answer" : state),
       figure("Documents, last hour", traffic ? number(sum(traffic.documents)) : "–"),
       figure("Code bytes, last hour", traffic ? number(sum(traffic.code_bytes)) : "–"),
       figure("Greatest lag, records", lags.length ? number(Math.max(...lags)) : "–"),
@@ -64,59 +65,26 @@ function statusCards({ ready, services, traffic }) {
   ];
 }
 
-function invitation(session) {
-  const name = h("input", { required: true, maxlength: NAME_CHARACTERS.most });
-  const publisher = h("input", { type: "checkbox" });
-  const result = h("div.stack.tight");
-  const makeLink = async (json) => {
-    const { id, token } = await session.call("POST", "tokens", { json, once: true });
-    const link = h("input", { readonly: true, value: `${location.origin}${location.pathname}#token=${token}` });
-    fill(
-      result,
-      field(`Sign-in link for ${json.principal}`, link),
-      h("p.hint", "It is shown this once, and works until ", h("code", `likewire token revoke ${id}`), "."),
-    );
-    link.select();
-    toast("The link is ready to copy.");
-  };
-  const invite = async () => {
-    const principal = name.value.trim();
-    const roles = publisher.checked ? ["subscriber", "publisher"] : ["subscriber"];
-    fill(result);
-    try {
-      await makeLink({ principal, roles, new_principal: true });
-    } catch (error) {
-      if (error.code !== "name_in_use") throw error;
-      const another = action(".quiet", `It is the same ${principal}: make another link`, () =>
-        makeLink({ principal, roles }),
-      );
-      fill(result, failure(error), h("div", another));
-    }
-  };
-  return h(
-    "div.columns",
-    h(
-      "form.card.stack",
-      h("h2", "Invite someone"),
-      field("Their name", name),
-      check("They may publish too", publisher),
-      h("div", action("", "Make a sign-in link", invite, { type: "submit" })),
-      result,
-    ),
-  );
-}
-
 export async function operateView(session, signal) {
   const fault = h("div.stack");
   const status = h("div.stack");
+  let latest;
+  let error;
+  const show = () => {
+    const stale = session.away || error !== undefined;
+    fill(fault, error && !session.away && failure(error));
+    fill(status, latest && statusCards(latest, stale));
+    status.classList.toggle("stale", stale);
+  };
+  session.addEventListener("connection", show, { signal });
   every(STATUS_SECONDS, signal, async () => {
     try {
-      fill(status, statusCards(await session.call("GET", "status", { signal, once: true })));
-      fill(fault);
-    } catch (error) {
-      fill(fault, failure(error));
+      latest = await session.call("GET", "status", { signal, once: true });
+      error = undefined;
+    } catch (caught) {
+      error = caught;
     }
-    status.classList.toggle("stale", fault.hasChildNodes());
+    show();
   });
   return h(
     "div.stack",
@@ -124,6 +92,6 @@ export async function operateView(session, signal) {
     fault,
     status,
     topicCards(session, signal),
-    invitation(session),
+    invitationCards(session, signal),
   );
 }

@@ -1,19 +1,20 @@
-// Publishing: each document is shown as the code that will leave the browser, and can be withdrawn later.
+// Publishing: each document is shown as the code that will leave the browser.
 
 import { hex, utf8 } from "../encoder/bytes.js";
 import { packBatch } from "../encoder/index.js";
 import { BATCH_ITEMS, TITLE_BYTES, URL_BYTES } from "../encoder/limits.js";
 import { sha256 } from "../encoder/sha256.js";
-import { action, check, counted, field, fill, h, keywordSwitch, lastNames, sentence, toast } from "./dom.js";
+import { action, check, counted, field, fill, h, keywordSwitch, lastNames, restored, sentence, toast } from "./dom.js";
 import { intake, shortened } from "./intake.js";
 import { toggled } from "./keywords.js";
 import { webUrl } from "./notification.js";
+import { PublishedList } from "./published.js";
 
 const ID_CHARACTERS = 16;
 const TITLE_CHARACTERS = TITLE_BYTES.most / 4;
 
-/** The same text gets the same id, so it notifies once. Without the token, the id confirms no guess at the text. */
-const idOf = (session, text) => sha256(utf8(`${session.token}\n${sha256(utf8(text))}`)).slice(0, ID_CHARACTERS);
+/** The same text gets the same id, so it notifies once. Without the salt, the id confirms no guess at the text. */
+const idOf = (session, text) => sha256(utf8(`${session.me.salt}\n${sha256(utf8(text))}`)).slice(0, ID_CHARACTERS);
 
 const encoded = (model, text, denied) => ({
   code: model.encode(text, denied),
@@ -24,9 +25,10 @@ const encoded = (model, text, denied) => ({
 
 class PublishForm {
   #cards = h("ul.stack", { "aria-label": "Ready to publish" });
-  #published = h("ul.documents.divided", { "aria-label": "Published" });
-  #history = h("section.card.stack", { hidden: true }, h("h2", "Published from this browser"), this.#published);
-  #send = action(".primary", "Publish", () => this.#publish(), { type: "submit" });
+  #published;
+  #intake;
+  // It is in no form, so that Enter in a field sends nothing.
+  #send = action(".primary", "Publish", () => this.#publish());
   #shown = new Map(); // the code on each document's card
 
   /**
@@ -35,6 +37,10 @@ class PublishForm {
    */
   constructor(session, signal, draft) {
     Object.assign(this, { session, signal, draft });
+    const take = (found, model) => this.#add(found, model);
+    const changed = () => this.#refresh();
+    this.#intake = intake(session, signal, { take, changed, typed: () => this.#enableSending(), command: "publish" });
+    this.#published = new PublishedList(session, signal);
     session.addEventListener("model", () => this.#refresh(), { signal });
   }
 
@@ -44,9 +50,7 @@ class PublishForm {
       this.draft.titles = titles.checked;
       this.#refresh();
     });
-    const take = (found, model) => this.#add(found, model);
     this.#refresh();
-    this.#showPublished();
     return h(
       "div.stack",
       h("h1", "Publish documents"),
@@ -56,12 +60,12 @@ class PublishForm {
           "section.card.stack",
           h("h2", "1. Add documents"),
           h("p.hint", "Each becomes a code of a few bytes, made in this browser. Its text stays here."),
-          intake(this.session, this.signal, { take, changed: () => this.#refresh(), command: "publish" }),
+          this.#intake.element,
         ),
         h(
           "div.stack",
           h(
-            "form.card.stack",
+            "section.card.stack",
             h("h2", "2. See what will be sent"),
             h(
               "p.hint",
@@ -72,22 +76,22 @@ class PublishForm {
             check("Send titles too", titles),
             h("div", this.#send),
           ),
-          this.#history,
+          this.#published.element,
         ),
       ),
     );
   }
 
-  #add({ title, text }, model) {
+  #add({ title, text, url = "" }, model) {
     const { documents, denied } = this.draft;
     const id = idOf(this.session, text);
     if (documents.some((each) => each.id === id)) return;
     if (documents.length >= BATCH_ITEMS.most) {
-      throw Object.assign(new Error(`this page sends no more than ${BATCH_ITEMS.most} at once`), {
+      throw Object.assign(new Error(`this page sends no more than ${BATCH_ITEMS.most} at once, so this and what follows are left out`), {
         code: "needs_command",
       });
     }
-    const one = { id, title: shortened(title, TITLE_CHARACTERS), url: "", text, ...encoded(model, text, denied) };
+    const one = { id, title: shortened(title, TITLE_CHARACTERS), url, text, ...encoded(model, text, denied) };
     if (one.code.length === 1) throw new Error(`it has none of the model’s keywords, which are in “${model.language}”`);
     documents.push(one);
   }
@@ -109,9 +113,13 @@ class PublishForm {
     return model;
   }
 
+  #enableSending() {
+    this.#send.disabled = !this.draft.documents.length && !this.#intake.pending;
+  }
+
   async #refresh() {
     const { draft } = this;
-    this.#send.disabled = !draft.documents.length;
+    this.#enableSending();
     this.#send.textContent = draft.documents.length > 1 ? `Publish ${draft.documents.length}` : "Publish";
     try {
       const model = draft.documents.length ? await this.#encode() : null;
@@ -141,8 +149,15 @@ class PublishForm {
         ...attributes,
       });
     const onclick = () => {
-      this.draft.documents = this.draft.documents.filter((each) => each !== one);
+      const { draft } = this;
+      const place = draft.documents.indexOf(one);
+      draft.documents = draft.documents.filter((each) => each !== one);
       this.#refresh();
+      toast("Removed.", () => {
+        one.outdated = true; // other words may have been kept out since
+        draft.documents = restored(draft.documents, one, place);
+        return this.#refresh();
+      });
     };
     return h(
       "li.card.stack.tight",
@@ -157,6 +172,7 @@ class PublishForm {
       ),
       h("p.hint", `${counted(one.code.length, "byte")}: `, h("code", hex(one.code))),
       topics.length > 0 && h("p.hint", `About ${lastNames(topics)}`),
+      !keywords.length && h("p.notice", "No word of it is left, so it would match nothing."),
       h("div.chips", switches(listed)),
       hashed.length > 0 && [
         h("p.hint", "Sent hashed, since the model does not list them. Anyone who guesses one can check the guess."),
@@ -183,6 +199,8 @@ class PublishForm {
       await this.#refresh();
       throw new Error(`${cause}. Nothing was sent: check the keywords, and publish again`);
     }
+    const blank = documents.find(({ code }) => !model.explain(code).keywords.length);
+    if (blank) throw new Error(`no word of “${blank.title}” is left. Nothing was sent: let a word in, or remove it`);
     return packBatch(
       documents.map(({ id, code, title, url }) => ({ id, code, url, title: draft.titles ? title : null })),
       model.id,
@@ -191,6 +209,10 @@ class PublishForm {
 
   async #publish() {
     const { session, draft } = this;
+    if (this.#intake.pending) {
+      await this.#intake.settle();
+      throw new Error("more has just been added. Nothing was sent: check its keywords, and publish again");
+    }
     const sent = [...this.#shown.keys()];
     if (sent.some(({ url }) => url && !webUrl(url)))
       throw new Error("a link must begin with http:// or https://");
@@ -199,49 +221,22 @@ class PublishForm {
     const again = draft.unanswered?.signature === signature;
     const body = again ? draft.unanswered.body : await this.#pack(sent);
     draft.unanswered = { signature, body };
+    await this.#published.rememberTitles(sent);
     try {
-      await session.request("POST", "codes", {
-        body,
-        headers: { "Content-Type": "application/msgpack", ...(again && { "Likewire-Retry": "1" }) },
-      });
+      const headers = { "Content-Type": "application/msgpack", "Likewire-Keep-Links": "1" };
+      await session.request("POST", "codes", { body, headers: { ...headers, ...(again && { "Likewire-Retry": "1" }) } });
     } catch (error) {
       if (error.status < 500) draft.unanswered = null;
       if (error.code === "retired_model")
         throw new Error("the model has just changed, so the codes are new: publish again");
       throw error;
+    } finally {
+      this.#published.reload();
     }
     draft.unanswered = null;
     draft.documents = draft.documents.filter((each) => !sent.includes(each));
-    await this.#remember(
-      sent,
-      sent.map(({ id, title }) => ({ id, title })),
-    );
     toast(`Published ${counted(sent.length, "document")} in ${counted(body.length, "byte")}.`);
     await this.#refresh();
-  }
-
-  async #remember(removed, added) {
-    const others = (kept) => kept.filter(({ id }) => !removed.some((each) => each.id === id));
-    await this.session.store.update("published", (kept = []) => [...added, ...others(kept)]);
-    await this.#showPublished();
-  }
-
-  async #showPublished() {
-    const kept = (await this.session.store.get("published")) ?? [];
-    const row = ({ id, title }) => {
-      const withdraw = async () => {
-        await this.session.call("POST", "withdrawals", { json: { items: [{ id }] } });
-        await this.#remember([{ id }], []);
-        toast("Withdrawn. Those who have already seen it are not told.");
-      };
-      return h(
-        "li.row.unbroken",
-        h("bdi.grow", title),
-        action(".small.quiet", "Withdraw", withdraw, { "aria-label": `Withdraw ${title}`, "data-key": id }),
-      );
-    };
-    this.#history.hidden = !kept.length;
-    fill(this.#published, kept.map(row));
   }
 }
 

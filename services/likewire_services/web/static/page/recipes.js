@@ -1,88 +1,145 @@
 // A recipe is what a subscription is built from: examples to match and to avoid, and the subscriber's choices. The
 // server's profile holds it. The browser that added the examples also keeps them, since the server has only a sample
 // and no titles. An entry is {title, example}, with `text` until it is saved.
+//
+// `NewRecipe` and `StoredRecipe` have the same methods: `build` tries the recipe, and `save` gives the subscription's id.
 
-import { hex, utf8 } from "../encoder/bytes.js";
+import { randomHex, utf8 } from "../encoder/bytes.js";
 import { SENT_EXAMPLES } from "../encoder/limits.js";
 import { sha256 } from "../encoder/sha256.js";
 
 const MOST_UNLIKE = 48; // the server uses no more
+const CHOICES = ["strictness", "keywords", "disabled"];
 
-export const newRecipe = () => ({
-  texts: [],
-  unlike: [],
-  strictness: "balanced",
-  keywords: [],
-  disabled: [],
-  draft: hex(crypto.getRandomValues(new Uint8Array(16))),
-});
-
-/** Without a name of its own, a subscription takes its one interest's, or the first word of each of its first three. */
-export function nameOf({ name, interests }) {
-  const firsts = interests.slice(0, 3).map((interest) => interest.name.split(", ")[0]);
-  return name || (interests.length === 1 ? interests[0].name : firsts.join(", "));
-}
+const examplesOf = (entries) => entries.map(({ example }) => example);
+const hashOf = (value) => sha256(utf8(JSON.stringify(value)));
+const differ = (a, b) => JSON.stringify(a) !== JSON.stringify(b);
 
 /** The body of a request. It holds keywords and counts, and neither texts nor titles. */
-export function requestOf({ texts, unlike, strictness, keywords, disabled, levels, extend }) {
+function requestOf({ texts, unlike, strictness, keywords, disabled, levels, extend }) {
   const against = unlike.slice(-MOST_UNLIKE);
   const count = Math.min(texts.length, SENT_EXAMPLES.most - against.length);
   // Spread evenly, and ending with the newest.
   const like = Array.from({ length: count }, (_, place) => texts[Math.ceil(((place + 1) * texts.length) / count) - 1]);
-  const examples = (entries) => entries.map(({ example }) => example);
-  return { texts: examples(like), unlike: examples(against), strictness, keywords, disabled, levels, extend };
+  return { texts: examplesOf(like), unlike: examplesOf(against), strictness, keywords, disabled, levels, extend };
 }
 
-function recipeOf({ interests, unlike, strictness, keywords, disabled = [], levels, extend }) {
+function fieldsOf({ interests, unlike, strictness, keywords, disabled = [], levels, extend }) {
   const entry = (example) => ({ title: Object.keys(example.keywords).filter(isNaN).slice(0, 4).join(", "), example });
   const texts = interests.flatMap(({ sample }) => sample.map(entry));
   return { texts, unlike: unlike.map(entry), strictness, keywords, disabled, levels, extend };
 }
 
-const fingerprint = (profile) => sha256(utf8(JSON.stringify(recipeOf(profile))));
+function fingerprint(profile) {
+  const { texts, unlike } = fieldsOf(profile);
+  return hashOf([texts, unlike]);
+}
 
-/** With this browser's examples, unless the profile was changed elsewhere. `whole`: no example is lost. */
-export async function openRecipe(session, id) {
-  const subscription = await session.call("GET", `subscriptions/${id}`);
-  const { profile } = subscription;
-  const kept = await session.store.get(`recipe/${id}`);
-  // A profile of format 1 lacks the words that were switched off, and the browser stored them.
-  const recipe = { ...recipeOf(profile), disabled: profile.disabled ?? kept?.recipe.disabled ?? [] };
-  if (kept?.fingerprint === fingerprint(profile)) {
-    return { subscription, recipe: { ...recipe, texts: kept.recipe.texts, unlike: kept.recipe.unlike }, whole: true };
+/** Whether the examples that this browser kept are still the profile's. Older entries hashed the choices too. */
+const isCurrent = (kept, profile) => [fingerprint(profile), hashOf(fieldsOf(profile))].includes(kept?.fingerprint);
+
+async function keepExamples(session, id, { texts, unlike }) {
+  const { profile } = await session.call("GET", `subscriptions/${id}`);
+  const recipe = { texts: texts.map(({ title, example }) => ({ title, example })), unlike };
+  await session.store.put(`recipe/${id}`, { recipe, fingerprint: fingerprint(profile) });
+}
+
+export class NewRecipe {
+  texts = [];
+  unlike = [];
+  strictness = "balanced";
+  keywords = [];
+  disabled = [];
+  #draft = randomHex(16);
+
+  constructor(session) {
+    this.session = session;
   }
-  const size = profile.interests.reduce((total, interest) => total + interest.size, 0);
-  return { subscription, recipe, whole: size <= requestOf(recipe).texts.length };
-}
 
-/** Changes the subscription `id`, or without one makes a new one. */
-export async function saveRecipe(session, id, recipe, fields) {
-  const json = { ...requestOf(recipe), ...fields };
-  // A retry makes no second subscription, but a draft that was changed meanwhile is not taken for a retry.
-  const headers = { "Idempotency-Key": sha256(utf8(JSON.stringify([recipe.draft, json]))) };
-  const saved = await (id
-    ? session.call("PUT", `subscriptions/${id}`, { json })
-    : session.call("POST", "subscriptions", { json, headers }));
-  const { profile } = await session.call("GET", `subscriptions/${saved.id}`);
-  const examples = { texts: recipe.texts.map(({ title, example }) => ({ title, example })), unlike: recipe.unlike };
-  await session.store.put(`recipe/${saved.id}`, { recipe: examples, fingerprint: fingerprint(profile) });
-  return saved;
-}
-
-export async function deleteSubscription(session, id) {
-  await session.call("DELETE", `subscriptions/${id}`).catch((error) => {
-    if (error.status !== 404) throw error;
-  });
-  await Promise.all([session.store.delete(`recipe/${id}`), session.store.delete(`feed/${id}`)]);
-}
-
-/** An operator's list has the whole space's, by principal, so this starts at the caller's and stops after them. */
-export async function ownSubscriptions(session) {
-  const own = [];
-  for (let after = `${session.me.principal}/`; after;) {
-    const { items, next } = await session.call("GET", `subscriptions?limit=100&after=${encodeURIComponent(after)}`);
-    own.push(...items.filter(({ principal }) => principal === session.me.principal));
-    after = items.at(-1)?.principal === session.me.principal && next;
+  build(signal) {
+    return this.session.call("POST", "profiles", { json: requestOf(this), signal });
   }
-  return own.sort((a, b) => a.created_at.localeCompare(b.created_at));
+
+  async save(name, since) {
+    const json = { ...requestOf(this), name, since };
+    // A retry makes no second subscription, but a draft that was changed meanwhile is not taken for a retry.
+    const headers = { "Idempotency-Key": hashOf([this.#draft, json]) };
+    const { id } = await this.session.call("POST", "subscriptions", { json, headers });
+    await keepExamples(this.session, id, this);
+    return id;
+  }
+}
+
+/** It sends only what was changed here, so what another device changed meanwhile stays. */
+export class StoredRecipe {
+  #opened;
+  #kept;
+  #path;
+
+  static async open(session, id) {
+    const subscription = await session.call("GET", `subscriptions/${id}`);
+    return new StoredRecipe(session, subscription, await session.store.get(`recipe/${id}`));
+  }
+
+  constructor(session, subscription, kept) {
+    const { id, profile } = subscription;
+    this.#path = `subscriptions/${id}`;
+    this.#opened = fieldsOf(profile);
+    if (isCurrent(kept, profile)) {
+      this.#kept = kept;
+      Object.assign(this.#opened, { texts: kept.recipe.texts, unlike: kept.recipe.unlike });
+    }
+    Object.assign(this, this.#opened, { session, subscription, texts: [...this.#opened.texts] });
+    // A profile of format 1 lacks the words that were switched off, and the browser stored them.
+    this.disabled = profile.disabled ?? kept?.recipe.disabled ?? [];
+    const size = profile.interests.reduce((total, interest) => total + interest.size, 0);
+    /** How many of its examples are neither on the server nor in this browser. */
+    this.unlisted = Math.max(size - this.texts.length, 0);
+  }
+
+  /** The changed options and examples, as a PATCH takes them. */
+  #changes() {
+    const opened = this.#opened;
+    const changes = Object.fromEntries(
+      CHOICES.filter((name) => differ(this[name], opened[name])).map((name) => [name, this[name]]),
+    );
+    if (differ(this.unlike, opened.unlike)) changes.unlike = examplesOf(this.unlike);
+    const add = examplesOf(this.texts.filter((entry) => !opened.texts.includes(entry)));
+    const remove = examplesOf(opened.texts.filter((entry) => !this.texts.includes(entry)));
+    return { ...changes, ...(add.length && { add }), ...(remove.length && { remove }) };
+  }
+
+  build(signal) {
+    return this.#kept
+      ? this.session.call("POST", "profiles", { json: requestOf(this), signal })
+      : this.session.call("POST", `${this.#path}/profile`, { json: this.#changes(), signal });
+  }
+
+  async save(name) {
+    const { session, subscription } = this;
+    const changes = this.#changes();
+    const renaming = name === subscription.name ? {} : { name };
+    if (Object.keys(changes).length) await this.#saveProfile(changes, renaming);
+    else if ("name" in renaming) await session.call("PATCH", this.#path, { json: renaming });
+    return subscription.id;
+  }
+
+  async #saveProfile(changes, renaming) {
+    const { session, subscription } = this;
+    const { profile } = await session.call("GET", this.#path);
+    const untouched = fingerprint(profile) === fingerprint(subscription.profile);
+    if (this.#kept && untouched) {
+      const { add, remove, ...options } = changes;
+      await session.call("PUT", this.#path, { json: { texts: requestOf(this).texts, ...options, ...renaming } });
+    } else {
+      await session.call("PATCH", this.#path, { json: { ...changes, ...renaming } });
+    }
+    if (untouched && !this.unlisted) await keepExamples(session, subscription.id, this);
+  }
+
+  async delete() {
+    const { store } = this.session;
+    await this.session.delete(this.#path);
+    await Promise.all([store.delete(`recipe/${this.subscription.id}`), store.delete(`feed/${this.subscription.id}`)]);
+  }
 }

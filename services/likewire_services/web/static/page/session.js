@@ -1,53 +1,47 @@
 // One token's requests, and the space's active model.
 
 import { Model } from "../encoder/index.js";
+import { Connection, Refused } from "./connection.js";
 import { Store } from "./store.js";
+import { pause } from "./waiting.js";
 
 const ATTEMPTS = 4;
 const LONGEST_PAUSE_SECONDS = 10;
 
-export class Refused extends Error {
-  constructor(status, { code = "unavailable", detail = `the server answered ${status}` }) {
-    super(detail);
-    Object.assign(this, { status, code });
-  }
-}
-
-/** Ends early, without an error, when `signal` is aborted. */
-export function pause(seconds, signal) {
-  return new Promise((resolve) => {
-    const end = () => {
-      signal?.removeEventListener("abort", end);
-      resolve();
-    };
-    signal?.addEventListener("abort", end);
-    setTimeout(end, signal?.aborted ? 0 : seconds * 1000);
-  });
-}
-
-/** Works now, and again after each pause while the page is in view. */
-export async function every(seconds, signal, work) {
-  do {
-    await work();
-    do await pause(seconds, signal);
-    while (document.hidden && !signal.aborted);
-  } while (!signal.aborted);
-}
-
-/** Sends the events `model` when another one becomes active, and `revoked` when the token stops working. */
+/**
+ * Sends the events `model` when another one becomes active, `connection` when `away` changes, and `revoked` when the
+ * token stops working.
+ */
 export class Session extends EventTarget {
   #model = null;
   #active = null;
   #ended = new AbortController();
-  /** Unfinished work, which outlives a change of view but not a reload. */
+  // Every answer names the active model, so the probe also tells a page that is only watching of a new one.
+  #connection = new Connection(
+    this.#ended.signal,
+    () => this.send("GET", "whoami"),
+    () => this.dispatchEvent(new Event("connection")),
+  );
+  /** Unfinished work, and whatever else outlives a change of view but not a reload. */
   drafts = new Map();
 
-  static async open(token) {
+  /** `showAway(away)` is told whether the server has stopped answering, from the first request on. */
+  static async open(token, showAway) {
     if (!/^[ -~]+$/.test(token)) throw new Refused(401, { code: "unauthenticated" });
     const session = Object.assign(new Session(), { token });
-    session.me = await session.call("GET", "whoami");
+    const { signal } = session.#ended;
+    session.addEventListener("connection", () => showAway(session.away), { signal });
+    signal.addEventListener("abort", () => showAway(false));
+    session.me = await session.call("GET", "whoami").catch((error) => {
+      session.#ended.abort();
+      throw error;
+    });
     session.store = new Store(session.me);
     return session;
+  }
+
+  get away() {
+    return this.#connection.away;
   }
 
   /** From now on it sends nothing, takes no answer and stores nothing. */
@@ -63,7 +57,7 @@ export class Session extends EventTarget {
   /** One attempt. */
   async send(method, path, { json, body, headers, signal } = {}) {
     this.#ended.signal.throwIfAborted();
-    const answer = await fetch(`v1/${path}`, {
+    const answer = await this.#connection.fetch(`v1/${path}`, {
       method,
       headers: {
         Authorization: `Bearer ${this.token}`,
@@ -72,8 +66,6 @@ export class Session extends EventTarget {
       },
       body: json ? JSON.stringify(json) : body,
       signal,
-    }).catch((error) => {
-      throw signal?.aborted ? error : new Refused(503, { detail: "the server cannot be reached" });
     });
     this.#ended.signal.throwIfAborted();
     // A model's parts may come from the browser's cache, with the header of long ago.
@@ -90,7 +82,8 @@ export class Session extends EventTarget {
       try {
         return await this.send(method, path, { ...options, headers });
       } catch (error) {
-        if (options.once || attempt === ATTEMPTS || !(error.status === 429 || error.status >= 502)) throw error;
+        const passing = error.status === 429 || (error.status >= 502 && error.code !== "timed_out");
+        if (options.once || attempt === ATTEMPTS || !passing) throw error;
         if (error.status !== 429) headers = { ...headers, "Likewire-Retry": "1" };
         await pause(Math.min(error.retryAfter || attempt, LONGEST_PAUSE_SECONDS), options.signal);
       }
@@ -100,6 +93,13 @@ export class Session extends EventTarget {
   async call(method, path, options) {
     const answer = await this.request(method, path, options);
     return answer.status === 204 ? null : answer.json();
+  }
+
+  /** What is gone already counts as deleted, as after an answer that was lost. */
+  async delete(path) {
+    await this.call("DELETE", path).catch((error) => {
+      if (error.status !== 404) throw error;
+    });
   }
 
   /** The active model. It is fetched once. */

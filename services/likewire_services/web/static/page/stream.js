@@ -3,7 +3,7 @@
 // Invariant: the entries and the cursor change together and are stored together, so after a dropped connection or a
 // reload the stream goes on with exactly the rest.
 
-import { pause } from "./session.js";
+import { pause } from "./waiting.js";
 
 const MOST_KEPT = 1000;
 const IDLE_TIMEOUT_MS = 45_000; // three heartbeats

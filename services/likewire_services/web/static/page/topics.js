@@ -1,7 +1,7 @@
-// The space's topics with their shares and keywords: the stream's, or a trained model's own with their health.
+// The space's topics with their shares and keywords: those that the server found, or a trained model's own with their health.
 
 import { chips, counted, failure, fill, h, table, topicName } from "./dom.js";
-import { every } from "./session.js";
+import { every } from "./waiting.js";
 
 const REFRESH_SECONDS = 60;
 const KEYWORDS_AT_ONCE = 60;
@@ -13,23 +13,21 @@ const HEALTH = {
 
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
-// Each of these two gives {version, summary, topics}. A topic is {name, share, keywords(), note?, rising?}.
+// Each of these two gives {summary, topics}. A topic is {name, share, keywords(), note?, rising?}.
 
-async function streamTopics(session, signal) {
-  const stream = await session.call("GET", "streams/current", { signal, headers: { Accept: "application/json" } });
-  const found = stream.topics.some(({ keywords }) => keywords.length);
-  const summary = found
-    ? `The server found these topics in ${counted(stream.codes, "recent code")}, and renews them as more come.`
-    : "The server finds topics in the codes that are published. There are too few so far.";
+function foundTopics({ documents, items }) {
+  const summary = items.length
+    ? `The server found these topics in ${counted(documents, "recent document")}, and renews them as more come.`
+    : "The server finds topics in what is published. There is nothing so far.";
   const topic = ({ name, share, keywords }) => ({ name, share, keywords: () => keywords });
-  return { version: stream.id, summary: h("p.hint", summary), topics: found ? stream.topics.map(topic) : [] };
+  return { summary: h("p.hint", summary), topics: items.map(topic) };
 }
 
-async function trainedTopics(session, signal, model) {
+async function trainedTopics(session, signal, model, { documents, items }) {
   const report = await session.call("GET", "topics/health", { signal }).catch((error) => error);
   const health = new Map(report.topics?.map((each) => [each.topic, each]));
-  const topic = (label) => {
-    const { share = 0, volume = "steady", advice, merge_with: partner, rising } = health.get(label) ?? {};
+  const topic = ({ name: label, share }) => {
+    const { volume = "steady", advice, merge_with: partner, rising } = health.get(label) ?? {};
     const notes = [volume !== "steady" && volume, advice && (partner ? `${advice} with ${topicName(partner)}` : advice)];
     const note = notes.filter(Boolean).join(", ");
     return { name: topicName(label), share, note, rising, keywords: () => model.keywords(label) };
@@ -40,10 +38,10 @@ async function trainedTopics(session, signal, model) {
       : h(
           report.status === "drifting" ? "p.notice" : "p.hint",
           HEALTH[report.status],
-          report.codes > 0 && ` Shares are of the last ${counted(report.codes, "document")}.`,
+          documents > 0 && ` Shares are of the last ${counted(documents, "document")}.`,
           report.rising.length > 0 && ` Rising: ${report.rising.join(", ")}.`,
         );
-  return { version: model.id, summary, topics: model.topics.map(topic) };
+  return { summary, topics: items.map(topic) };
 }
 
 export function topicCards(session, signal) {
@@ -57,7 +55,7 @@ export function topicCards(session, signal) {
   const list = h("div.documents");
   const keywords = h("div.stack");
   let topics = [];
-  let version;
+  let shownModel;
   let chosen;
 
   function showTopics() {
@@ -107,8 +105,10 @@ export function topicCards(session, signal) {
   async function refresh() {
     try {
       const model = await session.model();
-      const found = await (model.trained ? trainedTopics(session, signal, model) : streamTopics(session, signal));
-      topics = found.topics.toSorted((a, b) => b.share - a.share);
+      const shares = await session.call("GET", "topics", { signal });
+      if (shares.model !== model.id) return; // the event `model` has begun another refresh
+      const found = model.trained ? await trainedTopics(session, signal, model, shares) : foundTopics(shares);
+      topics = found.topics;
       chosen = topics.find(({ name }) => name === chosen?.name) ?? topics[0];
       fill(
         summary,
@@ -123,8 +123,8 @@ export function topicCards(session, signal) {
         found.summary,
       );
       showTopics();
-      if (version !== found.version) showKeywords();
-      version = found.version;
+      if (!model.trained || shownModel !== model.id) showKeywords();
+      shownModel = model.id;
     } catch (error) {
       fill(summary, failure(error));
     }
