@@ -8,9 +8,11 @@ import struct
 import pytest
 
 import likewire
+from likewire.text.tables import columns
 from likewire.text.tokens import tokens
 from support import needs
-from support.documents import docx, epub, mail, mbox, multipart, odt, paragraph, pdf, zipped
+from support.documents import docx, epub, mail, mbox, multipart, ods, odt, paragraph, pdf, xlsx, zipped
+from support.exports import EXPORTS, UNLINKED_EXPORTS
 from support.notes import COMMENTED
 
 pytestmark = pytest.mark.server
@@ -43,6 +45,22 @@ ALIKE = {
     ),
     "pointer.eml": multipart("alternative", ("X: y", "see html"), ("Content-Type: text/html", "<p>high water " * 3)),
     "inbox": mbox(mail("first message"), mail("second message")),
+}
+ROWS = [["Id", "Title", "Body"], ["1", "Tides", "high water"], ["2", "", "low water"]]
+COLLECTIONS = {
+    **EXPORTS,
+    **UNLINKED_EXPORTS,
+    "saved.txt": EXPORTS["zotero.ris"].replace("\n", "\r\n").encode("utf-16"),
+    "paper.pdf": pdf("The tide brings high wa-", "ter twice a day, as is well-", "known"),
+    "rows.csv": 'A report\r\n\r\nid;Title;Body\r\n1;Tides; "high; ""water""\r\nat noon"\r\n;;\r\n2;;5" low\r\n',
+    "rows.tsv": 'label\ttext\n\t"high water\nsea\tlow water\n',
+    "bare.csv": "".join(f"sea,the water is high at {hour} today\n" for hour in ("noon", "dawn", "dusk")),
+    "numbers.csv": "height,hour\nhigh,noon\nlow,dawn\n",
+    "rows.jsonl": '// notes\n{"text": "high } water", "title": NaN}\n{"title": "Tides", "body": ["low", "water"]}\n',
+    "wrapped.json": '{"count": 2, "data": [{"text": "high water"}, {"text": "low water"}]}',
+    "rows.xlsx": xlsx(ROWS),
+    "rows.ods": ods(*ROWS),
+    "formulas.bib": r'@misc(a, title = "On " # {$x^2$ \"Uber-Tides \cite{b}}, abstract={It costs $5 and 3\% more})',
 }
 REFUSED = {
     "empty.txt": (b" \n", "empty_file"),
@@ -81,6 +99,30 @@ def test_the_page_finds_the_same_words_as_the_library(read, tmp_path):
         (tmp_path / name).write_bytes(content)
         expected = [tokens(document.text) for document in likewire.read(tmp_path / name)]
         assert [tokens(document["text"]) for document in read(name, content)] == expected, name
+
+
+@pytest.mark.everywhere
+def test_the_page_takes_the_same_documents_as_the_library_from_pdfs_tables_and_exports(read, tmp_path):
+    for name, content in COLLECTIONS.items():
+        (tmp_path / name).write_bytes(data := content.encode() if isinstance(content, str) else content)
+        expected = list(likewire.read(tmp_path / name))
+        found = read(name, data)
+        assert isinstance(found, list), (name, found)
+        assert [(tokens(each["text"]), each.get("url")) for each in found] == [
+            (tokens(each.text), each.url) for each in expected
+        ], name
+        if name in EXPORTS | UNLINKED_EXPORTS:
+            assert [each["title"] for each in found] == [each.title for each in expected], name
+
+
+def test_the_page_knows_the_columns_that_the_library_knows(visit, server):
+    visitor = visit(server.url)
+    visitor.page.goto(server.url)
+    known = visitor.page.evaluate(
+        "import('./static/files/tables/columns.js').then((m) => [m.NAMES, m.REFERENCE_NAMES])"
+    )
+    for own, library in zip(known, (columns.NAMES, columns._REFERENCE_NAMES), strict=True):
+        assert own | {"label": library["label"]} == library
 
 
 def test_the_page_leaves_out_private_comments(read):
@@ -138,10 +180,14 @@ def test_mail_is_read_to_a_depth_of_fifty_parts(read):
 
 
 def test_a_file_with_any_byte_changed_is_read_or_refused_with_a_reason(read):
-    for name in ("letter.docx", "book.epub", "mixed.eml"):
-        content = ALIKE[name]
+    texts = ("mendeley.bib", "zotero.ris", "zotero.csv", "csl.json")
+    files = {name: ALIKE[name] for name in ("letter.docx", "book.epub", "mixed.eml")}
+    for name, content in (files | {name: EXPORTS[name].encode() for name in texts}).items():
         for place in range(0, len(content), 11):
-            found = read(name, content[:place] + bytes([content[place] ^ 0xA5]) + content[place + 1 :])
+            found = read(
+                name,
+                content[:place] + bytes([content[place] ^ (0x5A if name in texts else 0xA5)]) + content[place + 1 :],
+            )
             assert isinstance(found, list) or found.isidentifier(), (name, place, found)
 
 

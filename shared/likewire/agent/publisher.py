@@ -13,6 +13,7 @@ from likewire.client.asynchronous import AsyncClient
 from likewire.client.denying import Encoder
 from likewire.client.publishing import Publication
 from likewire.client.thin import ThinModel
+from likewire.model_file.codec import EMPTY_CODE
 from likewire.model_file.vocabulary import Vocabulary
 from likewire.text.document import Document
 
@@ -24,6 +25,11 @@ class Offer(NamedTuple):
     document: Document
     url: str | None = None
     file: Sequence[Document] = ()  # with the first offer of a file, all its documents
+
+
+def is_refused(entry: OutboxEntry) -> bool:
+    """One with no word would match nothing. It is sent only to take the place of a code that had some."""
+    return entry.code == EMPTY_CODE and not entry.disclosed
 
 
 class _NoModel(NamedTuple):
@@ -83,7 +89,7 @@ class Publisher:
         """Each offer's entry, as it was before it was sent. `resend` repeats what the server should have."""
         entries = await self.prepare(offers)
         due = list({entry.id: entry for entry in entries if resend or entry.status != "sent"}.values())
-        while due:
+        while due := [entry for entry in due if not (resend and is_refused(entry))]:
             self._put(due)
             stale = {entry.id for entry in await self.outbox.send(self._client, due)}
             places = [place for place, entry in enumerate(entries) if entry.id in stale]

@@ -24,7 +24,7 @@ from likewire.client.streams import StreamLoader
 from likewire.client.transport import RETRY_HEADER, TIMEOUT_SECONDS, Refused, Transport
 from likewire.messages.batch import Item
 from likewire.messages.packing import MSGPACK, pack
-from likewire.messages.pages import CodePage, FeedPage, Notification
+from likewire.messages.pages import CodePage, FeedPage, Notification, PublishedDocument, PublishedPage
 from likewire.model import Model
 from likewire.model_file.stream import Stream
 from likewire.profile import Profile
@@ -43,6 +43,7 @@ class AsyncClient(Transport):
     """A connection to one server, with one token. Both default to LIKEWIRE_URL and LIKEWIRE_TOKEN, then to `serve`'s.
 
     A call is retried for `patience` seconds and then raises `Unreachable`. A refusal raises `Refused` at once.
+    With `keep_links`, a document that is published again with no url keeps the one that it has.
     """
 
     def __init__(
@@ -53,6 +54,7 @@ class AsyncClient(Transport):
         patience: float = 60,
         on_retry: OnRetry | None = None,
         cache: Path | None = None,
+        keep_links: bool = False,
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
         super().__init__(*local.locate(url, token), patience, on_retry, transport)
@@ -60,6 +62,7 @@ class AsyncClient(Transport):
         self._models = ModelLoader(self, ModelCache(cache))
         self._streams = StreamLoader(self._download_stream, self._models, cache)
         self._sent = SentCodes()
+        self.keep_links = keep_links
 
     async def _json(self, method: str, path: str, **options: Any) -> Json:
         answer: Json = (await self.request(method, path, **options)).json()
@@ -116,6 +119,10 @@ class AsyncClient(Transport):
 
     # Publishing
 
+    @property
+    def _publishing_headers(self) -> dict[str, str]:
+        return _PACKED | ({"Likewire-Keep-Links": "1"} if self.keep_links else {})
+
     async def publish(
         self, documents: Iterable[Publication], *, deny: Collection[str] = (), send_text: bool = False
     ) -> int:
@@ -125,7 +132,7 @@ class AsyncClient(Transport):
         count = 0
         for batch in batches(documents, publication_bytes):
             if send_text:
-                await self.request("POST", "/v1/documents", content=_items(batch), headers=_PACKED)
+                await self.request("POST", "/v1/documents", content=_items(batch), headers=self._publishing_headers)
             else:
                 await self._encode_and_send(batch, deny)
             count += len(batch)
@@ -139,7 +146,7 @@ class AsyncClient(Transport):
 
     async def publish_codes(self, items: Iterable[Item], model: str, *, retry: bool = False) -> None:
         """Send codes as they are. `retry` says that an earlier call with the same codes may have landed."""
-        headers = _PACKED | ({RETRY_HEADER: "1"} if retry else {})
+        headers = self._publishing_headers | ({RETRY_HEADER: "1"} if retry else {})
         for batch in batches(items, item_bytes):
             await self.request("POST", "/v1/codes", content=packed(batch, model), headers=headers)
 
@@ -148,6 +155,16 @@ class AsyncClient(Transport):
         items = (Item(d) if isinstance(d, str) else Item(d.id, None, d.source, d.version) for d in documents)
         for batch in batches(items, item_bytes):
             await self.request("POST", "/v1/withdrawals", content=_items(batch), headers=_PACKED)
+
+    async def published(self) -> AsyncGenerator[PublishedDocument, None]:
+        """The principal's documents that are in the feeds, newest first."""
+        after = None
+        while True:
+            page = PublishedPage.checked(await self._json("GET", "/v1/documents", params={"after": after}))
+            for document in page.items:
+                yield document
+            if (after := page.next) is None:
+                return
 
     # Subscribing
 
@@ -171,6 +188,13 @@ class AsyncClient(Transport):
         if backfill:
             body["since"] = "earliest"
         return await self._json("PUT", _route("subscriptions", id), json=body)
+
+    async def edit_subscription(self, id: str, **changes: Any) -> Json:
+        """Change its `name` or options, or `add` and `remove` examples, with no need of the others. All else stays.
+
+        An example is what `Model.example` gives. A text in its place is sent whole.
+        """
+        return await self._json("PATCH", _route("subscriptions", id), json=changes)
 
     async def _profile(self, profile: Profile | Sequence[str], stored: Json) -> Json:
         if isinstance(profile, Sequence):

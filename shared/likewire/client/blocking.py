@@ -117,8 +117,10 @@ class Client:
     publish_codes = _call(AsyncClient.publish_codes)
     withdraw = _call(AsyncClient.withdraw)
 
+    published = _iterate(AsyncClient.published)
     subscribe = _call(AsyncClient.subscribe)
     change_subscription = _call(AsyncClient.change_subscription)
+    edit_subscription = _call(AsyncClient.edit_subscription)
     subscription = _call(AsyncClient.subscription)
     subscriptions = _iterate(AsyncClient.subscriptions)
     unsubscribe = _call(AsyncClient.unsubscribe)

@@ -26,6 +26,7 @@ COMMANDS = {
         "follow": "Have the server follow web feeds, by address or from an OPML file",
         "webfeeds": "List, pause, remove and export the web feeds that it follows",
         "publish": "Publish the codes of files, or of a web feed's entries",
+        "published": "List and withdraw what you have published",
         "encode": "Show the code of each file, and what it discloses",
         "mqtt": "Publish the codes that arrive at an MQTT broker",
     },
@@ -35,7 +36,7 @@ COMMANDS = {
         "mark": "Say that a notification was right or wrong",
         "fetch": "Get the document that a notification is about",
         "deliver": "Push a subscription to a webhook, MQTT or Kafka",
-        "subscriptions": "List, show and delete subscriptions",
+        "subscriptions": "List, show, rename and delete subscriptions",
     },
     "models": {
         "train": "Train a model on a corpus",

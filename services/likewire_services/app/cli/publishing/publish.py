@@ -12,7 +12,7 @@ import typer
 from likewire.agent.disclosure import Disclosure, deny_list
 from likewire.agent.offers import as_sent_before, offers_of, place_of
 from likewire.agent.outbox import OutboxEntry
-from likewire.agent.publisher import Offer, Publisher, state_path
+from likewire.agent.publisher import Offer, Publisher, is_refused, state_path
 from likewire.agent.state import State
 from likewire.client.asynchronous import AsyncClient
 from likewire.client.local import state_folder
@@ -33,6 +33,9 @@ def publish(
     link: Annotated[
         str | None, typer.Option(metavar="URL", help="Where each PATH is on the web. Notifications lead there.")
     ] = None,
+    keep_links: Annotated[
+        bool, typer.Option("--keep-links", help="A document that gets no link now keeps the one that it has.")
+    ] = False,
     deny: display.Deny = None,
     deny_file: display.DenyFile = None,
     send_text: Annotated[
@@ -68,7 +71,9 @@ def publish(
     if once or dry_run:
         parsing.refuse(context, "--every", "with --once or --dry-run")
     if withdraw:
-        parsing.refuse(context, "--titles --preview --link --deny --deny-file --send-text --thin", "with --withdraw")
+        parsing.refuse(
+            context, "--titles --preview --link --keep-links --deny --deny-file --send-text --thin", "with --withdraw"
+        )
     if send_text:
         parsing.refuse(context, "--thin", "with --send-text, which needs no model")
     if link and not link.lower().startswith(("http://", "https://")):
@@ -79,6 +84,7 @@ def publish(
 
     async def run() -> None:
         async with connection.connect_async(url, token, _TIMEOUT_SECONDS) as client:
+            client.keep_links = keep_links
             kept = await state_path(client, state_folder(), source)
             with closing(State(kept, scratch=dry_run)) as state:
                 job = _Job(client, Publisher(client, state, disclosure, source, thin), send_text, dry_run, as_json)
@@ -126,16 +132,17 @@ class _Job:
         with terminal.showing_progress() as progress:
             for batch in batches(offers, lambda offer: len(offer.document.text) // 4):
                 entries = await self._send(batch)
-                count += len(entries)
+                count += sum(not is_refused(entry) for entry in entries)
                 unchanged += sum(entry.status == "sent" for entry in entries)
                 blank += sum(entry.code == EMPTY_CODE for entry in entries)
                 text_bytes += sum(len(offer.document.text.encode(errors="replace")) for offer in batch)
                 code_bytes += sum(len(entry.code or b"") for entry in entries)
                 progress("Publishing", count, 0)
         if blank:
-            terminal.note(
-                f"warning: the model knows no word of {display.counted(blank, 'document')}, which match nothing"
-            )
+            wordless = f"no word of {display.counted(blank, 'document')} is known to the model and not denied"
+            if not count and not self.dry_run:
+                raise InputError(f"{wordless}, so nothing was published", code="no_known_words")
+            terminal.note(f"warning: {wordless}. Such a document matches nothing, and a new one is not published")
         if not self.dry_run:
             same = f" ({unchanged:,} unchanged)" if unchanged else ""
             codes = "" if self.send_text else f" as {code_bytes:,} bytes of codes"

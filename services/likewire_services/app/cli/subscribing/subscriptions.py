@@ -9,7 +9,7 @@ from likewire.client.asynchronous import Json
 from likewire.client.blocking import Client
 from likewire_services.app.cli.common import connection, display, flags, terminal
 
-app = flags.new_app("List, show and delete subscriptions: your own or, for an operator, all in the space.")
+app = flags.new_app("List, show, rename and delete subscriptions: your own or, for an operator, all in the space.")
 
 Which = Annotated[str, typer.Argument(metavar="ID", help="Its id, or the name of one of your own.")]
 
@@ -20,7 +20,9 @@ def list_(url: connection.Url = None, token: connection.Token = None, as_json: f
     with connection.connect(url, token) as client:
         rows = list(client.subscriptions())
     if not as_json:
-        rows = [row | {"interests": "; ".join(interest["name"] for interest in row["interests"])} for row in rows]
+        for row in rows:
+            row["name"] = row["name"] or row.get("subject")
+            row["interests"] = "; ".join(interest["name"] for interest in row["interests"])
     display.table(rows, ["id", "name", "principal", "created_at", "interests"], as_json)
 
 
@@ -40,6 +42,19 @@ def show(
     for mark in subscription["profile"].get("marks", []):
         verdict = "right" if mark["right"] else "wrong"
         terminal.say("    " + display.line(f"{verdict} {mark['notification'] or '-'}: {', '.join(mark['keywords'])}"))
+
+
+@app.command()
+def rename(
+    which: Which,
+    name: Annotated[str, typer.Argument(help="Its new name.")],
+    url: connection.Url = None,
+    token: connection.Token = None,
+) -> None:
+    """Give a subscription another name. Its profile and its feed stay as they are."""
+    with connection.connect(url, token) as client:
+        client.edit_subscription(id := find(client, which)["id"], name=name)
+    terminal.note(f"Renamed {id}.")
 
 
 @app.command()
