@@ -5,9 +5,9 @@ from support.devices import write
 
 
 def test_published_documents_keep_their_links_on_request_and_are_withdrawn_by_id(space, run, tmp_path):
-    write(tmp_path, "home/baking", 2)
-    run(space, "publish", tmp_path, "--link", "https://example.org/")
-    run(space, "publish", tmp_path, "--keep-links")
+    write(folder := tmp_path / "notes", "home/baking", 2)
+    run(space, "publish", folder, "--link", "https://example.org/")
+    run(space, "publish", folder, "--keep-links")
     listed = run(space, "published", "list", "--json").rows
     assert [each["url"].startswith("https://example.org/") for each in listed] == [True, True]
     assert "no document" in run(space, "published", "withdraw", "other", fails=True).err

@@ -58,7 +58,7 @@ COLLECTIONS = {
     "numbers.csv": "height,hour\nhigh,noon\nlow,dawn\n",
     "rows.jsonl": '// notes\n{"text": "high } water", "title": NaN}\n{"title": "Tides", "body": ["low", "water"]}\n',
     "wrapped.json": '{"count": 2, "data": [{"text": "high water"}, {"text": "low water"}]}',
-    "rows.xlsx": xlsx(ROWS),
+    "rows.xlsx": xlsx({"B1": "Title", "D1": "Body", "B2": "Tides", "D2": "high water", "D3": "low water"}),
     "rows.ods": ods(*ROWS),
     "formulas.bib": r'@misc(a, title = "On " # {$x^2$ \"Uber-Tides \cite{b}}, abstract={It costs $5 and 3\% more})',
 }

@@ -9,7 +9,7 @@ import { withWholeLetters, withWholeWords } from "./typesetting.js";
 const VENDOR = new URL("../vendor/pdfjs/", import.meta.url).href;
 const WORKER = `${VENDOR}pdf.worker.min.mjs`;
 const STAMP_CHARACTERS = 60; // a scanner's name or a page number, printed over the picture of a page
-const PICTURES = [OPS.paintImageXObject, OPS.paintImageMaskXObject];
+const PICTURES = [OPS.paintImageXObject, OPS.paintImageMaskXObject, OPS.paintInlineImageXObject];
 const NO_TITLE = /^(untitled.*|microsoft word - .*|.*\.(docx?|dvi|tex|pdf|indd|qxd|odt|rtf))$/i;
 const STALLED_MS = 60_000; // on one page
 
