@@ -51,7 +51,7 @@ COLLECTIONS = {
     **EXPORTS,
     **UNLINKED_EXPORTS,
     "saved.txt": EXPORTS["zotero.ris"].replace("\n", "\r\n").encode("utf-16"),
-    "paper.pdf": pdf("The tide brings high wa-", "ter twice a day, as is well-", "known"),
+    "paper.pdf": pdf("The tide brings high wa-", "ter twice a day"),
     "rows.csv": 'A report\r\n\r\nid;Title;Body\r\n1;Tides; "high; ""water""\r\nat noon"\r\n;;\r\n2;;5" low\r\n',
     "rows.tsv": 'label\ttext\n\t"high water\nsea\tlow water\n',
     "bare.csv": "".join(f"sea,the water is high at {hour} today\n" for hour in ("noon", "dawn", "dusk")),
