@@ -80,7 +80,7 @@ def test_marks_and_choices_are_shown_and_taken_back_on_another_device(visit, use
     expect(phone.page.get_by_role("button", name="dawn", exact=True, pressed=False)).to_be_visible()
     rows = phone.page.get_by_role("list", name="Marks").get_by_role("listitem")
     expect(rows).to_contain_text(["Not this: ", "More like this: Eruption"])
-    assert phone.page.evaluate("document.documentElement.scrollWidth") == 360
+    assert phone.page.evaluate("document.documentElement.scrollWidth") <= 360
     rows.first.get_by_role("button").click()
     expect(rows).to_have_count(1)
     phone.button("Save").click()

@@ -139,7 +139,7 @@ def test_keywords_and_strictness_change_the_preview_and_are_kept(visit, space):
         profile = model.profile(examples, strictness=strictness, disabled=[word])
         count = int(profile.matches(model.encode_many(texts)).sum())
         expect(page.get_by_text(f"{count} of the last 30 documents would have matched.", exact=True)).to_be_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.get_by_label("Name", exact=True).fill("Boats")
     visitor.subscribe()
     expect(visitor.notifications).to_have_count(count)

@@ -189,7 +189,7 @@ class AsyncClient(Transport):
             body["since"] = "earliest"
         return await self._json("PUT", _route("subscriptions", id), json=body)
 
-    async def edit_subscription(self, id: str, **changes: Any) -> Json:
+    async def edit_subscription(self, /, id: str, **changes: Any) -> Json:
         """Change its `name` or options, or `add` and `remove` examples, with no need of the others. All else stays.
 
         An example is what `Model.example` gives. A text in its place is sent whole.

@@ -42,7 +42,7 @@ async function openDocumentSheets(zip) {
     }
     return cells;
   };
-  return all(await zip.xml("content.xml"), "table").map((table) => all(table, "table-row").map(cellsOf));
+  return all((await zip.xml("content.xml")).ownerDocument, "table").map((table) => all(table, "table-row").map(cellsOf));
 }
 
 function sheetRows(sheet) {
