@@ -48,8 +48,9 @@ _SEVERAL_PUBLISHERS = ""
 _STEP_COST = 20  # reading a batch costs about as much as matching this many documents
 _EXPIRED_AT_ONCE = 200
 _LISTED_AT_ONCE = 500
-_OPEN_BYTES = 64 << 20
+_OPEN_BYTES = 128 << 20
 _OPEN_BATCH_BYTES = 4096  # beside its columns
+_OPEN_ITEM_BYTES = 40
 _HEADERS = "SELECT at, partition, origin, number, space, size, code_bytes FROM batches"
 
 
@@ -79,7 +80,7 @@ class ScanResult(NamedTuple):
 
 def _weight(batch: ArchivedBatch) -> int:
     columns = (each for each in batch.submission.__dict__.values() if isinstance(each, bytes))
-    return _OPEN_BATCH_BYTES + 2 * len(batch.packed) + sum(map(len, columns))
+    return _OPEN_BATCH_BYTES + _OPEN_ITEM_BYTES * len(batch.submission) + len(batch.packed) + sum(map(len, columns))
 
 
 class Archive:
@@ -91,7 +92,7 @@ class Archive:
         self.changes = Changes()  # announced when it grows
         self.watchers: list[Callable[[str], None]] = []  # each is told every space that has new documents
         # Readers who come back meet the same batches, each in the same order. So the one to drop is chosen by chance.
-        self._opened: RRCache[int, ArchivedBatch] = RRCache(_OPEN_BYTES, getsizeof=_weight)
+        self._opened: RRCache[tuple[int, int], ArchivedBatch] = RRCache(_OPEN_BYTES, getsizeof=_weight)
         self.monitor = DamageMonitor(path, DamagedCopy)
         with self.monitor:
             self._database = open_archive_file(path)
@@ -233,8 +234,9 @@ class Archive:
         return state, current.kind == EntryKind.WITHDRAWAL
 
     def _set_dead(self, number: int, item: int) -> None:
-        self._opened.pop(number, None)
-        if self._one("SELECT 1 FROM batches WHERE number = ?", number):
+        query = "SELECT partition, origin FROM batches WHERE number = ?"
+        for place in self._database.execute(query, (number,)).fetchall():
+            self._opened.pop(place, None)
             with self._database.blobopen("batches", "live", number) as live:
                 live[item] = DEAD
 
@@ -288,7 +290,7 @@ class Archive:
                 self._database.execute("DELETE FROM batches WHERE number = ?", (head.number,))
                 self._database.execute("DELETE FROM states WHERE number = ?", (head.number,))
                 self.size -= head.size
-                self._opened.pop(head.number, None)
+                self._opened.pop((head.partition, head.origin), None)
         self._index.forget(self._oldest())
         scrub(self._database)
 
@@ -360,10 +362,11 @@ class Archive:
 
     def open_at(self, partition: int, origin: int) -> ArchivedBatch | None:
         """The batch that a match names, if it is kept. It stays open for the next reader, so do not change it."""
-        with self.monitor:
-            number = self._one("SELECT number FROM batches WHERE partition = ? AND origin = ?", partition, origin)
-            if (batch := self._opened.get(number)) is None and (batch := self._open(number)):
-                self._opened[number] = batch
+        if (batch := self._opened.get((partition, origin))) is None:
+            with self.monitor:
+                number = self._one("SELECT number FROM batches WHERE partition = ? AND origin = ?", partition, origin)
+                if batch := self._open(number):
+                    self._opened[partition, origin] = batch
         return batch
 
     def code_of(self, space: str, key: bytes) -> tuple[str, bytes] | None:

@@ -34,7 +34,7 @@ class ArchivedBatch:
     items: NDArray[np.intp]
     stream: str | None = None
 
-    @property
+    @cached_property
     def basis(self) -> Basis:
         return Basis(self.submission.model or "", self.stream)
 
@@ -46,7 +46,7 @@ class ArchivedBatch:
     def position(self, item: int) -> int:
         return self.origin * STRIDE + item
 
-    @property
+    @cached_property
     def is_whole(self) -> bool:
         return len(self.items) == len(self.submission)
 

@@ -7,6 +7,7 @@ from pydantic_core import to_json
 
 from likewire.messages.batch import STRING_COLUMNS
 from likewire.messages.identity import document_keys
+from likewire.messages.packing import Column
 from likewire.messages.pages import PublishedBatch, iso_time
 
 _OPTIONAL = {"source": "sources", "title": "titles", "url": "urls", "preview": "previews"}
@@ -19,7 +20,7 @@ class Descriptions:
         self._publisher = batch.publisher
         self._publishers = publishers
         names = (*STRING_COLUMNS, "codes")
-        self._columns = {name: batch.column(name) for name in names if getattr(batch, name) is not None}
+        self._columns = {name: Column(packed) for name in names if (packed := getattr(batch, name)) is not None}
         self._common = {
             "revision": batch.revision,
             "publisher": batch.publisher,
@@ -40,6 +41,6 @@ class Descriptions:
         fields["publisher"] = publisher
         fields["topics"] = topics
         for field, name in _OPTIONAL.items():
-            if name in columns and columns[name][item]:
-                fields[field] = columns[name][item]
+            if name in columns and (value := columns[name][item]):
+                fields[field] = value
         return to_json(fields)[1:-1]

@@ -47,6 +47,24 @@ def column_length(column: bytes) -> int:
     return int.from_bytes(column[:2], "little")
 
 
+class Column:
+    """A packed column that has been checked, for reading a few items without unpacking the rest."""
+
+    def __init__(self, column: bytes) -> None:
+        count, self._width = _HEAD.unpack_from(column)
+        self._data = column
+        self._edges = None
+        if self._width == _VARYING:
+            sizes = np.frombuffer(column, "<u2", count, _HEAD.size)
+            self._edges = np.cumsum(np.append(_HEAD.size + 2 * count, sizes), dtype=np.uint32).data
+
+    def __getitem__(self, item: int) -> bytes:
+        if self._edges is not None:
+            return self._data[self._edges[item] : self._edges[item + 1]]
+        start = _HEAD.size + item * self._width
+        return self._data[start : start + self._width]
+
+
 def unpack_column(column: bytes) -> list[bytes]:
     try:
         count, width = _HEAD.unpack_from(column)

@@ -75,7 +75,7 @@ class Resolved:
         return Resolved(
             np.concatenate([piece.topics for piece in filled]),
             np.concatenate([piece.confidences for piece in filled]),
-            starts_of(np.concatenate([np.diff(piece.starts) for piece in filled])),
+            starts_of(np.concatenate([piece.starts[1:] - piece.starts[:-1] for piece in filled])),
             np.concatenate([piece.words for piece in filled]),
             np.concatenate([piece.marks for piece in filled]),
             np.concatenate(places) if places else None,
