@@ -33,7 +33,7 @@ def limits_page() -> str:
     )
     about = (
         "Input past a limit is refused whole, with a message that names the limit. "
-        "Retention and the rate limit are [settings](settings.md)."
+        "Retention and the [quotas](quotas.md) are [settings](settings.md)."
     )
     return _page("Limits", about, ("What", "At most"), rows)
 

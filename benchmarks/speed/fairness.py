@@ -20,6 +20,7 @@ _QUIET_SECONDS = 2
 _LOADED_SECONDS = 10
 _LEAST_BOUND_MS = 250
 _MOST_GROWTH_MB = 500
+_IDLE_PERCENT = 6
 
 
 def run(scale: float, name: str) -> Iterator[Row]:
@@ -43,6 +44,13 @@ def _disk_megabytes(folder: Path) -> float:
     return total / 1e6
 
 
+async def _until_idle(server: psutil.Process) -> None:
+    """A server that has just started may still be compiling the matcher."""
+    async with asyncio.timeout(load.TIMEOUT):
+        while await asyncio.to_thread(server.cpu_percent, 0.5) > _IDLE_PERCENT:
+            pass
+
+
 async def _measure(name: str, scale: float, folder: Path, running: ExitStack) -> list[Row]:
     work, steps_of = LOADS[name]
     model = likewire.Model.starter()
@@ -53,10 +61,12 @@ async def _measure(name: str, scale: float, folder: Path, running: ExitStack) ->
     tenant.url, server = running.enter_context(load.embedded(folder, **settings))
     bystander = Bystander(tenant.url, load.TOKEN, model)
     async with tenant.connected(), aclosing(steps_of(tenant)) as steps:
-        await anext(steps)
-        for seconds in (1, _QUIET_SECONDS):  # the first makes the bystander's stream
+        for seconds in (0.2, _QUIET_SECONDS):  # the first makes the bystander's stream
+            await _until_idle(server)
             with bystander.timing(tenant.url) as quiet:
                 await asyncio.sleep(seconds)
+        await anext(steps)
+        await _until_idle(server)
         peak = before = _megabytes(server)
         if name == RESTARTING:
             running.close()
@@ -71,9 +81,12 @@ async def _measure(name: str, scale: float, folder: Path, running: ExitStack) ->
                 peak = max(peak, _megabytes(server))
                 await asyncio.sleep(0.1)
             cpu = sum(server.cpu_times()[:2]) - cpu
+            has_streams = bool(tenant.streams.transports)
             loading.cancel()
             with suppress(asyncio.CancelledError):
                 await loading
+    if has_streams and not tenant.streams.events:
+        raise RuntimeError("the tenant's event streams got nothing, so this was not the load")
     median = 1000 * float(np.median(quiet))
     middle, worst = 1000 * np.percentile(loaded, [50, 99])
     notes = [f"median {middle:.0f} ms, against {median:.0f} when quiet", f"{cpu:.1f} CPU-seconds"]
