@@ -14,6 +14,7 @@ from likewire_services.http.problems import problem
 _MOST = limits.HEADER_BYTES.most
 _TOO_LARGE = 431
 _LINGER_SECONDS = 2
+_DROPPING_PAUSE_SECONDS = 0.03
 
 
 class LimitedHttp(HttpToolsProtocol):
@@ -49,6 +50,10 @@ class LimitedHttp(HttpToolsProtocol):
     def on_body(self, body: bytes) -> None:
         self._pending = 0
         super().on_body(body)
+        # The rest of a refused body is dropped. Many, each read at full speed, would fill one turn of the loop.
+        if len(body) >= _MOST // 2 and self.cycle and self.cycle.response_complete and not self.flow.read_paused:
+            self.flow.pause_reading()
+            self.loop.call_later(_DROPPING_PAUSE_SECONDS, self.flow.resume_reading)
 
     def on_message_complete(self) -> None:
         self._pending = 0
