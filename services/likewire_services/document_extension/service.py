@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import partial
 from itertools import accumulate, pairwise
 
+from likewire.matching.engine import warm_up
 from likewire.messages.records import STAMPED_FORMAT, Staged, Submission
 from likewire.model import Model
 from likewire.model_file.stream import Stream
@@ -43,9 +44,15 @@ class DocumentExtension(StageService):
         super().__init__(logs, dead_letters)
         self._models = models
         self._stamper = Stamper(streams, logs[log.RENEWALS])
+        self._uses_streams = asyncio.Event()
 
     def tasks(self) -> list[Task]:
-        return [*super().tasks(), partial(every, 1, self._stamper.preload_upcoming)]
+        return [*super().tasks(), partial(every, 1, self._stamper.preload_upcoming), self._load_kernels]
+
+    async def _load_kernels(self) -> None:
+        """They place codes in a stream much faster, and a trained model has no use for their 125 MB."""
+        await self._uses_streams.wait()
+        await asyncio.to_thread(warm_up)
 
     async def transform_all(self, records: list[Submitted]) -> list[Staged]:
         models = await self._checked_models(records)
@@ -80,4 +87,5 @@ class DocumentExtension(StageService):
         for key, model in models.items():
             if not model.trained:
                 model.check_codes(codes[key])
+                self._uses_streams.set()
         return models
