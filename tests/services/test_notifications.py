@@ -15,7 +15,7 @@ from likewire.messages.records import Submission
 from likewire.model_file.generalisations import Generalisations
 from likewire.model_file.vocabulary import Vocabulary
 from likewire_services.cascade_selection.batches import ArchivedBatch
-from likewire_services.document_extension.service import extend
+from likewire_services.document_extension.service import extend_all
 from support import toy
 from support.profile_sets import profile_set
 
@@ -51,7 +51,7 @@ def batch_of(origin, partition, which, topics, skipped):
     items = [Item(f"{origin}-{item}", model.encode(toy.text(topic, item))) for item, topic in enumerate(topics)]
     submission = Submission.of(items, model.id, kind="codes", space="s", publisher="p")
     live = np.arange(min(skipped, len(items) - 1), len(items))
-    return ArchivedBatch(partition, origin, 0, submission, extend(submission, model.stream()), live)
+    return ArchivedBatch(partition, origin, 0, submission, *extend_all([submission], model.stream()), live)
 
 
 def one_by_one(members, archived):

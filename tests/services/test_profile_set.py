@@ -8,7 +8,7 @@ import numpy as np
 from likewire.messages.batch import Item
 from likewire.messages.records import Submission
 from likewire_services.cascade_selection.batches import ArchivedBatch
-from likewire_services.document_extension.service import extend
+from likewire_services.document_extension.service import extend_all
 from support import toy
 from support.profile_sets import profile_set, version
 
@@ -22,7 +22,7 @@ def boat():
     model = toy.model()
     items = [Item("boat", model.encode(toy.text("sport/sailing", 1000)))]
     submission = Submission.of(items, model.id, kind="codes", space="s", publisher="p")
-    return ArchivedBatch(0, 0, 0, submission, extend(submission, model.stream()), np.arange(1))
+    return ArchivedBatch(0, 0, 0, submission, *extend_all([submission], model.stream()), np.arange(1))
 
 
 async def matched(profiles):

@@ -28,6 +28,8 @@ log = structlog.get_logger()
 MOST_STREAMS = 3  # in one pass: each may take a second to learn
 _KEPT_BASES = 6  # of one set, with a matcher each
 _IDLE_SECONDS = 60
+_PAUSE_SECONDS = 0.02
+_MOST_PAUSED_SECONDS = 60  # half of a stream's notice; a larger set is bound at full speed
 _OFFERED = 16  # profiles that one turn may bind
 
 
@@ -150,12 +152,23 @@ class ProfileSet:
         """Bind to a new model or stream before its first code comes, and forget those that no code has."""
         space = self._share[0]
         for basis in self._binder.coming_bases(space):
+            head = self._binder.streams.head(space, basis.model)
+            if head and basis.stream and basis.stream == head.upcoming:
+                await self._bind_slowly(basis, (space, "binding ahead"))
             await self._prepare(basis, (space, "binding ahead"))
         oldest = self._binder.scheduler.clock() - _IDLE_SECONDS
         wanted = self._binder.coming_bases(space)
         self._bindings = {
             basis: each for basis, each in self._bindings.items() if basis in wanted or each.used_at > oldest
         }
+
+    async def _bind_slowly(self, basis: Basis, share: Share) -> None:
+        """An upcoming stream is minutes away. In full turns, binding to it would hold up the space's live matches."""
+        due = list(self._binding(basis).unbound)
+        if 0 < len(due) * _PAUSE_SECONDS <= _MOST_PAUSED_SECONDS:
+            for number in due:
+                await self._prepare(basis, share, [number])
+                await asyncio.sleep(_PAUSE_SECONDS)
 
     def _binding(self, basis: Basis) -> _Binding:
         if basis not in self._bindings:

@@ -29,10 +29,6 @@ def extend_all(submissions: list[Submission], stream: Stream) -> list[bytes]:
     return [resolved.take(slice(first, end)).pack() for first, end in pairwise(ends)]
 
 
-def extend(submission: Submission, stream: Stream) -> bytes:
-    return extend_all([submission], stream)[0]
-
-
 class DocumentExtension(StageService):
     name = "document-extension"
     source = log.CODES

@@ -30,6 +30,7 @@ VERSION = 1
 _HEAD_BYTES = len(MAGIC) + 2 + 16
 _PLACEMENT = np.dtype([("topic", "i1"), ("place", "i1", PLACE_DIMENSIONS), ("meaning", "i1", DIMENSIONS)])
 _PACKED = np.dtype(f"V{_PLACEMENT.itemsize}")
+_REMEMBERED_WORDS = 1 << 15  # 8 MB at most, and only in a process that gives reasons
 _MOST_REMEMBERED = 20_000
 
 
@@ -152,7 +153,22 @@ class GeneralStream:
         return Features(strengths, np.hstack([meanings, resolved.places]))
 
     def keyword_vectors(self, words: Array) -> Array:
-        return self._meaning(PaddedBags.of_codes(words[:, None].astype(np.int64)))
+        """Those of common words, which have the low numbers, are remembered: most reasons name them."""
+        known, remembered = self._word_vectors
+        is_common = words < _REMEMBERED_WORDS
+        rows = np.where(is_common, words, 0)
+        is_new = ~(is_common & known[rows])  # before the vectors are read, which another thread writes first
+        vectors: Array = remembered[rows]
+        if is_new.any():
+            vectors[is_new] = self._meaning(PaddedBags.of_codes(words[is_new, None].astype(np.int64)))
+            kept = is_new & is_common
+            remembered[rows[kept]] = vectors[kept]
+            known[rows[kept]] = True
+        return vectors
+
+    @cached_property
+    def _word_vectors(self) -> tuple[Array, Array]:
+        return np.zeros(_REMEMBERED_WORDS, bool), np.zeros((_REMEMBERED_WORDS, DIMENSIONS), np.int8)
 
     def _meaning(self, bags: PaddedBags) -> Array:
         sample = self.learn().sample
