@@ -17,7 +17,7 @@ from benchmarks.speed.common import Row
 from benchmarks.speed.tenant import LOADS
 
 LIBRARY = ("matching", "batches", "encoding", "training", "profiles")
-LIBRARY += ("starter_matching", "starter_batches", "starter_encoding")
+LIBRARY += ("starter_matching", "starter_batches", "starter_encoding", "c_encoding")
 EITHER_MODEL = ("pipeline", "fan_out", "socket_fan_out", "latency")
 SERVICES = (*EITHER_MODEL, "subscriptions", "archive", "returning", "kept_matches", "replicas", "webfeeds")
 SERVICES += ("intake", *(f"fairness:{name}" for name in LOADS))

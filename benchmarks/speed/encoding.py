@@ -59,13 +59,13 @@ def _start(text: str) -> Row:
             [sys.executable, "-c", "import numpy"],
         )
         ours, theirs = map(
-            min, zip(*([_command_seconds(command) for command in commands] for _ in range(7)), strict=True)
+            min, zip(*([command_seconds(command) for command in commands] for _ in range(7)), strict=True)
         )
     return Row("`likewire encode` of one file", "ms", 1e3 * ours, "importing numpy", 1e3 * theirs, at_most=4)
 
 
-def _command_seconds(command: list[object]) -> float:
+def command_seconds(command: list[object], given: bytes = b"") -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run(command, input=given, check=True, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime

@@ -46,7 +46,8 @@ def test_an_uplink_with_any_field_spoilt_is_a_sound_frame_or_refused(write, data
     except InputError as error:
         assert str(error)
     else:
-        assert 0 < len(frame.code) <= 20 and 0 < len(frame.source.encode()) <= limits.SOURCE_BYTES.most
+        assert all(0 < len(code) <= 20 for code in frame.codes)
+        assert 0 < len(frame.source.encode()) <= limits.SOURCE_BYTES.most
 
 
 @given(st.binary() | VALUES.map(lambda value: json.dumps(value).encode()) | st.just(b"[" * 100_000))
@@ -125,3 +126,13 @@ def test_any_broker_address_is_read_or_refused_and_its_password_not_shown(start,
         assert "hunter2" not in str(error)
     else:
         assert broker.host and 0 < broker.port < 65536
+
+
+@given(st.lists(st.binary(min_size=1, max_size=20), min_size=1, max_size=5))
+def test_a_batch_gives_its_codes_and_is_refused_if_it_is_cut_or_goes_on(codes):
+    batch = b"\xb1" + b"".join(bytes([len(code)]) + code for code in codes)
+    padded = batch.ljust(21, b"\0")
+    assert BINDINGS.frame("old/a", padded).codes == codes
+    for wrong in (padded + b"\0", batch + b"\x14" + bytes(19), batch + b"\x15" + bytes(21)):
+        with pytest.raises(InputError):
+            BINDINGS.frame("old/a", wrong)

@@ -60,3 +60,10 @@ def test_a_counter_that_resets_loses_nothing(ids, uplink, rejoined):
         uplink(b"x", 0, eui="0" * 15 + "2"),
     ]
     assert len(ids(*frames)) == len(frames)
+
+
+def test_each_code_of_a_batch_is_a_document_and_keeps_its_id_through_any_gateway(ids):
+    batch = b"\xb1\x01x\x01x\x02yz".ljust(21, b"\0")
+    first = ids(chirpstack(batch, 5))
+    assert len(first) == 3
+    assert ids(chirpstack(batch, 5, gateway="far")) == first

@@ -14,13 +14,14 @@ from likewire_services.mqtt.uplinks import Uplink, read_uplink
 
 USUAL_FILTERS = {"chirpstack": "application/+/device/+/event/up", "things-stack": "v3/+/devices/+/up"}
 _FILTER_BYTES = 65535
+_BATCH_MARK = b"\xb1"
 _PORTS = range(1, 224)  # the others are LoRaWAN's own
 
 
 class Frame(NamedTuple):
     model: str
     source: str
-    code: bytes
+    codes: list[bytes]
     uplink: Uplink | None = None
 
 
@@ -70,6 +71,26 @@ def _source(topic: str) -> str:
     return clip(topic, limits.SOURCE_BYTES._replace(most=limits.SOURCE_BYTES.most - len(mark))) + mark
 
 
+def _codes(payload: bytes) -> list[bytes]:
+    """A payload is a bare code or, if it is longer than any, a batch: a mark, and each code after its length."""
+    longest = limits.CODE_BYTES.most
+    if not payload:
+        raise InputError("the payload is empty", code="malformed_frame")
+    if len(payload) <= longest or not payload.startswith(_BATCH_MARK):
+        limits.CODE_BYTES.check(len(payload))
+        return [payload]
+    codes = []
+    place = len(_BATCH_MARK)
+    while place < len(payload) and (size := payload[place]):
+        limits.CODE_BYTES.check(size)
+        codes.append(payload[place + 1 : place + 1 + size])
+        limits.BATCH_ITEMS.check(len(codes))
+        place += 1 + size
+    if not codes or place > len(payload) or payload[place:] != bytes(max(longest + 1 - place, 0)):
+        raise InputError("the batch is cut short, or has bytes after its last code", code="malformed_frame")
+    return codes
+
+
 @dataclass(frozen=True)
 class Bindings:
     topics: dict[str, str]  # the model of each filter whose messages are bare codes
@@ -106,12 +127,9 @@ class Bindings:
         if filter_ is None:
             raise InputError("the topic is bound to no model", code="unbound_frame")
         if filter_ in self.topics:
-            frame = Frame(self.topics[filter_], _source(topic), payload)
+            frame = Frame(self.topics[filter_], _source(topic), _codes(payload))
         elif (uplink := read_uplink(payload)).port in self.ports:
-            frame = Frame(self.ports[uplink.port], uplink.device, uplink.payload, uplink)
+            frame = Frame(self.ports[uplink.port], uplink.device, _codes(uplink.payload), uplink)
         else:
             raise InputError(f"port {uplink.port} is bound to no model", code="unbound_frame")
-        limits.CODE_BYTES.check(len(frame.code))
-        if not frame.code:
-            raise InputError("the payload is empty", code="malformed_frame")
         return frame

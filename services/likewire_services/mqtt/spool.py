@@ -101,8 +101,9 @@ class Spool:
 
     def _keep(self, frame: Frame, now: float) -> None:
         id_ = self._identify(frame.uplink, now) if frame.uplink else secrets.token_hex(12)
-        row = (id_, frame.model, frame.source, frame.code)
-        self._database.execute("INSERT OR IGNORE INTO frames VALUES (?, ?, ?, ?)", row)
+        ids = [id_, *(f"{id_}-{place}" for place in range(1, len(frame.codes)))]
+        rows = [(one, frame.model, frame.source, code) for one, code in zip(ids, frame.codes, strict=True)]
+        self._database.executemany("INSERT OR IGNORE INTO frames VALUES (?, ?, ?, ?)", rows)
 
     def _identify(self, uplink: Uplink, now: float) -> str:
         """From the frame and its first reception alone, so that another bridge that sees the same gives the same id."""

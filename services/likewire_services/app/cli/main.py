@@ -44,7 +44,7 @@ COMMANDS = {
         "counts": "Count a site's words, for training with no central corpus",
         "topics": "List the topics, see their health, and split, merge or rename them",
         "maintain": "Retrain, and activate the new model if it is no worse",
-        "model": "Push, activate, compare and retire models",
+        "model": "Push, activate, compare, retire and export models",
     },
     "corpora": {
         "discover": "Find the topics of a collection that has no labels",

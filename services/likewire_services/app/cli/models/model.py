@@ -6,15 +6,22 @@ from typing import Annotated
 import typer
 
 from likewire import limits
+from likewire.atomic import atomic_write
 from likewire.client.blocking import Client
 from likewire.errors import InputError
+from likewire.export.table import c_header, flat_table
 from likewire.maintenance.diff import diff as diff_of
 from likewire.model import Model
 from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
 
-app = flags.new_app("Push, activate, compare and retire a server's models. Several can be live at once.")
+app = flags.new_app(
+    "Push, activate, compare and retire a server's models, of which several can be live. Export one for C."
+)
 
 Id = Annotated[str, typer.Argument(help="The model's id, or enough of its beginning.")]
+Budget = Annotated[
+    int, typer.Option(metavar="BYTES", help="For `starter`: the most bytes in a code; 11 fits any LoRaWAN.")
+]
 
 
 @app.command()
@@ -22,19 +29,13 @@ def push(
     context: typer.Context,
     model: Annotated[Path, typer.Argument(help="A file that `likewire train` wrote, or `starter`.")],
     activate: Annotated[bool, typer.Option("--activate", help="Make it the active model at once.")] = False,
-    budget: Annotated[
-        int, typer.Option(metavar="BYTES", help="For `starter`: the most bytes in a code; 11 fits any LoRaWAN.")
-    ] = limits.CODE_BYTES.most,
+    budget: Budget = limits.CODE_BYTES.most,
     url: connection.Url = None,
     token: connection.Token = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Store a model on the server, and print its id."""
-    if inputs.names_starter(model):
-        loaded = Model.starter(budget=budget)
-    else:
-        parsing.refuse(context, "--budget", "on a model's file, which has its own")
-        loaded = Model.load(model)
+    loaded = _load(context, model, budget)
     with connection.connect(url, token) as client:
         pushed = client.push_model(loaded)
         if activate:
@@ -92,6 +93,36 @@ def retire(id: Id, url: connection.Url = None, token: connection.Token = None) -
     with connection.connect(url, token) as client:
         client.retire_model(id := _whole_id(client, id))
     terminal.note(f"{id} is retired.")
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")],
+    for_c: Annotated[bool, typer.Option("--c", help="For the encoder in C, as a header.")] = False,
+    flat: Annotated[
+        bool, typer.Option("--flat", help="As plain bytes, for likewire-encode or a flash partition.")
+    ] = False,
+    model: flags.ModelFile = None,
+    budget: Budget = limits.CODE_BYTES.most,
+) -> None:
+    """Write the table that a microcontroller encodes with, and print the model's id. It needs no server."""
+    if not for_c:
+        raise InputError("say what to export for: --c")
+    inputs.check_output(output, [model] if model else [])
+    loaded = _load(context, model, budget)
+    table = flat_table(loaded)
+    with atomic_write(output) as draft:
+        draft.write_bytes(table if flat else c_header(table).encode())
+    terminal.say(loaded.id)
+    terminal.note(f"Wrote {output}. The table takes {len(table):,} bytes of flash.")
+
+
+def _load(context: typer.Context, model: Path | None, budget: int) -> Model:
+    if model is None or inputs.names_starter(model):
+        return Model.starter(budget=budget)
+    parsing.refuse(context, "--budget", "on a model's file, which has its own")
+    return Model.load(model)
 
 
 def _whole_id(client: Client, beginning: str) -> str:
