@@ -23,6 +23,7 @@ from likewire_services.gateway import (
     operations,
     published,
     publishing,
+    searches,
     subscriptions,
     tokens,
     transfers,
@@ -69,6 +70,7 @@ ROUTERS: dict[str, list[APIRouter]] = {
     "gateway": [
         publishing.router,
         published.router,
+        searches.router,
         subscriptions.router,
         marks.router,
         tokens.router,

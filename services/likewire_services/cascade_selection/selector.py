@@ -22,6 +22,7 @@ from likewire_services.cascade_selection.match_store import MatchStore
 from likewire_services.cascade_selection.previews import preview
 from likewire_services.cascade_selection.published import list_published
 from likewire_services.cascade_selection.sampling import sample
+from likewire_services.cascade_selection.searches import search_archive
 from likewire_services.cascade_selection.versions import Versions
 from likewire_services.runtime.scheduler import reading
 from likewire_services.storage.table import Table
@@ -139,6 +140,11 @@ class ArchiveSelector:
         await self._wait_until_loaded(request.wait)
         await self._reach(request.barrier, request.wait)
         return list_published(self._archive, request)
+
+    async def search(self, request: selection.Search) -> selection.Searched:
+        await self._wait_until_loaded(request.wait)
+        await self._reach(request.barrier, request.wait)
+        return await search_archive(self._archive, self._binder, request)
 
     async def progress(self, request: selection.Progress) -> selection.Progressed:
         await self.changes.until(lambda: self._archive.positions[request.partition] >= request.position, request.wait)

@@ -12,7 +12,14 @@ from likewire import limits
 from likewire.errors import InputError
 from likewire.messages.control import Subscription, Token
 from likewire.messages.pages import iso_time
-from likewire.messages.requests import Examples, NewSubscription, ProfileEdit, ProfileOptions, SubscriptionEdit
+from likewire.messages.requests import (
+    Examples,
+    NewSubscription,
+    ProfileEdit,
+    ProfileOptions,
+    ProfileSource,
+    SubscriptionEdit,
+)
 from likewire.model import Model
 from likewire.profile import Profile
 from likewire.profile_edits import edited_profile
@@ -70,11 +77,10 @@ async def _edit(request: Request, old: Subscription, body: ProfileEdit) -> Built
     return await _worked_out(request, old.space, await models.get(old.space), edited_profile, *edit)
 
 
-async def _profile_fields(
-    request: Request, space: str, body: NewSubscription, old: Subscription | None = None
-) -> dict[str, Any]:
-    profile = await (_build(request, space, body, old) if body.profile is None else _open(request, space, body.profile))
-    return profile.fields
+async def built_profile(
+    request: Request, space: str, body: ProfileSource, old: Subscription | None = None
+) -> BuiltProfile:
+    return await (_build(request, space, body, old) if body.profile is None else _open(request, space, body.profile))
 
 
 def _shown(gateway: Gateway, subscription: Subscription, *, secret: bool = False) -> dict[str, Any]:
@@ -99,7 +105,7 @@ async def subscribe(
     gateway = gateway_of(request)
     body = await read_body(request, NewSubscription)
     id_ = _new_id(caller, idempotency_key)
-    fields = await _profile_fields(request, caller.space, body)
+    fields = (await built_profile(request, caller.space, body)).fields
     fields["profile"] = packed(fields["profile"])
     # Whoever follows feeds and then subscribes expects alerts from what those hold.
     if body.since == "now" and ("since" in body.model_fields_set or not await gateway.webfeeds.any_in(caller.space)):
@@ -151,7 +157,7 @@ async def change_subscription(request: Request, caller: Subscriber, id: str) -> 
     gateway = gateway_of(request)
     old = await own_subscription(gateway.subscriptions, caller, id)
     body = await read_body(request, NewSubscription)
-    fields = await _profile_fields(request, caller.space, body, old)
+    fields = (await built_profile(request, caller.space, body, old)).fields
     if "name" in body.model_fields_set:
         fields["name"] = body.name
     if body.since == "earliest":

@@ -132,6 +132,7 @@ def selection_calls(local: selection.Selection) -> Calls:
         selection.Census: local.traffic,
         selection.Sample: local.sample,
         selection.Stamps: local.stamps,
+        selection.Search: local.search,
         selection.ListPublished: local.published,
         selection.Progress: local.progress,
         selection.Lookup: local.look_up,
@@ -164,6 +165,9 @@ class RemoteSelection:
 
     async def stamps(self, request: selection.Stamps) -> selection.Stamped:
         return await self._peers.call(request, selection.Stamped, request.wait)
+
+    async def search(self, request: selection.Search) -> selection.Searched:
+        return await self._peers.call(request, selection.Searched)
 
     async def published(self, request: selection.ListPublished) -> selection.Published:
         return await self._peers.call(request, selection.Published, request.wait)

@@ -24,6 +24,11 @@ class Disclosure:
             return None
         return clip(document.title, limits.TITLE_BYTES) or None
 
+    def title_and_url(self, document: Document, url: str | None, model: Encoder) -> tuple[str | None, str | None]:
+        """A record's own link says as much as its title, so it goes only with that."""
+        title = self.title(document, model)
+        return title, self.url(url or (document.url if title else None), model)
+
     def preview(self, document: Document, model: Encoder) -> str | None:
         if not self.previews:
             return None

@@ -11,6 +11,7 @@ from likewire.agent.disclosure import Disclosure
 from likewire.agent.outbox import Outbox
 from likewire.agent.publisher import SENT_AS_TEXT, Offer
 from likewire.agent.state import State, fingerprint
+from likewire.errors import InputError
 from likewire.text.document import Document
 from likewire.text.earlier import earlier_documents
 
@@ -23,10 +24,7 @@ def offers_of(
         assert path is not None
         if deny_file and path.samefile(deny_file):
             continue
-        url = link
-        if link and (paths != [path] or link.endswith("/")):
-            root = next((given for given in paths if given in path.parents), path.parent)
-            url = address_under(link, path.relative_to(root))
+        url = link_of(path, paths, link)
         place = str(place_of(path))
         parts = (replace(each, id=each.id.partition("/")[2].removeprefix(path.name)) for each in read)
         first = next(parts)
@@ -60,6 +58,18 @@ def as_sent_before(offers: Iterable[Offer], state: State) -> Iterator[Offer]:
             state.set(key, "")
             yield first
             yield from rest
+
+
+def check_link(link: str | None) -> None:
+    if link and not link.lower().startswith(("http://", "https://")):
+        raise InputError(f"--link must begin with http:// or https://, unlike {link!r}", code="invalid_url")
+
+
+def link_of(path: Path, paths: list[Path], link: str | None) -> str | None:
+    if not link or (paths == [path] and not link.endswith("/")):
+        return link
+    root = next((given for given in paths if given in path.parents), path.parent)
+    return address_under(link, path.relative_to(root))
 
 
 def address_under(link: str, place: PurePath) -> str:

@@ -83,8 +83,7 @@ class Outbox(SendRecord[OutboxEntry]):
 
     def disclosed(self, document: Document, model: Encoder, url: str | None) -> Disclosed:
         """A record's own link tells as much as its title, and goes with it."""
-        title = self.disclosure.title(document, model)
-        url = self.disclosure.url(url or (document.url if title else None), model)
+        title, url = self.disclosure.title_and_url(document, url, model)
         return Disclosed(
             title, url, fingerprint(document.text, title, url, self.disclosure.previews, self.disclosure.deny)
         )

@@ -206,6 +206,12 @@ class AsyncClient(Transport):
                 warnings.warn(warning, stacklevel=3)
         return profile.to_dict()
 
+    async def search(self, profile: "Profile | Sequence[str]", *, limit: int = 20) -> list[Json]:
+        """The kept documents that are most like a profile or some example texts, best first."""
+        body = {"profile": await self._profile(profile, {}), "limit": limit}
+        items: list[Json] = (await self._json("POST", "/v1/searches", json=body))["items"]
+        return items
+
     async def subscription(self, id: str) -> Json:
         return await self._json("GET", _route("subscriptions", id))
 

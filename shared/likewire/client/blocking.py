@@ -123,6 +123,7 @@ class Client:
     edit_subscription = _call(AsyncClient.edit_subscription)
     subscription = _call(AsyncClient.subscription)
     subscriptions = _iterate(AsyncClient.subscriptions)
+    search = _call(AsyncClient.search)
     unsubscribe = _call(AsyncClient.unsubscribe)
     mark = _call(AsyncClient.mark)
     unmark = _call(AsyncClient.unmark)

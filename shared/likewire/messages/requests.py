@@ -85,13 +85,8 @@ class ProfileEdit(ProfileOptions):
     """Examples, as the profile's samples have them."""
 
 
-class NewSubscription(Examples):
+class ProfileSource(Examples):
     profile: dict[str, Any] | None = None
-    name: str | None = Field(None, max_length=limits.NAME_CHARACTERS.most)
-    since: Literal["now", "earliest"] = "now"
-    """In a space that follows web feeds, a new subscription that leaves it out begins at the earliest."""
-    deliver: Deliver | None = None
-    """Where to push the notifications. In a change, leave it out to keep it, or give null to stop pushing."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -100,6 +95,18 @@ class NewSubscription(Examples):
         if self.profile is not None and (options := self.model_fields_set & Examples.model_fields.keys() - {"texts"}):
             raise ValueError(f"{', '.join(sorted(options))} goes with texts; a profile holds its own")
         return self
+
+
+class NewSearch(ProfileSource):
+    limit: int = Field(20, ge=1, le=limits.PAGE_ITEMS.most)
+
+
+class NewSubscription(ProfileSource):
+    name: str | None = Field(None, max_length=limits.NAME_CHARACTERS.most)
+    since: Literal["now", "earliest"] = "now"
+    """In a space that follows web feeds, a new subscription that leaves it out begins at the earliest."""
+    deliver: Deliver | None = None
+    """Where to push the notifications. In a change, leave it out to keep it, or give null to stop pushing."""
 
 
 class SubscriptionEdit(ProfileEdit):

@@ -184,6 +184,19 @@ class Published(Message):
     next: int | None = None
 
 
+class Search(ArchiveRequest):
+    principal: str
+    profile: dict[str, Any]
+    limit: int
+    barrier: Positions
+
+
+class Searched(Message):
+    items: list[bytes]
+    """In JSON, the best first."""
+    scanned: int
+
+
 class Selection(Protocol):
     """Every call only reads, and any replica can answer it. Each may raise `Unavailable`."""
 
@@ -202,6 +215,8 @@ class Selection(Protocol):
     async def stamps(self, request: Stamps) -> Stamped: ...
 
     async def published(self, request: ListPublished) -> Published: ...
+
+    async def search(self, request: Search) -> Searched: ...
 
     async def progress(self, request: Progress) -> Progressed: ...
 

@@ -27,11 +27,12 @@ COMMANDS = {
         "webfeeds": "List, pause, remove and export the web feeds that it follows",
         "publish": "Publish the codes of files, or of a web feed's entries",
         "published": "List and withdraw what you have published",
-        "encode": "Show the code of each file, and what it discloses",
+        "encode": "Show the code of each file, or write a collection's codes as one file",
         "mqtt": "Publish the codes that arrive at an MQTT broker",
     },
     "subscribing": {
         "subscribe": "Be told when a document like these appears",
+        "search": "Find the documents most like these, on the server or in files of codes",
         "watch": "Keep a folder's profile current, and share part of it",
         "mark": "Say that a notification was right or wrong",
         "fetch": "Get the document that a notification is about",

@@ -24,13 +24,27 @@ def app(arguments: list[str], prog_name: str) -> None:
     )
     parser.add_argument("--deny", action="append", default=[], metavar="WORD", help="keep this word out of the codes")
     parser.add_argument("--json", action="store_true", help="print JSON, one value a line")
+    parser.add_argument(
+        "--output", "-o", type=Path, metavar="FILE", help="write the codes as one file, for `search --in`"
+    )
+    parser.add_argument("--titles", action="store_true", help="with -o: disclose each title, and a record's own link")
+    parser.add_argument("--link", metavar="URL", help="with -o: the address under which the files' folder is served")
     options = parser.parse_intermixed_args(arguments)
     if options.model and len(options.model) > 1:
         parser.error("--model may be given only once")
+    if not options.output and (options.titles or options.link):
+        parser.error("--titles and --link go with -o")
+    if options.output and options.json:
+        parser.error("--json has no effect with -o")
 
     model = inputs.load_model(Path(options.model[0]) if options.model else None)
-    for document in inputs.stream_documents(options.paths):
-        _show(model, document, options.deny, options.json)
+    if options.output:
+        from likewire_services.app.cli.publishing.code_files import write_codes
+
+        write_codes(model, options.paths, options.output, options.titles, options.link, options.deny)
+    else:
+        for document in inputs.stream_documents(options.paths):
+            _show(model, document, options.deny, options.json)
     sys.exit(0)  # as every command does
 
 

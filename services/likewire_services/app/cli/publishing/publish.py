@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from likewire.agent.disclosure import Disclosure, deny_list
-from likewire.agent.offers import as_sent_before, offers_of, place_of
+from likewire.agent.offers import as_sent_before, check_link, offers_of, place_of
 from likewire.agent.outbox import OutboxEntry
 from likewire.agent.publisher import Offer, Publisher, is_refused, state_path
 from likewire.agent.state import State
@@ -76,8 +76,7 @@ def publish(
         )
     if send_text:
         parsing.refuse(context, "--thin", "with --send-text, which needs no model")
-    if link and not link.lower().startswith(("http://", "https://")):
-        raise InputError(f"--link must begin with http:// or https://, unlike {link!r}", code="invalid_url")
+    check_link(link)
     if send_text and (deny or deny_file or dry_run):
         raise typer.BadParameter("--send-text discloses every word, so it cannot go with a deny-list or --dry-run")
     disclosure = Disclosure(titles or bool(feed), preview, deny_list(deny or (), deny_file))

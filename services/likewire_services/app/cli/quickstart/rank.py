@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from likewire.errors import InputError
-from likewire.evaluation.ranking import rank_codes
 from likewire.explaining import explained
+from likewire.search.ranking import rank_codes
 from likewire.text.language import coverage_warning
 from likewire_services.app.cli.common import flags, inputs, terminal
 from likewire_services.app.cli.common.tables import say_table
@@ -44,11 +44,11 @@ def rank(
     if not codes:
         raise InputError("there is nothing to rank but the examples themselves", code="no_documents")
 
-    ranked, stream = rank_codes(model, recipe, codes, top)
+    ranked = rank_codes(model, recipe, codes, top)
     if as_json:
         for each in ranked:
-            topics = model.explain(codes[each.place], stream).topics
-            verdict = {"score": each.score, "match": each.match, "interest": each.interest, "topics": topics}
+            interest = each.reason.interest if each.match else None
+            verdict = {"score": each.score, "match": each.match, "interest": interest, "topics": each.reason.topics}
             terminal.say_json(found[each.place] | verdict)
         return
     rows = []
