@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from likewire.errors import InputError
 from likewire.messages.control import Subscription
-from likewire.messages.delivery import Deliver, Target
+from likewire.messages.delivery import Target
 from likewire_services.notifier.pushing import events, ranges
 from likewire_services.notifier.pushing.pusher import pause_after
 from likewire_services.notifier.pushing.webhooks import signature
@@ -85,8 +85,18 @@ def test_no_two_principals_share_a_topic_and_none_is_one_of_our_logs(owners):
 @pytest.mark.parametrize(
     "body",
     [
-        {"to": "webhook"},
         {"to": "webhook", "url": "https://hooks.example/", "secret": "whsec_dG9vIHNob3J0"},
+        {"to": "webhook"},
+        {"to": "apprise"},
+        {"to": "apprise", "url": "ntfy://dG9v", "headers": {"X-Key": "1"}},
+        {"to": "webhook", "url": "https://hooks.example/", "headers": {"X-Key": "dG9v\r\nX-More: 1"}},
+        {"to": "webhook", "url": "https://hooks.example/", "headers": {"Bearer dG9v": ""}},
+        {"to": "webhook", "url": "https://hooks.example/", "headers": {"HOST": "dG9v"}},
+        {"to": "webhook", "url": "https://hooks.example/", "headers": {"Webhook-Signature": "dG9v"}},
+        {"to": "webhook", "url": "https://hooks.example/", "headers": {"X-Key": "dG9v" * 3000}},
+        {"to": "kafka", "digest_time": "24:00", "zone": "UTC"},
+        {"to": "kafka", "digest_time": "08:00"},
+        {"to": "kafka", "digest_time": "08:00", "zone": "UTC", "digest_seconds": 5},
         {"to": "mqtt", "url": "mqtt://broker.example"},
         {"to": "mqtt", "topic": "news/#"},
         {"to": "mqtt", "topic": "news\n"},
@@ -96,7 +106,7 @@ def test_no_two_principals_share_a_topic_and_none_is_one_of_our_logs(owners):
 )
 def test_a_target_that_cannot_work_is_refused_without_repeating_it(body):
     with pytest.raises(InputError) as refusal:
-        Deliver.checked(body)
+        Target.checked({**body, "id": "target", "changed_at": 0})
     assert "dG9v" not in str(refusal.value)
 
 

@@ -79,10 +79,11 @@ async def is_done(logs, stage=SHOUTING):
         return await logs.committed(stage) == await logs[stage.source].ends()
 
 
-def certificate(folder, name):
-    """A self-signed certificate for loopback, and a file with its key as well."""
+def certificate(folder, name, hosts=()):
+    """A self-signed certificate for loopback and these hosts, and a file with its key as well."""
     public, private, both = (folder / f"{name}.{ending}" for ending in ("crt", "key", "pem"))
     options = "req -x509 -nodes -days 2 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -addext subjectAltName=IP:127.0.0.1"
+    options += "".join(f",DNS:{host}" for host in hosts)
     command = [needs.program("openssl"), *options.split(), "-subj", f"/CN={name}", "-out", public, "-keyout", private]
     subprocess.run(command, check=True, capture_output=True)
     both.write_text(private.read_text() + public.read_text())

@@ -19,6 +19,7 @@ from likewire_services.cascade_selection.service import CascadeSelection
 from likewire_services.collector.service import Collector
 from likewire_services.document_extension.service import DocumentExtension
 from likewire_services.gateway import (
+    atom_keys,
     marks,
     operations,
     published,
@@ -42,6 +43,7 @@ from likewire_services.keyword_repository.model_store import ModelStore
 from likewire_services.keyword_repository.service import KeywordRepository
 from likewire_services.notifier import routes as feed_routes
 from likewire_services.notifier import sockets
+from likewire_services.notifier.atom import routes as atom_routes
 from likewire_services.notifier.pushing import routes as delivery_routes
 from likewire_services.notifier.service import Notifier
 from likewire_services.runtime.dead_letters import DeadLetters
@@ -73,12 +75,13 @@ ROUTERS: dict[str, list[APIRouter]] = {
         searches.router,
         subscriptions.router,
         marks.router,
+        atom_keys.router,
         tokens.router,
         transfers.router,
         webfeeds.router,
         operations.router,
     ],
-    "notifier": [feed_routes.router, sockets.router, delivery_routes.router],
+    "notifier": [feed_routes.router, sockets.router, delivery_routes.router, atom_routes.router],
     "keyword-repository": [
         model_routes.router,
         stream_routes.router,

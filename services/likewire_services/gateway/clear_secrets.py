@@ -5,7 +5,7 @@ from functools import partial
 
 from pydantic import SecretStr
 
-from likewire.messages.control import SUBSCRIPTION_FORMAT, Subscription
+from likewire.messages.control import Subscription
 from likewire_services.runtime.encryption import for_the_log
 from likewire_services.storage.table import Table
 from likewire_services.storage.waiting import persistently
@@ -15,12 +15,7 @@ _FILLER_KEY = "filler"
 
 
 def _is_clear_in_the_log(subscription: Subscription | None) -> bool:
-    return bool(
-        subscription
-        and subscription.v < SUBSCRIPTION_FORMAT
-        and subscription.deliver
-        and subscription.deliver.encrypted
-    )
+    return bool(subscription and subscription.v == 1 and subscription.deliver and subscription.deliver.encrypted)
 
 
 async def _encrypt_all(table: Table[Subscription], key: SecretStr | None) -> None:

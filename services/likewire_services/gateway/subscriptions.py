@@ -88,6 +88,8 @@ def _shown(gateway: Gateway, subscription: Subscription, *, secret: bool = False
     fields["subject"] = subject_of(subscription.interests)
     if target := shown_target(gateway.settings, subscription, secret=secret):
         fields["deliver"] = target
+    if subscription.atom:
+        fields["atom"] = True
     return {**fields, "created_at": iso_time(subscription.created_at), "cursor": subscription.start}
 
 

@@ -15,27 +15,41 @@ from likewire_services.runtime.settings import Settings
 
 
 def readable(settings: Settings, subscription: Subscription) -> Subscription:
-    """Decrypted if the key fits. If not, its owner must still be able to see it, and to set the webhook again."""
+    """Decrypted if the key fits. If not, its owner must still be able to see it, and to set the url again."""
     with suppress(WrongKey):
         return decrypted(settings.secrets_key, subscription)
     return subscription
 
 
+def _kept(old: Target, deliver: Deliver) -> dict[str, Any]:
+    """What a change keeps. What was meant for one url never goes to another."""
+    given = deliver.model_fields_set
+    names = set()
+    if not deliver.digest_time:
+        names.add("digest_seconds")
+    if not deliver.digest_seconds and (deliver.digest_time or "digest_time" not in given):
+        names |= {"digest_time", "zone"}
+    if deliver.to == old.to:
+        names.add("topic")
+    kept = old.model_dump(include=names - given)
+    if deliver.to == old.to and deliver.url in (None, old.url):
+        kept |= old.model_dump(include={"headers"} - given)
+        kept |= {"url": old.url, "secret": deliver.secret or old.secret}
+    return kept
+
+
 def with_target(
     settings: Settings, subscription: Subscription, deliver: Deliver | None, start: str | None, now: int
 ) -> Subscription:
-    """`start` counts only if it did not push before. A webhook keeps its secret for as long as it keeps its url."""
+    """`start` counts only if it did not push before."""
     if deliver is None:
         return subscription.model_copy(update={"deliver": None})
-    old = subscription.deliver
-    fields = deliver.model_dump()
-    if old:
-        keepable = {"digest_seconds", "topic"} if deliver.to == old.to else {"digest_seconds"}
-        fields |= old.model_dump(include=keepable - deliver.model_fields_set)
-    if deliver.to == "webhook" and deliver.secret is None:
-        fields["secret"] = old.secret if old and old.url == deliver.url else _new_secret()
-    fields |= {"id": old.id, "start": old.start} if old else {"id": secrets.token_hex(8), "start": start}
-    subscription = subscription.model_copy(update={"deliver": Target(**fields, changed_at=now)})
+    fields = deliver.model_dump() | {"id": secrets.token_hex(8), "start": start, "changed_at": now}
+    if old := subscription.deliver:
+        fields |= _kept(old, deliver) | {"id": old.id, "start": old.start}
+    if deliver.to == "webhook" and fields["secret"] is None:
+        fields["secret"] = _new_secret()
+    subscription = subscription.model_copy(update={"deliver": Target.checked(fields)})
     check_destination(settings, subscription)
     return subscription
 
@@ -47,9 +61,15 @@ def _new_secret() -> str:
 def shown_target(settings: Settings, subscription: Subscription, *, secret: bool = False) -> dict[str, Any] | None:
     if (target := readable(settings, subscription).deliver) is None:
         return None
-    shown = target.model_dump(include={"to", "topic", "digest_seconds"}, exclude_none=True)
+    shown = target.model_dump(include={"to", "topic", "digest_seconds", "digest_time", "zone"}, exclude_none=True)
+    if target.to == "apprise":
+        from likewire_services.runtime.apprise_urls import service_of
+
+        return shown | {"service": target.url and service_of(target.url)}
     if target.to == "webhook":
         url = URL(target.url or "")
         shown["url"] = str(url.with_password("hidden")) if url.password else target.url
+        if target.headers:
+            shown["header_names"] = list(target.headers)
         return shown | ({"secret": target.secret} if secret else {})
     return shown | {"address": (mqtt_topic if target.to == "mqtt" else kafka_topic)(settings, subscription)}

@@ -25,6 +25,7 @@ STATUS_OF = {
     "needs_trained_model": 409,
     "retired_model": 410,
     "limit_exceeded": 413,
+    "undelivered": 424,
     "rate_limited": 429,
     "unavailable": 503,
 }

@@ -69,9 +69,15 @@ async def _first(caller: Operator) -> Token:
 FirstOperator = Annotated[Token, Depends(_first)]
 
 
+def is_own(subscription: Subscription, caller: Token) -> bool:
+    return subscription.space == caller.space and (
+        subscription.principal == caller.principal or may(caller, "operator")
+    )
+
+
 async def own_subscription(subscriptions: Table[Subscription], caller: Token, id_: str) -> Subscription:
     found = await subscriptions.current(id_)
-    if found and found.space == caller.space and (found.principal == caller.principal or may(caller, "operator")):
+    if found and is_own(found, caller):
         return found
     raise not_found("subscription")
 

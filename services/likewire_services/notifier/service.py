@@ -7,6 +7,7 @@ from starlette.requests import HTTPConnection
 from likewire.messages.control import Checkpoint, Subscription
 from likewire.messages.selection import Selection
 from likewire_services.http.access import Access
+from likewire_services.notifier.atom.newest import Newest
 from likewire_services.notifier.feeds import Feeds
 from likewire_services.notifier.pushing.dispatcher import Dispatcher
 from likewire_services.runtime.service import Service, Task
@@ -34,6 +35,7 @@ class Notifier(Service):
         self.access = access
         self.subscriptions = subscriptions
         self.feeds = Feeds(settings, submissions, access, selection, stopping)
+        self.newest = Newest(self.feeds)
         self.dispatcher = Dispatcher(settings, logs, access, subscriptions, checkpoints, self.feeds)
 
     def tasks(self) -> list[Task]:

@@ -4,9 +4,11 @@ import errno
 import re
 import socket
 from contextlib import suppress
+from functools import cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any, Literal
 from urllib.parse import quote
+from zoneinfo import available_timezones
 
 import aiohttp
 from yarl import URL
@@ -22,6 +24,7 @@ _NAT64 = ip_network("64:ff9b::/96")
 _UNICAST = ip_network("2000::/3")
 _SPECIAL = ip_network("192.0.0.0/24")  # older Pythons call most of it global
 _KAFKA_NAME_CHARACTERS = 249
+_zones = cache(available_timezones)
 
 
 class Guard:
@@ -55,7 +58,10 @@ class Guard:
             raise InputError(
                 f"a {self._subject}'s url is http:// or https://, a host and a path", code="invalid_target"
             )
-        if (address := _written_address(host)) is not None and not self.permits(address):
+        self.check_host(host)
+
+    def check_host(self, host: str) -> None:
+        if (address := _written_address(host.rstrip(".").lower())) is not None and not self.permits(address):
             raise InputError(self.refusal, code="private_target")
 
     def open_socket(self, address_info: tuple[Any, ...]) -> socket.socket:
@@ -106,8 +112,17 @@ def kafka_topic(settings: Settings, subscription: Subscription) -> str:
 def check_destination(settings: Settings, subscription: Subscription) -> None:
     if (target := subscription.deliver) is None:
         return
+    if target.zone and target.zone not in _zones():
+        raise InputError("a zone is the IANA name of a time zone, such as Europe/Berlin", code="invalid_target")
     if target.to == "webhook":
-        Guard(settings).check(target.url or "")
+        Guard(settings).check(url := target.url or "")
+        if "@" in URL(url).raw_authority and "authorization" in map(str.lower, target.headers or ()):
+            raise InputError("give a user in the url or an Authorization header, not both", code="invalid_target")
+    elif target.to == "apprise":
+        from likewire_services.runtime.apprise_urls import host_of
+
+        if host := host_of(target.url or ""):
+            Guard(settings).check_host(host)
     elif not (settings.push_mqtt if target.to == "mqtt" else settings.push_kafka):
         raise not_offered(target.to)
     elif target.to == "kafka" and len(kafka_topic(settings, subscription)) > _KAFKA_NAME_CHARACTERS:

@@ -1,4 +1,4 @@
-"""Encrypting webhooks' urls and secrets and web feeds' addresses, with a key that is in no log and no backup.
+"""Encrypting targets' urls, secrets and headers and web feeds' addresses, with a key that is in no log and no backup.
 
 The whole url is encrypted, since its path or query may be as secret as its password. AES-SIV needs no nonce, so
 replicas that encrypt the same record agree. The record's key is authenticated, so the bytes fit no other.
@@ -50,8 +50,8 @@ def encrypted(key: SecretStr | None, subscription: Subscription) -> Subscription
     target = subscription.deliver
     if target is None or target.url is None:
         return subscription
-    data = encrypt(key, pack([target.url, target.secret]), subscription.id)
-    target = target.model_copy(update={"url": None, "secret": None, "encrypted": data})
+    data = encrypt(key, pack([target.url, target.secret, *filter(None, [target.headers])]), subscription.id)
+    target = target.model_copy(update={"url": None, "secret": None, "headers": None, "encrypted": data})
     return subscription.model_copy(update={"deliver": target})
 
 
@@ -59,9 +59,8 @@ def decrypted(key: SecretStr | None, subscription: Subscription) -> Subscription
     target = subscription.deliver
     if target is None or target.encrypted is None:
         return subscription
-    what = "the webhook's url and secret were"
-    url, secret = unpack(decrypt(key, target.encrypted, subscription.id, what, "set the webhook again"))
-    target = target.model_copy(update={"url": url, "secret": secret, "encrypted": None})
+    values = unpack(decrypt(key, target.encrypted, subscription.id, "the target's url was", "set the url again"))
+    target = target.model_copy(update=dict(zip(("url", "secret", "headers"), values, strict=False), encrypted=None))
     return subscription.model_copy(update={"deliver": target})
 
 

@@ -92,11 +92,11 @@ class Settings(BaseSettings):
     """The most processes in which a gateway encodes texts and builds profiles. A space may use all but one."""
 
     webhook_networks: str | None = None
-    """Private or loopback networks that webhooks may reach, such as `10.1.0.0/16,::1`. If unset, none."""
+    """Private or loopback networks that deliveries may reach, such as `10.1.0.0/16,::1`. If unset, none."""
     webhook_seconds: float = Field(15, gt=0)
-    """How long a webhook's receiver has to answer."""
+    """How long a webhook's receiver, or a mail or chat server, has to answer."""
     webhook_ca: Path | None = None
-    """A PEM file of authorities to trust for webhooks, as well as the system's."""
+    """A PEM file of authorities to trust for webhooks, mail and chat, as well as the system's."""
     push_retry_seconds: float = Field(600, gt=0)
     """The longest pause between two attempts at a pushed delivery."""
     push_mqtt: SecretStr | None = None

@@ -169,12 +169,19 @@ class AsyncClient(Transport):
     # Subscribing
 
     async def subscribe(
-        self, profile: Profile | Sequence[str], *, name: str | None = None, since: Since | None = None
+        self,
+        profile: Profile | Sequence[str],
+        *,
+        name: str | None = None,
+        since: Since | None = None,
+        deliver: str | Json | None = None,
     ) -> Json:
         """Subscribe with a profile, or with example texts, which are reduced to a profile here and never sent."""
         body = {"profile": await self._profile(profile, {})} | ({"name": name} if name else {})
         if since:
             body["since"] = since
+        if deliver:
+            body["deliver"] = _target(deliver)
         return await self._json(
             "POST", "/v1/subscriptions", json=body, headers={"Idempotency-Key": secrets.token_urlsafe(16)}
         )
@@ -227,6 +234,32 @@ class AsyncClient(Transport):
 
     async def unsubscribe(self, id: str) -> None:
         await self._delete(_route("subscriptions", id))
+
+    async def deliver(self, subscription: str, target: str | Json | None) -> Json:
+        """Have the server push it: to an Apprise URL, to a `deliver` object, or nowhere. Returns the target."""
+        body = {"deliver": None if target is None else _target(target)}
+        # Not sent twice, since only the first answer holds a webhook's secret.
+        changed = await self._json("PATCH", _route("subscriptions", subscription), json=body, repeatable=False)
+        return dict(changed.get("deliver", {}))
+
+    async def delivery(self, subscription: str) -> Json:
+        return await self._json("GET", _route("subscriptions", subscription, "delivery"))
+
+    async def test_delivery(self, subscription: str) -> None:
+        """Returns once the target has taken a test message. Otherwise `Refused` says why it has not."""
+        await self.request("POST", _route("subscriptions", subscription, "delivery", "test"), repeatable=False)
+
+    async def failing_deliveries(self) -> Json:
+        """Their `count`, and the first 1,000 as `items`."""
+        return await self._json("GET", "/v1/deliveries/failing")
+
+    async def atom(self, subscription: str) -> str:
+        """The secret address of its Atom feed."""
+        answer = await self._json("POST", _route("subscriptions", subscription, "atom"))
+        return f"{self.url.rstrip('/')}{answer['path']}"
+
+    async def end_atom(self, subscription: str) -> None:
+        await self._delete(_route("subscriptions", subscription, "atom"))
 
     async def mark(self, subscription: str, notification: str, right: bool) -> None:
         """Tell a subscription that the notification with this id was right or wrong. It learns from that."""
@@ -336,6 +369,10 @@ class AsyncClient(Transport):
 
     async def revoke_token(self, id: str) -> None:
         await self._delete(_route("tokens", id))
+
+
+def _target(deliver: str | Json) -> Json:
+    return {"to": "apprise", "url": deliver} if isinstance(deliver, str) else deliver
 
 
 def _route(*segments: str) -> str:

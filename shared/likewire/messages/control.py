@@ -6,10 +6,11 @@ from typing import Any, Final, Literal, Self
 
 from pydantic import StrictBytes
 
-from likewire.messages.delivery import Target
+from likewire.messages.delivery import AtomKey, Target
 from likewire.messages.schema import Name, Record, Role
 
-SUBSCRIPTION_FORMAT: Final = 2
+SUBSCRIPTION_FORMAT: Final = 3
+CHECKPOINT_FORMAT: Final = 2
 
 
 class Keyed(Record):
@@ -50,7 +51,7 @@ class Token(Keyed):
 
 
 class Subscription(Keyed):
-    v: Literal[1, 2] = SUBSCRIPTION_FORMAT  # type: ignore[assignment]
+    v: Literal[1, 2, 3] = SUBSCRIPTION_FORMAT  # type: ignore[assignment]
     """In format 1 a webhook's url and secret are in clear."""
     id: str
     space: Name
@@ -66,6 +67,7 @@ class Subscription(Keyed):
     interests: list[dict[str, str | list[str]]]
     """Each one's name and first keywords, so that a listing opens no profile."""
     deliver: Target | None = None
+    atom: AtomKey | None = None
 
     @property
     def key(self) -> str:
@@ -87,6 +89,7 @@ class Subscription(Keyed):
 class Checkpoint(Keyed):
     """How far a subscription has been pushed. Times are in milliseconds since 1970."""
 
+    v: Literal[1, 2] = CHECKPOINT_FORMAT  # type: ignore[assignment]
     subscription: str
     target: str
     """The id of the subscription's target. A checkpoint of any other counts for nothing."""
@@ -101,6 +104,8 @@ class Checkpoint(Keyed):
     """When the next digest began to gather."""
     digest_through: str | None = None
     """Where a digest ends that may have been sent, so that it is sent again as the same message."""
+    digest_sent: tuple[float, str] | None = None
+    """Of a digest that takes several messages, the rank of the last notification that the receiver has taken."""
     failures: int = 0
     """Attempts that have failed since the last success."""
     failed_at: int | None = None

@@ -7,6 +7,8 @@ from pydantic import ConfigDict
 from likewire.messages.batch import Batch
 from likewire.messages.schema import Message
 
+KEYWORDS_SHOWN = 8
+
 
 def iso_time(milliseconds: int) -> str:
     return datetime.fromtimestamp(milliseconds / 1000, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
@@ -46,6 +48,16 @@ class Notification(Answer):
     title: str | None = None
     url: str | None = None
     preview: str | None = None
+
+    @property
+    def reason(self) -> str:
+        """Why it matched, in a line."""
+        parts = [
+            ", ".join(self.keywords[:KEYWORDS_SHOWN]),
+            self.added and f"implied: {', '.join(self.added[:KEYWORDS_SHOWN])}",
+            self.topics and f"topic {self.topics[0]}",
+        ]
+        return "; ".join(part for part in parts if part)
 
 
 class FeedPage(Answer):

@@ -36,8 +36,8 @@ COMMANDS = {
         "watch": "Keep a folder's profile current, and share part of it",
         "mark": "Say that a notification was right or wrong",
         "fetch": "Get the document that a notification is about",
-        "deliver": "Push a subscription to a webhook, MQTT or Kafka",
         "subscriptions": "List, show, rename and delete subscriptions",
+        "deliver": "Push a subscription to a phone, mail, chat or program",
     },
     "models": {
         "train": "Train a model on a corpus",

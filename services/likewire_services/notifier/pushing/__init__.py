@@ -1,1 +1,1 @@
-"""Feeds pushed to webhooks, MQTT and Kafka. A message may be repeated, under the same id, and is never skipped."""
+"""Feeds pushed to people and programs. A message may be repeated, under the same id, and is never skipped."""

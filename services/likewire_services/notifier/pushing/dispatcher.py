@@ -11,10 +11,9 @@ from likewire.messages.control import Checkpoint, Subscription
 from likewire_services.http.access import Access
 from likewire_services.notifier.feeds import Feeds
 from likewire_services.notifier.pushing.outages import Outages
-from likewire_services.notifier.pushing.outlet import Outlet
+from likewire_services.notifier.pushing.outlets import Outlets
 from likewire_services.notifier.pushing.principals import Principals
 from likewire_services.notifier.pushing.pusher import Pusher
-from likewire_services.notifier.pushing.webhooks import Webhooks
 from likewire_services.runtime import metrics
 from likewire_services.runtime.pacing import Pacer
 from likewire_services.runtime.settings import Settings
@@ -32,17 +31,9 @@ class _Running(NamedTuple):
     task: asyncio.Task[None]
 
 
-def _outlets(settings: Settings) -> dict[str, Outlet]:
-    outlets: dict[str, Outlet] = {"webhook": Webhooks(settings)}
-    if settings.push_mqtt:
-        from likewire_services.notifier.pushing.mqtt import MqttOutlet
-
-        outlets["mqtt"] = MqttOutlet(settings)
-    if settings.push_kafka:
-        from likewire_services.notifier.pushing.kafka import KafkaOutlet
-
-        outlets["kafka"] = KafkaOutlet(settings)
-    return outlets
+def _is_renamed(running: _Running, wanted: Subscription) -> bool:
+    """Only messages for people hold the name."""
+    return wanted.name != running.subscription.name and bool(wanted.deliver and wanted.deliver.to == "apprise")
 
 
 class Dispatcher:
@@ -61,7 +52,7 @@ class Dispatcher:
         self._logs = logs
         self._subscriptions = subscriptions
         self._feeds = feeds
-        self._outlets = _outlets(settings)
+        self.outlets = Outlets(settings)
         self._outages = Outages()
         self._pacer = Pacer()
         self._is_mine: Callable[[str], bool] = lambda id_: False
@@ -80,8 +71,7 @@ class Dispatcher:
                     self._reconcile(self._pending.pop(), tasks)
                     await asyncio.sleep(0)
         finally:
-            for outlet in self._outlets.values():
-                await outlet.aclose()
+            await self.outlets.aclose()
 
     def _changed(self, id_: str) -> None:
         if id_ in self._running or self._subscriptions.is_flagged(id_):
@@ -101,7 +91,7 @@ class Dispatcher:
         # Profiles are for selection to hold, and a change to one is nothing to the pusher.
         wanted = found.model_copy(update={"profile": b"", "interests": []}) if found and found.deliver else None
         if running := self._running.get(id_):
-            if wanted and wanted.deliver == running.subscription.deliver:
+            if wanted and wanted.deliver == running.subscription.deliver and not _is_renamed(running, wanted):
                 return
             self._running.pop(id_).task.cancel()
         if wanted:
@@ -117,7 +107,7 @@ class Dispatcher:
                     self._feeds,
                     self.checkpoints,
                     self.principals,
-                    self._outlets,
+                    self.outlets,
                     self._outages,
                     self._pacer,
                 )

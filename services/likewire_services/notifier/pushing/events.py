@@ -1,6 +1,7 @@
 """What is pushed: CloudEvents 1.0 in JSON, each under an id that is the same whenever it is sent again. No I/O."""
 
 import json
+import secrets
 from collections.abc import Sequence
 from hashlib import blake2b
 from typing import NamedTuple
@@ -52,6 +53,10 @@ def digests(subscription: str, deliveries: Sequence[Delivery], most_bytes: int) 
     return digests(subscription, deliveries[:middle], most_bytes) + digests(
         subscription, deliveries[middle:], most_bytes
     )
+
+
+def test(subscription: str) -> Event:
+    return _event(subscription, "test", secrets.token_hex(16), b'{"detail":"a test message"}')
 
 
 def gap(subscription: str, after: str) -> Event:

@@ -1,4 +1,4 @@
-"""The one interface behind which webhooks, MQTT and Kafka stand."""
+"""The one interface behind which Apprise, webhooks, MQTT and Kafka stand."""
 
 from collections.abc import Sequence
 from typing import Protocol

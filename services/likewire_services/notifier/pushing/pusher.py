@@ -17,15 +17,15 @@ import structlog
 
 from likewire.backoff import Schedule
 from likewire.errors import LikewireError, Unavailable
-from likewire.messages.control import Checkpoint, Subscription
+from likewire.messages.control import CHECKPOINT_FORMAT, Checkpoint, Subscription
 from likewire_services.notifier.feeds import Feeds
-from likewire_services.notifier.pushing import events, ranges
+from likewire_services.notifier.pushing import digests, events, ranges
 from likewire_services.notifier.pushing.outages import Outage, Outages, StillDown
-from likewire_services.notifier.pushing.outlet import Outlet, TooLarge, Undelivered
+from likewire_services.notifier.pushing.outlet import TooLarge, Undelivered
+from likewire_services.notifier.pushing.outlets import Outlets
 from likewire_services.notifier.pushing.principals import Principals
-from likewire_services.notifier.reader import Page
+from likewire_services.notifier.reader import Delivery, Page
 from likewire_services.runtime import metrics
-from likewire_services.runtime.destinations import not_offered
 from likewire_services.runtime.encryption import WrongKey, decrypted
 from likewire_services.runtime.pacing import Pacer
 from likewire_services.runtime.settings import Settings
@@ -36,8 +36,9 @@ log = structlog.get_logger()
 
 _IDLE_SAVE_SECONDS = 300
 _LONGEST_RETRY_AFTER = 3600
+_CLOCK_SECONDS = 60
 _RECOVERED = {"failures": 0, "failed_at": None, "error": None, "retry_at": None}
-_NO_DIGEST = {"digest_since": None, "digest_through": None}
+_NO_DIGEST = {"digest_since": None, "digest_through": None, "digest_sent": None}
 
 
 class _Revoked(Exception):
@@ -75,7 +76,7 @@ class Pusher:
         feeds: Feeds,
         checkpoints: Table[Checkpoint],
         principals: Principals,
-        outlets: dict[str, Outlet],
+        outlets: Outlets,
         outages: Outages,
         pacer: Pacer,
     ) -> None:
@@ -107,7 +108,7 @@ class Pusher:
                     self._outage = None
                 elif self._at.failures or not self._at.delivered:
                     await self._push_next()
-                await (self._push_digest() if self._target.digest_seconds else self._push_each())
+                await (self._push_digest() if self._target.gathers else self._push_each())
             except Undelivered as failure:
                 await self._note(failure)
             except _Revoked:
@@ -120,7 +121,7 @@ class Pusher:
         await self._checkpoints.confirm()
         await self._turn()
         if found := checkpoint_of(self._checkpoints, self._subscription):
-            return found
+            return found.model_copy(update={"v": CHECKPOINT_FORMAT})
         cursor = await ranges.first_cursor(self._feeds, self._subscription)
         first = Checkpoint(
             subscription=self._subscription.id,
@@ -149,12 +150,6 @@ class Pusher:
         retry_at = None if failure.final else now + round(1000 * pause)
         await self._save(failures=failures, failed_at=now, error=str(failure), retry_at=retry_at)
 
-    @property
-    def _outlet(self) -> Outlet:
-        if self._target.to not in self._outlets:
-            raise Undelivered(str(not_offered(self._target.to)))
-        return self._outlets[self._target.to]
-
     @cached_property
     def _decrypted(self) -> Subscription:
         try:
@@ -166,18 +161,24 @@ class Pusher:
         await self._turn()
         if not self._principals.is_cleared(self._subscription):
             raise _Revoked
-        await self._outlet.send(self._decrypted, messages)
+        await self._outlets.of(self._target.to).send(self._decrypted, messages)
         if self._outage:
             self._outage.end()
         metrics.PUSHED.labels(self._target.to).inc(len(messages))
         await self._save(**_RECOVERED, delivered=self._at.delivered + notifications, delivered_at=now_ms(), **changes)
 
-    async def _send_digest(self, page: Page, **changes: Any) -> None:
+    async def _send_digest(self, deliveries: Sequence[Delivery], **done: Any) -> None:
+        """For people, only as much as fits one message. The checkpoint then says where the next goes on."""
+        if self._target.to == "apprise":
+            count = await self._outlets.apprise.fitting(self._decrypted, deliveries)
+            if count < len(deliveries):
+                deliveries = deliveries[:count]
+                done = {"digest_sent": digests.rank(deliveries[-1])}
         try:
-            await self._send([events.digest(self._subscription.id, page.deliveries)], len(page.deliveries), **changes)
+            await self._send([events.digest(self._subscription.id, deliveries)], len(deliveries), **done)
         except TooLarge as refusal:
-            parts = events.digests(self._subscription.id, page.deliveries, refusal.most_bytes)
-            await self._send(parts, len(page.deliveries), **changes)
+            parts = events.digests(self._subscription.id, deliveries, refusal.most_bytes)
+            await self._send(parts, len(deliveries), **done)
 
     async def _report_gap(self, page: Page) -> None:
         if page.gap and self._at.gap_after != (after := self._at.cursor):
@@ -191,21 +192,21 @@ class Pusher:
                 await self._save(**_RECOVERED, cursor=page.cursor)
 
     async def _send_each(self, page: Page) -> None:
-        for start in range(0, len(page.deliveries), size := self._outlet.batch):
+        for start in range(0, len(page.deliveries), size := self._outlets.of(self._target.to).batch):
             some = page.deliveries[start : start + size]
             messages = [events.notification(self._subscription.id, delivery) for delivery in some]
             await self._send(messages, len(some), cursor=some[-1].cursor.decode(), **_NO_DIGEST)
 
     async def _push_next(self) -> None:
         """The first message that waits, if there is one. It waits for no document to come."""
-        if self._target.digest_seconds and self._at.digest_through:
+        if self._target.gathers and self._at.digest_through:
             await self._push_digest()
             return
         page = await self._feeds.page(self._subscription, self._at.cursor, 1)
         await self._report_gap(page)
         if not page.deliveries and page.cursor != self._at.cursor:
             await self._save(**_RECOVERED, cursor=page.cursor)
-        elif page.deliveries and not self._target.digest_seconds:
+        elif page.deliveries and not self._target.gathers:
             await self._send_each(page)
 
     async def _push_each(self, *, until_one_comes: bool = False) -> None:
@@ -221,13 +222,19 @@ class Pusher:
                 await self._send_each(page)
         raise Unavailable("the feed has ended")
 
+    async def _wait_for_digest(self, since: int) -> None:
+        due = digests.due_at(self._target, min(since, now_ms()))
+        while due > now_ms():  # in steps, since a sleep does not count the time that a laptop is suspended
+            await asyncio.sleep(_seconds_until(due, _CLOCK_SECONDS))
+        if self._target.to == "apprise" and not self._at.failures:  # a retry has had its own pause
+            await self._outlets.apprise.turn(self._decrypted)
+
     async def _push_digest(self) -> None:
         if self._at.digest_since is None:
             await self._push_each(until_one_comes=True)
             await self._save(digest_since=now_ms())
         since = self._at.digest_since or 0
-        period = self._target.digest_seconds or 0
-        await asyncio.sleep(_seconds_until(since + 1000 * period, period))
+        await self._wait_for_digest(since)
         if through := self._at.digest_through:
             page = await ranges.read_again(
                 self._feeds, self._subscription, self._at.cursor, through, self._settings.patience_seconds
@@ -237,9 +244,12 @@ class Pusher:
             await self._save(digest_through=page.cursor)
         await self._report_gap(page)
         # What did not fit, or came while this one was failing, has waited long enough.
-        overdue = through or ranges.is_full(page)
-        done = {"cursor": page.cursor, "digest_through": None, "digest_since": since if overdue else None}
-        if page.deliveries:
-            await self._send_digest(page, **done)
+        overdue = ranges.is_full(page) or (through and self._target.digest_seconds)
+        done = {**_NO_DIGEST, "cursor": page.cursor, "digest_since": since if overdue else None}
+        deliveries = page.deliveries
+        if self._target.digest_time or self._target.to == "apprise":
+            deliveries = digests.best_first(deliveries, self._at.digest_sent)
+        if deliveries:
+            await self._send_digest(deliveries, **done)
         else:
             await self._save(**_RECOVERED, **done)

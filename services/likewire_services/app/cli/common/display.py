@@ -11,7 +11,7 @@ from likewire.client.events import Gap
 from likewire.client.transport import ByteCounts
 from likewire.explaining import hashes_line
 from likewire.matching.interest import Interest
-from likewire.messages.pages import Notification
+from likewire.messages.pages import KEYWORDS_SHOWN, Notification
 from likewire.profile import Profile
 from likewire_services.app.cli.common import terminal
 from likewire_services.app.cli.common.tables import say_table
@@ -27,8 +27,6 @@ Previews = Annotated[bool, typer.Option("--preview", help="Disclose each documen
 Deny = Annotated[list[str] | None, typer.Option(metavar="WORD", help="Never disclose this word, in any of its forms.")]
 DenyFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A file of such words.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be disclosed, and disclose nothing.")]
-
-_KEYWORDS_SHOWN = 8
 
 
 def line(text: str) -> str:
@@ -56,15 +54,6 @@ def _cell(value: str | int | list[str] | None) -> str | int:
     return ",".join(value) if isinstance(value, list) else "-" if value is None else value
 
 
-def reason(notification: Notification) -> str:
-    parts = [
-        ", ".join(notification.keywords[:_KEYWORDS_SHOWN]),
-        notification.added and f"implied: {', '.join(notification.added[:_KEYWORDS_SHOWN])}",
-        notification.topics and f"topic {notification.topics[0]}",
-    ]
-    return "; ".join(part for part in parts if part)
-
-
 def event(shown: Notification | Gap, as_json: bool) -> None:
     if isinstance(shown, Gap):
         terminal.note("warning: some documents expired before they were read; going on from the oldest that is kept")
@@ -76,7 +65,7 @@ def event(shown: Notification | Gap, as_json: bool) -> None:
         by = "/".join(filter(None, (shown.publisher, shown.source)))
         when = f"{shown.published_at[:10]} {shown.published_at[11:19]}Z"
         terminal.say(line(f"{when} {shown.title or shown.document} (from {by})"))
-        details = {"like": shown.interest, "why": reason(shown), "says": shown.preview}
+        details = {"like": shown.interest, "why": shown.reason, "says": shown.preview}
         details["get"] = shown.url or f"likewire fetch {shown.id}"
         details["mark"] = f"likewire mark {shown.id} right|wrong"
         for label, text in details.items():
@@ -87,7 +76,7 @@ def event(shown: Notification | Gap, as_json: bool) -> None:
 def interests(profile: Profile) -> None:
     terminal.note(f"Found {counted(len(profile.interests), 'interest')}:")
     for interest in profile.interests:
-        keywords = ", ".join(interest.keywords[:_KEYWORDS_SHOWN])
+        keywords = ", ".join(interest.keywords[:KEYWORDS_SHOWN])
         terminal.note(f"    {heading(interest)}: {keywords}")
 
 

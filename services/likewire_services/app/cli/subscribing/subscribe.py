@@ -8,7 +8,7 @@ import typer
 
 from likewire.agent.inbox import Inbox
 from likewire.agent.subscription import default_name, find_subscription, revised_profile, update_subscription
-from likewire.client.asynchronous import AsyncClient, Json
+from likewire.client.asynchronous import AsyncClient, Json, Since
 from likewire.client.local import state_folder
 from likewire.errors import InputError
 from likewire.model import Model
@@ -30,6 +30,9 @@ def subscribe(
     levels: Annotated[int | None, typer.Option(min=1, help="A trained model's cascade levels that may match.")] = None,
     extend: Annotated[bool | None, typer.Option(help="Whether a trained model's added words count.")] = None,
     name: Annotated[str | None, typer.Option(help="The subscription's name. Alone, it resumes that one.")] = None,
+    to: Annotated[
+        str | None, typer.Option(metavar="URL", help="Have alerts sent to ntfy://TOPIC, mail or a chat, and exit.")
+    ] = None,
     reset: display.Reset = False,
     backfill: display.Backfill = False,
     once: Annotated[bool, typer.Option("--once", help="Stop when there is nothing more to read.")] = False,
@@ -46,6 +49,8 @@ def subscribe(
         raise typer.BadParameter("give example files, --query or --keyword; or --name alone, to resume")
     if not query:
         parsing.refuse(context, "--from", "without --query")
+    if to:
+        parsing.refuse(context, "--once", "with --to")
     if not language:
         parsing.refuse(context, "--dictionary", "without --from")
     texts = _texts(paths)
@@ -76,13 +81,19 @@ def subscribe(
             if existing:
                 profile = await new_profile(client, existing) if texts or query or changes or reset else None
                 subscription = await update_subscription(client, inbox, existing, profile, backfill)
+                if to:
+                    await client.deliver(subscription["id"], to)
             elif texts or query or keyword:
                 profile = await new_profile(client, None)
-                subscription = await client.subscribe(profile, name=name, since="earliest" if backfill else None)
+                since: Since | None = "earliest" if backfill else None
+                subscription = await client.subscribe(profile, name=name, since=since, deliver=to)
             else:
                 raise InputError(f"you have no subscription named {name!r}", code="not_found")
             terminal.note(f"{'Resuming' if existing else 'Subscribed as'} {name} (id {subscription['id']}).")
-            await _follow(client, inbox, subscription["id"], once, as_json)
+            if to:
+                await _confirm_delivery(client, subscription["id"], as_json)
+            else:
+                await _follow(client, inbox, subscription["id"], once, as_json)
 
     with closing(Inbox(state_folder())) as inbox:
         connection.until_stopped(run(inbox))
@@ -100,6 +111,13 @@ def _translated(query: str, language: str | None, model: Model, dictionary: Path
     translation = translate_query(query, language, model, dictionary)
     terminal.note(f"Translated as: {translation}")
     return translation
+
+
+async def _confirm_delivery(client: AsyncClient, id: str, as_json: bool) -> None:
+    await client.test_delivery(id)
+    if as_json:
+        terminal.say_json({"id": id})
+    terminal.note("A test message was delivered. The server sends the alerts, so nothing need run here.")
 
 
 async def _follow(client: AsyncClient, inbox: Inbox, id: str, once: bool, as_json: bool) -> None:

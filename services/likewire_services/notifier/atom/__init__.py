@@ -1,0 +1,1 @@
+"""A subscription's newest notifications as an Atom feed, at a secret address."""

@@ -1,0 +1,1 @@
+"""Mail, chat and ntfy. Apprise reads the URL and writes the request; the connections are ours."""
