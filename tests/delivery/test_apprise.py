@@ -133,6 +133,7 @@ def test_any_url_is_read_or_clearly_refused(url, place, insertion):
 
 def assert_readable_and_quiet(text):
     assert all(part in text for part in (LINK, "Feed: Bird News", "Why: owl, prey", "everyone"))
+    assert len(text.splitlines()) == 5
     assert "@everyone" not in text and "\nBcc" not in text
 
 

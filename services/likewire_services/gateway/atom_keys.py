@@ -33,7 +33,7 @@ async def open_atom(request: Request, caller: Subscriber, id: str) -> dict[str, 
                 return _address(request, id, decrypt(key, old.atom.encrypted, f"{id}/atom").decode())
         secret = secrets.token_urlsafe(24)
         atom = AtomKey(sha256=token_hash(secret), encrypted=encrypt(key, secret.encode(), f"{id}/atom"))
-        await gateway.save(old.model_copy(update={"atom": atom}))
+        await gateway.save(old.model_copy(update={"atom": atom}), old)
     return _address(request, id, secret)
 
 
@@ -42,4 +42,4 @@ async def close_atom(request: Request, caller: Subscriber, id: str) -> None:
     gateway = gateway_of(request)
     async with gateway.subscriptions.editing(id):
         old = await own_subscription(gateway.subscriptions, caller, id)
-        await gateway.save(old.model_copy(update={"atom": None}))
+        await gateway.save(old.model_copy(update={"atom": None}), old)

@@ -5,6 +5,7 @@ from hashlib import blake2b
 
 from fastapi import APIRouter, Request, Response
 
+from likewire.messages.control import Token
 from likewire_services.http.access import token_hash
 from likewire_services.http.problems import not_found
 from likewire_services.notifier.atom.document import atom_document
@@ -30,7 +31,8 @@ async def read_atom(request: Request, id: str, secret: str) -> Response:
     await notifier.access.tokens.confirm()
     if not notifier.dispatcher.principals.may_read(subscription):
         raise not_found("feed")
-    notifier.access.charge(f"atom/{id}")
+    owner = subscription.model_dump(include={"space", "principal", "created_at"})
+    notifier.access.quotas.charge_call(Token(id=f"atom/{id}", sha256=subscription.atom.sha256, roles=[], **owner))
     document = await for_request(atom_document, subscription, await notifier.newest.of(subscription))
     tag = f'"{blake2b(document, digest_size=16).hexdigest()}"'
     if tag in request.headers.get("if-none-match", ""):

@@ -61,7 +61,7 @@ def deliver(
     with connection.connect(url, token) as client:
         subscription = find(client, which)
         id_ = subscription["id"]
-        old = subscription.get("deliver")
+        old = subscription.get("deliver", {})
         if atom is not None:
             _atom(client, id_, atom, as_json)
             return

@@ -25,7 +25,8 @@ class _Bucket:
 
 class Pace:
     def __init__(self) -> None:
-        self._buckets = TTLCache[Hashable, _Bucket](100_000, max(rate.burst * rate.seconds for rate in RATES))
+        refill_seconds = max(rate.burst * rate.seconds for rate in RATES)
+        self._buckets: TTLCache[Hashable, _Bucket] = TTLCache(100_000, refill_seconds)
 
     async def turn(self, destination: Hashable) -> None:
         """Return when one message may be sent. Callers are served in order."""

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import partial
+from html import escape
 from types import SimpleNamespace
 from typing import Any
 
@@ -42,6 +43,15 @@ _REQUESTS = SimpleNamespace(
 )
 for _module in (discord, matrix, ntfy, slack, telegram):
     vars(_module)["requests"] = _REQUESTS
+
+
+def _arguments(service: str, text: Text) -> dict[str, str]:
+    if service == "matrix":  # Apprise would write a title as Markdown
+        return {"body": f"{text.heading}\n{text.body}", "body_format": "text"}
+    if service == "telegram":  # its plugin takes even plain text for HTML
+        lines = [f"<b>{escape(text.heading)}</b>", *map(escape, text.body.split("\n"))]
+        return {"body": "<br>".join(lines), "body_format": "html"}
+    return {"title": text.heading, "body": text.body, "body_format": "text"}
 
 
 def _amended(service: str, text: Text, payload: Any) -> Any:
@@ -87,10 +97,7 @@ def send(connections: Connections, loop: asyncio.AbstractEventLoop, service: str
 
     token = _relay.set(relay)
     try:
-        if service == "matrix":  # Apprise would write the heading as Markdown
-            taken = plugin.notify(body=f"{text.heading}\n{text.body}", body_format="text")
-        else:
-            taken = plugin.notify(body=text.body, title=text.heading, body_format="text")
+        taken = plugin.notify(**_arguments(service, text))
     finally:
         if service == "matrix":
             with suppress(Undelivered):

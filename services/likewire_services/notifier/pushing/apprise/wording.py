@@ -32,7 +32,7 @@ def _size(text: str) -> int:
 
 
 def _inert(service: str, text: str) -> str:
-    """Apprise escapes for Slack and Telegram, and the others but Discord are sent plain text."""
+    """The entities of Slack and Telegram are escaped as it is sent. Of the others, only Discord reads markup."""
     if service in ("mail", "ntfy"):  # both decode RFC 2047's words in a heading, line breaks included
         return text.replace("=?", f"={_BREAK}?")
     text = text.replace("@", f"@{_BREAK}")
