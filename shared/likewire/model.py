@@ -136,7 +136,7 @@ class Model(AbstractModel):
         *,
         stream: Stream | None = None,
         unlike: Iterable[str | Mapping[str, Any]] = (),
-        strictness: str = "balanced",
+        strictness: str | float = "balanced",
         levels: int | None = None,
         extend: bool | None = None,
         keywords: Iterable[str] = (),
@@ -145,7 +145,8 @@ class Model(AbstractModel):
     ) -> "Profile":
         """A profile that matches documents like `texts` and not like `unlike`, each a text or an `example`.
 
-        `strictness` is "many", "balanced" or "strict". `levels` is how many cascade levels may match, and `extend`
+        `strictness` is "many", "balanced" or "strict", or a threshold: under `pks` the keywords in common, and else
+        the least score, where "balanced" is 0. `levels` is how many cascade levels may match, and `extend`
         whether added keywords count; each method has its own default. `keywords` are words that the subscriber adds,
         and `disabled` those that must have no part in the profile. Nor have those of `deny`, which it never records.
         With no `stream`, it matches as on a new server.

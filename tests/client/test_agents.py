@@ -76,7 +76,7 @@ async def test_switching_to_local_and_back_takes_the_profile_away_and_loses_noth
     heard = []
     async with AsyncClient(space.url, space.token) as client:
         for turn, local in enumerate([False, True, False]):
-            with agent(client, tmp_path, shared=(), local=local, strictness="many") as mine:
+            with agent(client, tmp_path, shared=(), local=local, choices={"strictness": "many"}) as mine:
                 await mine.run_once()
             assert len([one async for one in client.subscriptions()]) == (not local)
             heard += mine.heard.documents()
@@ -140,7 +140,7 @@ async def test_an_agent_whose_server_lost_everything_says_so_and_tells_it_again(
     write(tmp_path / "documents/shared", "science/space", 6)
     with embedded(tmp_path / "server", toy.model()) as server:
         async with AsyncClient(server.url, server.token) as client:
-            with agent(client, tmp_path, strictness="many") as mine:
+            with agent(client, tmp_path, choices={"strictness": "many"}) as mine:
                 await mine.run_once()
                 server.kill()
                 shutil.rmtree(server.data)

@@ -45,6 +45,27 @@ def test_subscribe_keeps_what_is_left_out_until_it_is_reset(run, space, tmp_path
     assert options_of(stored(space)) == options_of(toy.model().profile(STARS).to_dict())
 
 
+def test_watch_takes_keywords_unlike_examples_and_a_threshold_and_keeps_them(run, space, tmp_path):
+    write(tmp_path / "mine", "science/space", 4)
+    write(tmp_path / "not", "home/baking", 2)
+    watch = ("watch", tmp_path / "mine", "--once")
+    run(space, *watch, "--keyword", "regatta", "--unlike", tmp_path / "not", "--threshold", -0.5)
+    first = options_of(stored(space))
+    assert (first["keywords"], len(first["unlike"]), first["strictness"]) == (["regatta"], 2, -0.5)
+    run(space, *watch)
+    assert options_of(stored(space)) == first
+    assert "does not know the keyword" in run(space, *watch, "--keyword", "zzzqqq", fails=True).err
+    assert "overlaps" in run(space, *watch, "--unlike", tmp_path, fails=True).err
+    assert "not both" in run(space, *watch, "--threshold", 1, "--strictness", "many", fails=True).err
+    assert options_of(stored(space)) == first
+
+
+def test_the_server_takes_a_threshold_for_strictness(space):
+    path = f"/v1/subscriptions/{space.subscribe(toy.model().profile(STARS))}"
+    space.call("PUT", path, 200, json={"texts": STARS, "strictness": 2})
+    assert stored(space)["strictness"] == 2
+
+
 def test_options_alone_never_cut_a_subscription_down_to_its_sample(run, space):
     space.subscribe(toy.model().profile(toy.texts("science/space", 150)), name="mine")
     before = stored(space)

@@ -27,6 +27,28 @@ def test_score_is_the_number_of_common_keywords(model):
     assert profile.scores(codes).tolist() == [1, 2, 4, 0]
 
 
+@pytest.mark.parametrize(("threshold", "least"), [(-1.5, 1), (1, 1), (2, 2), (2.5, 3), (4, 4)])
+def test_a_threshold_is_the_number_of_common_keywords(model, threshold, least):
+    profile = model.profile(["keel mast", "mast buoy hull"], strictness=threshold)
+    texts = ["tide", "keel", "keel mast", "keel mast buoy", "keel mast buoy hull"]
+    assert matches(profile, *texts) == [common >= least for common in range(5)]
+
+
+@pytest.mark.parametrize("threshold", [True, float("nan"), 101, "2"])
+def test_a_threshold_is_a_small_number(model, threshold):
+    with pytest.raises(likewire.InputError, match="strictness"):
+        model.profile(["keel mast"], strictness=threshold)
+
+
+@pytest.mark.parametrize("scoring", [toy.model, likewire.Model.starter])
+def test_under_other_methods_a_threshold_moves_the_scores(scoring):
+    examples = toy.texts(SAILING, 5)
+    codes = scoring().encode_many(examples)
+    usual = scoring().profile(examples).scores(codes)
+    assert scoring().profile(examples, strictness=0).scores(codes).tolist() == usual.tolist()
+    assert scoring().profile(examples, strictness=0.5).scores(codes) == pytest.approx(usual - 0.5, abs=0.02)
+
+
 def test_strict_needs_two_keywords(model):
     assert matches(model.profile([OWN[SAILING]], strictness="strict"), "keel", "keel mast") == [False, True]
 

@@ -38,7 +38,7 @@ _PROFILE_BYTES_A_SECOND = 10_000
 @dataclass(frozen=True)
 class AgentOptions:
     disclosure: Disclosure = field(default_factory=Disclosure)
-    strictness: str | None = None  # None keeps the subscription's
+    choices: Json = field(default_factory=dict)  # a profile's options; those left out stay the subscription's
     local: bool = False  # match here, and keep the profile from the server
     backfill: bool = False
     interval: float = 2  # seconds between scans
@@ -69,11 +69,10 @@ def scope_of(folder: Path, shared: Iterable[Path], deny_file: Path | None) -> Sc
 
 def build_profile(folder: Folder, model: Model, options: AgentOptions, kept: Json) -> Profile | None:
     """None if the folder holds no word that the model knows."""
-    changes = {"strictness": options.strictness} if options.strictness else {}
     try:
-        return updated_profile(model, folder.examples(), kept, changes, options.disclosure.deny)
+        return updated_profile(model, folder.examples(), kept, options.choices, options.disclosure.deny)
     except InputError as error:
-        if error.code != "no_known_words":
+        if error.code != "no_known_words" or options.choices.get("keywords"):
             raise
         return None
 
@@ -188,8 +187,8 @@ class Agent:
 
     async def _update_profile(self, model: Model) -> None:
         if self.folder.scope.shared and self._me["roles"] == ["publisher"]:
-            if self._options.strictness or self._options.backfill or self._options.reset:
-                raise InputError("--strictness, --backfill and --reset have no effect with a token that only publishes")
+            if self._options.choices or self._options.backfill or self._options.reset:
+                raise InputError("a profile's options, --backfill and --reset have no effect with a publisher's token")
             return
         # The reader may undo this meanwhile.
         self._profiled_with = model.id

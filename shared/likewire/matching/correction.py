@@ -26,11 +26,12 @@ _STEPS = 12
 
 
 def corrected(
-    interests: Sequence[Interest], stream: Stream, marked: Resolved, right: Array | None, strictness: str
+    interests: Sequence[Interest], stream: Stream, marked: Resolved, right: Array | None, strictness: str | float
 ) -> list[Interest]:
     """Each mark teaches the interest that it is most like. With no `right`, the codes are unlike examples."""
     features = stream.features(marked)
     scale = stream.log_odds
+    edge = EDGE[strictness] if isinstance(strictness, str) else EDGE["balanced"] + scale * strictness
     ungated = [replace(interest, gated=False, exclusion=0, offset=0.0) for interest in interests]
     verdicts = judge_all(ungated, marked, features)
     result = list(interests)
@@ -38,7 +39,7 @@ def corrected(
     for place in np.unique(verdicts.interests[known]).tolist():
         rows = np.flatnonzero(known & (verdicts.interests == place))[-MOST_LEARNED:]
         # Scores are whole points, so the edge between a match and none lies half a point below the threshold.
-        expected = scale * (verdicts.scores[rows] + interests[place].unit / 2) + EDGE[strictness]
+        expected = scale * (verdicts.scores[rows] + interests[place].unit / 2) + edge
         evidence = marked.take(rows), features.take(marked, rows), expected, None if right is None else right[rows]
         result[place] = _corrected(interests[place], *evidence, scale)
     return result

@@ -1,6 +1,6 @@
 """What a subscriber may choose about a profile. The choices are stored, so that they hold under a later model too."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from likewire import limits
@@ -9,10 +9,11 @@ from likewire.model_file.examples import MOST_KEYWORD_CHARACTERS, is_name
 from likewire.model_file.resolved import MOST_LEVELS
 
 STRICTNESS = ("many", "balanced", "strict")
+MOST_STRICTNESS = 100  # either way from 0, when it is given as a number
 
 
 class Options(NamedTuple):
-    strictness: str = "balanced"
+    strictness: str | float = "balanced"
     levels: int | None = None  # None leaves it to the method; more than the model has means all that it has
     extend: bool | None = None
     keywords: tuple[str, ...] = ()
@@ -20,13 +21,25 @@ class Options(NamedTuple):
 
     @staticmethod
     def checked(strictness: object, levels: object, extend: object, keywords: object, disabled: object) -> "Options":
-        if not isinstance(strictness, str) or strictness not in STRICTNESS:
-            raise InputError(f"strictness must be one of {', '.join(STRICTNESS)}")
+        strictness = checked_strictness(strictness)
         if levels is not None and (type(levels) is not int or not 1 <= levels <= MOST_LEVELS):
             raise InputError(f"levels must be a whole number from 1 to {MOST_LEVELS}")
         if extend is not None and not isinstance(extend, bool):
             raise InputError("extend must be true or false")
         return Options(strictness, levels, extend, checked_keywords(keywords), checked_keywords(disabled))
+
+    def shift(self, named: Mapping[str, float]) -> float:
+        """What the strictness adds to a fitted threshold, given what each name does."""
+        return named[self.strictness] if isinstance(self.strictness, str) else self.strictness
+
+
+def checked_strictness(strictness: object) -> str | float:
+    if isinstance(strictness, str) and strictness in STRICTNESS:
+        return strictness
+    if isinstance(strictness, int | float) and not isinstance(strictness, bool) and abs(strictness) <= MOST_STRICTNESS:
+        return strictness
+    numbers = f"a threshold from -{MOST_STRICTNESS} to {MOST_STRICTNESS}"
+    raise InputError(f"strictness must be one of {', '.join(STRICTNESS)}, or {numbers}")
 
 
 def checked_keywords(keywords: object) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 import base64
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StrictBool, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, StrictFloat, WithJsonSchema, model_validator
 
 from likewire import limits
 from likewire.messages.batch import Item
@@ -64,7 +64,7 @@ class Withdrawals(Message):
 
 class ProfileOptions(Message):
     unlike: Many[Example] = Field(default_factory=list)
-    strictness: Literal["many", "balanced", "strict"] = "balanced"
+    strictness: Literal["many", "balanced", "strict"] | StrictFloat = "balanced"
     levels: int | None = Field(None, ge=1)
     extend: bool | None = None
     keywords: Many[str] = Field(default_factory=list)

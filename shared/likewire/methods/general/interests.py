@@ -135,7 +135,7 @@ def _interest(
     shares = fitted.mix(clues.traits)
     threshold = float(fitted.threshold(threshold_traits(clues, shares, statistics.ranks))[0])
     threshold = min(threshold, OWN_SHARE * median((shares @ clues.own).tolist()))
-    threshold += STRICTNESS[request.options.strictness] + _caution(statistics.sample, examples)
+    threshold += request.options.shift(STRICTNESS) + _caution(statistics.sample, examples)
     if request.translated:
         threshold -= TRANSLATED_SLACK
     threshold = max(threshold, LEAST_THRESHOLD)

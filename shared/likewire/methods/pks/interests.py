@@ -4,6 +4,7 @@ The examples are grouped by their topic. An interest has those keywords of its t
 example holds: its share of the paper's merged base vector. Its topic is allowed and the others are excluded.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -69,6 +70,11 @@ def with_thresholds(profile: AnyProfile, threshold: int, exclusion: int = EXCLUS
     return profile.map_interests(
         lambda interest: replace(interest, thresholds=(threshold,) * len(interest.thresholds), exclusion=exclusion)
     )
+
+
+def _threshold(strictness: str | float, stray: bool) -> int:
+    """A number that was chosen under another method may be no count of keywords."""
+    return THRESHOLDS[strictness][stray] if isinstance(strictness, str) else max(1, math.ceil(strictness))
 
 
 def _level(codec: PksCodec, word: int) -> int:
@@ -138,7 +144,7 @@ def _interest(model: ModelFile, request: InterestRequest, own: Sequence[int], le
     return Interest(
         words=np.array(sorted(chosen), np.uint16),
         word_weights=np.ones(len(chosen), np.int16),
-        thresholds=(THRESHOLDS[options.strictness][stray],) * levels,
+        thresholds=(_threshold(options.strictness, stray),) * levels,
         allowed=np.array(sorted(list(allowed)[:MOST_TOPICS]), np.int16),
         gated=not extend,  # without added keywords, a code of any other topic has none in common
         exclusion=EXCLUSION,

@@ -72,7 +72,7 @@ def _interest(
     shares = fitted.shares(evidence.traits)
     weights = evidence.mixed(shares, len(model.vocabulary))
     threshold = fitted.threshold_of(evidence.traits, evidence.baseline, own, evidence.topic_overlap, doubt)
-    threshold += fitted.strictness[options.strictness]
+    threshold += options.shift(fitted.strictness)
     if unliked is not None:
         weights, threshold = steer_away(model, weights, threshold, examples, unliked)
     weights.words[request.added] = weights.words[request.added].clip(0) + ADDED_KEYWORD

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -16,10 +16,6 @@ from likewire.profile import Profile
 from likewire_services.app.cli.common import terminal
 from likewire_services.app.cli.common.tables import say_table
 
-Strictness = Annotated[
-    Literal["many", "balanced", "strict"] | None,
-    typer.Option(help="How alike a document must be.", show_default="as before, or balanced"),
-]
 Reset = Annotated[bool, typer.Option("--reset", help="Drop the options that the subscription has kept.")]
 Backfill = Annotated[bool, typer.Option("--backfill", help="Begin with the documents that the server already has.")]
 Titles = Annotated[bool, typer.Option("--titles", help="Disclose each document's title, or else its file's name.")]

@@ -9,7 +9,7 @@ from likewire.evaluation.alerts import SUBSCRIBERS, EncodedCorpus, Figures, Meas
 from likewire.evaluation.summary import summary_of
 from likewire.evaluation.tasks import measure_model
 from likewire.training import provenance
-from likewire_services.app.cli.common import flags, inputs, terminal
+from likewire_services.app.cli.common import choices, flags, inputs, terminal
 from likewire_services.app.cli.common.tables import say_table
 
 _WANTS = {
@@ -26,7 +26,8 @@ def evaluate(
     model_file: Annotated[Path, typer.Argument(metavar="MODEL", help="A model file, or the word starter.")],
     corpus: flags.Corpus,
     examples: Annotated[int, typer.Option(min=1, metavar="N", help="The examples that a subscriber gives.")] = 5,
-    strictness: Annotated[str, typer.Option(help="many, balanced or strict.")] = "balanced",
+    strictness: Annotated[str | None, typer.Option(help="many, balanced or strict.", show_default="balanced")] = None,
+    threshold: choices.Threshold = None,
     subscribers: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="For each task.")] = SUBSCRIBERS,
     foreign: Annotated[
         list[Path] | None, typer.Option(metavar="CORPUS", help="Documents on other subjects, which no one wants.")
@@ -37,6 +38,7 @@ def evaluate(
     as_json: flags.AsJson = False,
 ) -> None:
     """Simulate subscribers on labelled documents that the model was not trained on, and measure their alerts."""
+    chosen = choices.given(strictness, threshold)
     if report:
         inputs.check_output(report, [model_file, *corpus, *(foreign or ())])
     model = inputs.load_model(model_file)
@@ -48,9 +50,7 @@ def evaluate(
     with terminal.showing_progress() as progress:
         progress("Encoding", 0, 0)
         trial = EncodedCorpus(model, texts, labels, foreign_texts)
-        tasks = measure_model(
-            trial, examples=examples, subscribers=subscribers, seed=seed, strictness=strictness, progress=progress
-        )
+        tasks = measure_model(trial, examples=examples, subscribers=subscribers, seed=seed, progress=progress, **chosen)
         if report:
             from likewire.evaluation.report import report as report_page
 

@@ -9,7 +9,7 @@ from likewire.errors import InputError
 from likewire.explaining import explained
 from likewire.search.ranking import rank_codes
 from likewire.text.language import coverage_warning
-from likewire_services.app.cli.common import flags, inputs, terminal
+from likewire_services.app.cli.common import choices, flags, inputs, terminal
 from likewire_services.app.cli.common.tables import say_table
 
 _SHOWN_KEYWORDS = 6
@@ -20,16 +20,20 @@ def rank(
     like: Annotated[list[Path], typer.Option(metavar="PATH", help="Examples of what is wanted. May be repeated.")],
     unlike: Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Examples of what is not.")] = None,
     model_file: flags.ModelFile = None,
-    strictness: Annotated[str, typer.Option(help="many, balanced or strict: what counts as a match.")] = "balanced",
+    strictness: Annotated[
+        str | None, typer.Option(help="many, balanced or strict: what counts as a match.", show_default="balanced")
+    ] = None,
+    threshold: choices.Threshold = None,
     top: Annotated[int | None, typer.Option(min=1, metavar="N", help="Show only the best N.")] = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Rank files by likeness to the examples, best first, and mark those that would raise an alert."""
+    chosen = choices.given(strictness, threshold)
     model = inputs.load_model(model_file)
     liked = inputs.load_documents(like)
     unliked = inputs.load_documents(unlike) if unlike else []
     terminal.warn(coverage_warning(model, [example.text for example in liked]))
-    recipe = model.profile([each.text for each in liked], unlike=[each.text for each in unliked], strictness=strictness)
+    recipe = model.profile([each.text for each in liked], unlike=[each.text for each in unliked], **chosen)
 
     examples = {example.id for example in liked + unliked}
     found = []

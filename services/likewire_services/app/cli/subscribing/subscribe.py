@@ -14,7 +14,7 @@ from likewire.errors import InputError
 from likewire.model import Model
 from likewire.profile import Profile
 from likewire.text.language import coverage_warning
-from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
+from likewire_services.app.cli.common import choices, connection, display, flags, inputs, parsing, terminal
 
 
 def subscribe(
@@ -23,10 +23,11 @@ def subscribe(
     query: Annotated[str | None, typer.Option(metavar="TEXT", help="A few words to use as an example.")] = None,
     language: Annotated[str | None, typer.Option("--from", metavar="de|hu", help="Translate the query first.")] = None,
     dictionary: Annotated[Path | None, typer.Option(help="A FreeDict index, if not the one installed.")] = None,
-    unlike: Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Examples of what you do not want.")] = None,
-    keyword: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Add a keyword to the profile.")] = None,
+    unlike: choices.Unlike = None,
+    keyword: choices.Keywords = None,
     disable: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Keep a word out of the profile.")] = None,
-    strictness: display.Strictness = None,
+    strictness: choices.Strictness = None,
+    threshold: choices.Threshold = None,
     levels: Annotated[int | None, typer.Option(min=1, help="A trained model's cascade levels that may match.")] = None,
     extend: Annotated[bool | None, typer.Option(help="Whether a trained model's added words count.")] = None,
     name: Annotated[str | None, typer.Option(help="The subscription's name. Alone, it resumes that one.")] = None,
@@ -54,15 +55,9 @@ def subscribe(
     if not language:
         parsing.refuse(context, "--dictionary", "without --from")
     texts = _texts(paths)
-    options = {
-        "unlike": _texts(unlike) if unlike else None,
-        "keywords": keyword or None,
-        "disabled": disable or None,
-        "strictness": strictness,
-        "levels": levels,
-        "extend": extend,
-    }
-    changes = {option: value for option, value in options.items() if value is not None}
+    changes = choices.given(
+        strictness, threshold, unlike, keywords=keyword or None, disabled=disable or None, levels=levels, extend=extend
+    )
     about = (sorted(path.resolve() for path in paths or ()), query) if paths or query else sorted(keyword or ())
     name = name or default_name("subscribe", about)
 

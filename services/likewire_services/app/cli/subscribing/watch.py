@@ -19,7 +19,7 @@ from likewire.client.local import state_folder
 from likewire.errors import InputError
 from likewire.messages.pages import Notification
 from likewire.profile import Profile
-from likewire_services.app.cli.common import connection, display, flags, parsing, terminal
+from likewire_services.app.cli.common import choices, connection, display, flags, parsing, terminal
 
 _TIMEOUT_SECONDS = 3  # after that, changes are queued and the next scan tries again
 
@@ -45,7 +45,10 @@ def watch(
     local: Annotated[
         bool, typer.Option("--local", help="Match on this device, so the profile never leaves it.")
     ] = False,
-    strictness: display.Strictness = None,
+    unlike: choices.Unlike = None,
+    keyword: choices.Keywords = None,
+    strictness: choices.Strictness = None,
+    threshold: choices.Threshold = None,
     reset: display.Reset = False,
     backfill: display.Backfill = False,
     transfers: Annotated[int, typer.Option(min=0, help="Files to hand over at once. 0 hands over none.")] = 2,
@@ -70,14 +73,19 @@ def watch(
     if dry_run:
         parsing.refuse(context, "--backfill", "with --dry-run, which reads no feed")
     if dry_run and local:
-        parsing.refuse(context, "--strictness --reset", "with --local and --dry-run, which show no profile")
+        shaping = "--unlike --keyword --strictness --threshold --reset"
+        parsing.refuse(context, shaping, "with --local and --dry-run, which show no profile")
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder", code="unreadable_file")
     if missing := [path for path in share or () if not path.exists()]:
         raise InputError(f"there is no {missing[0]} to share", code="unreadable_file")
+    for path in unlike or ():
+        if path.resolve().is_relative_to(folder.resolve()) or folder.resolve().is_relative_to(path.resolve()):
+            raise InputError(f"{path} overlaps the watched folder, whose files are all examples of what you want")
+    chosen = choices.given(strictness, threshold, unlike, keywords=keyword or None)
     scope = scope_of(folder, share or (), deny_file)
     disclosure = Disclosure(titles, preview, deny_list(deny or (), deny_file))
-    options = AgentOptions(disclosure, strictness, local, backfill, interval, transfers, speed, reset=reset)
+    options = AgentOptions(disclosure, chosen, local, backfill, interval, transfers, speed, reset=reset)
 
     async def run() -> None:
         async with connection.connect_async(url, token, _TIMEOUT_SECONDS, quiet=True) as client:

@@ -114,7 +114,8 @@ class Editor {
   }
 
   #strictness() {
-    const meaning = h("p.hint", STRICTNESS[this.recipe.strictness]);
+    const { strictness } = this.recipe;
+    const meaning = h("p.hint", STRICTNESS[strictness] ?? `The threshold is set to ${strictness}.`);
     const choice = (value) => {
       const onchange = () => {
         meaning.textContent = STRICTNESS[value];

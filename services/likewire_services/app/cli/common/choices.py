@@ -1,0 +1,39 @@
+"""The options with which a command's user shapes a profile."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from likewire.matching.options import MOST_STRICTNESS, checked_strictness
+from likewire_services.app.cli.common import inputs
+
+Strictness = Annotated[
+    Literal["many", "balanced", "strict"] | None,
+    typer.Option(help="How alike a document must be.", show_default="as before, or balanced"),
+]
+Threshold = Annotated[
+    float | None,
+    typer.Option(
+        min=-MOST_STRICTNESS,
+        max=MOST_STRICTNESS,
+        metavar="N",
+        help="The least score, where balanced is 0. Under a pks model, the keywords in common.",
+    ),
+]
+Unlike = Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Examples of what you do not want.")]
+Keywords = Annotated[list[str] | None, typer.Option(metavar="WORD", help="Add a keyword to the profile.")]
+
+
+def given(
+    strictness: str | None, threshold: float | None, unlike: list[Path] | None = None, **others: object
+) -> dict[str, Any]:
+    """Those that were given, as `Model.profile` takes them."""
+    if threshold is not None and strictness:
+        raise typer.BadParameter("give --strictness or --threshold, not both")
+    options = {
+        "strictness": strictness if threshold is None else checked_strictness(threshold),
+        "unlike": [document.text for document in inputs.stream_documents(unlike)] if unlike else None,
+        **others,
+    }
+    return {name: value for name, value in options.items() if value is not None}
