@@ -13,6 +13,7 @@ from likewire.matching.correction import corrected
 from likewire.matching.interest import Interest, checked_sample, described, malformed
 from likewire.matching.marks import Mark, code_keys, merged, stored_marks, verdicts_by_code
 from likewire.matching.options import Options
+from likewire.matching.rules import Rules, listed_titles
 from likewire.matching.scoring import Verdicts, judge_all, overruled
 from likewire.methods import building
 from likewire.methods.glossary import RecipeLanguage, Translation
@@ -24,7 +25,8 @@ from likewire.model_file.resolved import Resolved
 from likewire.model_file.stream import Stream
 from likewire.text.stems import primary_language
 
-VERSION = 2  # version 1 has no `disabled` and no `marks`
+VERSION = 3  # version 1 has no `disabled` and no `marks`, and 2 no `require` and `forbid`
+_LATER_OPTIONS = {"disabled": (), "require": (), "forbid": ()}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -46,8 +48,12 @@ class Profile:
     def stream(self) -> Stream:
         return stream_for(self.model, self.bound_to)
 
+    @property
+    def rules(self) -> Rules | None:
+        return Rules.of(self.model, self.options)
+
     def judge(self, resolved: Resolved) -> Verdicts:
-        """The codes are those that its stream resolved."""
+        """The codes are those that its stream resolved. Rules have no part in it."""
         verdicts = judge_all(self.interests, resolved, self.stream.features(resolved))
         if not self.settled:
             return verdicts
@@ -57,17 +63,22 @@ class Profile:
         return overruled(verdicts, rows, right, self.interests[0].offset)
 
     def scores(self, codes: Sequence[bytes]) -> Array:
-        """Higher is more alike, and every match scores above every code that is none."""
+        """Higher is more alike, and every match scores above every code that is none, unless a rule stopped it."""
         return self.judge(self.stream.resolve(codes)).scores
 
-    def matches(self, codes: Sequence[bytes]) -> Array:
-        matched: Array = self.judge(self.stream.resolve(codes)).levels > 0
+    def matches(self, codes: Sequence[bytes], titles: Sequence[str | None] | None = None) -> Array:
+        """Only rules look at `titles`."""
+        resolved = self.stream.resolve(codes)
+        matched: Array = self.judge(resolved).levels > 0
+        if rules := self.rules:
+            rows = rules.allowed(self.model, resolved, np.flatnonzero(matched), listed_titles(titles, len(codes)))
+            return np.isin(np.arange(len(codes)), rows)
         return matched
 
     def marked(self, right: Iterable[bytes] = (), wrong: Iterable[bytes] = ()) -> "Profile":
         """A profile that has learned from these codes too. The right ones always match it, and the wrong ones never.
 
-        A code that is given as both is wrong.
+        A code that is given as both is wrong. Rules come before marks.
         """
         right = list(right)
         wrong = list(wrong)
@@ -114,9 +125,7 @@ class Profile:
             "format": VERSION,
             "model": self.model.id,
             **(self.recipe_language or RecipeLanguage.of(self.model, examples, self.options)).to_dict(),
-            **self.options._asdict(),
-            "keywords": list(self.options.keywords),
-            "disabled": list(self.options.disabled),
+            **{name: list(value) if type(value) is tuple else value for name, value in self.options._asdict().items()},
             "interests": [one.to_dict() if stores_weights else one.description() for one in interests],
             "unlike": list(self.unlike),
             "marks": [mark.to_dict() for mark in self.marks],
@@ -137,7 +146,7 @@ class Profile:
         limits.EXAMPLES.check(sum(len(sample) for sample in (*samples, data.get("unlike")) if isinstance(sample, list)))
         if not isinstance(language, str) or not isinstance(data.get("model"), str):
             raise malformed("model or language")
-        options = Options.checked(*({"disabled": (), **data}.get(name) for name in Options._fields))
+        options = Options.checked(*({**_LATER_OPTIONS, **data}.get(name) for name in Options._fields))
         unlike = checked_sample(data, "unlike")
         marks = stored_marks(data)
         foreign = None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from likewire.matching.naming import distinct_names
-from likewire.matching.options import Options
+from likewire.matching.options import RULES, Options
 from likewire.methods import building
 from likewire.methods.table import stream_for
 from likewire.model import Model
@@ -17,6 +17,11 @@ from likewire.profile_updates import updated_profile
 Stored = Mapping[str, Any]
 
 
+def is_only_rules(changes: Stored) -> bool:
+    """Such a change leaves the interests as they are."""
+    return bool(changes) and changes.keys() <= set(RULES)
+
+
 def edited_profile(
     model: Model, stored: Stored, changes: Stored, add: Sequence[str | Stored] = (), remove: Sequence[Stored] = ()
 ) -> Profile:
@@ -24,6 +29,8 @@ def edited_profile(
 
     An interest's size goes on counting the examples that are not in its sample.
     """
+    if is_only_rules(changes) and not (add or remove):
+        return Profile.from_dict({**stored, **changes, "marks": []}, model)
     unwanted = [check_example(example)["keywords"].keys() for example in remove]
     kept = []
     for interest in stored["interests"]:

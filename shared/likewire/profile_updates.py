@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from likewire.matching.marks import stored_marks
+from likewire.matching.options import RULES
 from likewire.methods.table import method_of
 from likewire.model import Model
 from likewire.profile import Profile
 
-_OPTIONS = ("strictness", "levels", "extend", "keywords", "disabled", "unlike")
+_OPTIONS = ("strictness", "levels", "extend", "keywords", "disabled", "unlike", *RULES)
 
 
 def options_of(stored: Mapping[str, Any]) -> dict[str, Any]:
@@ -37,6 +38,9 @@ def updated_profile(
     if not method_of(model).has_cascade:  # what was chosen under another model must not block the update either
         options |= {name: changes.get(name) for name in ("levels", "extend")}
     denied = vocabulary.denied(deny)
+    for name in RULES:
+        if name not in changes:
+            options[name] = [phrase for phrase in stored.get(name, ()) if not vocabulary.denies(denied, phrase)]
     marks = (
         mark._replace(keywords=tuple(word for word in mark.keywords if not vocabulary.denies(denied, word)))
         for mark in stored_marks(stored)

@@ -118,3 +118,14 @@ def test_a_shortlist_keeps_the_best(make, monkeypatch):
     monkeypatch.setattr(ranking, "_STEP", 50)
     found = ranking.rank_codes(model, profile, codes, 5)
     assert np.allclose([hit.score for hit in found], [hit.score for hit in exact])
+
+
+def test_search_and_rank_leave_out_what_breaks_a_rule():
+    run("encode boats --titles -o boats.codes")
+    for command in ("search mine.txt --in boats.codes", "rank boats --like mine.txt"):
+        title = lines(command)[0]["title"]
+        word = max(title.split(), key=len).strip(".,")
+        required = {hit["title"] for hit in lines(f"{command} --require {word}")}
+        forbidden = {hit["title"] for hit in lines(f"{command} --forbid {word}")}
+        assert title in required and forbidden and not required & forbidden
+        assert "No document passes" in run(f"{command} --require zorblat").err

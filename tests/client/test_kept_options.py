@@ -60,6 +60,16 @@ def test_watch_takes_keywords_unlike_examples_and_a_threshold_and_keeps_them(run
     assert options_of(stored(space)) == first
 
 
+def test_subscribe_and_watch_take_rules_and_keep_them(run, space, tmp_path):
+    write(tmp_path / "mine", "science/space", 4)
+    run(space, "watch", tmp_path / "mine", "--once", "--require", "orbit", "--forbid", "film")
+    run(space, "watch", tmp_path / "mine", "--once")
+    assert (stored(space)["require"], stored(space)["forbid"]) == (["orbit"], ["film"])
+    [listed] = space.call("GET", "/v1/subscriptions", 200)["items"]
+    run(space, "subscribe", "--name", listed["name"], "--once", "--forbid", "game", "--forbid", "toy")
+    assert "require: orbit\n    forbid: game, toy" in run(space, "subscriptions", "show", listed["id"]).out
+
+
 def test_the_server_takes_a_threshold_for_strictness(space):
     path = f"/v1/subscriptions/{space.subscribe(toy.model().profile(STARS))}"
     space.call("PUT", path, 200, json={"texts": STARS, "strictness": 2})

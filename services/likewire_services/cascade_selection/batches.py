@@ -1,5 +1,6 @@
 """The live, unread documents of one archived batch, and how they look to a reader."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -14,6 +15,7 @@ from likewire.messages.descriptions import Descriptions
 from likewire.messages.packing import pack_column
 from likewire.messages.pages import PublishedBatch
 from likewire.messages.records import Submission
+from likewire.model_file.ragged import Array, starts_of
 from likewire.model_file.resolved import Resolved
 
 
@@ -97,3 +99,16 @@ def positions_through(after: Positions, batches: list[ArchivedBatch], last: int,
         positions[batch.partition] = batch.position(STRIDE)
     positions[batches[last].partition] = batches[last].position(item + 1)
     return tuple(positions)
+
+
+def items_at(batches: list[ArchivedBatch], rows: Array) -> Iterator[tuple[ArchivedBatch, list[int]]]:
+    """The items in these rows of the batches' live documents, joined. The rows rise."""
+    starts = starts_of([len(batch.items) for batch in batches])
+    bounds = rows.searchsorted(starts)
+    for number in np.flatnonzero(np.diff(bounds)).tolist():
+        batch = batches[number]
+        yield batch, batch.items[rows[bounds[number] : bounds[number + 1]] - starts[number]].tolist()
+
+
+def titles_at(batches: list[ArchivedBatch], rows: Array) -> list[str | None]:
+    return [title for batch, items in items_at(batches, rows) for title in batch.descriptions.titles(items)]

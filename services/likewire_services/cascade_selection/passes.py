@@ -8,6 +8,7 @@ import gc
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from likewire.messages.selection import Match
 from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import Resolved
 from likewire.profile import Profile
-from likewire_services.cascade_selection.batches import ArchivedBatch, Basis
+from likewire_services.cascade_selection.batches import ArchivedBatch, Basis, titles_at
 
 _UNBOUND = -1
 
@@ -80,7 +81,8 @@ def find(matchers: Matchers, batches: list[ArchivedBatch]) -> Found:
     versions = [np.zeros(0, np.int64)]
     for basis, numbers in by_basis(batches).items():
         bound = matchers[basis]
-        matches = bound.matcher.select(Resolved.join([batches[number].resolved() for number in numbers]))
+        own = [batches[number] for number in numbers]
+        matches = bound.matcher.select(Resolved.join([batch.resolved() for batch in own]), partial(titles_at, own))
         places.append(np.concatenate([number * STRIDE + batches[number].items for number in numbers])[matches.rows])
         versions.append(bound.versions[matches.columns])
     found = Found(batches, np.concatenate(places), np.concatenate(versions))

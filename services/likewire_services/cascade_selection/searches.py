@@ -2,20 +2,19 @@
 
 from collections import defaultdict
 from functools import partial
-from itertools import groupby
 
 import numpy as np
 
 from likewire.errors import InputError
 from likewire.matching.notifications import write_notifications
 from likewire.messages import selection
-from likewire.model_file.ragged import Array, starts_of
+from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import Resolved
 from likewire.model_file.stream import Stream
 from likewire.profile import Profile
 from likewire.search.ranking import Ranking, Search
 from likewire_services.cascade_selection.archive import Archive
-from likewire_services.cascade_selection.batches import ArchivedBatch, Basis
+from likewire_services.cascade_selection.batches import ArchivedBatch, Basis, items_at, titles_at
 from likewire_services.cascade_selection.binding import Binder
 from likewire_services.runtime.scheduler import reading
 
@@ -32,21 +31,14 @@ def _begun(request: selection.Search, stream: Stream) -> Search[Place] | None:
 
 
 def _add(search: Search[Place], batches: list[ArchivedBatch]) -> None:
-    starts = starts_of([len(batch.items) for batch in batches])
-
     def entries_at(rows: Array) -> list[tuple[bytes, Place]]:
         entries = []
-        numbers = starts.searchsorted(rows, "right") - 1
-        for number, run in groupby(
-            zip(numbers.tolist(), (rows - starts[numbers]).tolist(), strict=True), lambda p: p[0]
-        ):
-            batch = batches[number]
+        for batch, items in items_at(batches, rows):
             codes = batch.submission.column("codes")
-            items = batch.items[[row for _, row in run]].tolist()
             entries += [(codes[item], (batch.partition, batch.origin, item)) for item in items]
         return entries
 
-    search.add(Resolved.join([batch.resolved() for batch in batches]), entries_at)
+    search.add(Resolved.join([batch.resolved() for batch in batches]), entries_at, partial(titles_at, batches))
 
 
 def _written(ranking: Ranking, documents: list[tuple[ArchivedBatch, int] | None]) -> list[tuple[float, bytes]]:

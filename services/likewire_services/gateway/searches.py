@@ -15,7 +15,7 @@ router = APIRouter(prefix="/v1", tags=["subscriptions"])
 
 @router.post("/searches", openapi_extra=takes(NewSearch))
 async def search(request: Request, caller: Subscriber) -> Response:
-    """The kept documents that are most like the examples, best first. To subscribe to more like them, post `profile`."""
+    """The kept documents most like the examples, best first. To subscribe to more like them, post `profile`."""
     gateway = gateway_of(request)
     body = await read_body(request, NewSearch)
     profile = (await built_profile(request, caller.space, body)).shown["profile"]

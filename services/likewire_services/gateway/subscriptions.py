@@ -39,7 +39,8 @@ router = APIRouter(prefix="/v1", tags=["subscriptions"])
 
 
 def _given_options(body: ProfileOptions) -> dict[str, Any]:
-    return {name: getattr(body, name) for name in body.model_fields_set & ProfileOptions.model_fields.keys()}
+    given = body.model_fields_set & ProfileOptions.model_fields.keys()
+    return {name: getattr(body, name) for name in given} | body.given_rules()
 
 
 async def _worked_out(
@@ -80,7 +81,9 @@ async def _edit(request: Request, old: Subscription, body: ProfileEdit) -> Built
 async def built_profile(
     request: Request, space: str, body: ProfileSource, old: Subscription | None = None
 ) -> BuiltProfile:
-    return await (_build(request, space, body, old) if body.profile is None else _open(request, space, body.profile))
+    if body.profile is None:
+        return await _build(request, space, body, old)
+    return await _open(request, space, body.profile | body.given_rules())
 
 
 def _shown(gateway: Gateway, subscription: Subscription, *, secret: bool = False) -> dict[str, Any]:

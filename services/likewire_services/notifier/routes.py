@@ -116,7 +116,7 @@ async def preview_profile(request: Request, caller: Subscriber) -> Response:
     selection = notifier_of(request).feeds.selection
     async with while_connected(request.scope):
         previewed = await selection.preview(
-            Preview(space=caller.space, principal=caller.principal, profile=trial.profile)
+            Preview(space=caller.space, principal=caller.principal, profile=trial.profile | trial.given_rules())
         )
     items = b",".join(b"{" + body for _, _, body in reversed(previewed.matches))
     return Response(b'{"items":[%b],"scanned":%d}' % (items, previewed.scanned), media_type="application/json")

@@ -100,5 +100,6 @@ class PrivateMatcher:
         if (matcher := self._matcher(stream)) is None:
             return []
         resolved = stream.resolve(batch.column("codes"))
-        bodies = write_notifications(matcher, resolved, matcher.select(resolved), Descriptions(self._space, batch).of)
+        descriptions = Descriptions(self._space, batch)
+        bodies = write_notifications(matcher, resolved, matcher.select(resolved, descriptions.titles), descriptions.of)
         return [Notification(cursor=cursor, **json.loads(b"{" + body)) for body in bodies]

@@ -12,6 +12,7 @@ from likewire.client.transport import Refused
 from likewire.errors import InputError
 from likewire.model import Model
 from likewire.profile import Profile
+from likewire.profile_edits import edited_profile, is_only_rules
 from likewire.profile_updates import updated_profile
 
 
@@ -43,6 +44,8 @@ async def by_id_or_name(client: AsyncClient, which: str) -> Json:
 
 def revised_profile(model: Model, examples: Sequence[str], stored: Json, changes: Json, reset: bool) -> Profile:
     """With no examples it keeps the stored ones. `reset` drops the stored options."""
+    if is_only_rules(changes) and not (examples or reset):
+        return edited_profile(model, stored, changes)
     profile = updated_profile(model, examples or _stored_examples(stored), {} if reset else stored, changes)
     if lost := [word for word in changes.get("keywords", ()) if word not in profile.options.keywords]:
         raise InputError(f"the keyword {lost[0]!r} cannot be both added and disabled")

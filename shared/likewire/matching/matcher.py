@@ -10,6 +10,7 @@ from likewire.matching.engine import warm_up
 from likewire.matching.marks import code_keys
 from likewire.matching.matches import KINDS, Matches
 from likewire.matching.reasons import Reason, ReasonColumns, as_reasons, find_reasons, topic_names
+from likewire.matching.rules import Titles, allowed_pairs, listed_titles
 from likewire.matching.scorer import Scorer
 from likewire.matching.scorer_table import ScorerTable
 from likewire.matching.scoring import judge_all, overruled
@@ -56,19 +57,27 @@ class Matcher:
     def remove(self, column: int) -> None:
         self._scorers.remove(column)
 
-    def match(self, codes: Sequence[bytes]) -> tuple[Array, Array]:
-        """`codes[rows[i]]` matches the profile in `columns[i]`. Quicker than `select`, as it keeps no scores."""
+    def match(self, codes: Sequence[bytes], titles: Sequence[str | None] | None = None) -> tuple[Array, Array]:
+        """`codes[rows[i]]` matches the profile in `columns[i]`. Quicker than `select`, as it keeps no scores.
+
+        Only rules look at `titles`.
+        """
         resolved = self.stream.resolve(codes, extend=bool(self._scorers.extending)) if self.stream else Resolved.empty()
-        found = self._select(resolved, scored=False)
+        titles_at = listed_titles(titles, len(codes))
+        found = self.select(resolved, titles_at) if self._scorers.rules else self._select(resolved, scored=False)
         return found.rows, found.columns
 
-    def select(self, resolved: Resolved) -> Matches:
+    def select(self, resolved: Resolved, titles: Titles | None = None) -> Matches:
         """The codes are those that the profiles' stream resolved."""
-        return self._select(resolved, scored=True)
+        found = self._select(resolved, scored=True)
+        if self.model is None or not self._scorers.rules:
+            return found
+        allowed = allowed_pairs(self.model, self._scorers.rules, resolved, found.rows, found.columns, titles)
+        return found.take(np.flatnonzero(allowed))
 
     def rescore(self, resolved: Resolved, rows: Array, columns: Array) -> Matches:
         """These pairs as matches, in this order. One that would not match is let through, as a right mark does."""
-        found = self.select(resolved)
+        found = self._select(resolved, scored=True)
         wanted = rows.astype(np.int64) << 32 | columns
         pairs = np.append(_pairs(found), np.iinfo(np.int64).max)
         missing = np.unique(wanted[pairs[pairs.searchsorted(wanted)] != wanted])

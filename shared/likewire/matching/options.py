@@ -7,8 +7,10 @@ from likewire import limits
 from likewire.errors import InputError
 from likewire.model_file.examples import MOST_KEYWORD_CHARACTERS, is_name
 from likewire.model_file.resolved import MOST_LEVELS
+from likewire.text.tokens import tokens
 
 STRICTNESS = ("many", "balanced", "strict")
+RULES = ("require", "forbid")
 MOST_STRICTNESS = 100  # either way from 0, when it is given as a number
 
 
@@ -18,15 +20,31 @@ class Options(NamedTuple):
     extend: bool | None = None
     keywords: tuple[str, ...] = ()
     disabled: tuple[str, ...] = ()
+    require: tuple[str, ...] = ()
+    forbid: tuple[str, ...] = ()
 
     @staticmethod
-    def checked(strictness: object, levels: object, extend: object, keywords: object, disabled: object) -> "Options":
+    def checked(
+        strictness: object,
+        levels: object,
+        extend: object,
+        keywords: object,
+        disabled: object,
+        require: object,
+        forbid: object,
+    ) -> "Options":
         strictness = checked_strictness(strictness)
         if levels is not None and (type(levels) is not int or not 1 <= levels <= MOST_LEVELS):
             raise InputError(f"levels must be a whole number from 1 to {MOST_LEVELS}")
         if extend is not None and not isinstance(extend, bool):
             raise InputError("extend must be true or false")
-        return Options(strictness, levels, extend, checked_keywords(keywords), checked_keywords(disabled))
+        required = _checked_rule("require", require)
+        forbidden = _checked_rule("forbid", forbid)
+        forbidden_tokens = list(map(tokens, forbidden))
+        if both := [phrase for phrase in required if tokens(phrase) in forbidden_tokens]:
+            raise InputError(f"{both[0]!r} cannot be both required and forbidden")
+        chosen = checked_keywords(keywords), checked_keywords(disabled)
+        return Options(strictness, levels, extend, *chosen, required, forbidden)
 
     def shift(self, named: Mapping[str, float]) -> float:
         """What the strictness adds to a fitted threshold, given what each name does."""
@@ -50,3 +68,16 @@ def checked_keywords(keywords: object) -> tuple[str, ...]:
     if not all(is_name(keyword, MOST_KEYWORD_CHARACTERS) for keyword in listed):
         raise InputError(f"a keyword must be a string of up to {MOST_KEYWORD_CHARACTERS} characters")
     return listed
+
+
+def _checked_rule(name: str, phrases: object) -> tuple[str, ...]:
+    if isinstance(phrases, str | bytes) or not isinstance(phrases, Iterable):
+        raise InputError(f"{name} must be a list of words")
+    listed = tuple(phrases)
+    limits.RULES.check(len(listed))
+    for phrase in listed:
+        if not is_name(phrase, MOST_KEYWORD_CHARACTERS):
+            raise InputError(f"each entry of {name} must be a string of up to {MOST_KEYWORD_CHARACTERS} characters")
+        if not tokens(phrase):
+            raise InputError(f"cannot {name} {phrase!r}: a word has from 2 to 40 letters or digits")
+    return tuple(dict.fromkeys(listed))

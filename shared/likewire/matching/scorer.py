@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from likewire.matching.interest import Interest
+from likewire.matching.rules import Rules
 from likewire.model_file.stream import Stream
 
 
@@ -18,3 +19,6 @@ class Scorer(Protocol):
     @property
     def settled(self) -> Mapping[int, bool]:
         """Whether each marked code matches, by its key."""
+
+    @property
+    def rules(self) -> Rules | None: ...

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from likewire.matching import records
+from likewire.matching.rules import Rules
 from likewire.matching.scorer import Scorer
 from likewire.model_file.ragged import Array
 
@@ -29,6 +30,7 @@ class ScorerTable:
         self.respelling: set[int] = set()  # the columns whose spellings include a listed word's
         self.settled: dict[int, dict[int, bool]] = {}  # by a marked code's key, and then by column
         self._settled_keys: dict[int, list[int]] = {}
+        self.rules: dict[int, Rules] = {}  # by column, where it has any
         self._free: list[int] = []
         self.tiling: object = None  # what the compiled search has made of the records
         self.tiling_lock = threading.Lock()
@@ -54,6 +56,8 @@ class ScorerTable:
         for key, right in profile.settled.items():
             self.settled.setdefault(key, {})[column] = right
             self._settled_keys.setdefault(column, []).append(key)
+        if rules := profile.rules:
+            self.rules[column] = rules
         self._note_change(column)
         return column
 
@@ -65,6 +69,7 @@ class ScorerTable:
         self.extending.discard(column)
         self.spellings.pop(column, None)
         self.respelling.discard(column)
+        self.rules.pop(column, None)
         for key in self._settled_keys.pop(column, ()):
             del self.settled[key][column]
             if not self.settled[key]:

@@ -1,7 +1,7 @@
 """What a notification tells of its document. It is the same for every subscriber, on a server or on a device."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pydantic_core import to_json
 
@@ -29,6 +29,10 @@ class Descriptions:
         }
         if batch.stream:
             self._common["stream"] = batch.stream
+
+    def titles(self, items: Iterable[int]) -> list[str | None]:
+        column = self._columns.get("titles")
+        return [None if column is None else column[item].decode() for item in items]
 
     def of(self, item: int, topics: list[str]) -> bytes:
         """Members of a JSON object, with no braces."""

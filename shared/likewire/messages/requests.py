@@ -62,7 +62,17 @@ class Withdrawals(Message):
     items: list[WithdrawnItem]
 
 
-class ProfileOptions(Message):
+class RuleOptions(Message):
+    require: Many[str] | None = None
+    """Words that a document's code or title must all have."""
+    forbid: Many[str] | None = None
+    """Words that neither may have."""
+
+    def given_rules(self) -> dict[str, list[str]]:
+        return {name: getattr(self, name) or [] for name in self.model_fields_set & RuleOptions.model_fields.keys()}
+
+
+class ProfileOptions(RuleOptions):
     unlike: Many[Example] = Field(default_factory=list)
     strictness: Literal["many", "balanced", "strict"] | StrictFloat = "balanced"
     levels: int | None = Field(None, ge=1)
@@ -92,7 +102,8 @@ class ProfileSource(Examples):
     def _one_source(self) -> Self:
         if (self.profile is None) == (self.texts is None):
             raise ValueError("give either profile or texts")
-        if self.profile is not None and (options := self.model_fields_set & Examples.model_fields.keys() - {"texts"}):
+        options = self.model_fields_set & ProfileOptions.model_fields.keys() - RuleOptions.model_fields.keys()
+        if self.profile is not None and options:
             raise ValueError(f"{', '.join(sorted(options))} goes with texts; a profile holds its own")
         return self
 
@@ -125,7 +136,7 @@ class Verdict(Message):
     right: StrictBool
 
 
-class Trial(Message):
+class Trial(RuleOptions):
     profile: dict[str, Any]
 
     @model_validator(mode="after")

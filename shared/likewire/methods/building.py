@@ -49,6 +49,8 @@ def build_profile(
     secret = checked_texts(deny)
     denied = vocabulary.denied([*options.disabled, *secret])
     unrecorded = vocabulary.denied(secret)
+    if told := [phrase for phrase in (*options.require, *options.forbid) if vocabulary.denies(unrecorded, phrase)]:
+        raise InputError(f"{told[0]!r} is denied, and a rule would disclose it")
     options = options._replace(
         keywords=tuple(word for word in dict.fromkeys(options.keywords) if not vocabulary.denies(denied, word)),
         disabled=tuple(word for word in dict.fromkeys(options.disabled) if not vocabulary.denies(unrecorded, word)),

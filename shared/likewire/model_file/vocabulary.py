@@ -4,13 +4,14 @@ The part is UTF-8, one line for each word, numbered from 0. A line holds the wor
 The first form is the one shown to people.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from likewire.errors import InputError
 from likewire.model_file.container import damaged
 from likewire.model_file.form_table import FormTable
+from likewire.text.stop_words import STOP_WORDS
 from likewire.text.tokens import tokens
 
 MOST_WORDS = 65_535  # a word's number is stored in 16 bits
@@ -84,6 +85,17 @@ class Vocabulary:
     def spelled(self, phrase: str) -> list[tuple[int, str]]:
         """The same words, each with the spelling to show if the vocabulary has none."""
         return [(word, self.readable[word]) for word in self.words_of(phrase)]
+
+    def is_stop_word(self, token: str) -> bool:
+        return token in STOP_WORDS and token not in self.forms
+
+    def lemmas(self, token: str, stem: Callable[[str], str]) -> set[str]:
+        """Two tokens are inflections of one word if they share any of these."""
+        return {stem(token)}
+
+    def numbers_of(self, token: str, stem: Callable[[str], str]) -> set[int]:
+        """The words by which a code may hold it, apart from the listed ones that share a lemma with it."""
+        return {self.find(token)} - {UNKNOWN}
 
     def denied(self, phrases: Iterable[str]) -> Denied:
         found = denied_tokens(phrases)

@@ -65,6 +65,10 @@ class CodeFile:
         block, item = divmod(place, _BLOCK)
         return unpack_column(self.texts[name][block])[item].decode(errors="replace") or None
 
+    def titles(self) -> list[bytes]:
+        """Of all its codes."""
+        return list(chain.from_iterable(map(unpack_column, self.texts.get("titles", ())))) or [b""] * len(self.codes)
+
 
 def _are_blocks(blocks: object, codes: list[bytes]) -> bool:
     if not isinstance(blocks, list) or not all(isinstance(block, bytes) for block in blocks):

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from likewire import limits
 from likewire.errors import InputError, reason_of
 from likewire.methods.general.layout import LEAST_BUDGET
 from likewire.model import Model
+from likewire.model_file.ragged import Array
 from likewire.profile import Profile
 from likewire.search.code_file import MAGIC, CodeFile
 from likewire.search.ranking import rank_codes
@@ -88,7 +90,9 @@ def search_collections(
     for model, sources in by_model.items():
         starts = list(accumulate((len(collections[source].codes) for source in sources), initial=0))
         codes = list(chain.from_iterable(collections[source].codes for source in sources))
-        for place, score, match, reason in rank_codes(model, profile_for(model), codes, top):
+        profile = profile_for(model)
+        titles = [title for source in sources for title in collections[source].titles()] if profile.rules else []
+        for place, score, match, reason in rank_codes(model, profile, codes, top, partial(_decoded, titles)):
             number = bisect_right(starts, place) - 1
             collection = collections[sources[number]]
             own = place - starts[number]
@@ -96,3 +100,7 @@ def search_collections(
             where = {"collection": shown_source(sources[number]), "number": own + 1}
             found.append(names | where | {"score": score, "match": match} | reason._asdict())
     return sorted(found, key=lambda hit: -hit["score"])[:top]
+
+
+def _decoded(titles: list[bytes], rows: Array) -> list[str]:
+    return [titles[row].decode(errors="replace") for row in rows.tolist()]

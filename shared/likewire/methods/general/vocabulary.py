@@ -1,7 +1,7 @@
 """The general vocabulary: listed words, and after them the numbers that all other words are hashed to."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import numpy as np
@@ -89,6 +89,19 @@ class GeneralVocabulary(Vocabulary):
             return [(word, phrase)] if (word := self.listed + int(digits)) < NUMBERS else []
         found = ((self.find(token), token) for token in tokens(phrase))
         return [(word, token) for word, token in found if word != UNKNOWN and self.appeal[word]]
+
+    def is_stop_word(self, token: str) -> bool:
+        return token in self.forms and not self.appeal[self.forms[token]]
+
+    def lemmas(self, token: str, stem: Callable[[str], str]) -> set[str]:
+        """Only English lists its irregular forms, without which a stem is the better guide."""
+        return self.rules.lemmas(token, stem) if self.rules.irregular else super().lemmas(token, stem)
+
+    def numbers_of(self, token: str, stem: Callable[[str], str]) -> set[int]:
+        lemmas = self.lemmas(token, stem)
+        forms = (form for lemma in lemmas for form in self.rules.inflected(lemma))
+        words = (self.find(form) for form in forms if not lemmas.isdisjoint(self.lemmas(form, stem)))
+        return super().numbers_of(token, stem) | {word for word in words if word >= self.listed}
 
     def denied(self, phrases: Iterable[str]) -> Denied:
         """Its `tokens` are roots."""

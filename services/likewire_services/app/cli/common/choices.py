@@ -23,6 +23,13 @@ Threshold = Annotated[
 ]
 Unlike = Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Examples of what you do not want.")]
 Keywords = Annotated[list[str] | None, typer.Option(metavar="WORD", help="Add a keyword to the profile.")]
+Require = Annotated[
+    list[str] | None, typer.Option(metavar="WORD", help="Only documents whose code or title has it. May be repeated.")
+]
+Forbid = Annotated[
+    list[str] | None, typer.Option(metavar="WORD", help="No document whose code or title has it. May be repeated.")
+]
+NONE_PASSES = "No document passes the rules. They see only the words of its code and its title."
 
 
 def given(

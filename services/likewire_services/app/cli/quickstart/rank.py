@@ -1,12 +1,13 @@
 """`likewire rank`: local files in order of likeness to some examples, with no server."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from likewire.errors import InputError
 from likewire.explaining import explained
+from likewire.matching.rules import listed_titles
 from likewire.search.ranking import rank_codes
 from likewire.text.language import coverage_warning
 from likewire_services.app.cli.common import choices, flags, inputs, terminal
@@ -19,6 +20,8 @@ def rank(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="The files and folders to rank.")],
     like: Annotated[list[Path], typer.Option(metavar="PATH", help="Examples of what is wanted. May be repeated.")],
     unlike: Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Examples of what is not.")] = None,
+    require: choices.Require = None,
+    forbid: choices.Forbid = None,
     model_file: flags.ModelFile = None,
     strictness: Annotated[
         str | None, typer.Option(help="many, balanced or strict: what counts as a match.", show_default="balanced")
@@ -28,7 +31,7 @@ def rank(
     as_json: flags.AsJson = False,
 ) -> None:
     """Rank files by likeness to the examples, best first, and mark those that would raise an alert."""
-    chosen = choices.given(strictness, threshold)
+    chosen = choices.given(strictness, threshold, require=require or None, forbid=forbid or None)
     model = inputs.load_model(model_file)
     liked = inputs.load_documents(like)
     unliked = inputs.load_documents(unlike) if unlike else []
@@ -36,7 +39,7 @@ def rank(
     recipe = model.profile([each.text for each in liked], unlike=[each.text for each in unliked], **chosen)
 
     examples = {example.id for example in liked + unliked}
-    found = []
+    found: list[dict[str, Any]] = []
     codes = []
     with terminal.showing_progress() as progress:
         for document in inputs.stream_documents(paths):
@@ -48,7 +51,10 @@ def rank(
     if not codes:
         raise InputError("there is nothing to rank but the examples themselves", code="no_documents")
 
-    ranked = rank_codes(model, recipe, codes, top)
+    ranked = rank_codes(model, recipe, codes, top, listed_titles([each["title"] for each in found], len(codes)))
+    if not ranked:
+        terminal.note(choices.NONE_PASSES)
+        return
     if as_json:
         for each in ranked:
             interest = each.reason.interest if each.match else None

@@ -13,7 +13,7 @@ from likewire.model import Model
 from likewire.profile import Profile
 from likewire.search.files import is_address, is_code_file, load_collection, search_collections
 from likewire.text.language import coverage_warning
-from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
+from likewire_services.app.cli.common import choices, connection, display, flags, inputs, parsing, terminal
 from likewire_services.app.cli.common.tables import say_table
 
 _SHOWN_KEYWORDS = 6
@@ -33,6 +33,8 @@ def search(
         ),
     ] = None,
     unlike: Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Examples of what is not wanted.")] = None,
+    require: choices.Require = None,
+    forbid: choices.Forbid = None,
     top: Annotated[int, typer.Option(min=1, max=limits.PAGE_ITEMS.most, metavar="N", help="How many to show.")] = 20,
     model_files: Annotated[
         list[Path] | None, typer.Option("--model", "-m", metavar="FILE", help="A model that such a file was made with.")
@@ -55,7 +57,7 @@ def search(
     unliked = _texts(unlike or [])
 
     def profile_for(model: Model) -> Profile:
-        profile = model.profile(texts, unlike=unliked)
+        profile = model.profile(texts, unlike=unliked, require=require or (), forbid=forbid or ())
         terminal.warn(coverage_warning(model, texts))
         return profile
 
@@ -66,7 +68,7 @@ def search(
     else:
         parsing.refuse(context, "--model", "without --in")
         found = _on_server(url, token, profile_for, top, subscribe)
-    _show(found, as_json)
+    _show(found, as_json, has_rules=bool(require or forbid))
 
 
 def _texts(paths: list[Path]) -> list[str]:
@@ -87,12 +89,12 @@ def _on_server(
     return [{"title": None} | hit for hit in found]
 
 
-def _show(found: list[dict[str, Any]], as_json: bool) -> None:
+def _show(found: list[dict[str, Any]], as_json: bool, *, has_rules: bool) -> None:
     if as_json:
         for hit in found:
             terminal.say_json(hit)
     elif not found:
-        terminal.note("There is no document to search.")
+        terminal.note(choices.NONE_PASSES if has_rules else "There is no document to search.")
     else:
         say_table(("Score", "Match", "Document", "Why", "Where"), map(_row, found))
 

@@ -26,6 +26,8 @@ def subscribe(
     unlike: choices.Unlike = None,
     keyword: choices.Keywords = None,
     disable: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Keep a word out of the profile.")] = None,
+    require: choices.Require = None,
+    forbid: choices.Forbid = None,
     strictness: choices.Strictness = None,
     threshold: choices.Threshold = None,
     levels: Annotated[int | None, typer.Option(min=1, help="A trained model's cascade levels that may match.")] = None,
@@ -56,7 +58,15 @@ def subscribe(
         parsing.refuse(context, "--dictionary", "without --from")
     texts = _texts(paths)
     changes = choices.given(
-        strictness, threshold, unlike, keywords=keyword or None, disabled=disable or None, levels=levels, extend=extend
+        strictness,
+        threshold,
+        unlike,
+        keywords=keyword or None,
+        disabled=disable or None,
+        require=require or None,
+        forbid=forbid or None,
+        levels=levels,
+        extend=extend,
     )
     about = (sorted(path.resolve() for path in paths or ()), query) if paths or query else sorted(keyword or ())
     name = name or default_name("subscribe", about)

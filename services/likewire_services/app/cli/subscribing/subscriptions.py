@@ -7,6 +7,7 @@ import typer
 from likewire.agent.subscription import by_id_or_name
 from likewire.client.asynchronous import Json
 from likewire.client.blocking import Client
+from likewire.matching.options import RULES
 from likewire_services.app.cli.common import connection, display, flags, terminal
 
 app = flags.new_app("List, show, rename and delete subscriptions: your own or, for an operator, all in the space.")
@@ -30,7 +31,7 @@ def list_(url: connection.Url = None, token: connection.Token = None, as_json: f
 def show(
     which: Which, url: connection.Url = None, token: connection.Token = None, as_json: flags.AsJson = False
 ) -> None:
-    """Show a subscription's interests and marks. With --json, its whole profile: all that the server knows of it."""
+    """Show a subscription's interests, rules and marks. With --json, all that the server knows of it."""
     with connection.connect(url, token) as client:
         subscription = find(client, which)
     if as_json:
@@ -39,6 +40,9 @@ def show(
     display.table([subscription], ["id", "name", "principal", "created_at", "model"], as_json)
     for interest in subscription["interests"]:
         terminal.say("    " + display.line(f"{interest['name']}: {', '.join(interest['keywords'])}"))
+    for rule in RULES:
+        if words := subscription["profile"].get(rule):
+            terminal.say("    " + display.line(f"{rule}: {', '.join(words)}"))
     for mark in subscription["profile"].get("marks", []):
         verdict = "right" if mark["right"] else "wrong"
         terminal.say("    " + display.line(f"{verdict} {mark['notification'] or '-'}: {', '.join(mark['keywords'])}"))
