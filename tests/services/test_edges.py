@@ -160,7 +160,7 @@ async def test_a_log_that_begins_again_under_a_running_server_stops_it(tmp_path,
     monkeypatch.setattr(table, "_CHECK_SECONDS", 0.05)
     with pytest.raises(ExceptionGroup) as stopped:
         async with serving(tmp_path) as (process, _, _):
-            process.public.state.catalogue.end = emptied
+            process.public.state.languages.catalogue.end = emptied
             await asyncio.sleep(60)
     assert stopped.group_contains(InputError, match="models log is older")
 

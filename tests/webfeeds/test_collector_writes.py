@@ -2,6 +2,7 @@
 
 import asyncio
 from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -26,9 +27,6 @@ class Sink:
         self.sources = []
         self.failing = False
 
-    async def current(self, key):
-        return SimpleNamespace(id="model")
-
     async def append(self, value, key):
         if self.failing:
             raise Unavailable("down")
@@ -38,13 +36,14 @@ class Sink:
 @pytest.fixture
 async def replicas(tmp_path):
     sink = Sink()
+    languages = SimpleNamespace(catalogue=AsyncMock(), of=lambda space: {"en": "model"})
     async with open_sqlite(tmp_path, 3600) as logs:
         publishers = []
         tasks = []
         for _ in range(2):
             states = Table(logs, log.WEBFEED_STATES, WebFeedState)
             stories = Table(logs, log.WEBFEED_STORIES, WebFeedStories)
-            publisher = SpacePublisher("s", WebFeeds(None, states), stories, sink, sink, 1)
+            publisher = SpacePublisher("s", WebFeeds(None, states), stories, languages, sink, 1)
             stories.watchers.append(publisher.stale.add)
             publishers.append(publisher)
             tasks += [asyncio.create_task(each.run()) for each in (states, stories, publisher)]

@@ -49,7 +49,8 @@ from likewire_services.notifier.service import Notifier
 from likewire_services.runtime.dead_letters import DeadLetters
 from likewire_services.runtime.encryption import encrypt_record, encrypted
 from likewire_services.runtime.health import HealthMonitor, ReplicaRegistry, ReplicaReport
-from likewire_services.runtime.models import CURRENT, ModelRegistry, Repository, WantedParts, fetch_model
+from likewire_services.runtime.languages import CURRENT, SpaceLanguages
+from likewire_services.runtime.models import ModelRegistry, Repository, WantedParts, fetch_model
 from likewire_services.runtime.scheduler import Scheduler
 from likewire_services.runtime.service import Service, Task
 from likewire_services.runtime.settings import SERVICES, Settings
@@ -151,6 +152,10 @@ class _Builder:
         return DeadLetters(self.dead_letters, kind.name, kind.source, self.settings.dead_letter_flood)
 
     @cached_property
+    def languages(self) -> SpaceLanguages:
+        return SpaceLanguages(self.catalogue)
+
+    @cached_property
     def store(self) -> ModelStore:
         return ModelStore(self.catalogue, self.table(log.MODEL_PIECES, ModelPiece, on_disk=True), self.cache)
 
@@ -193,7 +198,7 @@ class _Builder:
     @cached_property
     def collector(self) -> Collector:
         stories = self.table(log.WEBFEED_STORIES, WebFeedStories, on_disk=True)
-        return Collector(self.settings, self.logs, self.submissions, self.catalogue, self.webfeeds, stories)
+        return Collector(self.settings, self.logs, self.submissions, self.languages, self.webfeeds, stories)
 
     @cached_property
     def topic_identification(self) -> TopicIdentification:
@@ -248,7 +253,7 @@ class _Builder:
     ) -> Process:
         services: dict[str, Service] = {key: getattr(self, key) for key in (name.replace("-", "_") for name in names)}
         own = [router for name, routers in ROUTERS.items() if name in names for router in routers]
-        state: dict[str, object] = {**services, "access": self.access, "catalogue": self.catalogue} if own else {}
+        state: dict[str, object] = {**services, "access": self.access, "languages": self.languages} if own else {}
         monitors = [
             HealthMonitor(service, self.tables, self.stopping, self.settings.stall_seconds, report)
             for service in services.values()

@@ -19,14 +19,14 @@ from likewire_services.cascade_selection import passes
 from likewire_services.cascade_selection.batches import ArchivedBatch, Basis
 from likewire_services.cascade_selection.passes import BoundMatcher, Matchers, by_basis
 from likewire_services.cascade_selection.versions import Version, Versions
-from likewire_services.runtime.models import CURRENT, ModelRegistry
+from likewire_services.runtime.models import ModelRegistry
 from likewire_services.runtime.scheduler import TURN_SECONDS, Scheduler, Share
 from likewire_services.runtime.streams import StreamRegistry
 
 log = structlog.get_logger()
 
 MOST_STREAMS = 3  # in one pass: each may take a second to learn
-_KEPT_BASES = 6  # of one set, with a matcher each
+_SPARE_BASES = 4  # beside each language's current and upcoming stream
 _IDLE_SECONDS = 60
 _PAUSE_SECONDS = 0.02
 _MOST_PAUSED_SECONDS = 60  # half of a stream's notice; a larger set is bound at full speed
@@ -70,17 +70,22 @@ class Binder:
         return batches
 
     def coming_bases(self, space: str) -> list[Basis]:
-        """Those that the next codes will have: of the active model, and of the one that was pushed last."""
+        """Those that the next codes will have: of each language's model, and of the one that was pushed last."""
         live = [entry for entry in self._models.catalogue.within(f"{space}/") if not entry.retired]
-        live = [entry for entry in live if entry.name in (entry.id, CURRENT)]
+        live = [entry for entry in live if entry.name == entry.id]
+        used = self._models.languages.of(space).values()
         last_push = max((entry.pushed_at for entry in live), default=0)
         bases = []
-        for entry in (each for each in live if each.name == CURRENT or each.pushed_at == last_push):
+        for entry in (each for each in live if each.id in used or each.pushed_at == last_push):
             if entry.method != "general":
                 bases.append(Basis(entry.id))
             elif head := self.streams.head(space, entry.id):
                 bases += [Basis(entry.id, stream) for stream in (head.id, head.upcoming) if stream]
         return list(dict.fromkeys(bases))
+
+    def most_bases(self, space: str) -> int:
+        """That one set keeps a matcher for."""
+        return _SPARE_BASES + 2 * len(self._models.languages.of(space))
 
     async def bind_some(self, share: Share, stream: Stream, bound: BoundMatcher, versions: list[Version]) -> int:
         """Bind the first of these, for one turn, and say how many."""
@@ -172,7 +177,7 @@ class ProfileSet:
 
     def _binding(self, basis: Basis) -> _Binding:
         if basis not in self._bindings:
-            if len(self._bindings) >= _KEPT_BASES:
+            if len(self._bindings) >= self._binder.most_bases(self._share[0]):
                 del self._bindings[min(self._bindings, key=lambda each: self._bindings[each].used_at)]
             self._bindings[basis] = _Binding(self.members)
         binding = self._bindings[basis]

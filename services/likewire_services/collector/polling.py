@@ -80,8 +80,9 @@ class Poller:
             changes: dict[str, object] = {}
             if content is not None:
                 named = content._replace(title=feed_name(url, feed.title or content.title))
-                name, serial, news = await persistently(partial(publisher.publish, feed, named))
+                name, serial, news, set_aside = await persistently(partial(publisher.publish, feed, named))
                 changes = {"name": name, "sent": serial, "count": state.count + news}
+                changes["set_aside"] = state.set_aside + set_aside
         metrics.WEBFEED_LOOKS.labels("unchanged" if content is None else "changed").inc()
         pause = self._settings.webfeed_seconds * random.uniform(1 - _JITTER, 1 + _JITTER)
         return changes | {

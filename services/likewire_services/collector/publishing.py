@@ -6,19 +6,20 @@ the archive drops it.
 """
 
 import asyncio
+from collections import defaultdict
 from itertools import zip_longest
 from typing import NamedTuple
 
 from likewire import limits
 from likewire.client.publishing import Publication, batches, clip, publication_bytes
-from likewire.messages.control import ModelEntry
 from likewire.messages.records import Submission
 from likewire.messages.webfeeds import WebFeed, WebFeedStories
+from likewire.text.language import detected_languages
 from likewire.webfeeds.entries import Feed
 from likewire.webfeeds.sifting import Sifted, StoryIndex
 from likewire_services.collector.turns import turn
 from likewire_services.runtime import metrics
-from likewire_services.runtime.models import CURRENT
+from likewire_services.runtime.languages import SpaceLanguages
 from likewire_services.runtime.submissions import SubmissionLog
 from likewire_services.runtime.webfeeds import PUBLISHER, WebFeeds
 from likewire_services.storage.table import Table
@@ -32,6 +33,7 @@ class Published(NamedTuple):
     name: str
     serial: int
     news: int
+    set_aside: int
 
 
 class _Waiting(NamedTuple):
@@ -48,14 +50,14 @@ class SpacePublisher:
         space: str,
         webfeeds: WebFeeds,
         stories: Table[WebFeedStories],
-        catalogue: Table[ModelEntry],
+        languages: SpaceLanguages,
         submissions: SubmissionLog,
         most_waiting: int,
     ) -> None:
         self._space = space
         self._webfeeds = webfeeds
         self._stories = stories
-        self._catalogue = catalogue
+        self._languages = languages
         self._submissions = submissions
         self._most_waiting = most_waiting
         self._index = StoryIndex()
@@ -104,11 +106,24 @@ class SpacePublisher:
             sifted = [await self._sift(feed, content) for feed, content, _ in group]
             changed = [record for record, _ in sifted if record != self._stories.get(record.key)]
             await asyncio.gather(*map(self._stories.put, changed))
-        # In turns, so that each batch is a fair sample of the feeds.
-        mixed = [each for row in zip_longest(*(news for _, news in sifted)) for each in row if each]
-        for batch in batches(mixed, publication_bytes):
-            await self._submit(batch)
-        return [Published(record.name, record.serial, len(news)) for record, news in sifted]
+        await self._languages.catalogue.confirm()
+        models = self._languages.of(self._space)
+        results = []
+        by_model: defaultdict[str, list[list[Publication]]] = defaultdict(list)
+        for (record, news), waiting in zip(sifted, group, strict=True):
+            texts = [each.text for each in news]
+            hints = [waiting.content.language] * len(news)
+            languages = await asyncio.to_thread(detected_languages, texts, list(models), hints)
+            for language, model in models.items():
+                by_model[model].append([each for each, own in zip(news, languages, strict=True) if own == language])
+            set_aside = languages.count(None)
+            results.append(Published(record.name, record.serial, len(news) - set_aside, set_aside))
+        for model, feeds in by_model.items():
+            # In turns, so that each batch is a fair sample of the feeds.
+            mixed = [each for row in zip_longest(*feeds) for each in row if each]
+            for batch in batches(mixed, publication_bytes):
+                await self._submit(batch, model)
+        return results
 
     async def _refresh(self) -> None:
         while self.stale:
@@ -135,11 +150,9 @@ class SpacePublisher:
         )
         return record, [_publication(each, record.name) for each in news.values()]
 
-    async def _submit(self, batch: list[Publication]) -> None:
-        model = await self._catalogue.current(f"{self._space}/{CURRENT}")
-        assert model is not None  # no feed is added before a model is active, and one stays so
+    async def _submit(self, batch: list[Publication], model: str) -> None:
         submission = Submission.of(
-            [each.item() for each in batch], model.id, kind="texts", space=self._space, publisher=PUBLISHER,
+            [each.item() for each in batch], model, kind="texts", space=self._space, publisher=PUBLISHER,
             texts=[each.text for each in batch],
         )  # fmt: skip
         submission.check()

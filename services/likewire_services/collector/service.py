@@ -5,12 +5,12 @@ from collections.abc import Callable
 from contextlib import aclosing
 from typing import NamedTuple
 
-from likewire.messages.control import ModelEntry
 from likewire.messages.webfeeds import WebFeed, WebFeedStories
 from likewire_services.collector.polling import LOOKS_OF_A_SPACE, Poller
 from likewire_services.collector.publishing import SpacePublisher
 from likewire_services.collector.web import guarded_fetchers
 from likewire_services.runtime import metrics
+from likewire_services.runtime.languages import SpaceLanguages
 from likewire_services.runtime.service import Service, Task
 from likewire_services.runtime.settings import Settings
 from likewire_services.runtime.submissions import SubmissionLog
@@ -35,14 +35,14 @@ class Collector(Service):
         settings: Settings,
         logs: Logs,
         submissions: SubmissionLog,
-        catalogue: Table[ModelEntry],
+        languages: SpaceLanguages,
         webfeeds: WebFeeds,
         stories: Table[WebFeedStories],
     ) -> None:
         self._settings = settings
         self._logs = logs
         self._submissions = submissions
-        self._catalogue = catalogue
+        self._languages = languages
         self._webfeeds = webfeeds
         self._stories = stories
         self._is_mine: Callable[[str], bool] = lambda key: False
@@ -96,7 +96,7 @@ class Collector(Service):
     def _publisher(self, space: str, tasks: asyncio.TaskGroup) -> SpacePublisher:
         if space not in self._publishers:
             self._publishers[space] = SpacePublisher(
-                space, self._webfeeds, self._stories, self._catalogue, self._submissions, LOOKS_OF_A_SPACE
+                space, self._webfeeds, self._stories, self._languages, self._submissions, LOOKS_OF_A_SPACE
             )
             tasks.create_task(self._publishers[space].run())
         return self._publishers[space]

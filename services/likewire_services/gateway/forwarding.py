@@ -12,7 +12,7 @@ from likewire import limits
 from likewire.errors import Unavailable
 from likewire_services.http.hang_ups import while_connected
 from likewire_services.http.peers import Peers
-from likewire_services.http.routes import admitted, read_bytes
+from likewire_services.http.routes import SPACE, admitted, read_bytes
 
 _OF_ONE_HOP = {b"connection", b"keep-alive", b"transfer-encoding", b"upgrade", b"host", b"expect", b"date", b"server"}
 _SILENCE_SECONDS = 60  # longer than any wait of a feed, and than a stream's heartbeat
@@ -32,6 +32,7 @@ class Forward:
         if request.method not in ("GET", "HEAD", "DELETE"):
             is_model = request.url.path == "/v1/models"
             await admitted(request, "operator" if is_model else None)  # before it fills memory
+            del scope[SPACE]  # the other service names the models
             body = await read_bytes(request, limits.MODEL_BYTES if is_model else limits.BODY_BYTES)
         async with while_connected(scope):
             answer = await self._ask(request, body)

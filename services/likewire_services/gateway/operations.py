@@ -15,7 +15,7 @@ from likewire_services.gateway.webfeeds import summary
 from likewire_services.http.access import FIRST
 from likewire_services.http.problems import not_found
 from likewire_services.http.routes import Operator
-from likewire_services.runtime.models import CURRENT
+from likewire_services.runtime.languages import CURRENT
 from likewire_services.runtime.settings import SERVICES
 
 router = APIRouter(prefix="/v1", tags=["operations"])

@@ -20,7 +20,7 @@ from likewire_services.http.hang_ups import while_connected
 from likewire_services.http.routes import Publisher, admitted, body_bytes, read_as, takes
 from likewire_services.runtime import metrics
 from likewire_services.runtime.encoding import encoded
-from likewire_services.runtime.models import CURRENT
+from likewire_services.runtime.texts import TextRecords, text_records
 
 router = APIRouter(prefix="/v1", tags=["publishing"])
 _RECORD_COST_BYTES = 1024  # a record of texts costs as much as encoding these, however short they are
@@ -70,15 +70,19 @@ async def _model_of(request: Request, submission: Submission) -> Model:
     return await models.of(entry)
 
 
-async def _accept(request: Request, kind: str, submission: Submission, model: Model | None = None) -> Response:
+async def _submit(request: Request, submission: Submission, model: Model | None = None) -> None:
     """`model` is to check the codes."""
-    if kind != "withdrawals" and "likewire-keep-links" in request.headers:
+    if submission.kind != "withdrawals" and "likewire-keep-links" in request.headers:
         submission = await with_kept_links(gateway_of(request), submission)
-    if count := len(submission):
+    if len(submission):
         await gateway_of(request).coalescer.submit(submission, model, request.scope["client"])
+
+
+def _accepted(request: Request, kind: str, count: int, set_aside: int = 0) -> Response:
     metrics.PUBLISHED.labels(kind).inc(count)
     metrics.PUBLISHED_BYTES.labels(kind).inc(body_bytes(request))
-    return Response(b'{"accepted":%d}' % count, 202, media_type="application/json")
+    more = b',"set_aside":%d' % set_aside if set_aside else b""
+    return Response(b'{"accepted":%d%b}' % (count, more), 202, media_type="application/json")
 
 
 @router.post("/codes", status_code=202, openapi_extra=takes(requests.Codes, packed=Batch))
@@ -86,28 +90,40 @@ async def publish_codes(request: Request) -> Response:
     """Publish codes, as items or as packed columns."""
     caller = await admitted(request, "publisher")  # as a dependency it would cost more than all the rest
     submission = await read_as(request, partial(_codes, caller))
-    return await _accept(request, "codes", submission, await _model_of(request, submission))
+    await _submit(request, submission, await _model_of(request, submission))
+    return _accepted(request, "codes", len(submission))
 
 
 @router.post("/documents", status_code=202, openapi_extra=takes(requests.Documents))
 async def publish_texts(request: Request, caller: Publisher) -> Response:
-    """Publish texts for the server to encode with the active model. It deletes them once it has."""
+    """Publish texts for the server to encode, each with the model of its language. It deletes them once it has."""
     body = await read_as(request, lambda value: requests.Documents.checked(_counted(value)))
-    gateway = gateway_of(request)
-    await gateway.models.catalogue.confirm()
-    entry = await gateway.models.entry(caller.space, CURRENT)
+    space = await gateway_of(request).models.of_space(caller.space)
     items = [each.item() for each in body.items]
-    submission = _submission(caller, "texts", items, entry.id, texts=[each.text for each in body.items])
-    model = await gateway.models.of(entry)
-    # Topic identification takes records in order, so whatever it spends on these, other spaces wait for.
-    cost = body_bytes(request) + _RECORD_COST_BYTES
-    has_room = gateway.settings.queued_text_bytes and not gateway.queued_text.wait_of(caller.space, cost)
-    if has_room and not gateway.shared_logs.waits_for_stream(caller.space, model):
-        gateway.queued_text.spend(caller.space, cost)
-        return await _accept(request, "texts", submission)
-    async with while_connected(request.scope):
-        submission = await gateway.workers.call(caller.space, cost, encoded, model, submission)
-    return await _accept(request, "texts", submission, model)
+    texts = [each.text for each in body.items]
+    whole = _submission(caller, "texts", items, space.active, texts=texts)  # a refusal names the request's items
+    records = TextRecords([whole], 0)
+    if len(space.ids) > 1:
+        models = await space.ids_for(texts)
+        records = text_records(caller.space, caller.principal, items, texts, models, space.active)
+    for submission in records.submissions:
+        cost = body_bytes(request) * len(submission) // max(len(items), 1) + _RECORD_COST_BYTES
+        await _submit_texts(request, submission, await space.load(submission.model or ""), cost)
+    return _accepted(request, "texts", len(items), records.set_aside)
+
+
+async def _submit_texts(request: Request, submission: Submission, model: Model, cost: int) -> None:
+    """Topic identification takes records in order, so whatever it spends on these, other spaces wait for."""
+    gateway = gateway_of(request)
+    space = submission.space
+    has_room = gateway.settings.queued_text_bytes and not gateway.queued_text.wait_of(space, cost)
+    if has_room and not gateway.shared_logs.waits_for_stream(space, model):
+        gateway.queued_text.spend(space, cost)
+        await _submit(request, submission)
+    else:
+        async with while_connected(request.scope):
+            submission = await gateway.workers.call(space, cost, encoded, model, submission)
+        await _submit(request, submission, model)
 
 
 @router.post("/withdrawals", status_code=202, openapi_extra=takes(requests.Withdrawals))
@@ -118,7 +134,8 @@ async def withdraw_many(request: Request, caller: Publisher) -> Response:
 
 
 async def _withdraw(request: Request, caller: Token, items: Sequence[Item]) -> Response:
-    return await _accept(request, "withdrawals", _submission(caller, "withdrawals", items))
+    await _submit(request, _submission(caller, "withdrawals", items))
+    return _accepted(request, "withdrawals", len(items))
 
 
 @router.delete("/codes/{id:anything}", status_code=202)

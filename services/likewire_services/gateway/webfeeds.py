@@ -21,7 +21,7 @@ from likewire_services.http.problems import not_found
 from likewire_services.http.routes import Anyone, Publisher, read_body, takes
 from likewire_services.runtime.destinations import Guard
 from likewire_services.runtime.encryption import WrongKey
-from likewire_services.runtime.models import CURRENT
+from likewire_services.runtime.languages import CURRENT
 from likewire_services.runtime.threads import for_request
 from likewire_services.runtime.webfeeds import address_of, encrypt_address
 from likewire_services.storage.waiting import now_ms
@@ -59,6 +59,7 @@ def _shown(gateway: Gateway, caller: Token, feed: WebFeed) -> dict[str, Any]:
         "state": word,
         "paused": feed.paused,
         "count": state.count,
+        "set_aside": state.set_aside,
         "last_error": state.error,
         **{name: iso_time(at) if at else None for name, at in times.items()},
     }

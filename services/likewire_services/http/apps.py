@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from likewire_services.http.hang_ups import while_connected
 from likewire_services.http.problems import explain_errors, problem
-from likewire_services.http.routes import BODY_MODELS, CLAIM, SERVERS_SEND
+from likewire_services.http.routes import BODY_MODELS, CLAIM, SERVERS_SEND, SPACE
 from likewire_services.runtime import metrics
 
 Faults = Callable[[], list[str]]
@@ -35,8 +35,8 @@ class _RequestMiddleware:
             if message["type"] == "http.response.start":
                 _release(scope)
                 metrics.REQUESTS.labels(getattr(scope.get("route"), "path", "other"), message["status"]).inc()
-                if model := scope.get("state", {}).get("model"):
-                    message["headers"] = [*message["headers"], (b"likewire-model", model.encode())]
+                if space := scope.get(SPACE):
+                    message["headers"] = [*message["headers"], *scope["app"].state.languages.of(space).headers]
             await send(message)
 
         try:

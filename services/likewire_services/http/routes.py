@@ -1,6 +1,6 @@
 """What routes share: the caller, and bodies read within bounds.
 
-An application whose routes have a caller holds `access` and the `catalogue` of models in its state.
+An application whose routes have a caller holds `access` and the spaces' `languages` in its state.
 """
 
 from collections.abc import Awaitable, Callable
@@ -18,13 +18,13 @@ from likewire.messages.schema import Message, Role
 from likewire_services.http.access import FIRST, Access, may
 from likewire_services.http.problems import not_found
 from likewire_services.http.quotas import Claim
-from likewire_services.runtime.models import CURRENT
 from likewire_services.storage.table import Table
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Message)
 SERVERS_SEND = "likewire.send"  # in the scope: the web server's own `send`, with no middleware around it
 CLAIM = "likewire.claim"  # in the scope, until the answer begins
+SPACE = "likewire.space"  # in the scope: the caller's, whose models the answer names
 _LARGE_BYTES = 128 * limits.KIB
 BODY_MODELS: set[type[Message]] = set()  # for the OpenAPI document
 
@@ -37,11 +37,9 @@ def bearer(connection: HTTPConnection) -> str | None:
 async def admitted(request: Request, role: Role | None) -> Token:
     """The caller. From here on the request counts towards its quotas."""
     scope = request.scope
-    state = request.app.state
-    access: Access = state.access
+    access: Access = request.app.state.access
     token = await access.admit(bearer(request), role)
-    if active := state.catalogue.get(f"{token.space}/{CURRENT}"):
-        scope["state"]["model"] = active.id
+    scope[SPACE] = token.space
     if CLAIM not in scope:
         scope[CLAIM] = Claim(access.quotas, token)
     return token

@@ -16,7 +16,8 @@ from likewire.messages.selection import Browse, Browsed, Selection
 from likewire.model import Model
 from likewire_services.http.access import DEFAULT_SPACE
 from likewire_services.runtime import metrics
-from likewire_services.runtime.models import CURRENT, ModelRegistry
+from likewire_services.runtime.languages import CURRENT
+from likewire_services.runtime.models import ModelRegistry
 from likewire_services.runtime.submissions import SubmissionLog
 from likewire_services.runtime.threads import for_request
 

@@ -2,12 +2,14 @@
 
 import asyncio
 import math
+from collections.abc import Sequence
 
 from likewire.errors import InputError
 from likewire.messages.control import ModelEntry, ModelPiece
 from likewire.model import Model
 from likewire_services.http.access import DEFAULT_SPACE
-from likewire_services.runtime.models import CURRENT, ModelRegistry, Parts, WantedParts, cache_entries
+from likewire_services.runtime.languages import CURRENT
+from likewire_services.runtime.models import ModelRegistry, Parts, WantedParts, cache_entries
 from likewire_services.runtime.threads import for_request
 from likewire_services.storage.cache import Cache
 from likewire_services.storage.table import Table
@@ -88,13 +90,20 @@ class ModelStore:
             raise InputError("this model is the active one: activate another first", code="active_model")
         await self.catalogue.put(entry.model_copy(update={"retired": True}))
 
-    async def initialise(self, configured: Model | None) -> None:
-        """Activate the configured model only when that setting changes, so that a restart undoes no activation."""
+    async def initialise(self, configured: Model | None, starters: Sequence[Model]) -> None:
+        """Activate the configured model only when that setting changes, so that a restart undoes no activation.
+
+        Likewise a starter is stored only if the space has never had a general model of its language.
+        """
         last = await self.catalogue.current(f"{DEFAULT_SPACE}/{_CONFIGURED}")
         if configured is not None and (last is None or last.id != configured.id):
             entry = await self._store(DEFAULT_SPACE, configured)
             await self.activate(DEFAULT_SPACE, entry.id)
             await self.catalogue.put(entry.model_copy(update={"name": _CONFIGURED}))
-        elif self.catalogue.get(f"{DEFAULT_SPACE}/{CURRENT}") is None:
+        had = {entry.language for entry in self.entries(DEFAULT_SPACE) if entry.method == "general"}
+        for starter in starters:
+            if starter.language not in had or not self.models.languages.of(DEFAULT_SPACE):
+                await self._store(DEFAULT_SPACE, starter)
+        if not self.models.languages.of(DEFAULT_SPACE):
             await self._store(DEFAULT_SPACE, Model.starter())
         self.initialised = True

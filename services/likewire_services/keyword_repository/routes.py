@@ -18,7 +18,7 @@ from likewire_services.http.routes import Anyone, Operator, read_body, read_byte
 from likewire_services.keyword_repository.drift import LEAST_WINDOW, MOST_WINDOW, WINDOW
 from likewire_services.keyword_repository.model_store import ModelStore
 from likewire_services.keyword_repository.service import repository_of
-from likewire_services.runtime.models import CURRENT
+from likewire_services.runtime.languages import CURRENT
 
 router = APIRouter(prefix="/v1", tags=["models"])
 BINARY = "application/octet-stream"
@@ -60,6 +60,13 @@ async def list_models(request: Request, caller: Anyone) -> dict[str, Any]:
     return {"items": [_shown(store, entry) for entry in store.entries(caller.space)]}
 
 
+@router.get("/languages")
+async def list_languages(request: Request, caller: Anyone) -> dict[str, Any]:
+    """Each language of the space with the id of its model, the active model first."""
+    space = await repository_of(request).store.models.of_space(caller.space)
+    return {"items": [{"language": language, "model": id} for language, id in space.ids.items()]}
+
+
 @router.post("/models", status_code=201, openapi_extra={"requestBody": {"content": {BINARY: {}}}})
 async def push_model(request: Request, caller: Operator) -> dict[str, Any]:
     """Store a model's file. Its codes are taken from then on; clients switch to it once it is active."""
@@ -72,7 +79,6 @@ async def activate_model(request: Request, caller: Operator) -> dict[str, Any]:
     """Rolling back is activating the earlier model."""
     store = repository_of(request).store
     entry = await store.activate(caller.space, (await read_body(request, Activation)).id)
-    request.state.model = entry.id
     return _shown(store, entry)
 
 

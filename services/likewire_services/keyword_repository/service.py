@@ -8,6 +8,7 @@ from fastapi import Request
 from likewire.messages.control import Token
 from likewire.messages.selection import Selection
 from likewire.model import Model
+from likewire.text.language import split_languages
 from likewire_services.keyword_repository.drift import DriftMonitor
 from likewire_services.keyword_repository.model_store import ModelStore
 from likewire_services.keyword_repository.stream_writer import StreamWriter
@@ -37,10 +38,11 @@ class KeywordRepository(Service):
         self.drift = DriftMonitor(models, self.submissions, self.selection)
         self._writer = StreamWriter(self.settings, self.logs, self.submissions, models, self.streams, self.selection)
         self._configured = Model.load(self.settings.model) if self.settings.model else None
+        self._starters = [Model.starter(language) for language in split_languages(self.settings.languages)]
 
     def tasks(self) -> list[Task]:
         return [
-            partial(persistently, partial(self.store.initialise, self._configured)),
+            partial(persistently, partial(self.store.initialise, self._configured, self._starters)),
             self.drift.run,
             self._writer.run,
         ]

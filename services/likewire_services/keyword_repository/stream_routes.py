@@ -10,7 +10,7 @@ from likewire_services.http.routes import Subscriber
 from likewire_services.keyword_repository.model_store import ModelStore
 from likewire_services.keyword_repository.routes import BINARY, tagged, wants_json
 from likewire_services.keyword_repository.service import repository_of
-from likewire_services.runtime.models import CURRENT
+from likewire_services.runtime.languages import CURRENT
 from likewire_services.runtime.streams import StreamRegistry, empty_stream
 
 router = APIRouter(prefix="/v1", tags=["models"])

@@ -19,8 +19,9 @@ def title_of(notification: Notification) -> str:
 
 def origin_of(notification: Notification) -> str:
     if notification.publisher == PUBLISHER and notification.source:
-        return f"Feed: {notification.source}"
-    return f"From: {notification.publisher}" + (f" ({notification.source})" if notification.source else "")
+        return f"Feed: {notification.source}{notification.language_note}"
+    source = f" ({notification.source})" if notification.source else ""
+    return f"From: {notification.publisher}{source}{notification.language_note}"
 
 
 def web_link(notification: Notification) -> str | None:

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from functools import partial
 from hashlib import sha256
 from typing import Protocol
 
@@ -13,12 +14,13 @@ from likewire.messages.control import ModelEntry
 from likewire.messages.schema import Message
 from likewire.model import Model
 from likewire.model_file.container import model_id, part_hashes
+from likewire.space_models import SpaceModels
 from likewire_services.runtime import metrics
+from likewire_services.runtime.languages import CURRENT, SpaceLanguages
 from likewire_services.storage.cache import Cache
 from likewire_services.storage.table import Table
 
-CURRENT = "current"
-_KEPT_MODELS = 32
+_KEPT_MODELS = 64
 
 
 class WantedParts(Message):
@@ -46,6 +48,7 @@ class ModelRegistry:
 
     def __init__(self, catalogue: Table[ModelEntry], load: Callable[[ModelEntry], Awaitable[Model]]) -> None:
         self.catalogue = catalogue
+        self.languages = SpaceLanguages(catalogue)
         self._load = load
         self._loaded: LRUCache[str, Model] = LRUCache(_KEPT_MODELS)
         self._loading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -61,6 +64,11 @@ class ModelRegistry:
 
     async def get(self, space: str, name: str = CURRENT) -> Model:
         return await self.of(await self.entry(space, name))
+
+    async def of_space(self, space: str) -> SpaceModels:
+        await self.catalogue.confirm()
+        await self.entry(space, CURRENT)
+        return SpaceModels(self.languages.of(space), partial(self.get, space))
 
     async def of(self, entry: ModelEntry) -> Model:
         if (model := self._loaded.get(entry.id)) is not None:

@@ -43,6 +43,8 @@ class Settings(BaseSettings):
     """Its port. If unset, the system picks one, and the log names it."""
     model: Path | None = None
     """A model to activate in the space `default` whenever this setting changes. A new install has the starter model."""
+    languages: str | None = None
+    """Starter models for the space `default`, such as `de,en`. On a new install the first is active."""
     operator_token: SecretStr | None = Field(None, min_length=SHORTEST_SECRET)
     """The first token. `serve` and `cluster` make one in the data folder; `run` needs it."""
     service_token: SecretStr | None = Field(None, min_length=SHORTEST_SECRET)

@@ -16,7 +16,8 @@ from likewire import limits
 from likewire.messages.streams import StreamEntry
 from likewire.methods.general.stream import GeneralStream
 from likewire.model import Model
-from likewire_services.runtime.models import CURRENT, ModelRegistry
+from likewire_services.runtime.languages import CURRENT
+from likewire_services.runtime.models import ModelRegistry
 from likewire_services.storage.table import Table
 
 _BUSY_SECONDS = 600

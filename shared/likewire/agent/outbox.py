@@ -15,6 +15,7 @@ from likewire.agent.state import State, fingerprint, from_blob, to_blob
 from likewire.client.denying import Encoder
 from likewire.client.sending import SendRecord, Status
 from likewire.messages.batch import Item
+from likewire.model_file.codec import EMPTY_CODE
 from likewire.text.document import Document
 from likewire.webfeeds.addresses import redacted
 
@@ -98,7 +99,9 @@ class Outbox(SendRecord[OutboxEntry]):
         old = self._of(place, document.id)
         if old and old.digest == digest:
             standing = old if old.code is not None else self._of(place, "")
-            if standing and standing.code is not None and standing.status != "stale":
+            # One that had no word may have some under the model of a language that the space has gained.
+            may_gain = standing and standing.code == EMPTY_CODE and standing.model != model.id
+            if standing and standing.code is not None and standing.status != "stale" and not may_gain:
                 return standing
         return OutboxEntry(
             old.id if old else self._new_id(place, document), place, document.id, digest, "queued", model.id,

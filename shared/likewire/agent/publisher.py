@@ -10,8 +10,8 @@ from likewire.agent.disclosure import Disclosure
 from likewire.agent.outbox import Outbox, OutboxEntry
 from likewire.agent.state import State, fingerprint
 from likewire.client.asynchronous import AsyncClient
-from likewire.client.denying import Encoder
-from likewire.client.publishing import Publication
+from likewire.client.denying import Encoder, SettingAside
+from likewire.client.publishing import Publication, batches, publication_bytes
 from likewire.client.thin import ThinModel
 from likewire.model_file.codec import EMPTY_CODE
 from likewire.model_file.vocabulary import Vocabulary
@@ -25,6 +25,7 @@ class Offer(NamedTuple):
     document: Document
     url: str | None = None
     file: Sequence[Document] = ()  # with the first offer of a file, all its documents
+    language: str = ""  # as its web feed declares
 
 
 def is_refused(entry: OutboxEntry) -> bool:
@@ -51,34 +52,54 @@ async def state_path(client: AsyncClient, states: Path, source: str | None) -> P
 
 class Publisher:
     def __init__(
-        self, client: AsyncClient, state: State, disclosure: Disclosure, source: str | None = None, thin: bool = False
+        self,
+        client: AsyncClient,
+        state: State,
+        disclosure: Disclosure,
+        source: str | None = None,
+        thin: bool = False,
+        language: str | None = None,
     ) -> None:
-        """With `thin`, only those parts of the model are fetched that the texts need."""
+        """With `thin`, only those parts of a model are fetched that the texts need. `language` spares detection."""
         self._client = client
         self._db = state.db
         self._thin = thin
-        self._thin_encoder: Encoder | None = None
+        self._thin_encoders: dict[str, Encoder] = {}
+        self._language = language
+        self._set_aside: set[tuple[str, str]] = set()
+        self._set_aside_by_server = 0
         self.deny = disclosure.deny
         self.outbox = Outbox(state, disclosure, source)
         self.outbox.set_server(client.url)
 
-    async def _encoder(self) -> Encoder:
+    def take_set_aside(self) -> int:
+        """How many were surely in a language that the space lacks, since the last call."""
+        count = len(self._set_aside) + self._set_aside_by_server
+        self._set_aside.clear()
+        self._set_aside_by_server = 0
+        return count
+
+    async def _encoder(self, id: str) -> Encoder:
         if not self._thin:
-            return await self._client.model()
+            return await self._client.model(id)
         loop = asyncio.get_running_loop()
-        id = await self._client.active_model()
 
         def get(route: str) -> bytes:  # called only from the threads that encode
             return asyncio.run_coroutine_threadsafe(self._client.request("GET", route), loop).result().content
 
-        if self._thin_encoder is None or self._thin_encoder.id != id:
-            self._thin_encoder = await asyncio.to_thread(ThinModel, id, get)
-        return self._thin_encoder
+        if id not in self._thin_encoders:
+            self._thin_encoders[id] = await asyncio.to_thread(ThinModel, id, get)
+        return self._thin_encoders[id]
 
-    async def prepare(self, offers: Sequence[Offer], encoder: Encoder | None = None) -> list[OutboxEntry]:
+    async def prepare(self, offers: Sequence[Offer]) -> list[OutboxEntry]:
         """What would be sent."""
-        model = encoder or await self._encoder()
-        return await asyncio.to_thread(lambda: [self._entry_for(offer, model) for offer in offers])
+        space = await (await self._client.space_models()).only(self._language)
+        ids = await space.ids_for([offer.document.text for offer in offers], [offer.language for offer in offers])
+        self._set_aside |= {(offer.place, offer.document.id) for offer, id in zip(offers, ids, strict=True) if not id}
+        encoders = {id: await self._encoder(id or space.active) for id in set(ids)}
+        if None in encoders:
+            encoders[None] = SettingAside(encoders[None])
+        return await asyncio.to_thread(list, map(self._entry_for, offers, map(encoders.__getitem__, ids)))
 
     def _entry_for(self, offer: Offer, model: Encoder) -> OutboxEntry:
         if offer.file and (carried := carried_over(self.outbox, offer.place, offer.file, model, offer.url)):
@@ -101,7 +122,7 @@ class Publisher:
     async def publish_texts(self, offers: Sequence[Offer]) -> list[OutboxEntry]:
         """Send the texts themselves. The server knows one that it has had, so only the ids need remembering."""
         language = (await self._client.describe_model())["language"]
-        prepared = await self.prepare(offers, _NoModel(language))
+        prepared = await asyncio.to_thread(list, (self._entry_for(offer, _NoModel(language)) for offer in offers))
         entries = [
             entry._replace(status="stale", model=None, code=b"", digest=SENT_AS_TEXT, disclosed=True)
             for entry in prepared
@@ -113,7 +134,8 @@ class Publisher:
             Publication(entry.id, offer.document.text, self.outbox.source, None, entry.title, entry.url, entry.preview)
             for offer, entry in due
         )
-        await self._client.publish(publications, send_text=True)
+        for batch in batches(publications, publication_bytes):
+            self._set_aside_by_server += await self._client.publish_texts(batch)
         return entries
 
     async def withdraw(self, paths: Sequence[Path], *, dry_run: bool = False) -> list[OutboxEntry]:

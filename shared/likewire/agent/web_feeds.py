@@ -15,7 +15,7 @@ from likewire.errors import InputError, LikewireError
 from likewire.messages.webfeeds import DeviceMemory
 from likewire.text.document import Document
 from likewire.webfeeds.addresses import checked_address, redacted
-from likewire.webfeeds.entries import Entry
+from likewire.webfeeds.entries import Feed
 from likewire.webfeeds.fetching import Busy, FeedFetcher, Gone, open_fetcher, pause_after
 from likewire.webfeeds.sifting import Sifted, StoryIndex, shared_hashes
 
@@ -69,19 +69,19 @@ class FeedPublisher:
         if feed is None:
             self._remember(name, validators=validators)
             return 0, memory.held
-        published = await self._publish(name, url, feed.entries, memory.server != self._server)
+        published = await self._publish(name, url, feed, memory.server != self._server)
         self._remember(name, validators=validators, held=len(feed.entries), server=self._server)
         return published, len(feed.entries)
 
-    async def _publish(self, name: str, url: str, entries: list[Entry], other_server: bool) -> int:
-        sifted, stories = self._index.sift(name, entries, followed=url in self._earlier.places)
+    async def _publish(self, name: str, url: str, feed: Feed, other_server: bool) -> int:
+        sifted, stories = self._index.sift(name, feed.entries, followed=url in self._earlier.places)
         unknown = [each for each in sifted if each.verdict in ("new", "old")]
         adopted = self._earlier.adopt(url, unknown, shared_hashes(each.story for each in sifted))
         news = [each for each in sifted if each.is_news and each.story.id not in adopted]
         if self._everything:
             news = [each for each in sifted if each.verdict != "old"]
         # The stories are remembered only once they are sent. The outbox makes it harmless to send them again.
-        await self._send([_offer(url, each) for each in news])
+        await self._send([_offer(url, each, feed.language) for each in news])
         self._rename(adopted)
         self._remember(name, stories=stories)
         self._index.set(name, stories)
@@ -89,7 +89,8 @@ class FeedPublisher:
             return len(news)
         # A text's row is never marked as sent. Other rows are unsent after a failure, or on another server.
         unsent = {row.part: row for row in self._outbox.waiting() if row.digest != "text" or other_server}
-        again = {row.id: _offer(row.place, each) for each in sifted if (row := unsent.get(_part(each.story.id)))}
+        rows = ((unsent.get(_part(each.story.id)), each) for each in sifted)
+        again = {row.id: _offer(row.place, each, feed.language) for row, each in rows if row}
         await self._send(list(again.values()))
         return len(news) + len(again)
 
@@ -103,9 +104,9 @@ def _part(story: bytes) -> str:
     return _STORY + story.hex()
 
 
-def _offer(place: str, sifted: Sifted) -> Offer:
+def _offer(place: str, sifted: Sifted, language: str) -> Offer:
     entry = sifted.entry
-    return Offer(place, Document(_part(sifted.story.id), entry.shown_title, entry.text), entry.link)
+    return Offer(place, Document(_part(sifted.story.id), entry.shown_title, entry.text), entry.link, language=language)
 
 
 @dataclass

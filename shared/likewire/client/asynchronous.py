@@ -5,7 +5,7 @@ import secrets
 import warnings
 from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Sequence
 from contextlib import aclosing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import IO, Any, Literal
 from urllib.parse import quote
@@ -30,6 +30,7 @@ from likewire.model_file.stream import Stream
 from likewire.profile import Profile
 from likewire.profile_updates import updated_profile
 from likewire.progress import Progress, silent
+from likewire.space_models import SpaceModels, set_aside_note
 from likewire.text.language import coverage_warning
 from likewire.user_folders import cache_folder
 
@@ -61,6 +62,7 @@ class AsyncClient(Transport):
         cache = cache or cache_folder()
         self._models = ModelLoader(self, ModelCache(cache))
         self._streams = StreamLoader(self._download_stream, self._models, cache)
+        self._languages: dict[str | None, dict[str, str]] = {}  # by the digest of the latest that were fetched
         self._sent = SentCodes()
         self.keep_links = keep_links
 
@@ -84,6 +86,16 @@ class AsyncClient(Transport):
     async def active_model(self) -> str:
         """The id that the server's latest answer gave. Learning of a new model so costs no request."""
         return self._active_model or str((await self.describe_model())["id"])
+
+    async def space_models(self) -> SpaceModels:
+        """The space's model for each language. It costs a request only where they are several, and have changed."""
+        active = await self.active_model()
+        if (digest := self._languages_digest) is None:
+            return SpaceModels({"": active}, self.model)
+        if digest not in self._languages:
+            items = (await self._json("GET", "/v1/languages"))["items"]
+            self._languages = {digest: {item["language"]: item["model"] for item in items}}
+        return SpaceModels(self._languages[digest], self.model)
 
     async def describe_model(self, id: str = "current") -> Json:
         return await self._json("GET", _route("models", id), headers={"Accept": "application/json"})
@@ -126,23 +138,38 @@ class AsyncClient(Transport):
     async def publish(
         self, documents: Iterable[Publication], *, deny: Collection[str] = (), send_text: bool = False
     ) -> int:
-        """Encode here and send the codes, or with `send_text` the texts. Returns how many the server now has."""
+        """Encode here and send the codes, or with `send_text` the texts. Returns how many the server now has.
+
+        A text that is surely in none of a space's several languages is set aside, with a warning.
+        """
         if deny and send_text:
             raise ValueError("words cannot be kept out of a text that is sent whole")
         count = 0
+        set_aside = 0
         for batch in batches(documents, publication_bytes):
-            if send_text:
-                await self.request("POST", "/v1/documents", content=_items(batch), headers=self._publishing_headers)
-            else:
-                await self._encode_and_send(batch, deny)
+            set_aside += await (self.publish_texts(batch) if send_text else self._encode_and_send(batch, deny))
             count += len(batch)
-        return count
+        if set_aside:
+            warnings.warn(set_aside_note(set_aside), stacklevel=2)
+        return count - set_aside
 
-    async def _encode_and_send(self, batch: list[Publication], deny: Collection[str]) -> None:
+    async def publish_texts(self, batch: Sequence[Publication]) -> int:
+        """One request. Returns how many the server set aside."""
+        answer = await self._json("POST", "/v1/documents", content=_items(batch), headers=self._publishing_headers)
+        return int(answer.get("set_aside", 0))
+
+    async def _encode_and_send(self, batch: list[Publication], deny: Collection[str]) -> int:
         while True:
-            plan = await asyncio.to_thread(self._sent.plan, batch, await self.model(), deny)
+            space = await self.space_models()
+            ids = await space.ids_for([document.text for document in batch])
+            plan = []
+            for id in dict.fromkeys(ids):
+                own = [each for each, its in zip(batch, ids, strict=True) if its == id]
+                if id is None:  # the empty code matches nothing, and ends an earlier revision
+                    own = [replace(each, text="") for each in own]
+                plan += await asyncio.to_thread(self._sent.plan, own, await space.load(id or space.active), deny)
             if not await self._sent.send(self, plan):
-                return
+                return ids.count(None)
 
     async def publish_codes(self, items: Iterable[Item], model: str, *, retry: bool = False) -> None:
         """Send codes as they are. `retry` says that an earlier call with the same codes may have landed."""

@@ -104,6 +104,7 @@ class Client:
 
     model = _call(AsyncClient.model)
     active_model = _call(AsyncClient.active_model)
+    space_models = _call(AsyncClient.space_models)
     describe_model = _call(AsyncClient.describe_model)
     models = _call(AsyncClient.models)
     push_model = _call(AsyncClient.push_model)

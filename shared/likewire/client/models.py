@@ -19,7 +19,7 @@ from likewire.model import Model
 from likewire.model_file.container import model_id, part_hashes
 
 _KEPT_ON_DISK = 8
-_KEPT_IN_MEMORY = 4
+_KEPT_IN_MEMORY = 48  # a space may have a model for every language
 _PARALLEL_PARTS = 8
 _MODEL_ID = re.compile("[0-9a-f]{32}")
 SHA256 = re.compile("[0-9a-f]{64}")

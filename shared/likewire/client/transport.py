@@ -14,6 +14,7 @@ from likewire.backoff import Backoff, OnRetry
 from likewire.errors import InputError, Unavailable, reason_of
 
 MODEL_HEADER = "Likewire-Model"
+LANGUAGES_HEADER = "Likewire-Languages"  # a digest of the models, where a space has several languages
 RETRY_HEADER = "Likewire-Retry"  # an earlier attempt may have landed
 TIMEOUT_SECONDS = 60.0  # of silence; a stream has a heartbeat every 15
 
@@ -77,6 +78,7 @@ class Transport:
         self._on_retry = on_retry
         self.traffic = ByteCounts()
         self._active_model: str | None = None  # as the latest answer named it
+        self._languages_digest: str | None = None
         try:
             address = httpx.URL(url)
         except httpx.InvalidURL as error:
@@ -169,7 +171,9 @@ class Transport:
             self.traffic.sent -= size
             raise
         self.traffic.received += _head_bytes(f"{response.status_code} {response.reason_phrase}", response.headers)
-        self._active_model = response.headers.get(MODEL_HEADER, self._active_model)
+        if MODEL_HEADER in response.headers:
+            self._active_model = response.headers[MODEL_HEADER]
+            self._languages_digest = response.headers.get(LANGUAGES_HEADER)
         if not (stream and response.is_success) or _is_intercepted(response):
             try:
                 await response.aread()

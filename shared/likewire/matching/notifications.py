@@ -31,7 +31,8 @@ def write_notifications(
     reasons = matcher.reason_columns(resolved, matches)
     levels = matches.levels.tolist()
     openings = {name: b',"interest":%b,"keywords":[' % to_json(name) for name in set(reasons.interests)}
-    closings = {level: b',"level":%d}' % level for level in set(levels)}
+    language = to_json(matcher.stream.model.language)
+    closings = {level: b',"level":%d,"language":%b}' % (level, language) for level in set(levels)}
     runs = _quoted_runs(reasons)
     pieces: Iterator[tuple[bytes, ...]] = zip(
         descriptions,

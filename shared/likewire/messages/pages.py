@@ -42,12 +42,19 @@ class Notification(Answer):
     """Shared keywords that document extension added, and that the document may not hold."""
     score: float
     level: int
+    language: str | None = None
+    """That of the model, and so of the keywords."""
     stream: str | None = None
     """Under the general method: the stream that it was matched under."""
     source: str | None = None
     title: str | None = None
     url: str | None = None
     preview: str | None = None
+
+    @property
+    def language_note(self) -> str:
+        """To follow where it is from. The text around it is English, so that goes without saying."""
+        return "" if self.language in (None, "en") else f", language {self.language}"
 
     @property
     def reason(self) -> str:

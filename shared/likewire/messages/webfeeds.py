@@ -74,6 +74,8 @@ class WebFeedState(_OfFeed):
     """Since the last success."""
     count: int = 0
     """The stories published."""
+    set_aside: int = 0
+    """Those that were surely in a language that the space lacked."""
     sent: int = 0
     """The `serial` of the last stories whose news is in the log."""
     validators: StrictBytes | None = None

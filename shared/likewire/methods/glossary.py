@@ -68,5 +68,10 @@ class Translation:
         return options._replace(keywords=keywords, disabled=tuple(self._phrases[phrase] for phrase in options.disabled))
 
 
+def translated_example(example: Stored, source: AbstractModel, target: AbstractModel) -> Stored:
+    language = RecipeLanguage.of(source, [example], Options())
+    return Translation(language, target, [example], Options()).example(example)
+
+
 def _phrases(examples: Iterable[Stored], options: Options) -> list[str]:
     return [*(phrase for example in examples for phrase in example["keywords"]), *options.keywords, *options.disabled]

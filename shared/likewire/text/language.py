@@ -1,10 +1,11 @@
-"""Checks that texts are in the language that a model has, or is about to be given."""
+"""Which language a text is in, and whether that is the one that a model has, or is about to be given."""
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import zip_longest
 from typing import Any, Protocol
 
-from likewire.text.stems import primary_language
+from likewire.text.stems import primary_language, usual_tag
 from likewire.text.tokens import tokens
 
 # The starter knows over 0.85 of most English texts' words, about 0.6 of German ones' and 0.7 of Spanish ones'.
@@ -18,6 +19,7 @@ _CHARACTERS = 20_000
 _RULED_OUT = 0.001
 _DETECTED_CHARACTERS = 600
 _SURELY_GENERAL = 0.9  # a text so well known is not worth loading the detector for
+_USUAL_ODDS = 10  # for the language that a source declares, or else the space's first
 _NO_LANGUAGE = "zxx"
 _DETECTOR_TAGS = {"nb": ("no", "nn"), "fil": ("tl",), "sh": ("hr", "sr", "bs"), "zh": ("zh", "yue", "wuu")}
 
@@ -41,16 +43,35 @@ def _detector() -> Any:
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
+def _middle(text: str) -> str:
+    return text[max(0, min(len(text), _CHARACTERS) - _DETECTED_CHARACTERS) // 2 :][:_DETECTED_CHARACTERS]
+
+
+def _detect(text: str, languages: Sequence[str]) -> tuple[dict[str, float], str | None]:
+    """The chance of each of these languages, and the text's own if it is surely none of them."""
+    ranked: dict[str, float] = dict(_detector().rank(text))
+    chances = {own: sum(ranked.get(tag, _RULED_OUT) for tag in _DETECTOR_TAGS.get(own, (own,))) for own in languages}
+    likeliest = next(iter(ranked))
+    return chances, likeliest if sum(chances.values()) < _RULED_OUT and likeliest != _NO_LANGUAGE else None
+
+
 def foreign_language(model: WordCoverage, text: str) -> str | None:
     """The text's language, if that is surely not the model's, and the model lacks many of its words."""
-    middle = text[max(0, min(len(text), _CHARACTERS) - _DETECTED_CHARACTERS) // 2 :][:_DETECTED_CHARACTERS]
-    if model.coverage(middle) >= (_LEAST_TRAINED if model.trained else _SURELY_GENERAL):
+    if model.coverage(_middle(text)) >= (_LEAST_TRAINED if model.trained else _SURELY_GENERAL):
         return None
-    chances: dict[str, float] = dict(_detector().rank(middle))
-    tag = primary_language(model.language)
-    own = [chances[each] for each in _DETECTOR_TAGS.get(tag, (tag,)) if each in chances]
-    likeliest = next(iter(chances))
-    return likeliest if own and sum(own) < _RULED_OUT and likeliest != _NO_LANGUAGE else None
+    return _detect(_middle(text), [usual_tag(model.language)])[1]
+
+
+def detected_languages(texts: Sequence[str], languages: Sequence[str], hints: Sequence[str] = ()) -> list[str | None]:
+    """For each text the likeliest of these languages, or None if it is surely in another. A lone one takes all."""
+    if len(languages) == 1:
+        return [languages[0]] * len(texts)
+    detected = []
+    for text, hint in zip_longest(texts, map(usual_tag, hints), fillvalue=""):
+        chances, foreign = _detect(_middle(text), languages)
+        chances[hint if hint in chances else languages[0]] *= _USUAL_ODDS
+        detected.append(None if foreign else max(chances, key=chances.__getitem__))
+    return detected
 
 
 def coverage_warning(model: WordCoverage, examples: Sequence[str]) -> str | None:
@@ -73,3 +94,8 @@ def is_wrongly_english(texts: Sequence[str], language: str) -> bool:
     """English is the default. Under the wrong language, profiles of English models are bound to the new one."""
     words = tokens(" ".join(text[:1000] for text in texts[:: 1 + len(texts) // 200]))
     return primary_language(language) == "en" and sum(word in _ENGLISH for word in words) < _LEAST_ENGLISH * len(words)
+
+
+def split_languages(*lists: str | None) -> list[str]:
+    """The tags in lists such as `en,de`."""
+    return list(dict.fromkeys(usual_tag(tag) for each in lists for tag in (each or "").replace(",", " ").split()))

@@ -3,10 +3,18 @@
 import re
 from collections.abc import Callable
 
+_OTHER_TAGS = {"no": "nb", "tl": "fil", "bs": "sh", "hr": "sh", "sr": "sh"}
+
 
 def primary_language(language: str) -> str:
     """A language tag without its region or script: `pt` for `pt-BR`."""
     return re.split("[-_]", language.strip().lower())[0]
+
+
+def usual_tag(language: str) -> str:
+    """The primary language, under the tag that its starter model has."""
+    primary = primary_language(language)
+    return _OTHER_TAGS.get(primary, primary)
 
 
 def stemmer(language: str) -> Callable[[list[str]], list[str]]:

@@ -34,6 +34,7 @@ class Entry(NamedTuple):
 class Feed(NamedTuple):
     title: str
     entries: list[Entry]  # oldest first
+    language: str = ""  # as it declares, which is often wrong
 
 
 def feed_name(url: str, title: str) -> str:

@@ -51,7 +51,7 @@ def parse_feed(data: bytes, url: str, content_type: str = "", asked: str = "") -
         if named := _named_feed(text, url):
             return Page(named)
         raise InputError("it is not an RSS, Atom or JSON feed, nor a page that names one", code="not_a_feed")
-    title, items = found
+    title, language, items = found
     limits.WEBFEED_ENTRIES.check(len(items))
     base = redacted(url)
     secrets = secrets_of(url) | secrets_of(asked)
@@ -67,7 +67,7 @@ def parse_feed(data: bytes, url: str, content_type: str = "", asked: str = "") -
 
     if any(secret in title for secret in secrets):
         title = ""
-    return Feed(" ".join(title.split()), [each for each in map(entry, reversed(items)) if each.text])
+    return Feed(" ".join(title.split()), [each for each in map(entry, reversed(items)) if each.text], language)
 
 
 def _joined(base: str, link: str) -> str:
@@ -77,7 +77,7 @@ def _joined(base: str, link: str) -> str:
         return ""
 
 
-def _xml_items(text: str) -> tuple[str, list[_Item]] | None:
+def _xml_items(text: str) -> tuple[str, str, list[_Item]] | None:
     limits.WEBFEED_ENTRIES.check(len(_ENTRY_END.findall(text)))
     text = _CHARACTER_REFERENCE.sub(_allowed_reference, _SURROGATE_PAIR.sub(_joined_pair, text))
     # A stream, since feedparser takes bytes for a file's name. No base, since it would resolve guids against one.
@@ -85,7 +85,8 @@ def _xml_items(text: str) -> tuple[str, list[_Item]] | None:
     if not parsed.get("version") and not parsed.entries:
         return None
     guids_as_written = "xml:base" not in text
-    return _plain(parsed.feed.get("title_detail")), [_xml_item(entry, guids_as_written) for entry in parsed.entries]
+    items = [_xml_item(entry, guids_as_written) for entry in parsed.entries]
+    return _plain(parsed.feed.get("title_detail")), parsed.feed.get("language") or "", items
 
 
 def _joined_pair(pair: re.Match[str]) -> str:
@@ -126,7 +127,7 @@ def _plain(detail: dict[str, str] | None) -> str:
     return html_text(detail["value"]) if "html" in detail.get("type", "") else detail["value"]
 
 
-def _json_items(text: str) -> tuple[str, list[_Item]] | None:
+def _json_items(text: str) -> tuple[str, str, list[_Item]] | None:
     try:
         feed = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
@@ -134,7 +135,8 @@ def _json_items(text: str) -> tuple[str, list[_Item]] | None:
     if "jsonfeed.org" not in _string(feed, "version") or not isinstance(feed.get("items"), list):
         return None
     limits.WEBFEED_ENTRIES.check(len(feed["items"]))
-    return _string(feed, "title"), [_json_item(item) for item in feed["items"] if isinstance(item, dict)]
+    items = [_json_item(item) for item in feed["items"] if isinstance(item, dict)]
+    return _string(feed, "title"), _string(feed, "language"), items
 
 
 def _json_item(item: dict[str, Any]) -> _Item:

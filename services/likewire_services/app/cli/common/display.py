@@ -13,6 +13,7 @@ from likewire.explaining import hashes_line
 from likewire.matching.interest import Interest
 from likewire.messages.pages import KEYWORDS_SHOWN, Notification
 from likewire.profile import Profile
+from likewire.space_models import set_aside_note
 from likewire_services.app.cli.common import terminal
 from likewire_services.app.cli.common.tables import say_table
 
@@ -44,6 +45,9 @@ def table(rows: Sequence[dict[str, Any]], columns: Sequence[str], as_json: bool)
 
 def webfeeds(feeds: Sequence[dict[str, Any]], as_json: bool) -> None:
     table(feeds, ["id", "title", "state", "count", "last_success", "url", "last_error"], as_json)
+    for feed in feeds:
+        if feed["set_aside"]:
+            terminal.note(line(f"{feed['title']}: {set_aside_note(feed['set_aside'])}"))
 
 
 def _cell(value: str | int | list[str] | None) -> str | int:
@@ -60,7 +64,7 @@ def event(shown: Notification | Gap, as_json: bool) -> None:
     else:
         by = "/".join(filter(None, (shown.publisher, shown.source)))
         when = f"{shown.published_at[:10]} {shown.published_at[11:19]}Z"
-        terminal.say(line(f"{when} {shown.title or shown.document} (from {by})"))
+        terminal.say(line(f"{when} {shown.title or shown.document} (from {by}{shown.language_note})"))
         details = {"like": shown.interest, "why": shown.reason, "says": shown.preview}
         details["get"] = shown.url or f"likewire fetch {shown.id}"
         details["mark"] = f"likewire mark {shown.id} right|wrong"

@@ -17,6 +17,16 @@ Corpus = Annotated[
 ModelFile = Annotated[
     Path | None, typer.Option("--model", "-m", metavar="FILE", help="A model file.", show_default="the starter model")
 ]
+StarterLanguage = Annotated[
+    str | None, typer.Option("--language", metavar="TAG", help="The starter model's language.", show_default="en")
+]
+SpaceLanguages = Annotated[
+    list[str] | None,
+    typer.Option("--language", metavar="TAG", help="One to take, such as de. May be repeated.", show_default="en"),
+]
+TextLanguage = Annotated[
+    str | None, typer.Option("--language", metavar="TAG", help="The texts' language.", show_default="detected")
+]
 Levels = Annotated[int | None, typer.Option(metavar="N", help="The most cascade levels to train.")]
 WordNetFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="Learn generalisations from WordNet.")]
 WordNetDistance = Annotated[int, typer.Option(metavar="N", help="The most steps up WordNet's hierarchy.")]

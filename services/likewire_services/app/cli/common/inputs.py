@@ -75,9 +75,23 @@ def names_starter(path: Path) -> bool:
     return str(path) == "starter" and not path.is_file()
 
 
-def load_model(path: Path | None) -> Model:
+def load_model(path: Path | None, language: str | None = None) -> Model:
     """The model in a file, or the starter."""
-    return Model.starter() if path is None or names_starter(path) else Model.load(path)
+    if path is None or names_starter(path):
+        return Model.starter(language or "en")
+    if language:
+        raise InputError("--language has no effect on a model's file, which has its own")
+    return Model.load(path)
+
+
+def prepare_models(path: Path | None, languages: str | None) -> None:
+    """Before a server starts, so that a fault or a build shows in the terminal, and not in some child's log."""
+    from likewire.text.language import split_languages
+
+    if path is not None:
+        Model.load(path)
+    for language in split_languages(languages):
+        Model.starter(language)
 
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:

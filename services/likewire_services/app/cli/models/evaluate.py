@@ -25,6 +25,7 @@ _FIGURES = ("Average precision", "Alert precision", "Alert recall")
 def evaluate(
     model_file: Annotated[Path, typer.Argument(metavar="MODEL", help="A model file, or the word starter.")],
     corpus: flags.Corpus,
+    language: flags.StarterLanguage = None,
     examples: Annotated[int, typer.Option(min=1, metavar="N", help="The examples that a subscriber gives.")] = 5,
     strictness: Annotated[str | None, typer.Option(help="many, balanced or strict.", show_default="balanced")] = None,
     threshold: choices.Threshold = None,
@@ -41,7 +42,7 @@ def evaluate(
     chosen = choices.given(strictness, threshold)
     if report:
         inputs.check_output(report, [model_file, *corpus, *(foreign or ())])
-    model = inputs.load_model(model_file)
+    model = inputs.load_model(model_file, language)
     texts, labels = inputs.load_labelled(corpus)
     if share := provenance.share_seen(model, provenance.text_hashes(texts)):
         terminal.note(f"The model was trained on about {share:.0%} of these documents, so the figures flatter it.")

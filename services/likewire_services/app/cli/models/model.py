@@ -29,23 +29,30 @@ def push(
     context: typer.Context,
     model: Annotated[Path, typer.Argument(help="A file that `likewire train` wrote, or `starter`.")],
     activate: Annotated[bool, typer.Option("--activate", help="Make it the active model at once.")] = False,
+    language: flags.StarterLanguage = None,
     budget: Budget = limits.CODE_BYTES.most,
     url: connection.Url = None,
     token: connection.Token = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Store a model on the server, and print its id."""
-    loaded = _load(context, model, budget)
+    loaded = _load(context, model, language, budget)
     with connection.connect(url, token) as client:
         pushed = client.push_model(loaded)
         if activate:
             client.activate_model(loaded.id)
             pushed["state"] = "active"
+        is_used = loaded.id in client.space_models().ids.values()
     if as_json:
         terminal.say_json(pushed)
         return
     terminal.say(loaded.id)
-    terminal.note("It is active." if pushed["state"] == "active" else f"To use it: likewire model activate {loaded.id}")
+    if pushed["state"] == "active":
+        terminal.note("It is active.")
+    elif is_used:
+        terminal.note(f"The space now takes the language {loaded.language!r} with it.")
+    else:
+        terminal.note(f"To use it: likewire model activate {loaded.id}")
 
 
 @app.command()
@@ -104,13 +111,14 @@ def export(
         bool, typer.Option("--flat", help="As plain bytes, for likewire-encode or a flash partition.")
     ] = False,
     model: flags.ModelFile = None,
+    language: flags.StarterLanguage = None,
     budget: Budget = limits.CODE_BYTES.most,
 ) -> None:
     """Write the table that a microcontroller encodes with, and print the model's id. It needs no server."""
     if not for_c:
         raise InputError("say what to export for: --c")
     inputs.check_output(output, [model] if model else [])
-    loaded = _load(context, model, budget)
+    loaded = _load(context, model, language, budget)
     table = flat_table(loaded)
     with atomic_write(output) as draft:
         draft.write_bytes(table if flat else c_header(table).encode())
@@ -118,10 +126,10 @@ def export(
     terminal.note(f"Wrote {output}. The table takes {len(table):,} bytes of flash.")
 
 
-def _load(context: typer.Context, model: Path | None, budget: int) -> Model:
+def _load(context: typer.Context, model: Path | None, language: str | None, budget: int) -> Model:
     if model is None or inputs.names_starter(model):
-        return Model.starter(budget=budget)
-    parsing.refuse(context, "--budget", "on a model's file, which has its own")
+        return Model.starter(language or "en", budget=budget)
+    parsing.refuse(context, "--budget --language", "on a model's file, which has its own")
     return Model.load(model)
 
 

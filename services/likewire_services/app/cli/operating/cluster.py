@@ -7,7 +7,7 @@ import typer
 
 from likewire.client.local import TOKEN_FILE
 from likewire.errors import InputError
-from likewire_services.app.cli.common import inputs, terminal
+from likewire_services.app.cli.common import flags, inputs, terminal
 from likewire_services.app.cluster.launcher import Cluster, planned
 from likewire_services.app.cluster.servers import KAFKA_PASSWORD_FILE, KAFKA_USER
 from likewire_services.runtime.settings import SERVICES, Settings
@@ -50,14 +50,15 @@ def cluster(
     host: Annotated[str | None, typer.Option(help="The public address's host. All else stays on loopback.")] = None,
     port: Annotated[int | None, typer.Option(help="The public address's port; 0 picks one.")] = None,
     model: Annotated[Path | None, typer.Option(help="A model to activate.")] = None,
+    language: flags.SpaceLanguages = None,
     replicas: Annotated[list[str] | None, typer.Option(metavar="SERVICE=N", help="May be repeated.")] = None,
     brokers: Annotated[int, typer.Option(min=1, max=5, help="Kafka brokers; fixed at the first start.")] = 1,
 ) -> None:
     """Run Kafka, Redis and the seven services on this machine, behind one address."""
-    settings = Settings.load(data=data, host=host, port=port, model=model)
+    languages = ",".join(language) if language else None
+    settings = Settings.load(data=data, host=host, port=port, model=model, languages=languages)
     counts = _counts(replicas or [])
-    if settings.model is not None:
-        inputs.load_model(settings.model)  # a bad file is named now, not in some child's log
+    inputs.prepare_models(settings.model, settings.languages)
     with on_stop(interrupt), suppress(KeyboardInterrupt), planned(settings, counts, brokers, _report) as launched:
         _report("Starting Kafka, Redis and the services ...")
         launched.start(*launched.programs)

@@ -22,6 +22,7 @@ def app(arguments: list[str], prog_name: str) -> None:
     parser.add_argument(
         "--model", "-m", action="append", metavar="FILE", help="a model file (default: the starter model)"
     )
+    parser.add_argument("--language", metavar="TAG", help="the starter model's language (default: en)")
     parser.add_argument("--deny", action="append", default=[], metavar="WORD", help="keep this word out of the codes")
     parser.add_argument("--json", action="store_true", help="print JSON, one value a line")
     parser.add_argument(
@@ -37,7 +38,7 @@ def app(arguments: list[str], prog_name: str) -> None:
     if options.output and options.json:
         parser.error("--json has no effect with -o")
 
-    model = inputs.load_model(Path(options.model[0]) if options.model else None)
+    model = inputs.load_model(Path(options.model[0]) if options.model else None, options.language)
     if options.output:
         from likewire_services.app.cli.publishing.code_files import write_codes
 

@@ -20,6 +20,7 @@ from likewire.client.publishing import batches
 from likewire.errors import InputError
 from likewire.explaining import explained
 from likewire.model_file.codec import EMPTY_CODE
+from likewire.space_models import set_aside_note
 from likewire_services.app.cli.common import connection, display, flags, inputs, parsing, terminal
 
 _TIMEOUT_SECONDS = 60
@@ -45,6 +46,7 @@ def publish(
         bool,
         typer.Option("--thin", help="Fetch only the keyword lists needed. A pks code may then name another topic."),
     ] = False,
+    language: flags.TextLanguage = None,
     source: Annotated[str | None, typer.Option(help="The device that these documents come from.")] = None,
     withdraw: Annotated[bool, typer.Option("--withdraw", help="Take these documents out of the feeds.")] = False,
     dry_run: display.DryRun = False,
@@ -72,10 +74,12 @@ def publish(
         parsing.refuse(context, "--every", "with --once or --dry-run")
     if withdraw:
         parsing.refuse(
-            context, "--titles --preview --link --keep-links --deny --deny-file --send-text --thin", "with --withdraw"
+            context,
+            "--titles --preview --link --keep-links --deny --deny-file --send-text --thin --language",
+            "with --withdraw",
         )
     if send_text:
-        parsing.refuse(context, "--thin", "with --send-text, which needs no model")
+        parsing.refuse(context, "--thin --language", "with --send-text, which needs no model")
     check_link(link)
     if send_text and (deny or deny_file or dry_run):
         raise typer.BadParameter("--send-text discloses every word, so it cannot go with a deny-list or --dry-run")
@@ -86,7 +90,8 @@ def publish(
             client.keep_links = keep_links
             kept = await state_path(client, state_folder(), source)
             with closing(State(kept, scratch=dry_run)) as state:
-                job = _Job(client, Publisher(client, state, disclosure, source, thin), send_text, dry_run, as_json)
+                publisher = Publisher(client, state, disclosure, source, thin, language)
+                job = _Job(client, publisher, send_text, dry_run, as_json)
                 if feed:
                     await job.follow(state, feed, None if once or dry_run else every)
                 elif withdraw:
@@ -137,7 +142,13 @@ class _Job:
                 text_bytes += sum(len(offer.document.text.encode(errors="replace")) for offer in batch)
                 code_bytes += sum(len(entry.code or b"") for entry in entries)
                 progress("Publishing", count, 0)
-        if blank:
+        if set_aside := self.publisher.take_set_aside():
+            if not count and not self.dry_run:
+                raise InputError(f"nothing was published: {set_aside_note(set_aside)}", code="wrong_language")
+            terminal.warn(set_aside_note(set_aside))
+        if self.send_text:
+            count -= set_aside
+        elif blank := max(blank - set_aside, 0):
             wordless = f"no word of {display.counted(blank, 'document')} is known to the model and not denied"
             if not count and not self.dry_run:
                 raise InputError(f"{wordless}, so nothing was published", code="no_known_words")
@@ -165,8 +176,11 @@ class _Job:
                 await self._send(offers, resend=False)
 
         def report(feed: str, published: int, held: int) -> None:
+            set_aside = self.publisher.take_set_aside()
             if not self.dry_run:
-                terminal.note(f"Published {published:,} of the {display.counted(held, 'item')} in {feed}")
+                terminal.note(f"Published {published - set_aside:,} of the {display.counted(held, 'item')} in {feed}")
+            if set_aside:
+                terminal.warn(set_aside_note(set_aside))
 
         with closing(FeedPublisher(state, self.publisher.outbox, send, everything=self.dry_run)) as publisher:
             await poll(urls, every, publisher, report, terminal.note)

@@ -23,6 +23,7 @@ def rank(
     require: choices.Require = None,
     forbid: choices.Forbid = None,
     model_file: flags.ModelFile = None,
+    language: flags.StarterLanguage = None,
     strictness: Annotated[
         str | None, typer.Option(help="many, balanced or strict: what counts as a match.", show_default="balanced")
     ] = None,
@@ -32,7 +33,7 @@ def rank(
 ) -> None:
     """Rank files by likeness to the examples, best first, and mark those that would raise an alert."""
     chosen = choices.given(strictness, threshold, require=require or None, forbid=forbid or None)
-    model = inputs.load_model(model_file)
+    model = inputs.load_model(model_file, language)
     liked = inputs.load_documents(like)
     unliked = inputs.load_documents(unlike) if unlike else []
     terminal.warn(coverage_warning(model, [example.text for example in liked]))

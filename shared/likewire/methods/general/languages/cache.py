@@ -6,7 +6,7 @@ from pathlib import Path
 
 from likewire.errors import InputError
 from likewire.model_file.file import ModelFile
-from likewire.text.stems import primary_language
+from likewire.text.stems import usual_tag
 from likewire.user_folders import cache_folder
 
 # Those that wordfreq lists, less Chinese and Japanese, which have no spaces. Named here, since it is an extra.
@@ -14,13 +14,11 @@ LANGUAGES = """
     ar bg bn ca cs da de el en es fa fi fil fr he hi hu id is it ko lt lv mk ms nb
     nl pl pt ro ru sh sk sl sv ta tr uk ur vi
 """.split()  # noqa: SIM905
-_OTHER_TAGS = {"no": "nb", "tl": "fil", "bs": "sh", "hr": "sh", "sr": "sh"}
 _LONGEST_BUILD_SECONDS = 3600
 
 
 def starter_language(tag: object) -> str:
-    language = primary_language(tag) if isinstance(tag, str) else ""
-    language = _OTHER_TAGS.get(language, language)
+    language = usual_tag(tag) if isinstance(tag, str) else ""
     if language not in LANGUAGES:
         message = f"there is no starter model for the language {tag!r}: make a model with `likewire train`"
         raise InputError(f"{message}. There is one for {', '.join(LANGUAGES)}", code="wrong_language")
