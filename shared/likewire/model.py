@@ -143,6 +143,7 @@ class Model(AbstractModel):
         disabled: Iterable[str] = (),
         require: Iterable[str] = (),
         forbid: Iterable[str] = (),
+        languages: Iterable[str] = (),
         deny: Iterable[str] = (),
     ) -> "Profile":
         """A profile that matches documents like `texts` and not like `unlike`, each a text or an `example`.
@@ -152,13 +153,14 @@ class Model(AbstractModel):
         whether added keywords count; each method has its own default. `keywords` are words that the subscriber adds,
         and `disabled` those that must have no part in the profile. Nor have those of `deny`, which it never records.
         A match has every word of `require` in its code or title, and none of `forbid`.
+        If there are `languages`, it matches only under their models.
         With no `stream`, it matches as on a new server.
         """
         from likewire.matching.options import Options
         from likewire.methods.building import build_profile
         from likewire.profile import Profile
 
-        options = Options.checked(strictness, levels, extend, keywords, disabled, require, forbid)
+        options = Options.checked(strictness, levels, extend, keywords, disabled, require, forbid, languages)
         stream = stream_for(self, stream)
         return Profile(self, *build_profile(stream, texts, unlike, options, deny), stream)
 

@@ -16,7 +16,7 @@ from likewire.matching.options import Options
 from likewire.matching.rules import Rules, listed_titles
 from likewire.matching.scoring import Verdicts, judge_all, overruled
 from likewire.methods import building
-from likewire.methods.glossary import RecipeLanguage, Translation
+from likewire.methods.glossary import RecipeLanguage, Translation, translated_rules
 from likewire.methods.table import method_of, stream_for
 from likewire.model_file.abstract import AbstractModel
 from likewire.model_file.codec import EMPTY_CODE
@@ -25,8 +25,8 @@ from likewire.model_file.resolved import Resolved
 from likewire.model_file.stream import Stream
 from likewire.text.stems import primary_language
 
-VERSION = 3  # version 1 has no `disabled` and no `marks`, and 2 no `require` and `forbid`
-_LATER_OPTIONS = {"disabled": (), "require": (), "forbid": ()}
+VERSION = 3  # version 1 has no `disabled` and no `marks`, and 2 no `require`, `forbid` and `languages`
+_LATER_OPTIONS = {"disabled": (), "require": (), "forbid": (), "languages": ()}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -50,7 +50,7 @@ class Profile:
 
     @property
     def rules(self) -> Rules | None:
-        return Rules.of(self.model, self.options)
+        return Rules.of(self.model, self.options, translated_rules(self.recipe_language, self.model, self.options))
 
     def judge(self, resolved: Resolved) -> Verdicts:
         """The codes are those that its stream resolved. Rules have no part in it."""

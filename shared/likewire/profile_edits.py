@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 from likewire.matching.naming import distinct_names
 from likewire.matching.options import RULES, Options
 from likewire.methods import building
+from likewire.methods.glossary import translated_recipe
 from likewire.methods.table import stream_for
 from likewire.model import Model
 from likewire.model_file.examples import check_example
@@ -32,14 +34,16 @@ def edited_profile(
     if is_only_rules(changes) and not (add or remove):
         return Profile.from_dict({**stored, **changes, "marks": []}, model)
     unwanted = [check_example(example)["keywords"].keys() for example in remove]
+    translated = translated_recipe(stored, model)
     kept = []
-    for interest in stored["interests"]:
+    for interest, own in zip(stored["interests"], translated["interests"], strict=True):
         # A sampled example lacks the words that were disabled when it was stored.
-        sample = [one for one in interest["sample"] if not any(one["keywords"].keys() <= words for words in unwanted)]
+        wanted = (not any(one["keywords"].keys() <= words for words in unwanted) for one in interest["sample"])
+        sample = list(compress(own["sample"], wanted))
         if sample:
             kept.append((interest["name"], interest["size"] - len(interest["sample"]) + len(sample), tuple(sample)))
     texts = [*(example for _, _, sample in kept for example in sample), *add]
-    built = updated_profile(model, texts, {**stored, "marks": []}, changes)
+    built = updated_profile(model, texts, {**translated, "marks": []}, changes)
     if kept and not add:
         return _rebound(model, kept, built.unlike, built.options)
     return _with_unsampled(built, kept)

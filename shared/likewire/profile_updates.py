@@ -5,6 +5,7 @@ from typing import Any
 
 from likewire.matching.marks import stored_marks
 from likewire.matching.options import RULES
+from likewire.methods.glossary import translated_recipe
 from likewire.methods.table import method_of
 from likewire.model import Model
 from likewire.profile import Profile
@@ -17,6 +18,11 @@ def options_of(stored: Mapping[str, Any]) -> dict[str, Any]:
     return {name: stored[name] for name in _OPTIONS if name in stored}
 
 
+def kept_options(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """What `updated_profile` needs of a stored profile, marks aside."""
+    return {name: stored[name] for name in (*_OPTIONS, "language", "english") if name in stored}
+
+
 def updated_profile(
     model: Model,
     texts: Iterable[str | Mapping[str, Any]],
@@ -26,6 +32,7 @@ def updated_profile(
 ) -> Profile:
     """A list in `changes` takes the place of the stored one. No word of `deny` is in the result, even as an option."""
     vocabulary = model.vocabulary
+    stored = translated_recipe(stored, model)
     # A keyword that is added now is no longer disabled, and one that this model lacks must not block the update.
     dropped = vocabulary.denied([*changes.get("keywords", ()), *deny])
     disabled = []
@@ -38,7 +45,7 @@ def updated_profile(
     if not method_of(model).has_cascade:  # what was chosen under another model must not block the update either
         options |= {name: changes.get(name) for name in ("levels", "extend")}
     denied = vocabulary.denied(deny)
-    for name in RULES:
+    for name in ("require", "forbid"):
         if name not in changes:
             options[name] = [phrase for phrase in stored.get(name, ()) if not vocabulary.denies(denied, phrase)]
     marks = (

@@ -4,11 +4,13 @@ import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import starmap
+from typing import Any, NamedTuple
 
 from likewire.errors import InputError
 from likewire.methods.glossary import translated_example
 from likewire.model import Model
+from likewire.model_file.examples import check_example
 from likewire.text.language import detected_languages
 from likewire.text.stems import usual_tag
 
@@ -21,10 +23,26 @@ def set_aside_note(count: int) -> str:
     return f"set aside {count:,} for being in a language that the space lacks; {_ADDING_A_LANGUAGE}"
 
 
+class Recipe(NamedTuple):
+    model: Model
+    examples: list[Example]
+    changes: Mapping[str, Any]
+
+
 @dataclass(frozen=True)
 class SpaceModels:
     ids: Mapping[str, str]  # by language, the active model first; a client may not know a lone one's language
     load: Callable[[str], Awaitable[Model]]
+
+    @staticmethod
+    def of(*models: Model) -> "SpaceModels":
+        async def load(id: str) -> Model:
+            return next(model for model in models if model.id == id)
+
+        ids: dict[str, str] = {}
+        for model in models:
+            ids.setdefault(usual_tag(model.language), model.id)
+        return SpaceModels(ids, load)
 
     @property
     def active(self) -> str:
@@ -52,19 +70,51 @@ class SpaceModels:
         languages = await asyncio.to_thread(detected_languages, texts, list(self.ids), hints)
         return [language and self.ids[language] for language in languages]
 
-    async def examples(
-        self, given: Sequence[Example], model: Model | None = None, deny: Collection[str] = ()
-    ) -> tuple[Model, list[Example]]:
-        """The model for a profile, by default that of most of the texts, and all the examples in its language."""
-        texts = list(dict.fromkeys(each for each in given if isinstance(each, str)))
-        ids = dict(zip(texts, await self.ids_for(texts), strict=True))
-        counts = Counter(filter(None, ids.values()))
-        target = model or await self.load(max(self.ids.values(), key=counts.__getitem__))
-        others = {id: await self.load(id) for id in counts.keys() - {target.id}}
+    def check_wanted(self, languages: Collection[str]) -> None:
+        if languages and self.ids.keys().isdisjoint(languages):
+            message = f"the space has {', '.join(self.ids)}, and none of the languages wanted; {_ADDING_A_LANGUAGE}"
+            raise InputError(message, code="wrong_language")
 
-        def translated(example: Example) -> Example:
-            if isinstance(example, str) and (source := others.get(ids[example] or "")):
-                return translated_example(source.example(example, deny), source, target)
-            return example
+    async def recipe(
+        self,
+        examples: Sequence[Example],
+        changes: Mapping[str, Any],
+        *,
+        language: str | None = None,
+        deny: Collection[str] = (),
+    ) -> Recipe:
+        """What to build a profile from, all in one language: the one given, or else that of most of the examples."""
+        liked = await self._with_ids(examples)
+        votes = Counter(id for id, _ in liked or await self._with_ids(changes.get("keywords", ())))
+        model = await (
+            self.of_language(language) if language else self.load(max(self.ids.values(), key=votes.__getitem__))
+        )
+        if "unlike" in changes:
+            changes = {**changes, "unlike": await self._under(model, await self._with_ids(changes["unlike"]), deny)}
+        return Recipe(model, await self._under(model, liked, deny), changes)
 
-        return target, await asyncio.to_thread(list, map(translated, given)) if others else list(given)
+    async def _with_ids(self, examples: Sequence[Example]) -> list[tuple[str | None, Example]]:
+        """A text's language is detected. Keywords may name theirs."""
+        detected = iter(await self.ids_for([example for example in examples if isinstance(example, str)]))
+
+        def id_of(example: Example) -> str | None:
+            if isinstance(example, Mapping):
+                return self.ids.get(usual_tag(str(example.get("language"))))
+            return next(detected) if isinstance(example, str) else None
+
+        return [(id_of(example), example) for example in examples]
+
+    async def _under(
+        self, model: Model, given: list[tuple[str | None, Example]], deny: Collection[str]
+    ) -> list[Example]:
+        others = {id: await self.load(id) for id in {id for id, _ in given} if id and id != model.id}
+
+        def translated(id: str | None, example: Example) -> Example:
+            if (source := others.get(id or "")) is None:
+                return example
+            keywords = source.example(example, deny) if isinstance(example, str) else check_example(example)
+            return translated_example(keywords, source, model)
+
+        return (
+            await asyncio.to_thread(list, starmap(translated, given)) if others else [example for _, example in given]
+        )

@@ -12,6 +12,7 @@ from likewire.agent.agent import state_path
 from likewire.agent.disclosure import Disclosure
 from likewire.client.transport import Unreachable
 from likewire.messages.pages import CodePage
+from likewire.space_models import SpaceModels
 from support import toy
 from support.devices import LosingAnswers, agent, json_lines, running, started, write
 from support.servers import embedded
@@ -123,7 +124,7 @@ async def test_after_a_retirement_what_may_have_landed_is_resent_and_the_rest_en
             with pytest.raises(Unreachable):
                 await mine.sync()
             write(tmp_path / "documents/shared", "home/garden", 2)
-            await mine.folder.scan(toy.model())
+            await mine.folder.scan(SpaceModels.of(toy.model()))
     before = published(space)
     async with AsyncClient(space.url, space.token) as operator:
         await operator.activate_model((await operator.push_model(new := toy.model(first=100)))["id"])

@@ -11,6 +11,7 @@ from likewire.agent.folder import Folder, Scope
 from likewire.agent.offers import as_sent_before, offers_of
 from likewire.agent.outbox import Outbox
 from likewire.agent.state import State
+from likewire.space_models import SpaceModels
 from likewire.text.files import read
 from support import toy
 from support.devices import NO_WAIT
@@ -36,7 +37,7 @@ def state(tmp_path, documents):
 async def changes(state, documents):
     """Scan, and pretend to send: each file's name, with whether it is a new document, a revision or a withdrawal."""
     outbox = Outbox(state, Disclosure(titles=True))
-    await Folder(Scope(documents, (documents,)), state, outbox, NO_WAIT, print).scan(toy.model())
+    await Folder(Scope(documents, (documents,)), state, outbox, NO_WAIT, print).scan(SpaceModels.of(toy.model()))
     sent = outbox.waiting()
     with state.db:
         outbox.put(entry._replace(status="sent", disclosed=True) for entry in sent)

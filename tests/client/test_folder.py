@@ -18,6 +18,7 @@ from likewire.agent.disclosure import Disclosure, deny_list
 from likewire.agent.folder import Folder, Scope, Waits
 from likewire.agent.outbox import Outbox
 from likewire.agent.state import State, only_one
+from likewire.space_models import SpaceModels
 from likewire.text.document import Document
 from support import toy
 from support.devices import NO_WAIT, write
@@ -41,7 +42,7 @@ class Device:
 
     async def changes(self, model=None):
         """Scan, and pretend to send: the names published, and those withdrawn."""
-        self.scan = await self.folder.scan(model or toy.model())
+        self.scan = await self.folder.scan(SpaceModels.of(model or toy.model()))
         self.sent = self.outbox.waiting()
         with self.state.db:
             self.outbox.put(entry._replace(status="sent", disclosed=True) for entry in self.sent)
@@ -219,7 +220,7 @@ def test_titles_previews_and_links_are_denied_whatever_the_code_is(denied, form)
 
 async def test_what_is_queued_does_not_leave_once_less_is_allowed(device):
     device.restart(titles=True)
-    await device.folder.scan(toy.model())
+    await device.folder.scan(SpaceModels.of(toy.model()))
     device.restart(titles=False)
     assert {entry.status for entry in device.outbox.waiting()} == {"stale"}
 

@@ -97,7 +97,8 @@ def test_a_web_feeds_declared_language_is_only_a_hint(space):
 
 def test_the_commands_pick_languages_and_count_what_they_set_aside(space, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name, value in {"URL": space.url, "TOKEN": space.token, "STATE": tmp_path, "CACHE": tmp_path / "cache"}.items():
+    settings = {"URL": space.url, "TOKEN": space.token, "STATE": tmp_path / "state", "CACHE": tmp_path / "cache"}
+    for name, value in settings.items():
         monkeypatch.setenv(f"LIKEWIRE_{name}", str(value))
     folders = {"news": news() | {"russian": RUSSIAN}, "mine": dict(enumerate(examples("music", "de")))}
     for folder, texts in folders.items():
@@ -115,3 +116,17 @@ def test_the_commands_pick_languages_and_count_what_they_set_aside(space, tmp_pa
     assert heard("subscribe mine") == ["de", "en", "es"]
     assert heard("subscribe mine --name some --languages de,es") == ["de", "es"]
     assert heard("watch mine --local --languages es") == ["es"]
+    found = run("search --query violin --languages de --top 1 --json").out
+    assert json.loads(found)["title"].startswith("music-de")
+    assert "none of the languages wanted" in run("subscribe mine --languages fr --once", fails=True).err
+    assert "no language tag" in run("subscribe mine --languages german --once", fails=True).err
+
+
+def test_examples_in_another_language_take_the_kept_options_along(space):
+    made = subscribe(space, "volcano", "en", keywords=["violin"], unlike=examples("baking", "es"))
+    space.call("PUT", f"/v1/subscriptions/{made['id']}", 200, json={"texts": examples("volcano", "de")})
+    profile = space.call("GET", f"/v1/subscriptions/{made['id']}", 200)["profile"]
+    assert (profile["language"], profile["keywords"]) == ("de", ["geige"])
+    assert {word for example in profile["unlike"] for word in example["keywords"]} & set(
+        languages.words("baking", "de")
+    )

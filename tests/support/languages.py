@@ -42,5 +42,5 @@ def model(language):
     vectors = np.vstack([unit(english.codec.vectors(numbers)), np.zeros((len(stops), 256))])
     table = WordTable(own + stops, np.full(size, 1e-5), vectors, np.ones(size), np.arange(size) < len(own))
     endings = {"plurals": [["e", ""]], "inflections": [["e", ""]], "suffixes": []}
-    background = [text(list(SUBJECTS)[seed % 3], language, 1000 + seed) for seed in range(100)]
+    background = [" ".join(np.random.default_rng(seed).choice(own, 5, replace=False)) for seed in range(100)]
     return likewire.Model.of(packed_model(table, language, endings, [], background))

@@ -11,6 +11,7 @@ import numpy as np
 import structlog
 
 from likewire.errors import InputError
+from likewire.matching.options import is_wanted
 from likewire.messages.selection import Match
 from likewire.model_file.ragged import Array
 from likewire.model_file.stream import Stream
@@ -36,7 +37,9 @@ _OFFERED = 16  # profiles that one turn may bind
 def _opened(version: Version, packed: bytes, stream: Stream) -> Profile | None:
     about = {"version": version.key, "model": stream.model.id}
     try:
-        return Profile.from_dict(json.loads(zlib.decompress(packed)), stream.model, stream)
+        stored = json.loads(zlib.decompress(packed))
+        if is_wanted(stream.model.language, stored.get("languages", ())):  # or binding it would be wasted
+            return Profile.from_dict(stored, stream.model, stream)
     except InputError as error:  # a model of another language, say
         log.warning("profile matches nothing of this model", **about, reason=error.code)
     except Exception:  # it would fail the same way at every try, and with it the pass that everyone shares

@@ -19,7 +19,7 @@ def built(model: Model, make: Callable[..., Profile], *arguments: Any) -> BuiltP
     summary = summarised(profile)
     interests = [{"name": each.name, "keywords": list(each.keywords), "size": each.size} for each in profile.interests]
     return BuiltProfile(
-        {"profile": stored, "model": model.id, "interests": summary},
+        {"profile": stored, "model": model.id, "interests": summary, "languages": stored["languages"]},
         {"profile": stored, "interests": interests, "subject": subject_of(summary)},
     )
 

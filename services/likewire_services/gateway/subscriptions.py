@@ -46,36 +46,42 @@ def _given_options(body: ProfileOptions) -> dict[str, Any]:
 async def _worked_out(
     request: Request, space: str, model: Model, make: Callable[..., Profile], *arguments: Any
 ) -> BuiltProfile:
+    gateway = gateway_of(request)
     async with while_connected(request.scope):
-        return await gateway_of(request).workers.call(space, body_bytes(request), built, model, make, *arguments)
+        made = await gateway.workers.call(space, body_bytes(request), built, model, make, *arguments)
+    if languages := made.fields["languages"]:
+        (await gateway.models.of_space(space)).check_wanted(languages)
+    return made
 
 
 async def _build(request: Request, space: str, examples: Examples, old: Subscription | None = None) -> BuiltProfile:
-    models = gateway_of(request).models
     texts = examples.texts or []
     limits.SENT_EXAMPLES.check(len(texts) + len(examples.unlike))
-    changes = _given_options(examples)
     stored = await for_request(old.opened_profile) if old else {}
     stored.pop("marks", None)  # they are added when it is stored, since they may change meanwhile
-    await models.catalogue.confirm()
-    return await _worked_out(request, space, await models.get(space), updated_profile, texts, stored, changes)
+    models = await (await gateway_of(request).models.of_space(space)).only(examples.language)
+    recipe = await models.recipe(texts, _given_options(examples))
+    return await _worked_out(request, space, recipe.model, updated_profile, recipe.examples, stored, recipe.changes)
 
 
 async def _open(request: Request, space: str, data: dict[str, Any]) -> BuiltProfile:
-    """Under its own model if the space has that, else bound to the active one."""
+    """Under its own model if the space has that, else bound to the one of its language, or the active one."""
     models = gateway_of(request).models
     own = data.get("model")
-    known = isinstance(own, str) and own.isalnum() and await models.catalogue.find(f"{space}/{own}")
-    model = await (models.get(space, known.id) if known else models.get(space))
+    if isinstance(own, str) and own.isalnum() and (known := await models.catalogue.find(f"{space}/{own}")):
+        model = await models.get(space, known.id)
+    else:
+        model = await (await models.of_space(space)).of_language(data.get("language"))
     return await _worked_out(request, space, model, opened_profile, data)
 
 
 async def _edit(request: Request, old: Subscription, body: ProfileEdit) -> BuiltProfile:
     limits.SENT_EXAMPLES.check(max(len(body.add) + len(body.unlike), len(body.remove)))
-    models = gateway_of(request).models
-    await models.catalogue.confirm()
-    edit = await for_request(old.opened_profile), _given_options(body), body.add, body.remove
-    return await _worked_out(request, old.space, await models.get(old.space), edited_profile, *edit)
+    stored = await for_request(old.opened_profile)
+    models = await gateway_of(request).models.of_space(old.space)
+    recipe = await models.recipe(body.add, _given_options(body), language=stored["language"])
+    edit = stored, recipe.changes, recipe.examples, body.remove
+    return await _worked_out(request, old.space, recipe.model, edited_profile, *edit)
 
 
 async def built_profile(
@@ -91,6 +97,8 @@ def _shown(gateway: Gateway, subscription: Subscription, *, secret: bool = False
     fields["subject"] = subject_of(subscription.interests)
     if target := shown_target(gateway.settings, subscription, secret=secret):
         fields["deliver"] = target
+    if subscription.languages:
+        fields["languages"] = subscription.languages
     if subscription.atom:
         fields["atom"] = True
     return {**fields, "created_at": iso_time(subscription.created_at), "cursor": subscription.start}

@@ -1,8 +1,9 @@
 """The device's agent: keeps a folder's profile current, publishes its shared part, and reads the feed."""
 
 import asyncio
+import json
 import time
-from collections.abc import Coroutine, Iterable
+from collections.abc import Coroutine, Iterable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,9 +24,9 @@ from likewire.client.local import state_folder
 from likewire.client.transport import Refused, Unreachable
 from likewire.errors import InputError
 from likewire.messages.pages import Notification
-from likewire.model import Model
 from likewire.profile import Profile
 from likewire.profile_updates import updated_profile
+from likewire.space_models import SpaceModels
 from likewire.user_folders import cache_folder
 
 _SETTLING_SCANS = 4
@@ -67,21 +68,30 @@ def scope_of(folder: Path, shared: Iterable[Path], deny_file: Path | None) -> Sc
     return Scope(folder.resolve(), tuple(sorted(map(Path.resolve, shared))), tuple(sorted(map(Path.resolve, ignored))))
 
 
-def build_profile(folder: Folder, model: Model, options: AgentOptions, kept: Json) -> Profile | None:
+async def build_profile(folder: Folder, space: SpaceModels, options: AgentOptions, kept: Json) -> Profile | None:
     """None if the folder holds no word that the model knows."""
+    deny = options.disclosure.deny
+    model, examples, changes = await space.recipe(await asyncio.to_thread(folder.examples), options.choices, deny=deny)
     try:
-        return updated_profile(model, folder.examples(), kept, options.choices, options.disclosure.deny)
+        return await asyncio.to_thread(updated_profile, model, examples, kept, changes, deny)
     except InputError as error:
         if error.code != "no_known_words" or options.choices.get("keywords"):
             raise
         return None
 
 
-async def settled_scan(folder: Folder, model: Model, waits: Waits) -> FolderScan:
+def last_models(state: State) -> dict[str, str] | None:
+    """The ids that the server last gave, by language."""
+    active = state.get("model")
+    ids: dict[str, str] = json.loads(state.get("languages") or "{}")
+    return (ids or {"": active}) if active else None
+
+
+async def settled_scan(folder: Folder, space: SpaceModels, waits: Waits) -> FolderScan:
     """Scan until no file is in the middle of a change, within reason."""
     total = FolderScan()
     for _ in range(_SETTLING_SCANS):
-        scan = await folder.scan(model)
+        scan = await folder.scan(space)
         total = FolderScan(total.read + scan.read, total.removed + scan.removed, scan.unsettled, scan.listing_seconds)
         if not scan.unsettled:
             break
@@ -110,7 +120,7 @@ class Agent:
         private = PrivateMatcher(client, self._state, pause=options.interval) if options.local else None
         self._reader = FeedReader(client, self._state, inbox, name, options.backfill, private)
         self._me: Json = {}
-        self._profiled_with: str | None = None  # the model of the profile, if that is current
+        self._profiled_with: Mapping[str, str] | None = None  # the space's models, if the profile is current
         self._profile_due = 0.0
         self._resetting = options.reset
 
@@ -144,20 +154,21 @@ class Agent:
         offline = None
         try:
             await self._identify()
-            model = await self._client.model()
-            self._state.set("model", model.id)
+            space = await self._client.space_models()
+            self._state.set("languages", json.dumps(space.ids))
+            self._state.set("model", (await space.load(space.active)).id)
         except Unreachable as error:
-            if (last := self._state.get("model")) is None:
+            if (last := last_models(self._state)) is None:
                 raise
             offline = error
-            model = await self._client.model(last)
-        scan = await self._scan(model)
+            space = SpaceModels(last, self._client.model)
+        scan = await self._scan(space)
         if offline:
             raise offline
-        if self._profiled_with != model.id and not (throttled and time.monotonic() < self._profile_due):
-            await self._update_profile(model)
+        if self._profiled_with != space.ids and not (throttled and time.monotonic() < self._profile_due):
+            await self._update_profile(space)
         if await self._send():
-            await self._scan(await self._client.model())
+            await self._scan(await self._client.space_models())
             await self._send()
         return scan
 
@@ -170,8 +181,8 @@ class Agent:
     def _set_server(self) -> bool:
         return self.outbox.set_server(fingerprint(self._client.url, self._me["space"], self._me["principal"]))
 
-    async def _scan(self, model: Model) -> FolderScan:
-        scan = await settled_scan(self.folder, model, self._options.waits)
+    async def _scan(self, space: SpaceModels) -> FolderScan:
+        scan = await settled_scan(self.folder, space, self._options.waits)
         if scan.read or scan.removed:
             self._profiled_with = None
         return scan
@@ -185,17 +196,17 @@ class Agent:
             self._listener.sent(sent)
         return stale
 
-    async def _update_profile(self, model: Model) -> None:
+    async def _update_profile(self, space: SpaceModels) -> None:
         if self.folder.scope.shared and self._me["roles"] == ["publisher"]:
             if self._options.choices or self._options.backfill or self._options.reset:
                 raise InputError("a profile's options, --backfill and --reset have no effect with a publisher's token")
             return
         # The reader may undo this meanwhile.
-        self._profiled_with = model.id
+        self._profiled_with = space.ids
         bytes_before = self._client.traffic.sent
         try:
             kept = await self._reader.kept(self._resetting)
-            profile = await asyncio.to_thread(build_profile, self.folder, model, self._options, kept)
+            profile = await build_profile(self.folder, space, self._options, kept)
             await self._reader.use(profile)
             self._resetting = self._resetting and profile is None
         except BaseException:

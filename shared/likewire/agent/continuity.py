@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from likewire.agent.outbox import Outbox, OutboxEntry
-from likewire.client.denying import Encoder
+from likewire.client.encoders import Encoder
 from likewire.text.document import Document
 from likewire.text.earlier import earlier_documents
 from likewire.text.files import opening_of

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from likewire import limits
-from likewire.client.denying import Encoder, deny_filter
+from likewire.client.denying import deny_filter
+from likewire.client.encoders import Encoder
 from likewire.client.publishing import clip
 from likewire.errors import InputError
 from likewire.text.document import Document

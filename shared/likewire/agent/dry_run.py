@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from likewire.agent.agent import AgentOptions, build_profile, settled_scan, state_path
+from likewire.agent.agent import AgentOptions, build_profile, last_models, settled_scan, state_path
 from likewire.agent.feed_reader import fetch_options, remembered
 from likewire.agent.folder import Folder, Scope, documents_in
 from likewire.agent.outbox import Outbox, OutboxEntry
@@ -20,12 +20,13 @@ from likewire.errors import InputError
 from likewire.explaining import explained
 from likewire.model import Model
 from likewire.profile import Profile
+from likewire.space_models import SpaceModels
 from likewire.user_folders import cache_folder
 
 
 @dataclass(frozen=True)
 class DryRun:
-    model: Model
+    model: Model  # the active one
     deny: tuple[str, ...]
     entries: list[OutboxEntry]
     profile: Profile | None
@@ -50,24 +51,25 @@ async def dry_run_of(
     with closing(State(state_path(state_folder(), scope.folder), scratch=True)) as state:
         outbox = Outbox(state, options.disclosure)
         folder = Folder(scope, state, outbox, options.waits, note)
-        model = await _active_model(connect, state, note)
-        await settled_scan(folder, model, options.waits)
-        profile = build_profile(folder, model, options, remembered(state, options.reset))
-        return DryRun(model, options.disclosure.deny, outbox.entries(), profile)
+        models = await _models(connect, state, note)
+        space = SpaceModels.of(*models)
+        await settled_scan(folder, space, options.waits)
+        profile = await build_profile(folder, space, options, remembered(state, options.reset))
+        return DryRun(models[0], options.disclosure.deny, outbox.entries(), profile)
 
 
-async def _active_model(connect: Callable[[], AsyncClient], state: State, note: Callable[[str], None]) -> Model:
+async def _models(connect: Callable[[], AsyncClient], state: State, note: Callable[[str], None]) -> list[Model]:
     """The server's, if there is one. The subscription's options go into `state`."""
     try:
         async with connect() as client:
             await fetch_options(client, state)
-            return await client.model()
+            return [await client.model(id) for id in (await client.space_models()).ids.values()]
     except (Unreachable, InputError) as error:
         if error.code not in ("unavailable", "no_token"):
             raise
-        last = ModelCache(cache_folder()).load(state.get("model") or "")
+        last = list(filter(None, map(ModelCache(cache_folder()).load, (last_models(state) or {}).values())))
         note(f"With no server to ask, this uses the {'last' if last else 'starter'} model.")
-        return last or Model.starter()
+        return last or [Model.starter()]
 
 
 def _texts_in(path: Path) -> dict[str, str]:

@@ -14,7 +14,7 @@ from likewire.client.asynchronous import AsyncClient, Json, Since
 from likewire.client.events import Event, Gap
 from likewire.client.transport import Refused
 from likewire.messages.pages import Notification
-from likewire.profile_updates import options_of
+from likewire.profile_updates import kept_options
 
 if TYPE_CHECKING:
     from likewire.profile import Profile
@@ -44,7 +44,7 @@ async def fetch_options(client: AsyncClient, state: State) -> None:
             raise
         return
     remember_marks(state, stored.get("marks", []))
-    if (options := options_of(stored)) != _remembered_options(state):
+    if (options := kept_options(stored)) != _remembered_options(state):
         state.set("profile", None)
         state.set("options", json.dumps(options))
 
@@ -82,7 +82,7 @@ class FeedReader:
             await self._subscribe(profile)
         elif self._inbox.cursor(self._name) is None and not self._backfill:
             self._inbox.set_cursor(self._name, (await self._client.codes("now")).cursor)
-        self._state.set("options", json.dumps(options_of(profile.to_dict())))
+        self._state.set("options", json.dumps(kept_options(profile.to_dict())))
         if self._rewinding:
             self._state.set("backfilled", "yes")
             self._rewinding = False

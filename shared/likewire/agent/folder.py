@@ -12,21 +12,22 @@ import stat
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from likewire import limits
 from likewire.agent.clock import running_time
 from likewire.agent.continuity import carried_over
 from likewire.agent.outbox import Outbox, OutboxEntry
 from likewire.agent.state import State, fingerprint, from_blob, to_blob
+from likewire.client.encoders import encoders_for
 from likewire.errors import InputError
+from likewire.model import Model
+from likewire.space_models import SpaceModels, set_aside_note
 from likewire.text import files
 from likewire.text.document import Document
 from likewire.text.litter import is_hidden
-
-if TYPE_CHECKING:
-    from likewire.model import Model
 
 _READERS = 3  # raise it when a reader gives other text, so that every file is read again
 
@@ -63,7 +64,7 @@ class Scope:
 
 class FileRecord(NamedTuple):
     stamp: str
-    basis: str  # the model and the options with which it was read
+    basis: str  # the models and the options with which it was read
     digest: str
     device: str
     modified: float
@@ -128,13 +129,13 @@ class Folder:
         rows = self._db.execute("SELECT examples FROM files ORDER BY modified DESC, path")
         return [example for (row,) in rows for example in json.loads(row)][: limits.EXAMPLES.most]
 
-    async def scan(self, model: "Model") -> FolderScan:
+    async def scan(self, space: SpaceModels) -> FolderScan:
         scan = FolderScan()
         litter: set[Path] = set()
         present = await asyncio.to_thread(self._list, scan, litter)
         missing = {self._known[path].digest: path for path in self._known.keys() - present.keys()}
         stale = {Path(entry.place) for entry in self._outbox.waiting() if entry.status == "stale"}
-        options = fingerprint(model.id, self._outbox.disclosure, self.scope, _READERS)
+        options = fingerprint(*space.ids.values(), self._outbox.disclosure, self.scope, _READERS)
         for path, status in present.items():
             known = self._known.get(path)
             if known and (known.stamp, known.basis) == (_stamp(status), options) and path not in stale:
@@ -142,7 +143,7 @@ class Folder:
             elif 0 <= time.time() - status.st_ctime < self._waits.settle:
                 scan.unsettled += 1
             else:
-                await self._read(path, status, model, options, missing, scan)
+                await self._read(path, status, space, options, missing, scan)
         arriving = {status.st_size for path, status in present.items() if path not in self._known}
         if absent := self._known.keys() - present.keys():
             now = running_time(self._state)
@@ -172,7 +173,13 @@ class Folder:
         return present
 
     async def _read(
-        self, path: Path, status: os.stat_result, model: "Model", basis: str, missing: dict[str, Path], scan: FolderScan
+        self,
+        path: Path,
+        status: os.stat_result,
+        space: SpaceModels,
+        basis: str,
+        missing: dict[str, Path],
+        scan: FolderScan,
     ) -> None:
         known = FileRecord(_stamp(status), basis, "", str(status.st_dev), status.st_mtime, None)
         old = self._known.get(path)
@@ -183,11 +190,11 @@ class Folder:
                     self._outbox.move(str(missing[digest]), str(path))
                     self._forget(missing.pop(digest))
             documents = await asyncio.to_thread(documents_in, path)
-            if self.scope.shares(path):
-                carried = await asyncio.to_thread(carried_over, self._outbox, str(path), documents, model)
-                with self._db:
-                    self._outbox.put(carried)
-            examples, entries = await asyncio.to_thread(self._reduce, path, documents, model)
+            ids = await space.ids_for([document.text for document in documents])
+            if None in ids:
+                self._note_once(f"{path}: {set_aside_note(ids.count(None))}")
+            examples = await self._examples(documents, ids, space) if path.is_relative_to(self.scope.folder) else []
+            entries = await self._entries(path, documents, ids, space) if self.scope.shares(path) else []
             if _stamp(path.lstat()) != known.stamp:
                 scan.unsettled += 1
                 return
@@ -212,13 +219,26 @@ class Folder:
             self._db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         scan.read += 1
 
-    def _reduce(
-        self, path: Path, documents: list[Document], model: "Model"
-    ) -> tuple[list[dict[str, Any]], list[OutboxEntry]]:
-        deny = self._outbox.disclosure.deny
-        examples = [model.example(d.text, deny) for d in documents if path.is_relative_to(self.scope.folder)]
-        shared = documents if self.scope.shares(path) else []
-        return examples, [self._outbox.prepare(str(path), document, model) for document in shared]
+    async def _examples(
+        self, documents: list[Document], ids: list[str | None], space: SpaceModels
+    ) -> list[dict[str, Any]]:
+        models = {id: await space.load(id) for id in set(ids) if id}
+
+        def example(document: Document, model: Model) -> dict[str, Any]:
+            return model.example(document.text, self._outbox.disclosure.deny) | {"language": model.language}
+
+        known = (example(document, models[id]) for document, id in zip(documents, ids, strict=True) if id)
+        return await asyncio.to_thread(list, known)
+
+    async def _entries(
+        self, path: Path, documents: list[Document], ids: list[str | None], space: SpaceModels
+    ) -> list[OutboxEntry]:
+        encoders = await encoders_for(ids, space.active, space.load)
+        if encoders:
+            carried = await asyncio.to_thread(carried_over, self._outbox, str(path), documents, encoders[0])
+            with self._db:
+                self._outbox.put(carried)
+        return await asyncio.to_thread(list, map(partial(self._outbox.prepare, str(path)), documents, encoders))
 
     def _handle_missing(self, path: Path, scan: FolderScan, now: float, maybe_moved: bool) -> None:
         if (wait := self._wait_for(path)) is None:

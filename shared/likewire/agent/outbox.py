@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from likewire.agent.disclosure import Disclosure
 from likewire.agent.state import State, fingerprint, from_blob, to_blob
-from likewire.client.denying import Encoder
+from likewire.client.encoders import Encoder
 from likewire.client.sending import SendRecord, Status
 from likewire.messages.batch import Item
 from likewire.model_file.codec import EMPTY_CODE

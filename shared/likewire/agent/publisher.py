@@ -10,7 +10,7 @@ from likewire.agent.disclosure import Disclosure
 from likewire.agent.outbox import Outbox, OutboxEntry
 from likewire.agent.state import State, fingerprint
 from likewire.client.asynchronous import AsyncClient
-from likewire.client.denying import Encoder, SettingAside
+from likewire.client.encoders import Encoder, encoders_for
 from likewire.client.publishing import Publication, batches, publication_bytes
 from likewire.client.thin import ThinModel
 from likewire.model_file.codec import EMPTY_CODE
@@ -96,10 +96,8 @@ class Publisher:
         space = await (await self._client.space_models()).only(self._language)
         ids = await space.ids_for([offer.document.text for offer in offers], [offer.language for offer in offers])
         self._set_aside |= {(offer.place, offer.document.id) for offer, id in zip(offers, ids, strict=True) if not id}
-        encoders = {id: await self._encoder(id or space.active) for id in set(ids)}
-        if None in encoders:
-            encoders[None] = SettingAside(encoders[None])
-        return await asyncio.to_thread(list, map(self._entry_for, offers, map(encoders.__getitem__, ids)))
+        encoders = await encoders_for(ids, space.active, self._encoder)
+        return await asyncio.to_thread(list, map(self._entry_for, offers, encoders))
 
     def _entry_for(self, offer: Offer, model: Encoder) -> OutboxEntry:
         if offer.file and (carried := carried_over(self.outbox, offer.place, offer.file, model, offer.url)):

@@ -1,7 +1,7 @@
 """A subscription known by its name, so that asking for it again changes it rather than making another."""
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import aclosing
 from typing import Any
 
@@ -10,10 +10,12 @@ from likewire.agent.state import fingerprint
 from likewire.client.asynchronous import AsyncClient, Json
 from likewire.client.transport import Refused
 from likewire.errors import InputError
+from likewire.methods.glossary import translated_recipe
 from likewire.model import Model
 from likewire.profile import Profile
 from likewire.profile_edits import edited_profile, is_only_rules
 from likewire.profile_updates import updated_profile
+from likewire.space_models import Example
 
 
 def default_name(kind: str, *about: object) -> str:
@@ -42,17 +44,21 @@ async def by_id_or_name(client: AsyncClient, which: str) -> Json:
     return await client.subscription(named["id"])
 
 
-def revised_profile(model: Model, examples: Sequence[str], stored: Json, changes: Json, reset: bool) -> Profile:
+def revised_profile(
+    model: Model, examples: Sequence[Example], stored: Json, changes: Mapping[str, Any], reset: bool
+) -> Profile:
     """With no examples it keeps the stored ones. `reset` drops the stored options."""
     if is_only_rules(changes) and not (examples or reset):
         return edited_profile(model, stored, changes)
-    profile = updated_profile(model, examples or _stored_examples(stored), {} if reset else stored, changes)
+    profile = updated_profile(
+        model, examples or _stored_examples(translated_recipe(stored, model)), {} if reset else stored, changes
+    )
     if lost := [word for word in changes.get("keywords", ()) if word not in profile.options.keywords]:
         raise InputError(f"the keyword {lost[0]!r} cannot be both added and disabled")
     return profile
 
 
-def _stored_examples(stored: Json) -> list[Any]:
+def _stored_examples(stored: Mapping[str, Any]) -> list[Any]:
     interests = stored.get("interests", [])
     if any(len(interest["sample"]) < interest["size"] for interest in interests):
         message = "the server keeps only a sample of this subscription's examples: give them again to change it"

@@ -233,9 +233,8 @@ class AsyncClient(Transport):
     async def _profile(self, profile: Profile | Sequence[str], stored: Json) -> Json:
         if isinstance(profile, Sequence):
             texts = [profile] if isinstance(profile, str) else list(profile)
-            model = await self.model()
-            profile = await asyncio.to_thread(updated_profile, model, texts, stored, {})
-            examples = [text for text in texts if isinstance(text, str)]  # `Model.example` gives no strings
+            model, examples, _ = await (await self.space_models()).recipe(texts, {})
+            profile = await asyncio.to_thread(updated_profile, model, examples, stored, {})
             if warning := await asyncio.to_thread(coverage_warning, model, examples):
                 warnings.warn(warning, stacklevel=3)
         return profile.to_dict()

@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
-from likewire.client.denying import Encoder, deny_filter
+from likewire.client.denying import deny_filter
+from likewire.client.encoders import Encoder
 from likewire.client.publishing import Publication
 from likewire.client.sending import SendRecord, Status
 from likewire.messages.batch import Item

@@ -86,7 +86,7 @@ def flat_table(model: Model) -> bytes:
     sections = [*words.sections, contents.rules, *contents.characters]
     fields = struct.pack(
         "<32s6B11I", model.id.encode(), _METHODS.index(model.method), model.budget, contents.hashed_appeal,
-        words.spans, words.appeal_bits, words.number_bits, contents.listed, len(model.topics), words.count,
+        words.spans, words.appeal_bits, words.number_bits, contents.listed, len(model.topics), words.size,
         *map(len, sections),
     )  # fmt: skip
     checked = fields + b"".join(sections)

@@ -25,7 +25,7 @@ class Entry(NamedTuple):
 
 
 class PackedWords(NamedTuple):
-    count: int
+    size: int
     spans: int
     appeal_bits: int
     number_bits: int

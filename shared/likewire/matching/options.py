@@ -1,16 +1,18 @@
 """What a subscriber may choose about a profile. The choices are stored, so that they hold under a later model too."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from likewire import limits
 from likewire.errors import InputError
 from likewire.model_file.examples import MOST_KEYWORD_CHARACTERS, is_name
 from likewire.model_file.resolved import MOST_LEVELS
+from likewire.text.stems import usual_tag
 from likewire.text.tokens import tokens
 
 STRICTNESS = ("many", "balanced", "strict")
-RULES = ("require", "forbid")
+RULES = ("require", "forbid", "languages")
 MOST_STRICTNESS = 100  # either way from 0, when it is given as a number
 
 
@@ -22,6 +24,7 @@ class Options(NamedTuple):
     disabled: tuple[str, ...] = ()
     require: tuple[str, ...] = ()
     forbid: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()  # with none, every language is wanted
 
     @staticmethod
     def checked(
@@ -32,6 +35,7 @@ class Options(NamedTuple):
         disabled: object,
         require: object,
         forbid: object,
+        languages: object,
     ) -> "Options":
         strictness = checked_strictness(strictness)
         if levels is not None and (type(levels) is not int or not 1 <= levels <= MOST_LEVELS):
@@ -44,7 +48,7 @@ class Options(NamedTuple):
         if both := [phrase for phrase in required if tokens(phrase) in forbidden_tokens]:
             raise InputError(f"{both[0]!r} cannot be both required and forbidden")
         chosen = checked_keywords(keywords), checked_keywords(disabled)
-        return Options(strictness, levels, extend, *chosen, required, forbidden)
+        return Options(strictness, levels, extend, *chosen, required, forbidden, _checked_languages(languages))
 
     def shift(self, named: Mapping[str, float]) -> float:
         """What the strictness adds to a fitted threshold, given what each name does."""
@@ -81,3 +85,18 @@ def _checked_rule(name: str, phrases: object) -> tuple[str, ...]:
         if not tokens(phrase):
             raise InputError(f"cannot {name} {phrase!r}: a word has from 2 to 40 letters or digits")
     return tuple(dict.fromkeys(listed))
+
+
+def _checked_languages(languages: object) -> tuple[str, ...]:
+    if isinstance(languages, str | bytes) or not isinstance(languages, Iterable):
+        raise InputError("languages must be a list of tags, such as ['de', 'en']")
+    listed = tuple(languages)
+    limits.RULES.check(len(listed))
+    for tag in listed:
+        if not isinstance(tag, str) or not re.fullmatch("[a-z]{2,3}", usual_tag(tag)):
+            raise InputError(f"{str(tag)[:35]!r} is no language tag, such as 'de'")
+    return tuple(dict.fromkeys(map(usual_tag, listed)))
+
+
+def is_wanted(language: str, languages: Collection[str]) -> bool:
+    return not languages or usual_tag(language) in languages

@@ -1,4 +1,4 @@
-"""A profile's rules: words that a document must disclose, and words that it must not.
+"""A profile's rules: words that a document must disclose, words that it must not, and the languages wanted.
 
 A document discloses its code's own words and its title. Each is reduced to *keys*, which a word's inflections share:
 its lemmas, and its number in the vocabulary, which is all that a code keeps of a hashed word.
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from likewire.errors import InputError
-from likewire.matching.options import Options
+from likewire.matching.options import Options, is_wanted
 from likewire.model_file.abstract import AbstractModel
 from likewire.model_file.ragged import Array, distinct
 from likewire.model_file.resolved import ADDED, Resolved
@@ -21,6 +21,7 @@ from likewire.text.tokens import tokens
 
 Keys = frozenset[str | int]
 Phrase = tuple[Keys, ...]  # of each of its words
+Spellings = tuple[Phrase, ...]  # as it was given, and in the model's language
 Titles = Callable[[Array], Sequence[str | None]]  # of some rows, which rise. Only rules ask, so it may be slow
 
 _REMEMBERED_WORDS = 1 << 17
@@ -55,19 +56,25 @@ class _KeyFinder:
 
 
 class Rules(NamedTuple):
-    require: tuple[Phrase, ...]
-    forbid: tuple[Phrase, ...]
+    require: tuple[Spellings, ...]
+    forbid: tuple[Spellings, ...]
 
     @staticmethod
-    def of(model: AbstractModel, options: Options) -> "Rules | None":
+    def of(model: AbstractModel, options: Options, translations: Mapping[str, str]) -> "Rules | None":
+        if not is_wanted(model.language, options.languages):
+            return Rules(require=((),), forbid=())  # a phrase with no spelling, which no document has
         if not (options.require or options.forbid):
             return None
         of_phrase = model.derived(_KeyFinder).of_phrase
-        return Rules(tuple(map(of_phrase, options.require)), tuple(map(of_phrase, options.forbid)))
+
+        def spellings(phrase: str) -> Spellings:
+            return tuple(filter(None, map(of_phrase, {phrase, translations.get(phrase, phrase)})))
+
+        return Rules(tuple(map(spellings, options.require)), tuple(map(spellings, options.forbid)))
 
     def allow(self, disclosed: Set[str | int]) -> bool:
-        def has(phrase: Phrase) -> bool:
-            return not any(map(disclosed.isdisjoint, phrase))
+        def has(spellings: Spellings) -> bool:
+            return any(not any(map(disclosed.isdisjoint, phrase)) for phrase in spellings)
 
         return all(map(has, self.require)) and not any(map(has, self.forbid))
 

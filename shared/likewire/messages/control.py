@@ -4,7 +4,7 @@ import json
 import zlib
 from typing import Any, Final, Literal, Self
 
-from pydantic import StrictBytes
+from pydantic import Field, StrictBytes
 
 from likewire.messages.delivery import AtomKey, Target
 from likewire.messages.schema import Name, Record, Role
@@ -66,6 +66,8 @@ class Subscription(Keyed):
     """The id of the model that the profile was made under."""
     interests: list[dict[str, str | list[str]]]
     """Each one's name and first keywords, so that a listing opens no profile."""
+    languages: list[str] = Field(default_factory=list)
+    """Those of the profile, likewise."""
     deliver: Target | None = None
     atom: AtomKey | None = None
 

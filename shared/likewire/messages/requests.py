@@ -67,6 +67,8 @@ class RuleOptions(Message):
     """Words that a document's code or title must all have."""
     forbid: Many[str] | None = None
     """Words that neither may have."""
+    languages: Many[str] | None = None
+    """The languages wanted, as tags. With none, all that the space has."""
 
     def given_rules(self) -> dict[str, list[str]]:
         return {name: getattr(self, name) or [] for name in self.model_fields_set & RuleOptions.model_fields.keys()}
@@ -85,6 +87,8 @@ class Examples(ProfileOptions):
     """What the server builds a profile from. An example is a text, or the keywords that `Model.example` gives."""
 
     texts: Many[Example] | None = None
+    language: str | None = None
+    """What the texts are in, where the space has several languages. By default it is detected."""
 
 
 class ProfileEdit(ProfileOptions):
@@ -102,7 +106,7 @@ class ProfileSource(Examples):
     def _one_source(self) -> Self:
         if (self.profile is None) == (self.texts is None):
             raise ValueError("give either profile or texts")
-        options = self.model_fields_set & ProfileOptions.model_fields.keys() - RuleOptions.model_fields.keys()
+        options = self.model_fields_set & Examples.model_fields.keys() - {"texts", *RuleOptions.model_fields}
         if self.profile is not None and options:
             raise ValueError(f"{', '.join(sorted(options))} goes with texts; a profile holds its own")
         return self

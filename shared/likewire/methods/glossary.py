@@ -5,6 +5,7 @@ So a recipe in any other language carries a glossary: the nearest English word t
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 from likewire.errors import InputError
@@ -54,18 +55,18 @@ class Translation:
             raise InputError(message, code="wrong_language")
         english = {phrase: (source.english or {}).get(phrase, phrase) for phrase in _phrases(examples, options)}
         nearest = {} if to_english else model.derived(NearestWords).to(starter.english(), english.values())
-        self._phrases = {phrase: nearest.get(text, text)[:MOST_KEYWORD_CHARACTERS] for phrase, text in english.items()}
+        self.phrases = {phrase: nearest.get(text, text)[:MOST_KEYWORD_CHARACTERS] for phrase, text in english.items()}
         self._vocabulary = model.vocabulary
 
     def example(self, example: Stored) -> Stored:
         keywords: Counter[str] = Counter()
         for phrase, count in example["keywords"].items():
-            keywords[self._phrases[phrase]] += count
+            keywords[self.phrases[phrase]] += count
         return {"keywords": {phrase: min(count, MOST_COUNT) for phrase, count in keywords.items()}}
 
     def options(self, options: Options) -> Options:
-        keywords = tuple(filter(self._vocabulary.words_of, (self._phrases[phrase] for phrase in options.keywords)))
-        return options._replace(keywords=keywords, disabled=tuple(self._phrases[phrase] for phrase in options.disabled))
+        keywords = tuple(filter(self._vocabulary.words_of, (self.phrases[phrase] for phrase in options.keywords)))
+        return options._replace(keywords=keywords, disabled=tuple(self.phrases[phrase] for phrase in options.disabled))
 
 
 def translated_example(example: Stored, source: AbstractModel, target: AbstractModel) -> Stored:
@@ -73,5 +74,34 @@ def translated_example(example: Stored, source: AbstractModel, target: AbstractM
     return Translation(language, target, [example], Options()).example(example)
 
 
+def translated_rules(source: RecipeLanguage | None, model: AbstractModel, options: Options) -> Mapping[str, str]:
+    if source is None or not (options.require or options.forbid):
+        return {}
+    return Translation(source, model, (), Options(require=options.require, forbid=options.forbid)).phrases
+
+
+def translated_recipe(stored: Stored, model: AbstractModel) -> Stored:
+    """A stored profile, or its options, for building on under this model. What cannot be translated stays."""
+    if primary_language(stored.get("language", model.language)) == primary_language(model.language):
+        return stored
+    options = Options(keywords=tuple(stored.get("keywords", ())), disabled=tuple(stored.get("disabled", ())))
+    interests = stored.get("interests", [])
+    examples = chain(stored.get("unlike", ()), *(interest["sample"] for interest in interests))
+    try:
+        translation = Translation(RecipeLanguage.from_dict(stored), model, examples, options)
+    except InputError:
+        return stored
+    chosen = translation.options(options)
+    return {
+        **stored,
+        "language": model.language,
+        "keywords": list(chosen.keywords),
+        "disabled": [*dict.fromkeys([*options.disabled, *chosen.disabled])],
+        "unlike": list(map(translation.example, stored.get("unlike", ()))),
+        "interests": [one | {"sample": list(map(translation.example, one["sample"]))} for one in interests],
+    }
+
+
 def _phrases(examples: Iterable[Stored], options: Options) -> list[str]:
-    return [*(phrase for example in examples for phrase in example["keywords"]), *options.keywords, *options.disabled]
+    chosen = chain(options.keywords, options.disabled, options.require, options.forbid)
+    return [*(phrase for example in examples for phrase in example["keywords"]), *chosen]

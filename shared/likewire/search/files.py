@@ -86,7 +86,7 @@ def search_collections(
     by_model: dict[Model, list[str]] = {}
     for source, collection in collections.items():
         by_model.setdefault(model_of(source, collection, models), []).append(source)
-    found = []
+    found: list[dict[str, Any]] = []
     for model, sources in by_model.items():
         starts = list(accumulate((len(collections[source].codes) for source in sources), initial=0))
         codes = list(chain.from_iterable(collections[source].codes for source in sources))

@@ -74,9 +74,10 @@ def detected_languages(texts: Sequence[str], languages: Sequence[str], hints: Se
     return detected
 
 
-def coverage_warning(model: WordCoverage, examples: Sequence[str]) -> str | None:
+def coverage_warning(model: WordCoverage, examples: Sequence[object]) -> str | None:
     """What to tell someone whose examples have too many words that the model lacks."""
-    sample = [text[:_CHARACTERS] for text in examples[:: max(1, len(examples) // _SAMPLE)]]
+    texts = [example for example in examples if isinstance(example, str)]
+    sample = [text[:_CHARACTERS] for text in texts[:: max(1, len(texts) // _SAMPLE)]]
     if foreign := next(filter(None, (foreign_language(model, text) for text in sample)), None):
         return f"examples in the language {foreign!r} are left out, since the model's is {model.language!r}"
     if not sample or (not model.trained and sum(len(text.split()) for text in sample) < _FEWEST_WORDS):

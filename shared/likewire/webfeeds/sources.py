@@ -86,12 +86,12 @@ def _labelled(feeds: list[Feed]) -> list[Document]:
     documents = []
     labels = set()
     with closing(StoryIndex()) as index:
-        for number, (title, entries) in enumerate(feeds, 1):
-            label = " ".join(title.replace("/", " ").split())  # a slash would make it a subtopic
+        for number, feed in enumerate(feeds, 1):
+            label = " ".join(feed.title.replace("/", " ").split())  # a slash would make it a subtopic
             if label in labels or not label:
                 label = f"{label} ({number})".strip()
             labels.add(label)
-            sifted, stories = index.sift(label, entries)
+            sifted, stories = index.sift(label, feed.entries)
             index.set(label, stories)
             news = (each for each in sifted if each.is_news)
             documents += [Document(story.id.hex(), entry.shown_title, entry.text, label) for entry, story, _ in news]

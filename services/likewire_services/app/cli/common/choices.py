@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from likewire.matching.options import MOST_STRICTNESS, checked_strictness
+from likewire.text.language import split_languages
 from likewire_services.app.cli.common import inputs
 
 Strictness = Annotated[
@@ -29,11 +30,21 @@ Require = Annotated[
 Forbid = Annotated[
     list[str] | None, typer.Option(metavar="WORD", help="No document whose code or title has it. May be repeated.")
 ]
+Languages = Annotated[
+    str | None,
+    typer.Option(
+        metavar="TAGS", help="Only documents in these, such as de,en; or all.", show_default="as before, or all"
+    ),
+]
 NONE_PASSES = "No document passes the rules. They see only the words of its code and its title."
 
 
 def given(
-    strictness: str | None, threshold: float | None, unlike: list[Path] | None = None, **others: object
+    strictness: str | None,
+    threshold: float | None,
+    unlike: list[Path] | None = None,
+    languages: str | None = None,
+    **others: object,
 ) -> dict[str, Any]:
     """Those that were given, as `Model.profile` takes them."""
     if threshold is not None and strictness:
@@ -41,6 +52,7 @@ def given(
     options = {
         "strictness": strictness if threshold is None else checked_strictness(threshold),
         "unlike": [document.text for document in inputs.stream_documents(unlike)] if unlike else None,
+        "languages": None if languages is None else [tag for tag in split_languages(languages) if tag != "all"],
         **others,
     }
     return {name: value for name, value in options.items() if value is not None}

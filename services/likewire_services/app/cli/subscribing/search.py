@@ -1,7 +1,8 @@
 """`likewire search`: the documents most like some examples, on the server or in files of codes."""
 
+import asyncio
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,7 @@ from likewire.errors import InputError
 from likewire.model import Model
 from likewire.profile import Profile
 from likewire.search.files import is_address, is_code_file, load_collection, search_collections
+from likewire.space_models import SpaceModels
 from likewire.text.language import coverage_warning
 from likewire_services.app.cli.common import choices, connection, display, flags, inputs, parsing, terminal
 from likewire_services.app.cli.common.tables import say_table
@@ -35,6 +37,8 @@ def search(
     unlike: Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Examples of what is not wanted.")] = None,
     require: choices.Require = None,
     forbid: choices.Forbid = None,
+    language: flags.TextLanguage = None,
+    languages: choices.Languages = None,
     top: Annotated[int, typer.Option(min=1, max=limits.PAGE_ITEMS.most, metavar="N", help="How many to show.")] = 20,
     model_files: Annotated[
         list[Path] | None, typer.Option("--model", "-m", metavar="FILE", help="A model that such a file was made with.")
@@ -54,20 +58,27 @@ def search(
     texts = [*_texts(paths), *([query] if query else [])]
     if not texts:
         raise InputError("give files as examples, or a few words with --query")
-    unliked = _texts(unlike or [])
+    chosen = choices.given(None, None, unlike, languages, require=require or None, forbid=forbid or None)
 
-    def profile_for(model: Model) -> Profile:
-        profile = model.profile(texts, unlike=unliked, require=require or (), forbid=forbid or ())
-        terminal.warn(coverage_warning(model, texts))
+    async def profile_in(space: SpaceModels) -> Profile:
+        model, examples, options = await (await space.only(language)).recipe(texts, chosen)
+        profile = model.profile(examples, **options)
+        terminal.warn(coverage_warning(model, examples))
         return profile
 
     if sources:
         parsing.refuse(context, "--subscribe --url --token", "with --in")
         collections = {source: load_collection(source) for source in sources}
-        found = search_collections(collections, list(map(inputs.load_model, model_files or ())), profile_for, top)
+        models = list(map(inputs.load_model, model_files or ()))
+
+        def profile_for(model: Model) -> Profile:
+            others = [] if model.trained else [each for each in (*models, Model.starter()) if not each.trained]
+            return asyncio.run(profile_in(SpaceModels.of(model, *others)))
+
+        found = search_collections(collections, models, profile_for, top)
     else:
         parsing.refuse(context, "--model", "without --in")
-        found = _on_server(url, token, profile_for, top, subscribe)
+        found = _on_server(url, token, profile_in, top, subscribe)
     _show(found, as_json, has_rules=bool(require or forbid))
 
 
@@ -76,10 +87,14 @@ def _texts(paths: list[Path]) -> list[str]:
 
 
 def _on_server(
-    url: str | None, token: str | None, profile_for: Callable[[Model], Profile], top: int, name: str | None
+    url: str | None,
+    token: str | None,
+    profile_in: Callable[[SpaceModels], Coroutine[Any, Any, Profile]],
+    top: int,
+    name: str | None,
 ) -> list[dict[str, Any]]:
     with connection.connect(url, token) as client:
-        profile = profile_for(client.model())
+        profile = client.run(profile_in(client.space_models()))
         if name and any(each["name"] == name for each in client.subscriptions()):
             raise InputError(f"you already have a subscription named {name!r}")
         found = client.search(profile, limit=top)

@@ -11,8 +11,8 @@ from likewire.agent.subscription import default_name, find_subscription, revised
 from likewire.client.asynchronous import AsyncClient, Json, Since
 from likewire.client.local import state_folder
 from likewire.errors import InputError
-from likewire.model import Model
 from likewire.profile import Profile
+from likewire.space_models import SpaceModels
 from likewire.text.language import coverage_warning
 from likewire_services.app.cli.common import choices, connection, display, flags, inputs, parsing, terminal
 
@@ -21,13 +21,15 @@ def subscribe(
     context: typer.Context,
     paths: Annotated[list[Path] | None, typer.Argument(help="Example files and folders.", show_default=False)] = None,
     query: Annotated[str | None, typer.Option(metavar="TEXT", help="A few words to use as an example.")] = None,
-    language: Annotated[str | None, typer.Option("--from", metavar="de|hu", help="Translate the query first.")] = None,
+    source: Annotated[str | None, typer.Option("--from", metavar="de|hu", help="Translate the query first.")] = None,
     dictionary: Annotated[Path | None, typer.Option(help="A FreeDict index, if not the one installed.")] = None,
     unlike: choices.Unlike = None,
     keyword: choices.Keywords = None,
     disable: Annotated[list[str] | None, typer.Option(metavar="WORD", help="Keep a word out of the profile.")] = None,
     require: choices.Require = None,
     forbid: choices.Forbid = None,
+    language: flags.TextLanguage = None,
+    languages: choices.Languages = None,
     strictness: choices.Strictness = None,
     threshold: choices.Threshold = None,
     levels: Annotated[int | None, typer.Option(min=1, help="A trained model's cascade levels that may match.")] = None,
@@ -54,13 +56,14 @@ def subscribe(
         parsing.refuse(context, "--from", "without --query")
     if to:
         parsing.refuse(context, "--once", "with --to")
-    if not language:
+    if not source:
         parsing.refuse(context, "--dictionary", "without --from")
     texts = _texts(paths)
     changes = choices.given(
         strictness,
         threshold,
         unlike,
+        languages,
         keywords=keyword or None,
         disabled=disable or None,
         require=require or None,
@@ -72,10 +75,11 @@ def subscribe(
     name = name or default_name("subscribe", about)
 
     async def new_profile(client: AsyncClient, existing: Json | None) -> Profile:
-        model = await client.model()
+        space = await (await client.space_models()).only(language)
         stored = (await client.subscription(existing["id"]))["profile"] if existing else {}
-        examples = texts + ([_translated(query, language, model, dictionary)] if query else [])
-        profile = revised_profile(model, examples, stored, changes, reset)
+        given = texts + ([await _translated(query, source, space, dictionary)] if query else [])
+        model, examples, chosen = await space.recipe(given, changes, language=None if given else stored.get("language"))
+        profile = revised_profile(model, examples, stored, chosen, reset)
         terminal.warn(coverage_warning(model, examples))
         display.interests(profile)
         return profile
@@ -108,12 +112,12 @@ def _texts(paths: list[Path] | None) -> list[str]:
     return [document.text for document in inputs.stream_documents(paths)] if paths else []
 
 
-def _translated(query: str, language: str | None, model: Model, dictionary: Path | None) -> str:
+async def _translated(query: str, language: str | None, space: SpaceModels, dictionary: Path | None) -> str:
     if language is None:
         return query
     from likewire.translation.translator import translate_query
 
-    translation = translate_query(query, language, model, dictionary)
+    translation = translate_query(query, language, await space.of_language("en"), dictionary)
     terminal.note(f"Translated as: {translation}")
     return translation
 

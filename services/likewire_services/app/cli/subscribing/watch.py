@@ -49,6 +49,7 @@ def watch(
     keyword: choices.Keywords = None,
     require: choices.Require = None,
     forbid: choices.Forbid = None,
+    languages: choices.Languages = None,
     strictness: choices.Strictness = None,
     threshold: choices.Threshold = None,
     reset: display.Reset = False,
@@ -75,7 +76,7 @@ def watch(
     if dry_run:
         parsing.refuse(context, "--backfill", "with --dry-run, which reads no feed")
     if dry_run and local:
-        shaping = "--unlike --keyword --require --forbid --strictness --threshold --reset"
+        shaping = "--unlike --keyword --require --forbid --languages --strictness --threshold --reset"
         parsing.refuse(context, shaping, "with --local and --dry-run, which show no profile")
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder", code="unreadable_file")
@@ -85,7 +86,13 @@ def watch(
         if path.resolve().is_relative_to(folder.resolve()) or folder.resolve().is_relative_to(path.resolve()):
             raise InputError(f"{path} overlaps the watched folder, whose files are all examples of what you want")
     chosen = choices.given(
-        strictness, threshold, unlike, keywords=keyword or None, require=require or None, forbid=forbid or None
+        strictness,
+        threshold,
+        unlike,
+        languages,
+        keywords=keyword or None,
+        require=require or None,
+        forbid=forbid or None,
     )
     scope = scope_of(folder, share or (), deny_file)
     disclosure = Disclosure(titles, preview, deny_list(deny or (), deny_file))
@@ -160,6 +167,7 @@ def _show_profile(profile: Profile) -> None:
     lines = [("unlike", _example_line(example)) for example in profile.unlike]
     lines += [("added", ", ".join(profile.options.keywords)), ("disabled", ", ".join(profile.options.disabled))]
     lines += [("required", ", ".join(profile.options.require)), ("forbidden", ", ".join(profile.options.forbid))]
+    lines += [("languages", ", ".join(profile.options.languages))]
     lines += [("right" if mark.right else "wrong", ", ".join(mark.keywords)) for mark in profile.marks]
     for label, text in lines:
         if text:
