@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from support import needs
 from support.waits import until
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 20_000
 PHONE = {"width": 360, "height": 700}
 # A name for loopback that browsers do not take for a secure origin. No other name resolves.
 PLAIN_HOST = "likewire.test"
@@ -46,6 +46,7 @@ class Visitor:
         self.page.on("console", lambda note: "Content Security Policy" in note.text and self.faults.append(note.text))
         self.notifications = self.page.get_by_role("list", name="Notifications").get_by_role("listitem")
         self.examples = self.page.get_by_role("list", name="Examples").get_by_role("listitem")
+        self.sections = self.page.get_by_role("navigation", name="Sections").get_by_role("link")
         self.titles = self.notifications.get_by_role("heading")
 
     def sign_in(self, token):
@@ -59,13 +60,13 @@ class Visitor:
     def go(self, link):
         self.page.get_by_role("link", name=link, exact=True).click()
 
-    def choose(self, files):
+    def choose(self, files, chooser="Documents"):
         """`files` maps names to contents."""
         payloads = [
             {"name": name, "mimeType": "", "buffer": content.encode() if isinstance(content, str) else content}
             for name, content in files.items()
         ]
-        self.page.locator("input[type=file]").set_input_files(payloads)
+        self.page.get_by_label(chooser, exact=True).set_input_files(payloads)
 
     def paste(self, text):
         box = self.page.get_by_role("textbox", name="Text", exact=True)
@@ -84,12 +85,26 @@ class Visitor:
         button.click()
         expect(button).to_have_attribute("aria-pressed", str(pressed).lower())
 
-    def subscribe(self):
+    def fill(self, values):
+        """`values` maps labels to what is typed or chosen."""
+        for label, value in values.items():
+            choice = self.page.get_by_role("combobox", name=label, exact=True)
+            control = choice.or_(self.page.get_by_label(label, exact=True)).first
+            control.wait_for()
+            control.select_option(label=value) if choice.count() else control.fill(value)
+
+    def subscribe(self, backfill=False):
+        if backfill:
+            self.page.get_by_label("Include what is already published").check()
         self.button("Subscribe").click()
         self.await_state("Live")
 
     def await_state(self, state):
         expect(self.page.get_by_role("status").filter(has_text=state)).to_be_visible()
+
+    def assert_fits(self):
+        """Nothing is wider than the window."""
+        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
     def until(self, condition):
         """Playwright runs its handlers only during a call."""

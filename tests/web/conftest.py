@@ -18,6 +18,8 @@ from likewire.errors import InputError
 from support import needs, toy
 from support.servers import Caller, Embedded, embedded
 
+LOOPBACK = {"webfeed_networks": "127.0.0.1", "webhook_networks": "127.0.0.1"}
+
 
 def _is_chosen(item, choice):
     setting = item.callspec.params if hasattr(item, "callspec") else {}
@@ -59,7 +61,7 @@ def upstream(request, tmp_path_factory):
         from support.cluster import cluster as launch
     else:
         launch = embedded
-    with launch(tmp_path_factory.mktemp(request.param), toy.model()) as running:
+    with launch(tmp_path_factory.mktemp(request.param), toy.model(), **LOOPBACK) as running:
         yield running
 
 

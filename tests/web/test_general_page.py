@@ -18,11 +18,6 @@ BREAD = "Knead the dough with flour and yeast, let the loaf rise, and bake the b
 MATCH = "The striker scored two goals, and the goalkeeper saved a penalty in the soccer league final."
 
 
-def subscribe_from_now(visitor):
-    visitor.page.get_by_label("Include what is already published").uncheck()
-    visitor.subscribe()
-
-
 def profile_of(user):
     (listed,) = user.call("GET", "/v1/subscriptions", 200)["items"]
     return user.call("GET", f"/v1/subscriptions/{listed['id']}", 200)["profile"]
@@ -35,7 +30,7 @@ def test_examples_give_named_interests_and_reasons_and_only_a_devices_parts_are_
     for interest in user.model.profile([VOLCANO, BREAD]).interests:
         expect(reader.page.get_by_role("heading", name=f"{interest.name} · {interest.size} example")).to_be_visible()
         expect(reader.button(interest.keywords[0])).to_be_visible()
-    subscribe_from_now(reader)
+    reader.subscribe()
     user.publish({"match": MATCH}, title="Match")
     user.publish({"eruption": ERUPTION})
     expect(reader.titles).to_contain_text(["A document on "])
@@ -55,7 +50,7 @@ def test_a_typed_phrase_alone_makes_a_subscription(visit, user):
     reader.type_phrase("Soccer league")
     expect(reader.page.get_by_label("Name", exact=True)).to_have_attribute("placeholder", re.compile("soccer"))
     expect(reader.page.locator("button.chip")).to_have_text(["soccer league"])
-    subscribe_from_now(reader)
+    reader.subscribe()
     user.publish({"bread": BREAD}, title="Bread")
     user.publish({"match": MATCH}, title="Match")
     expect(reader.titles).to_have_text(["Match"])
@@ -66,7 +61,7 @@ def test_marks_and_choices_are_shown_and_taken_back_on_another_device(visit, use
     desk = visit(user.url).sign_in(user.token)
     desk.paste(VOLCANO)
     desk.button("dawn").click()
-    subscribe_from_now(desk)
+    desk.subscribe()
     user.publish({"eruption": ERUPTION}, title="Eruption")
     user.publish({"ash": ASH}, title="Ashfall")
     expect(desk.titles).to_have_text(["Ashfall", "Eruption"])
@@ -74,13 +69,13 @@ def test_marks_and_choices_are_shown_and_taken_back_on_another_device(visit, use
     desk.mark("Ashfall", "Not this")
 
     phone = visit(user.url, viewport={"width": 360, "height": 700}).sign_in(user.token)
-    expect(phone.titles).to_have_text(["Eruption"])
-    expect(phone.button("More like this")).to_have_attribute("aria-pressed", "true")
+    expect(phone.titles).to_have_text(["Ashfall", "Eruption"])  # a mark leaves the past of a feed as it was
+    expect(phone.notifications.get_by_role("button", pressed=True)).to_have_text(["Not this", "More like this"])
     phone.go("Change")
     expect(phone.page.get_by_role("button", name="dawn", exact=True, pressed=False)).to_be_visible()
     rows = phone.page.get_by_role("list", name="Marks").get_by_role("listitem")
     expect(rows).to_contain_text(["Not this: ", "More like this: Eruption"])
-    assert phone.page.evaluate("document.documentElement.scrollWidth") <= 360
+    phone.assert_fits()
     rows.first.get_by_role("button").click()
     expect(rows).to_have_count(1)
     phone.button("Save").click()

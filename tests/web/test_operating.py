@@ -25,7 +25,7 @@ def test_a_link_to_publish_only_is_made_once_listed_kept_and_taken_back(visit, s
 
     guest = visit(space.url)
     guest.page.goto(link)
-    expect(guest.page.get_by_role("navigation", name="Sections").get_by_role("link")).to_have_text(["Publish"])
+    expect(guest.sections).to_have_text(["Publish", "Web feeds"])
     guest.button("Stay signed in on this device").click()
     expect(guest.button("Not now")).to_have_count(0)
     later = guest.context.new_page()

@@ -35,7 +35,7 @@ def boats():
 def subscribed(visitor, token):
     visitor.sign_in(token).choose(EXAMPLES)
     expect(visitor.page.get_by_role("list", name="Examples").get_by_role("listitem")).to_have_count(len(EXAMPLES))
-    visitor.subscribe()
+    visitor.subscribe(backfill=True)
     return visitor
 
 
@@ -139,9 +139,9 @@ def test_keywords_and_strictness_change_the_preview_and_are_kept(visit, space):
         profile = model.profile(examples, strictness=strictness, disabled=[word])
         count = int(profile.matches(model.encode_many(texts)).sum())
         expect(page.get_by_text(f"{count} of the last 30 documents would have matched.", exact=True)).to_be_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    visitor.assert_fits()
     page.get_by_label("Name", exact=True).fill("Boats")
-    visitor.subscribe()
+    visitor.subscribe(backfill=True)
     expect(visitor.notifications).to_have_count(count)
     stored = only_subscription(space)
     assert (stored["name"], stored["profile"]["strictness"]) == ("Boats", "strict")
@@ -297,7 +297,7 @@ def test_an_operator_sees_traffic_lag_topics_and_keywords_and_can_invite(visit, 
     operator.button("Make a sign-in link").click()
     guest = visit(space.url)
     guest.page.goto(page.get_by_label("Sign-in link for cy").input_value())
-    expect(guest.page.get_by_role("navigation", name="Sections").get_by_role("link")).to_have_text(["Feed"])
+    expect(guest.sections).to_have_text(["Feed", "Search", "Web feeds"])
 
 
 def test_signing_in_by_keyboard_then_out_leaves_nothing_and_a_revoked_token_ends_the_feed(visit, space):

@@ -2,23 +2,32 @@
 // element. The signal ends whatever the view left running.
 
 import { forget, isSignedIn, keptToken, noteOwner, signIn, signOut } from "./accounts.js";
+import { deliveryView } from "./delivery.js";
 import { action, failure, fill, h, ignoreRepeatedPresses, sentence, toast } from "./dom.js";
-import { editorView } from "./editor.js";
+import { editorView, keptSearchView } from "./editor.js";
 import { feedView } from "./feed.js";
 import { operateView } from "./operate.js";
 import { publishView } from "./publish.js";
+import { searchView } from "./search.js";
 import { Session } from "./session.js";
+import { webFeedsView } from "./webfeeds.js";
 import { welcome } from "./welcome.js";
 
 const SECTIONS = [
   { name: "feed", label: "Feed", role: "subscriber" },
+  { name: "search", label: "Search", role: "subscriber" },
   { name: "publish", label: "Publish", role: "publisher" },
+  { name: "webfeeds", label: "Web feeds" },
   { name: "operate", label: "Operate", role: "operator" },
 ];
 const VIEWS = new Map([
   ["feed", { section: "feed", view: feedView }],
   ["new", { section: "feed", view: editorView }],
   ["edit", { section: "feed", view: editorView }],
+  ["delivery", { section: "feed", view: deliveryView }],
+  ["search", { section: "search", view: searchView }],
+  ["keep", { section: "search", view: keptSearchView }],
+  ["webfeeds", { section: "webfeeds", view: webFeedsView }],
   ["publish", { section: "publish", view: publishView }],
   ["operate", { section: "operate", view: operateView }],
 ]);
@@ -40,7 +49,7 @@ function leaveView() {
 
 async function show() {
   const signal = leaveView();
-  const allowed = SECTIONS.filter(({ role }) => session.may(role));
+  const allowed = SECTIONS.filter(({ role }) => !role || session.may(role));
   const [, name, id] = location.hash.match(/^#\/(\w+)(?:\/(\w+))?$/) ?? [];
   const known = allowed.some((each) => each.name === VIEWS.get(name)?.section);
   const { section, view } = VIEWS.get(known ? name : allowed[0].name);

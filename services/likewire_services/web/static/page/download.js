@@ -35,14 +35,16 @@ async function fetchShared(session, { publisher, document, source }, progress) {
   return { bytes, ending: first.ending ?? "" };
 }
 
-/** The name is someone else's choice, so only its words are used. The type keeps a browser from showing the file. */
-function save(bytes, name, ending) {
-  const stem = [...(name.match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["document"]).join("-")].slice(0, NAME_CHARACTERS).join("");
+/** The type keeps a browser from showing the file. */
+export function saveFile(bytes, name) {
   const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
-  h("a", { href, download: stem + ending }).click();
+  h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
-  return stem + ending;
 }
+
+/** The name is someone else's choice, so only its words are used. */
+const stemOf = (name) =>
+  [...(name.match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["document"]).join("-")].slice(0, NAME_CHARACTERS).join("");
 
 export function downloadButton(session, item, name) {
   const button = action(".small", "Download", async () => {
@@ -50,7 +52,8 @@ export function downloadButton(session, item, name) {
       button.textContent = "Asking its owner…";
       const progress = (share) => (button.textContent = `${Math.floor(100 * share)}%`);
       const { bytes, ending } = await fetchShared(session, item, progress);
-      toast(`Downloaded ${save(bytes, name, ending)}.`);
+      saveFile(bytes, stemOf(name) + ending);
+      toast(`Downloaded ${stemOf(name)}${ending}.`);
     } finally {
       button.textContent = "Download";
     }

@@ -1,14 +1,17 @@
 // Making or changing a subscription: examples, keywords, marks, and strictness with a preview.
 
-import { NAME_CHARACTERS, SENT_EXAMPLES } from "../encoder/limits.js";
-import { action, check, counted, failure, field, fill, h, number, restored, sentence, toast } from "./dom.js";
-import { intake } from "./intake.js";
+import { NAME_CHARACTERS } from "../encoder/limits.js";
+import { testOutcome } from "./delivery.js";
+import { action, counted, failure, field, fill, h, number, sentence } from "./dom.js";
+import { Examples } from "./examples.js";
 import { Keywords } from "./keywords.js";
 import { Marks, marksCard } from "./marks.js";
 import { heading, reason } from "./notification.js";
 import { NewRecipe, StoredRecipe } from "./recipes.js";
+import { Sources } from "./sources.js";
 import { Feed } from "./stream.js";
 import { forgetSubscriptions, nameOf } from "./subscriptions.js";
+import { TargetForm } from "./target.js";
 import { pause } from "./waiting.js";
 
 const DEBOUNCE_SECONDS = 0.15;
@@ -23,9 +26,10 @@ const STRICTNESS = {
 const step = (title, ...content) => h("section.card.stack", h("h2", title), content);
 
 class Editor {
-  #documents = h("ul.documents.divided", { "aria-label": "Examples" });
+  #examples;
   #keywords;
-  #intake;
+  #sources; // these two are a new subscription's
+  #target;
   #preview = h("div.stack", { "aria-live": "polite" });
   #name = h("input", { maxlength: NAME_CHARACTERS.most });
   #building = new AbortController();
@@ -33,11 +37,15 @@ class Editor {
   constructor(session, signal, { recipe, marks, seen }) {
     const { subscription } = recipe;
     Object.assign(this, { session, signal, subscription, recipe, marks, seen });
-    const changed = (change) => this.#refresh(change);
+    const change = (fields) => this.#refresh(fields);
     const typed = () => this.#enableSaving();
-    const take = (found, model) => this.#add(found, model);
-    this.#keywords = new Keywords(session, recipe, changed, typed);
-    this.#intake = intake(session, signal, { take, changed, typed, command: "subscribe" });
+    if (!subscription) {
+      this.#sources = new Sources(session, signal, () => this.#refresh());
+      this.#target = new TargetForm();
+    }
+    const takeOpml = this.#sources?.takeOpml;
+    this.#keywords = new Keywords(session, recipe, change, typed);
+    this.#examples = new Examples(session, signal, recipe, { change, typed, takeOpml, command: "subscribe" });
     this.#name.value = subscription?.name ?? "";
     session.addEventListener("model", () => this.#refresh(), { signal });
     marks?.addEventListener("change", () => this.#refresh());
@@ -47,7 +55,6 @@ class Editor {
   render() {
     const { recipe, subscription, marks, seen } = this;
     this.saveButton = action(".primary", subscription ? "Save" : "Subscribe", () => this.#save(), { type: "submit" });
-    this.backfill = h("input", { type: "checkbox", checked: true });
     this.#refresh();
     return h(
       "div.stack",
@@ -58,6 +65,7 @@ class Editor {
           `It was made elsewhere, from ${counted(recipe.texts.length + recipe.unlisted, "example")}. ` +
             `The server keeps the ${number(recipe.texts.length)} below, and works out any change from them.`,
         ),
+      this.#sources?.element,
       h(
         "div.columns",
         h(
@@ -70,8 +78,7 @@ class Editor {
               "Examples say more than a phrase, and about five for each subject work well. " +
                 "Their text stays in this browser. The server is sent each one’s keywords, with counts.",
             ),
-            this.#intake.element,
-            this.#documents,
+            this.#examples.element,
           ),
           marks !== undefined && marksCard(marks, seen),
         ),
@@ -79,12 +86,13 @@ class Editor {
           "div.stack",
           step("2. Check the keywords", this.#keywords.element),
           step("3. Choose how strict", this.#strictness(), this.#preview),
+          this.#target && step("4. Choose where alerts go", this.#target.element),
         ),
       ),
       h(
         "form.card.saving",
         field("Name", this.#name),
-        !subscription && check("Include what is already published", this.backfill),
+        this.#sources?.backfill,
         h(
           "div.row",
           this.saveButton,
@@ -98,21 +106,6 @@ class Editor {
     );
   }
 
-  #add({ title, text }, model) {
-    const { texts } = this.recipe;
-    if (texts.some((entry) => entry.text === text)) return;
-    if (texts.length >= SENT_EXAMPLES.most) {
-      throw Object.assign(new Error(`this page takes no more than ${SENT_EXAMPLES.most} examples, so this and what follows are left out`), {
-        code: "needs_command",
-      });
-    }
-    const example = model.example(text);
-    if (!Object.keys(example.keywords).length) {
-      throw new Error(`the model knows none of its words (its language is “${model.language}”)`);
-    }
-    texts.push({ title, text, example, model: model.id });
-  }
-
   #strictness() {
     const { strictness } = this.recipe;
     const meaning = h("p.hint", STRICTNESS[strictness] ?? `The threshold is set to ${strictness}.`);
@@ -124,7 +117,7 @@ class Editor {
       const input = h("input.unseen", {
         type: "radio",
         name: "strictness",
-        checked: value === this.recipe.strictness,
+        checked: value === strictness,
         onchange,
       });
       return h("label", input, sentence(value).slice(0, -1));
@@ -134,38 +127,6 @@ class Editor {
       h("fieldset.segments", { "aria-label": "Strictness" }, Object.keys(STRICTNESS).map(choice)),
       meaning,
     );
-  }
-
-  #showDocuments() {
-    const row = (list) => (entry, place) => {
-      const words = Object.keys(entry.example.keywords);
-      const onclick = () => {
-        this.#refresh({ [list]: this.recipe[list].filter((each) => each !== entry) });
-        toast("Removed.", () => {
-          this.#refresh({ [list]: restored(this.recipe[list], entry, place) });
-        });
-      };
-      return h(
-        "li.row.unbroken",
-        h(
-          "details.grow",
-          h(
-            "summary",
-            list === "unlike" && h("b", "Not: "),
-            h("bdi", entry.title),
-            " ",
-            h("span.hint", `· ${counted(words.length, "keyword")}`),
-          ),
-          h("p.hint", words.join(", ")),
-        ),
-        h(
-          "button.small.quiet",
-          { type: "button", "aria-label": `Remove ${entry.title}`, "data-key": `${list}/${place}`, onclick },
-          "Remove",
-        ),
-      );
-    };
-    fill(this.#documents, this.recipe.texts.map(row("texts")), this.recipe.unlike.map(row("unlike")));
   }
 
   #showPreview({ items, scanned }) {
@@ -191,7 +152,7 @@ class Editor {
   }
 
   #enableSaving() {
-    this.saveButton.disabled = this.#empty && !this.#intake.pending && !this.#keywords.pending;
+    this.saveButton.disabled = this.#empty && !this.#examples.intake.pending && !this.#keywords.pending;
   }
 
   /** Applies a change, and has the server build the profile and try it. A later change cancels this. */
@@ -203,13 +164,13 @@ class Editor {
     const empty = this.#empty;
     if (empty) this.#keywords.interests = [];
     this.#enableSaving();
-    this.#showDocuments();
+    this.#examples.show();
     this.#keywords.show();
     this.#preview.classList.toggle("stale", !empty);
     if (empty) return fill(this.#preview, h("p.hint", "Recent documents that would have matched appear here."));
     try {
       await pause(DEBOUNCE_SECONDS, signal);
-      await this.#followModel();
+      await this.#examples.update();
       const { profile, interests, subject } = await recipe.build(signal);
       this.#keywords.interests = interests;
       this.#name.placeholder = subject;
@@ -222,24 +183,17 @@ class Editor {
     if (!signal.aborted) this.#preview.classList.remove("stale");
   }
 
-  /** An example means something to any model, but one made from its text by the active model means more. */
-  async #followModel() {
-    const model = await this.session.model();
-    // Only a trained model takes these, and the profile may have been made under one.
-    if (!model.trained) Object.assign(this.recipe, { levels: null, extend: null });
-    const outdated = this.recipe.texts.filter((entry) => entry.text && entry.model !== model.id);
-    for (const entry of outdated) Object.assign(entry, { example: model.example(entry.text), model: model.id });
-    if (outdated.length) this.#showDocuments();
-  }
-
   async #save() {
+    const { session } = this;
+    const deliver = this.#target?.value();
     await this.#keywords.settle();
-    await this.#intake.settle();
-    await this.#followModel();
-    const id = await this.recipe.save(this.#name.value.trim() || null, this.backfill.checked ? "earliest" : "now");
-    forgetSubscriptions(this.session);
-    if (!this.subscription) this.session.drafts.delete("recipe");
-    location.hash = `#/feed/${id}`;
+    await this.#examples.intake.settle();
+    await this.#sources?.settle();
+    await this.#examples.update();
+    const saved = await this.recipe.save({ name: this.#name.value.trim() || null, since: this.#sources?.since, deliver });
+    forgetSubscriptions(session);
+    if (deliver) session.drafts.set("test", testOutcome(session, saved));
+    location.hash = `#/feed/${saved.id}`;
   }
 
   async #delete() {
@@ -257,6 +211,9 @@ export async function editorView(session, signal, id) {
     const marks = new Marks(session, id, recipe.subscription.profile);
     return new Editor(session, signal, { recipe, marks, seen: feed.entries }).render();
   }
-  if (!session.drafts.has("recipe")) session.drafts.set("recipe", new NewRecipe(session));
-  return new Editor(session, signal, { recipe: session.drafts.get("recipe") }).render();
+  return new Editor(session, signal, { recipe: NewRecipe.draft(session, "recipe") }).render();
+}
+
+export async function keptSearchView(session, signal) {
+  return new Editor(session, signal, { recipe: NewRecipe.draft(session, "search") }).render();
 }

@@ -3,6 +3,7 @@
 import { counted, failure, fill, h } from "./dom.js";
 import { downloadButton } from "./download.js";
 import { editorView } from "./editor.js";
+import { failureNotices } from "./failures.js";
 import { markButtons, Marks, showMark } from "./marks.js";
 import { byline, heading, reason, titleOf, webUrl } from "./notification.js";
 import { Feed } from "./stream.js";
@@ -41,8 +42,8 @@ function nothingYet(session) {
         "p",
         "To try it, ",
         h("a", { href: "#/publish" }, "publish a document"),
-        ", or follow a news feed with ",
-        h("code", "likewire publish --feed URL"),
+        ", or ",
+        h("a", { href: "#/webfeeds" }, "follow web feeds"),
         ".",
       ),
   );
@@ -132,9 +133,14 @@ async function liveFeed(session, signal, id, title) {
     fill(fault, failure(error.status === 404 ? new Error("this subscription has been deleted") : error));
   });
   const change = h("a.button.small", { href: `#/edit/${feed.id}` }, "Change");
+  const delivery = h("a.button.small", { href: `#/delivery/${feed.id}` }, "Delivery");
+  const test = session.drafts.get("test");
+  session.drafts.delete("test");
   return h(
     "section.stack",
-    h("div.row", title, state, change),
+    h("div.row", title, state, delivery, change),
+    test,
+    failureNotices(session, signal),
     fault,
     empty,
     unknown,

@@ -3,6 +3,7 @@
 import { oneLine } from "../files/markup.js";
 import { droppedFiles, readFile } from "../files/read.js";
 import { action, counted, failure, fill, h, sentence } from "./dom.js";
+import { isOpml } from "./following.js";
 import { pause } from "./waiting.js";
 
 const MOST_REFUSALS = 20;
@@ -30,12 +31,13 @@ export function shortened(text, most) {
 
 /**
  * `take(document, model)` is called for each document, and may throw to refuse it. `changed()` follows each batch.
- * `typed()` follows each change of `pending`. `command` is the one that does the same from a terminal.
+ * `typed()` follows each change of `pending`. `command` is the one that does the same from a terminal. `takeOpml(file)`
+ * is given the lists of web feeds among the files, if it is there.
  *
  * Gives {element, pending, settle}. `pending` says that files are being read, or that text is typed and not added.
  * `settle()` waits for the first and adds the second, and throws if any of that was refused.
  */
-export function intake(session, signal, { take, changed, typed, command }) {
+export function intake(session, signal, { take, changed, typed, command, takeOpml }) {
   const progress = h("p.hint", { role: "status" });
   const refusals = h("div.stack.tight");
   const running = new Set();
@@ -84,6 +86,10 @@ export function intake(session, signal, { take, changed, typed, command }) {
     progress.textContent = `Reading ${file.name}…`;
     await pause(0);
     try {
+      if (isOpml(file)) {
+        if (!takeOpml) throw new Error("it lists web feeds: import it under “Web feeds”");
+        return await takeOpml(file);
+      }
       for (const [place, found] of (await readFile(file, encoding)).entries()) {
         if (place % TAKEN_AT_ONCE === TAKEN_AT_ONCE - 1) await pause(0);
         if (!full) tryTake(found, model, file);
@@ -125,7 +131,7 @@ export function intake(session, signal, { take, changed, typed, command }) {
       for (const file of await files) if (!full) await takeFile(file, model);
     });
 
-  const chooser = h("input", { type: "file", multiple: true, hidden: true });
+  const chooser = h("input", { type: "file", multiple: true, hidden: true, "aria-label": "Documents" });
   chooser.addEventListener("change", () => {
     takeFiles([...chooser.files]);
     chooser.value = "";

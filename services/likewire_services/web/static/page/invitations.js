@@ -2,17 +2,9 @@
 
 import { NAME_CHARACTERS } from "../encoder/limits.js";
 import { action, check, failure, field, fill, h, time, toast } from "./dom.js";
+import { loopbackWarning } from "./loopback.js";
 
-const LOOPBACK = /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost)$/;
 const ROLES = { subscriber: "subscribes", publisher: "publishes", operator: "operates" };
-
-const loopbackWarning = () =>
-  h(
-    "p.notice",
-    `This link holds ${location.hostname}, so it works only on this computer. For others, let the server listen with `,
-    h("code", "likewire serve --host 0.0.0.0"),
-    ", and put this computer’s name or address in the link.",
-  );
 
 class Invitations {
   #name = h("input", { required: true, maxlength: NAME_CHARACTERS.most });
@@ -72,7 +64,7 @@ class Invitations {
       this.#result,
       field(`Sign-in link for ${json.principal}`, link),
       h("p.hint", "It is shown this once, and works until you take it back."),
-      LOOPBACK.test(location.hostname) && loopbackWarning(),
+      loopbackWarning("link"),
     );
     link.select();
     toast("The link is ready to copy.", () => this.#revoke(id));

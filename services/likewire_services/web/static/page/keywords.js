@@ -4,7 +4,7 @@ import { tokens } from "../encoder/index.js";
 import { action, counted, fill, h, keywordSwitch } from "./dom.js";
 
 const FIRST_KEYWORDS = 14;
-const LONGEST_KEYWORD = 100;
+export const LONGEST_KEYWORD = 100;
 const HINTS = {
   none: "The interests found in your examples appear here, with their keywords.",
   some: "Press a keyword to switch it off. It then has no part in your profile.",
@@ -12,6 +12,14 @@ const HINTS = {
 
 export const toggled = (list, word) => (list.includes(word) ? list.filter((each) => each !== word) : [...list, word]);
 const group = (title, ...content) => h("div.stack.tight", h("h3", title), h("div.chips", content));
+
+/** What was typed, as a profile has it. Throws if it means nothing to the model. */
+export async function checkedKeyword(session, typed) {
+  const word = typed.trim().toLowerCase();
+  const model = await session.model();
+  if (!Object.keys(model.example(word).keywords).length) throw new Error(`the model has no keyword for “${word}”`);
+  return word;
+}
 
 export class Keywords {
   interests = [];
@@ -86,9 +94,7 @@ export class Keywords {
   }
 
   async #add() {
-    const word = this.#input.value.trim().toLowerCase();
-    const model = await this.session.model();
-    if (!Object.keys(model.example(word).keywords).length) throw new Error(`the model has no keyword for “${word}”`);
+    const word = await checkedKeyword(this.session, this.#input.value);
     const { keywords, disabled } = this.recipe;
     this.#input.value = "";
     this.change({ keywords: [...new Set([...keywords, word])], disabled: disabled.filter((each) => each !== word) });

@@ -3,6 +3,7 @@
 import { chips, h, lastNames, time, topicName } from "./dom.js";
 
 const NAMING_KEYWORDS = 3;
+const COLLECTOR = "webfeeds"; // the publisher of what web feeds bring, whose source is the feed
 
 /** The URL if it is an absolute http or https one, else null. */
 export function webUrl(text) {
@@ -33,7 +34,8 @@ export function heading(tag, item) {
 /** Who published it and when. With no title and no link, its id is all that a reader has to ask for it by. */
 export function byline(item) {
   const host = webUrl(item.url)?.host;
-  const facts = [item.publisher, item.source, host, !item.title && !host && item.document].filter(Boolean);
+  const publisher = item.publisher !== COLLECTOR && item.publisher;
+  const facts = [publisher, item.source, host, !item.title && !host && item.document].filter(Boolean);
   return h(
     "p.hint",
     facts.map((fact) => [h("bdi", fact), " · "]),
@@ -41,7 +43,7 @@ export function byline(item) {
   );
 }
 
-export function reason({ interest, keywords, added, topics, stream }) {
+export function reason({ interest, keywords, added, topics, stream }, verb = "Matches") {
   const about = topics.length > 0 && [
     stream ? " · in the topic " : " · about ",
     h("bdi", { title: topics.map(topicName).join("\n") }, lastNames(topics)),
@@ -49,7 +51,7 @@ export function reason({ interest, keywords, added, topics, stream }) {
   const own = keywords.filter((word) => !added.includes(word));
   return h(
     "div.stack.tight",
-    h("p.hint", "Matches ", h("b", h("bdi", interest)), about),
+    h("p.hint", `${verb} `, h("b", h("bdi", interest)), about),
     own.length + added.length > 0 &&
       h(
         "p.chips",

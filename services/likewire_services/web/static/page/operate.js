@@ -1,6 +1,7 @@
 // The operator's view: traffic, the services' lag, the topics with their keyword lists, and sign-in links.
 
 import { counted, failure, fill, h, number, table } from "./dom.js";
+import { failureNotices } from "./failures.js";
 import { invitationCards } from "./invitations.js";
 import { topicCards } from "./topics.js";
 import { every } from "./waiting.js";
@@ -90,6 +91,7 @@ export async function operateView(session, signal) {
     "div.stack",
     h("h1", `The space “${session.me.space}”`),
     fault,
+    failureNotices(session, signal, { ofSpace: true }),
     status,
     topicCards(session, signal),
     invitationCards(session, signal),

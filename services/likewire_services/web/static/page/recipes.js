@@ -2,7 +2,7 @@
 // server's profile holds it. The browser that added the examples also keeps them, since the server has only a sample
 // and no titles. An entry is {title, example}, with `text` until it is saved.
 //
-// `NewRecipe` and `StoredRecipe` have the same methods: `build` tries the recipe, and `save` gives the subscription's id.
+// `NewRecipe` and `StoredRecipe` have the same methods: `build` tries the recipe, and `save` gives the subscription.
 
 import { randomHex, utf8 } from "../encoder/bytes.js";
 import { SENT_EXAMPLES } from "../encoder/limits.js";
@@ -11,7 +11,8 @@ import { sha256 } from "../encoder/sha256.js";
 const MOST_UNLIKE = 48; // the server uses no more
 const CHOICES = ["strictness", "keywords", "disabled"];
 
-const examplesOf = (entries) => entries.map(({ example }) => example);
+const usable = (entries) => entries.filter(({ example }) => Object.keys(example.keywords).length);
+const examplesOf = (entries) => usable(entries).map(({ example }) => example);
 const hashOf = (value) => sha256(utf8(JSON.stringify(value)));
 const differ = (a, b) => JSON.stringify(a) !== JSON.stringify(b);
 
@@ -40,7 +41,7 @@ const isCurrent = (kept, profile) => [fingerprint(profile), hashOf(fieldsOf(prof
 
 async function keepExamples(session, id, { texts, unlike }) {
   const { profile } = await session.call("GET", `subscriptions/${id}`);
-  const recipe = { texts: texts.map(({ title, example }) => ({ title, example })), unlike };
+  const recipe = { texts: usable(texts).map(({ title, example }) => ({ title, example })), unlike };
   await session.store.put(`recipe/${id}`, { recipe, fingerprint: fingerprint(profile) });
 }
 
@@ -52,21 +53,33 @@ export class NewRecipe {
   disabled = [];
   #draft = randomHex(16);
 
-  constructor(session) {
-    this.session = session;
+  /** The unfinished recipe of this name, which outlives a change of view. */
+  static draft(session, name) {
+    if (!session.drafts.has(name)) session.drafts.set(name, new NewRecipe(session, name));
+    return session.drafts.get(name);
+  }
+
+  constructor(session, draftName) {
+    Object.assign(this, { session, draftName });
+  }
+
+  search(limit, signal) {
+    return this.session.call("POST", "searches", { json: { ...requestOf(this), limit }, signal });
   }
 
   build(signal) {
     return this.session.call("POST", "profiles", { json: requestOf(this), signal });
   }
 
-  async save(name, since) {
-    const json = { ...requestOf(this), name, since };
+  /** With no `since`, the server chooses where the feed begins. */
+  async save({ name, since, deliver }) {
+    const json = { ...requestOf(this), name, since, deliver };
     // A retry makes no second subscription, but a draft that was changed meanwhile is not taken for a retry.
     const headers = { "Idempotency-Key": hashOf([this.#draft, json]) };
-    const { id } = await this.session.call("POST", "subscriptions", { json, headers });
-    await keepExamples(this.session, id, this);
-    return id;
+    const subscription = await this.session.call("POST", "subscriptions", { json, headers });
+    await keepExamples(this.session, subscription.id, this);
+    this.session.drafts.delete(this.draftName);
+    return subscription;
   }
 }
 
@@ -115,13 +128,13 @@ export class StoredRecipe {
       : this.session.call("POST", `${this.#path}/profile`, { json: this.#changes(), signal });
   }
 
-  async save(name) {
+  async save({ name }) {
     const { session, subscription } = this;
     const changes = this.#changes();
     const renaming = name === subscription.name ? {} : { name };
     if (Object.keys(changes).length) await this.#saveProfile(changes, renaming);
     else if ("name" in renaming) await session.call("PATCH", this.#path, { json: renaming });
-    return subscription.id;
+    return subscription;
   }
 
   async #saveProfile(changes, renaming) {

@@ -69,7 +69,8 @@ export class Session extends EventTarget {
     });
     this.#ended.signal.throwIfAborted();
     // A model's parts may come from the browser's cache, with the header of long ago.
-    if (!path.startsWith("models/")) this.#noteActive(answer.headers.get("Likewire-Model"));
+    // In a cluster, both the gateway and the service behind it may name the model.
+    if (!path.startsWith("models/")) this.#noteActive(answer.headers.get("Likewire-Model")?.split(",")[0]);
     if (answer.ok) return answer;
     if (answer.status === 401) this.dispatchEvent(new Event("revoked"));
     const refusal = new Refused(answer.status, await answer.json().catch(() => ({})));
