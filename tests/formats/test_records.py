@@ -6,7 +6,7 @@ from contextlib import closing
 import msgpack
 
 from likewire.messages.backup import read_backup
-from likewire.messages.control import Checkpoint, DeadLetter, ModelEntry, ModelPiece, Subscription, Token
+from likewire.messages.control import Checkpoint, DeadLetter, ModelEntry, ModelPiece, ReadPosition, Subscription, Token
 from likewire.messages.matches import Matched, VersionEntry
 from likewire.messages.records import STAMPED_FORMAT, Staged, Submission
 from likewire.messages.streams import Renewal, StreamEntry
@@ -35,6 +35,7 @@ KINDS = {
     "streams": StreamEntry,
     "renewals": Renewal,
     "deliveries": Checkpoint,
+    "read-positions": ReadPosition,
     "dead-letters": DeadLetter,
     "replicas": ReplicaReport,
     "transfers": Relayed,

@@ -84,6 +84,7 @@ def _populate(server: Embedded, pks: Model) -> dict:
     feeds = {"ann": ann.feed(subscription), "club": club.feed(baking)}
     assert [item["document"] for item in feeds["ann"]] == ["plain", "described", "revised", "as-text"]
     assert [item["document"] for item in feeds["club"]] == ["loaf"]
+    ann.call("PUT", f"/v1/subscriptions/{subscription}/read", 204, json={"cursor": feeds["ann"][0]["cursor"]})
     return {
         "texts": TEXTS,
         "tokens": {"pier": pier.token, "ann": ann.token, "club": club.token, "revoked": bob["token"]},

@@ -9,7 +9,16 @@ from typing import Any, TypeVar
 from fastapi import APIRouter
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 
-from likewire.messages.control import Checkpoint, DeadLetter, Keyed, ModelEntry, ModelPiece, Subscription, Token
+from likewire.messages.control import (
+    Checkpoint,
+    DeadLetter,
+    Keyed,
+    ModelEntry,
+    ModelPiece,
+    ReadPosition,
+    Subscription,
+    Token,
+)
 from likewire.messages.matches import VersionEntry
 from likewire.messages.selection import Selection
 from likewire.messages.streams import StreamEntry
@@ -20,6 +29,7 @@ from likewire_services.collector.service import Collector
 from likewire_services.document_extension.service import DocumentExtension
 from likewire_services.gateway import (
     atom_keys,
+    inbox,
     marks,
     operations,
     published,
@@ -31,6 +41,7 @@ from likewire_services.gateway import (
     webfeeds,
 )
 from likewire_services.gateway.forwarding import Forward
+from likewire_services.gateway.read_positions import ReadPositions
 from likewire_services.gateway.relay import TransferRelay
 from likewire_services.gateway.service import Gateway
 from likewire_services.gateway.shared_logs import SharedLogs
@@ -42,7 +53,7 @@ from likewire_services.keyword_repository import routes as model_routes
 from likewire_services.keyword_repository.model_store import ModelStore
 from likewire_services.keyword_repository.service import KeywordRepository
 from likewire_services.notifier import routes as feed_routes
-from likewire_services.notifier import sockets
+from likewire_services.notifier import sockets, withdrawals
 from likewire_services.notifier.atom import routes as atom_routes
 from likewire_services.notifier.pushing import routes as delivery_routes
 from likewire_services.notifier.service import Notifier
@@ -76,13 +87,14 @@ ROUTERS: dict[str, list[APIRouter]] = {
         searches.router,
         subscriptions.router,
         marks.router,
+        inbox.router,
         atom_keys.router,
         tokens.router,
         transfers.router,
         webfeeds.router,
         operations.router,
     ],
-    "notifier": [feed_routes.router, sockets.router, delivery_routes.router, atom_routes.router],
+    "notifier": [feed_routes.router, withdrawals.router, sockets.router, delivery_routes.router, atom_routes.router],
     "keyword-repository": [
         model_routes.router,
         stream_routes.router,
@@ -189,6 +201,7 @@ class _Builder:
             relay,
             SharedLogs(self.settings, self.models, Stamper(self.streams, self.logs[log.RENEWALS]), self.selection),
             self.webfeeds,
+            ReadPositions(self.table(log.READ_POSITIONS, ReadPosition, on_disk=True), self.subscriptions),
         )
 
     @cached_property

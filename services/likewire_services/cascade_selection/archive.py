@@ -10,6 +10,7 @@ import heapq
 import math
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -34,6 +35,7 @@ from likewire_services.cascade_selection.archive_file import (
     unpack_states,
 )
 from likewire_services.cascade_selection.batches import ArchivedBatch
+from likewire_services.cascade_selection.dead_documents import DeadDocuments
 from likewire_services.cascade_selection.index import Index, Words
 from likewire_services.cascade_selection.revisions import DocumentState, EntryKind, resolve_revision
 from likewire_services.cascade_selection.states import arriving_states, keys_of
@@ -115,6 +117,10 @@ class Archive:
         last = "SELECT space, partition, max(origin) FROM batches INDEXED BY by_space WHERE code_bytes GROUP BY 1, 2"
         for space, partition, origin in self._database.execute(last).fetchall():
             self._note_end(space, partition, origin)
+        self.dead = DeadDocuments()
+        thinned = "SELECT space, partition, origin, size, live FROM batches WHERE code_bytes AND instr(live, ?)"
+        for space, partition, origin, size, live in self._database.execute(thinned, (bytes([DEAD]),)):
+            self.dead.add(space, partition, (origin * STRIDE + np.flatnonzero(~unpack_live(live, size))).tolist())
         self._index = Index(self.home / "index", self._oldest(), self._end())
         self._refill_index()
 
@@ -234,9 +240,10 @@ class Archive:
         return state, current.kind == EntryKind.WITHDRAWAL
 
     def _set_dead(self, number: int, item: int) -> None:
-        query = "SELECT partition, origin FROM batches WHERE number = ?"
-        for place in self._database.execute(query, (number,)).fetchall():
-            self._opened.pop(place, None)
+        query = "SELECT space, partition, origin FROM batches WHERE number = ?"
+        for space, partition, origin in self._database.execute(query, (number,)).fetchall():
+            self._opened.pop((partition, origin), None)
+            self.dead.add(space, partition, [origin * STRIDE + item])
             with self._database.blobopen("batches", "live", number) as live:
                 live[item] = DEAD
 
@@ -292,6 +299,9 @@ class Archive:
                 self.size -= head.size
                 self._opened.pop((head.partition, head.origin), None)
         self._index.forget(self._oldest())
+        oldest = self.oldest()
+        for space in {head.space for head in expired}:
+            self.dead.forget(space, oldest)
         scrub(self._database)
 
     # Reading
@@ -369,6 +379,22 @@ class Archive:
                     self._opened[partition, origin] = batch
         return batch
 
+    def time_of(self, partition: int, origin: int) -> int:
+        """When that batch was published; 0 if it has expired."""
+        with self.monitor:
+            return self._one("SELECT at FROM batches WHERE partition = ? AND origin = ?", partition, origin)
+
+    def withdrawals(self, space: str, after: Positions) -> Iterator[ArchivedBatch]:
+        """The batches of withdrawals past those positions. Their items are those that took effect."""
+        query = "SELECT number, size, data FROM batches INDEXED BY by_space JOIN states USING (number)"
+        query += " WHERE space = ? AND partition = ? AND origin >= ? AND NOT code_bytes ORDER BY origin"
+        for partition, start in enumerate(after):
+            with self.monitor, closing(self._database.execute(query, (space, partition, start // STRIDE))) as rows:
+                for number, size, states in rows:
+                    items = np.flatnonzero(unpack_states(states, size)["kind"] == EntryKind.WITHDRAWAL)
+                    if len(items) and (batch := self._open(number)):
+                        yield replace(batch, items=items)
+
     def code_of(self, space: str, key: bytes) -> tuple[str, bytes] | None:
         """The model and code of the space's live document with this key."""
         with self.monitor:
@@ -416,11 +442,14 @@ class Archive:
         with self.monitor:
             return bool(self._one("SELECT 1 FROM batches WHERE space = ? AND stream = ? LIMIT 1", space, stream))
 
-    def newest(self, space: str, documents: int, batches: int = 50_000) -> list[BatchHeader]:
-        """The space's last batches, newest first, within both bounds."""
+    def newest(
+        self, space: str, documents: int, batches: int = 50_000, between: tuple[Positions, Positions] | None = None
+    ) -> list[BatchHeader]:
+        """The space's last batches, of all or of those between two positions, newest first, within both bounds."""
         found = []
+        after, horizon = between or ((0,) * len(self.positions), self.positions)
         with self.monitor, ExitStack() as readers:
-            heads = self._heads(readers, space, (0,) * len(self.positions), self.positions, backwards=True)
+            heads = self._heads(readers, space, after, horizon, backwards=True)
             for head in islice(heads, batches):
                 if documents <= 0:
                     break

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from cachetools import LRUCache
 
 from likewire.errors import Unavailable
 from likewire.messages.control import Subscription
@@ -13,15 +12,16 @@ from likewire.messages.selection import Match, Selected
 from likewire_services.cascade_selection.archive import Archive
 from likewire_services.cascade_selection.batches import ArchivedBatch, positions_through
 from likewire_services.cascade_selection.binding import MOST_STREAMS, Binder, ProfileSet
+from likewire_services.cascade_selection.dead_documents import MOST_PARTITIONS
 from likewire_services.cascade_selection.match_store import MatchStore
 from likewire_services.cascade_selection.passes import Found
+from likewire_services.cascade_selection.profile_sets import ProfileSets
 from likewire_services.cascade_selection.versions import History, Version, Versions
 from likewire_services.runtime.scheduler import TURN_SECONDS, Scheduler, Share, reading
 
 _STEP_DOCUMENTS = 8192
 _CALL_SECONDS = 0.5
 _KEPT_PROFILES = 1024  # enough for those who are paging
-_MOST_PARTITIONS = 256
 
 
 class _Step(NamedTuple):
@@ -39,7 +39,7 @@ def open_matches(archive: Archive, scheduler: Scheduler, matches: MatchArray) ->
     deadline = scheduler.clock() + TURN_SECONDS
     origins, items = np.divmod(matches["position"], STRIDE)
     keys, firsts, key_of = np.unique(
-        origins * _MOST_PARTITIONS + matches["partition"], return_index=True, return_inverse=True
+        origins * MOST_PARTITIONS + matches["partition"], return_index=True, return_inverse=True
     )
     batches: list[ArchivedBatch] = []
     numbers = np.full(len(keys), -1)
@@ -50,7 +50,7 @@ def open_matches(archive: Archive, scheduler: Scheduler, matches: MatchArray) ->
         if batches and (len(streams) > MOST_STREAMS or scheduler.clock() > deadline):
             taken = int(firsts[place])
             break
-        if batch := archive.open_at(key % _MOST_PARTITIONS, key // _MOST_PARTITIONS):
+        if batch := archive.open_at(key % MOST_PARTITIONS, key // MOST_PARTITIONS):
             numbers[place] = len(batches)
             batches.append(batch)
             streams.add(batch.stream)
@@ -67,20 +67,13 @@ class FeedReading:
         self._archive = archive
         self._store = store
         self._versions = versions
-        self._binder = binder
         self._scheduler = binder.scheduler
-        self._bound: LRUCache[int, ProfileSet] = LRUCache(_KEPT_PROFILES)  # of one version each
-        binder.streams.on_eviction.append(self._forget_stream)
-
-    def _forget_stream(self, stream: str) -> None:
-        for profiles in self._bound.values():
-            profiles.forget_stream(stream)
+        self._bound = ProfileSets(binder, _KEPT_PROFILES)  # of one version each
 
     def _profile(self, version: Version, share: Share) -> ProfileSet:
-        if version.number not in self._bound:
-            self._bound[version.number] = ProfileSet(self._binder, share)
-            self._bound[version.number].add(version)
-        return self._bound[version.number]
+        profiles = self._bound.get(version.number, share)
+        profiles.add(version)
+        return profiles
 
     async def read(self, subscription: Subscription, after: Positions, limit: int) -> Selected:
         space = subscription.space

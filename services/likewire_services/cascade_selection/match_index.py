@@ -6,6 +6,7 @@ blocks. Runs of like size merge. With each run goes the state of its owner, who 
 """
 
 import sqlite3
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -48,6 +49,13 @@ class _Run(NamedTuple):
     reach: Positions  # past all of its matches
 
 
+class _Block(NamedTuple):
+    rowid: int
+    last: int  # its highest version
+    reach: Positions
+    data: bytes
+
+
 def _verify(database: sqlite3.Connection) -> None:
     verify(database, _SCHEMA, ["state", "runs", "blocks"])
 
@@ -84,13 +92,13 @@ class MatchIndex:
 
     # Reading
 
-    def _blocks(self, run: _Run, version: int) -> Iterator[tuple[int, Positions, bytes]]:
+    def _blocks(self, run: _Run, version: int) -> Iterator[_Block]:
         query = "SELECT rowid, * FROM blocks INDEXED BY by_version WHERE run = ? AND last >= ? ORDER BY last, rowid"
         with closing(self._database.execute(query, (run.number, version))) as rows:
             for rowid, *row in rows:
                 _, last, first, reach, data = checked(row)
                 if first <= version:
-                    yield rowid, tuple(unpack(reach)), data
+                    yield _Block(rowid, last, tuple(unpack(reach)), data)
                 if last > version:
                     return
 
@@ -103,7 +111,7 @@ class MatchIndex:
         runs = [run for run in self._runs if not reached(after, run.reach)]
         for version in versions:
             for run in runs:
-                for _, reach, data in self._blocks(run, version):
+                for _, _, reach, data in self._blocks(run, version):
                     if not reached(after, reach):
                         block = unpack_matches(data)
                         block = block[block["version"] == version]
@@ -121,6 +129,22 @@ class MatchIndex:
                 if most is not None and count >= most:
                     break
         return np.concatenate(found)[:most]
+
+    def snapshot(self, versions: list[int], after: Positions) -> tuple[MatchArray, list[tuple[Positions, bytes]]]:
+        """All that may hold matches of these versions, which rise, past `after`. Later writes do not change it.
+
+        Gives the unwritten matches, and each packed block once with its reach, the oldest run first.
+        """
+        blocks: dict[int, tuple[Positions, bytes]] = {}
+        with self.monitor:
+            for run in (run for run in self._runs if not reached(after, run.reach)):
+                place = 0
+                while place < len(versions):
+                    own = list(self._blocks(run, versions[place]))
+                    blocks |= {each.rowid: (each.reach, each.data) for each in own if not reached(after, each.reach)}
+                    place = max(place + 1, bisect_left(versions, own[-1].last) if own else 0)
+        gathered = self._gathered[: self.unwritten]
+        return gathered.compress(np.isin(gathered["version"], versions) & is_past(gathered, after)), [*blocks.values()]
 
     def _packed(self, run: _Run) -> list[bytes]:
         query = "SELECT * FROM blocks INDEXED BY by_version WHERE run = ? ORDER BY last, rowid"
@@ -188,7 +212,7 @@ class MatchIndex:
         for place, run in enumerate(self._runs):
             with self.monitor:
                 blocks = list(self._blocks(run, version))
-            for rowid, _, data in blocks:
+            for rowid, _, _, data in blocks:
                 async with self._scheduler.turn(_SHARE):
                     block = unpack_matches(data)
                     kept = block[(block["version"] != version) | is_past(block, before)]

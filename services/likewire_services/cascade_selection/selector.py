@@ -16,14 +16,18 @@ from likewire.messages.selection import Selected
 from likewire_services.cascade_selection.archive import Archive
 from likewire_services.cascade_selection.batches import positions_through
 from likewire_services.cascade_selection.binding import Binder
+from likewire_services.cascade_selection.feed_ranges import FeedRanges
 from likewire_services.cascade_selection.feed_reading import FeedReading
 from likewire_services.cascade_selection.groups import Groups
+from likewire_services.cascade_selection.inbox import Inbox
 from likewire_services.cascade_selection.match_store import MatchStore
 from likewire_services.cascade_selection.previews import preview
 from likewire_services.cascade_selection.published import list_published
 from likewire_services.cascade_selection.sampling import sample
 from likewire_services.cascade_selection.searches import search_archive
+from likewire_services.cascade_selection.unread import UnreadCounts
 from likewire_services.cascade_selection.versions import Versions
+from likewire_services.cascade_selection.withdrawals import list_withdrawals
 from likewire_services.runtime.scheduler import reading
 from likewire_services.storage.table import Table
 from likewire_services.storage.waiting import now_ms
@@ -55,6 +59,9 @@ class ArchiveSelector:
         self._binder = binder
         self._groups = groups
         self._feeds = FeedReading(archive, store, versions, binder)
+        ranges = FeedRanges(archive, store, subscriptions, versions, binder)
+        self._unread = UnreadCounts(ranges, archive.dead)
+        self._inbox = Inbox(archive, ranges, binder)
 
     async def _wait_until_loaded(self, seconds: float) -> None:
         if not await self.changes.until(lambda: self.loaded, min(seconds, 2)):
@@ -88,6 +95,25 @@ class ArchiveSelector:
             return Selected(positions=request.after, more=False, gone=True)
         await self._wait(request, partial(self._store.through, space, shard_of(id_, self._store.shards)))
         return await self._feeds.read(subscription, request.after, request.limit)
+
+    async def count_unread(self, request: selection.CountUnread) -> selection.Counted:
+        await self._wait_until_loaded(request.wait)
+        return await self._unread.count(request)
+
+    async def inbox(self, request: selection.ListInbox) -> selection.InboxListed:
+        await self._wait_until_loaded(request.wait)
+        return await self._inbox.page(request)
+
+    async def withdrawals(self, request: selection.ListWithdrawals) -> selection.Withdrawn:
+        await self._wait_until_loaded(request.wait)
+        await self._reach(request.barrier, request.wait)
+        space = request.space
+        deaths = self._archive.dead.counts[space]
+        listed = list_withdrawals(self._archive, space, request.after)
+        if listed.items:
+            return listed
+        await self.changes.until(lambda: self._archive.dead.counts[space] != deaths, request.hold)
+        return list_withdrawals(self._archive, space, listed.positions)
 
     async def listen(self, request: selection.Listen) -> selection.Heard:
         await self._wait_until_loaded(request.wait)

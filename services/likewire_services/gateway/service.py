@@ -9,6 +9,7 @@ from likewire.messages.control import DeadLetter, Subscription
 from likewire.messages.selection import Selection
 from likewire_services.gateway.clear_secrets import remove_clear_secrets
 from likewire_services.gateway.coalescing import Coalescer
+from likewire_services.gateway.read_positions import ReadPositions
 from likewire_services.gateway.relay import TransferRelay
 from likewire_services.gateway.shared_logs import SharedLogs
 from likewire_services.gateway.subscription_quota import SubscriptionQuota
@@ -42,6 +43,7 @@ class Gateway(Service):
     relay: TransferRelay
     shared_logs: SharedLogs
     webfeeds: WebFeeds
+    read_positions: ReadPositions
 
     def __post_init__(self) -> None:
         settings = self.settings
@@ -65,6 +67,7 @@ class Gateway(Service):
         with self._quota.changing(subscription, 0):
             await self.subscriptions.delete(subscription.key)
         await self.versions.end(subscription.space, subscription.id)
+        await self.read_positions.forget(subscription)
 
 
 def gateway_of(request: Request) -> Gateway:

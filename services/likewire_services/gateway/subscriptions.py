@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable
 from hashlib import sha256
 from itertools import islice
+from operator import or_
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Query, Request
@@ -25,10 +26,12 @@ from likewire.profile import Profile
 from likewire.profile_edits import edited_profile
 from likewire.profile_updates import updated_profile
 from likewire_services.gateway.profile_building import BuiltProfile, built, opened_profile
+from likewire_services.gateway.read_positions import Feed
 from likewire_services.gateway.service import Gateway, gateway_of
 from likewire_services.gateway.stored_profiles import packed, packed_keeping_marks
 from likewire_services.gateway.summaries import subject_of
 from likewire_services.gateway.targets import readable, shown_target, with_target
+from likewire_services.gateway.unread import unread_fields
 from likewire_services.http.access import may
 from likewire_services.http.hang_ups import while_connected
 from likewire_services.http.routes import Subscriber, body_bytes, own_subscription, read_body, takes
@@ -139,7 +142,11 @@ async def subscribe(
 
 @router.get("/subscriptions")
 async def list_subscriptions(
-    request: Request, caller: Subscriber, after: str | None = None, limit: Annotated[int, Query(ge=1)] = 1000
+    request: Request,
+    caller: Subscriber,
+    after: str | None = None,
+    limit: Annotated[int, Query(ge=1)] = 1000,
+    unread: bool = True,
 ) -> dict[str, Any]:
     """The caller's own; for an operator, the whole space's. Pass `next` as `after` for the rest."""
     limits.PAGE_ITEMS.check(limit)
@@ -151,14 +158,18 @@ async def list_subscriptions(
         raise InputError("pass `next` back exactly as it came", code="malformed_cursor")
     scope = f"{caller.space}/" if may(caller, "operator") else f"{caller.space}/{caller.principal}/"
     found = table.within(scope, (f"{caller.space}/{principal}/", id_) if after else None)
-    items = [_shown(gateway, subscription) for subscription in islice(found, limit)]  # no page of profiles is held
+    listed = [(_shown(gateway, each), Feed.of(each)) for each in islice(found, limit)]  # no page of profiles is held
+    items = [item for item, _ in listed]
+    if unread:
+        items = list(map(or_, items, await unread_fields(request, caller, [feed for _, feed in listed])))
     return {"items": items, "next": next(found, None) and f"{items[-1]['principal']}/{items[-1]['id']}"}
 
 
 @router.get("/subscriptions/{id}")
-async def show_subscription(request: Request, caller: Subscriber, id: str) -> dict[str, Any]:
+async def show_subscription(request: Request, caller: Subscriber, id: str, unread: bool = True) -> dict[str, Any]:
     subscription = await own_subscription(gateway_of(request).subscriptions, caller, id)
-    return {**_shown(gateway_of(request), subscription), "profile": subscription.opened_profile()}
+    [counted] = await unread_fields(request, caller, [Feed.of(subscription)]) if unread else [{}]
+    return {**_shown(gateway_of(request), subscription), **counted, "profile": subscription.opened_profile()}
 
 
 @router.put("/subscriptions/{id}", openapi_extra=takes(NewSubscription))

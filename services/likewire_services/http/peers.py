@@ -126,6 +126,9 @@ class RemoteRepository:
 def selection_calls(local: selection.Selection) -> Calls:
     return {
         selection.Select: local.select,
+        selection.CountUnread: local.count_unread,
+        selection.ListInbox: local.inbox,
+        selection.ListWithdrawals: local.withdrawals,
         selection.Listen: local.listen,
         selection.Browse: local.browse,
         selection.Preview: local.preview,
@@ -147,6 +150,15 @@ class RemoteSelection:
 
     async def select(self, request: selection.Select) -> selection.Selected:
         return await self._peers.call(request, selection.Selected, request.wait)
+
+    async def count_unread(self, request: selection.CountUnread) -> selection.Counted:
+        return await self._peers.call(request, selection.Counted, request.wait)
+
+    async def inbox(self, request: selection.ListInbox) -> selection.InboxListed:
+        return await self._peers.call(request, selection.InboxListed, request.wait + selection.BACKFILL_SECONDS)
+
+    async def withdrawals(self, request: selection.ListWithdrawals) -> selection.Withdrawn:
+        return await self._peers.call(request, selection.Withdrawn, request.wait)
 
     async def listen(self, request: selection.Listen) -> selection.Heard:
         return await self._group_peers.call(request, selection.Heard, request.wait)

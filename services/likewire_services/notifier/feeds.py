@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import AsyncGenerator
 
 from likewire import limits
-from likewire.errors import InputError, Unavailable
+from likewire.errors import Unavailable
 from likewire.messages.control import Subscription, Token
 from likewire.messages.cursor import Cursor, Positions, latest, reached
 from likewire.messages.pages import CodePage
@@ -65,16 +65,7 @@ class Feeds:
                         reader.wake()
 
     def _positions(self, text: str | None, ends: Positions) -> Positions:
-        if not text:
-            return (0,) * len(ends)
-        cursor = Cursor.parse(text)
-        if cursor.identity != self._submissions.identity:
-            raise InputError(
-                "the cursor is from another server; read with no cursor to start anew", code="foreign_cursor"
-            )
-        if len(cursor.positions) != len(ends) or not reached(ends, cursor.positions):
-            raise InputError("the cursor points past everything that was published", code="malformed_cursor")
-        return cursor.positions
+        return self._submissions.positions_of(text, ends) if text else (0,) * len(ends)
 
     async def open(self, subscription: Subscription, after: str | None) -> tuple[SubscriptionReader, Positions]:
         """A reader, and the ends of `submissions`: once it has passed those, it is up to date."""

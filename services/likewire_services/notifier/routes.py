@@ -28,6 +28,7 @@ from likewire_services.notifier.service import notifier_of
 router = APIRouter(prefix="/v1", tags=["feeds"])
 Limit = Annotated[int, Query(ge=1)]
 _LONGEST_WAIT_SECONDS = 50
+Wait = Annotated[float, Query(ge=0, le=_LONGEST_WAIT_SECONDS)]
 _FILLING_SECONDS = 2
 
 
@@ -100,7 +101,7 @@ async def read_codes(
     caller: Subscriber,
     after: str | None = None,
     limit: Limit = limits.PAGE_ITEMS.most,
-    wait: Annotated[float, Query(ge=0, le=_LONGEST_WAIT_SECONDS)] = 0,
+    wait: Wait = 0,
 ) -> Response:
     """The space's codes as packed columns, for matching on the device. `after=now` skips what is there."""
     page = await notifier_of(request).feeds.codes(caller.space, after, limit, wait)

@@ -32,6 +32,7 @@ class Notifier(Service):
         stopping: asyncio.Event,
     ) -> None:
         self.settings = settings
+        self.submissions = submissions
         self.access = access
         self.subscriptions = subscriptions
         self.feeds = Feeds(settings, submissions, access, selection, stopping)

@@ -2,7 +2,8 @@
 
 from functools import lru_cache
 
-from likewire.messages.cursor import Cursor, Positions, at_offsets
+from likewire.errors import InputError
+from likewire.messages.cursor import Cursor, Positions, at_offsets, reached
 from likewire_services.storage.log import SUBMISSIONS, Logs
 from likewire_services.storage.waiting import Coalesced
 
@@ -22,3 +23,14 @@ class SubmissionLog:
 
     async def cursor_at_end(self) -> str:
         return str(Cursor(self.identity, await self.ends()))
+
+    def positions_of(self, text: str, ends: Positions) -> Positions:
+        """Of a cursor that a reader has sent."""
+        cursor = Cursor.parse(text)
+        if cursor.identity != self.identity:
+            raise InputError(
+                "the cursor is from another server; read with no cursor to start anew", code="foreign_cursor"
+            )
+        if len(cursor.positions) != len(ends) or not reached(ends, cursor.positions):
+            raise InputError("the cursor points past everything that was published", code="malformed_cursor")
+        return cursor.positions

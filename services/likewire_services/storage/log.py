@@ -31,6 +31,7 @@ MODEL_PIECES = LogSpec("model-pieces", "latest of each key")
 STREAMS = LogSpec("streams", "latest of each key")
 RENEWALS = LogSpec("renewals", "briefly")
 DELIVERIES = LogSpec("deliveries", "latest of each key")
+READ_POSITIONS = LogSpec("read-positions", "latest of each key")
 DEAD_LETTERS = LogSpec("dead-letters", "latest of each key")
 REPLICAS = LogSpec("replicas", "briefly")
 TRANSFERS = LogSpec("transfers", "briefly")
@@ -39,7 +40,7 @@ WEBFEED_STATES = LogSpec("webfeed-states", "latest of each key")
 WEBFEED_STORIES = LogSpec("webfeed-stories", "latest of each key")
 ALL_LOGS = (
     SUBMISSIONS, CODES, EXTENDED, TOKENS, SUBSCRIPTIONS, MODELS, MODEL_PIECES, STREAMS, RENEWALS, DELIVERIES,
-    DEAD_LETTERS, REPLICAS, TRANSFERS, WEBFEEDS, WEBFEED_STATES, WEBFEED_STORIES, MATCHES, VERSIONS,
+    DEAD_LETTERS, REPLICAS, TRANSFERS, WEBFEEDS, WEBFEED_STATES, WEBFEED_STORIES, MATCHES, VERSIONS, READ_POSITIONS,
 )  # fmt: skip
 
 BRIEFLY_SECONDS = 120

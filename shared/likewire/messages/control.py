@@ -6,11 +6,13 @@ from typing import Any, Final, Literal, Self
 
 from pydantic import Field, StrictBytes
 
+from likewire.messages.cursor import Positions
 from likewire.messages.delivery import AtomKey, Target
 from likewire.messages.schema import Name, Record, Role
 
 SUBSCRIPTION_FORMAT: Final = 3
 CHECKPOINT_FORMAT: Final = 2
+ALL_SUBSCRIPTIONS = "*"
 
 
 class Keyed(Record):
@@ -120,6 +122,27 @@ class Checkpoint(Keyed):
     @property
     def key(self) -> str:
         return self.subscription
+
+
+class ReadPosition(Keyed):
+    """Some subscriptions of one principal have been read at least this far."""
+
+    space: Name
+    principal: Name
+    name: str
+    """A subscription's id, or `ALL_SUBSCRIPTIONS`."""
+    nonce: str
+    subscriptions: dict[str, int]
+    """Each one's id and `created_at`: an id comes back if its `Idempotency-Key` does."""
+    positions: Positions
+
+    @property
+    def key(self) -> str:
+        return self.scope + self.nonce
+
+    @property
+    def scope(self) -> str:
+        return f"{self.space}/{self.principal}/{self.name}/"
 
 
 class ModelEntry(Keyed):

@@ -14,6 +14,15 @@ def iso_time(milliseconds: int) -> str:
     return datetime.fromtimestamp(milliseconds / 1000, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
+def reason_of(keywords: list[str], added: list[str], topics: list[str]) -> str:
+    parts = [
+        ", ".join(keywords[:KEYWORDS_SHOWN]),
+        added and f"implied: {', '.join(added[:KEYWORDS_SHOWN])}",
+        topics and f"topic {topics[0]}",
+    ]
+    return "; ".join(part for part in parts if part)
+
+
 class Answer(Message):
     """A newer server may add fields."""
 
@@ -59,12 +68,49 @@ class Notification(Answer):
     @property
     def reason(self) -> str:
         """Why it matched, in a line."""
-        parts = [
-            ", ".join(self.keywords[:KEYWORDS_SHOWN]),
-            self.added and f"implied: {', '.join(self.added[:KEYWORDS_SHOWN])}",
-            self.topics and f"topic {self.topics[0]}",
-        ]
-        return "; ".join(part for part in parts if part)
+        return reason_of(self.keywords, self.added, self.topics)
+
+
+class InboxMatch(Answer):
+    """A subscription that matched a document, and why."""
+
+    id: str
+    name: str | None
+    subject: str
+    cursor: str
+    unread: bool
+    score: float
+    interest: str
+    keywords: list[str]
+    added: list[str]
+    reason: str
+
+
+class InboxItem(Notification):
+    """The notification of a document's best match. Its cursor covers it and everything older."""
+
+    unread: bool
+    subscriptions: list[InboxMatch]
+    """The best first."""
+
+
+class InboxPage(Answer):
+    items: list[InboxItem]
+    next: str | None
+    """Pass it as `before`. A short page need not be the last."""
+    cursor: str
+    """It covers the whole page, and nothing that has come since."""
+
+
+class Withdrawal(Answer):
+    id: str
+    revision: int
+    """It takes away the notifications of this `id` that have a lower one."""
+
+
+class WithdrawalPage(Answer):
+    items: list[Withdrawal]
+    cursor: str
 
 
 class FeedPage(Answer):

@@ -136,6 +136,10 @@ class SubscriptionEdit(ProfileEdit):
         return self
 
 
+class ReadUpTo(Message):
+    cursor: str
+
+
 class Verdict(Message):
     right: StrictBool
 

@@ -197,10 +197,68 @@ class Searched(Message):
     scanned: int
 
 
+BACKFILL_SECONDS = 5  # that one count, or one page of the inbox, may search for
+
+
+class ReadFeeds(ArchiveRequest):
+    """Once `wait` is over, what has been matched so far counts."""
+
+    principal: str
+    """Whose turn the work takes."""
+    feeds: list[tuple[str, Positions]]
+    """Subscriptions, and where to begin in each."""
+    barrier: Positions
+
+
+class CountUnread(ReadFeeds):
+    pass
+
+
+class Counted(Message):
+    counts: dict[str, int]
+    """By subscription. One that cannot be told yet is left out."""
+
+
+class ListInbox(ReadFeeds):
+    limit: int
+    before: Positions | None = None
+    read: dict[str, Positions] | None = None
+    """Each subscription's read position, to list only what lies past one of those."""
+
+
+InboxDocument = tuple[int, int, list[tuple[str, bytes]]]
+"""Partition, position, and each subscription that matched it, with its notification as in `Match`."""
+
+
+class InboxListed(Message):
+    before: Positions
+    documents: list[InboxDocument]
+    next: Positions | None = None
+
+
+class ListWithdrawals(ArchiveRequest):
+    after: Positions
+    barrier: Positions
+    hold: float
+    """Seconds to hold back an empty answer."""
+
+
+class Withdrawn(Message):
+    items: list[tuple[bytes, int]]
+    """Each document's key, and the revision of its withdrawal."""
+    positions: Positions
+
+
 class Selection(Protocol):
     """Every call only reads, and any replica can answer it. Each may raise `Unavailable`."""
 
     async def select(self, request: Select) -> Selected: ...
+
+    async def count_unread(self, request: CountUnread) -> Counted: ...
+
+    async def inbox(self, request: ListInbox) -> InboxListed: ...
+
+    async def withdrawals(self, request: ListWithdrawals) -> Withdrawn: ...
 
     async def listen(self, request: Listen) -> Heard: ...
 
