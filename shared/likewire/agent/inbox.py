@@ -6,9 +6,10 @@ from pathlib import Path
 
 from likewire.agent.state import State
 from likewire.client.events import Event, Gap
-from likewire.messages.pages import Notification
+from likewire.messages.pages import InboxItem, Notification
 
 _KEPT = 10_000
+_LISTED = "inbox/"  # before a reader's id, so that the reader itself still gets what was only listed
 
 
 class Inbox:
@@ -30,7 +31,13 @@ class Inbox:
 
     def readers(self, id: str) -> list[str]:
         """Those that got this notification: a subscription's id, or an agent's name."""
-        return [reader for (reader,) in self._state.db.execute("SELECT reader FROM notifications WHERE id = ?", [id])]
+        rows = self._state.db.execute("SELECT reader FROM notifications WHERE id = ?", [id])
+        return list(dict.fromkeys(reader.removeprefix(_LISTED) for (reader,) in rows))
+
+    def keep_listed(self, item: InboxItem) -> None:
+        """An item of the server's inbox."""
+        notification = Notification.model_validate(item.model_dump())
+        self._keep([_LISTED + match.id for match in item.subscriptions], notification)
 
     async def read(
         self,
@@ -45,7 +52,7 @@ class Inbox:
                     show(event)
                 elif isinstance(event, Notification) and not self._has(reader, event):
                     show(event)
-                    self._keep(reader, event)
+                    self._keep([reader], event)
                 if event.cursor:
                     self.set_cursor(reader, event.cursor)
 
@@ -59,8 +66,10 @@ class Inbox:
             db.execute("DELETE FROM notifications WHERE reader = ?", [reader])
         self.set_cursor(reader, None)
 
-    def _keep(self, reader: str, notification: Notification) -> None:
+    def _keep(self, readers: list[str], notification: Notification) -> None:
+        body = notification.model_dump_json()
         with self._state.db as db:
-            values = [notification.id, reader, notification.revision, notification.model_dump_json()]
-            row = db.execute("INSERT OR REPLACE INTO notifications VALUES (?, ?, ?, ?)", values).lastrowid
-            db.execute("DELETE FROM notifications WHERE rowid <= ? - ?", [row, _KEPT])
+            for reader in readers:
+                values = [notification.id, reader, notification.revision, body]
+                row = db.execute("INSERT OR REPLACE INTO notifications VALUES (?, ?, ?, ?)", values).lastrowid
+                db.execute("DELETE FROM notifications WHERE rowid <= ? - ?", [row, _KEPT])

@@ -24,7 +24,16 @@ from likewire.client.streams import StreamLoader
 from likewire.client.transport import RETRY_HEADER, TIMEOUT_SECONDS, Refused, Transport
 from likewire.messages.batch import Item
 from likewire.messages.packing import MSGPACK, pack
-from likewire.messages.pages import CodePage, FeedPage, Notification, PublishedDocument, PublishedPage
+from likewire.messages.pages import (
+    CodePage,
+    FeedPage,
+    InboxItem,
+    InboxPage,
+    Notification,
+    PublishedDocument,
+    PublishedPage,
+    WithdrawalPage,
+)
 from likewire.model import Model
 from likewire.model_file.stream import Stream
 from likewire.profile import Profile
@@ -245,14 +254,15 @@ class AsyncClient(Transport):
         items: list[Json] = (await self._json("POST", "/v1/searches", json=body))["items"]
         return items
 
-    async def subscription(self, id: str) -> Json:
-        return await self._json("GET", _route("subscriptions", id))
+    async def subscription(self, id: str, *, unread: bool = False) -> Json:
+        """With `unread`, it also has that count and its `read` position."""
+        return await self._json("GET", _route("subscriptions", id), params={"unread": unread})
 
-    async def subscriptions(self) -> AsyncGenerator[Json, None]:
+    async def subscriptions(self, *, unread: bool = False) -> AsyncGenerator[Json, None]:
         """The principal's own; for an operator, all in the space."""
         after = None
         while True:
-            page = await self._json("GET", "/v1/subscriptions", params={"after": after})
+            page = await self._json("GET", "/v1/subscriptions", params={"after": after, "unread": unread})
             for subscription in page["items"]:
                 yield subscription
             if (after := page["next"]) is None:
@@ -338,6 +348,35 @@ class AsyncClient(Transport):
                     if on_gap is None:
                         raise FeedGap("documents expired before they were read; pass on_gap to go on past them")
                     on_gap(event)
+
+    async def inbox_page(
+        self, before: str | None = None, *, limit: int = 50, subscription: str | None = None, unread: bool = False
+    ) -> InboxPage:
+        """What the principal's subscriptions have matched, newest first. Pass its `next` as `before` for the rest."""
+        params = {"before": before, "limit": limit, "subscription": subscription, "unread": unread}
+        return InboxPage.checked(await self._json("GET", "/v1/inbox", params=params))
+
+    async def inbox(
+        self, before: str | None = None, *, page_size: int = 200, subscription: str | None = None, unread: bool = False
+    ) -> AsyncGenerator[InboxItem, None]:
+        """The items of every page."""
+        while True:
+            page = await self.inbox_page(before, limit=page_size, subscription=subscription, unread=unread)
+            for item in page.items:
+                yield item
+            if (before := page.next) is None:
+                return
+
+    async def mark_read(self, cursor: str, subscription: str | None = None) -> None:
+        """Everything up to the cursor is read: in that subscription, or else in all of the principal's."""
+        path = "/v1/inbox/read" if subscription is None else _route("subscriptions", subscription, "read")
+        await self.request("PUT", path, json={"cursor": cursor})
+
+    async def withdrawals(self, after: str | None = None, *, wait: float = 0) -> WithdrawalPage:
+        """The space's since a cursor, or from now on. `wait` holds an empty answer back for so long."""
+        params = {"after": after, "wait": wait or None}
+        answer = await self._json("GET", "/v1/withdrawals", params=params, timeout=TIMEOUT_SECONDS + wait)
+        return WithdrawalPage.checked(answer)
 
     async def codes(
         self, after: str | None = None, *, limit: int = limits.PAGE_ITEMS.most, wait: float = 0

@@ -138,6 +138,10 @@ class Client:
     unread = _iterate(AsyncClient.unread)
     events = _iterate(AsyncClient.events)
     notifications = _iterate(AsyncClient.notifications)
+    inbox_page = _call(AsyncClient.inbox_page)
+    inbox = _iterate(AsyncClient.inbox)
+    mark_read = _call(AsyncClient.mark_read)
+    withdrawals = _call(AsyncClient.withdrawals)
     codes = _call(AsyncClient.codes)
     fetch = _call(AsyncClient.fetch)
 

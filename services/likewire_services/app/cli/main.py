@@ -34,6 +34,7 @@ COMMANDS = {
         "subscribe": "Be told when a document like these appears",
         "search": "Find the documents most like these, on the server or in files of codes",
         "watch": "Keep a folder's profile current, and share part of it",
+        "inbox": "List your unread documents, and mark them as read",
         "mark": "Say that a notification was right or wrong",
         "fetch": "Get the document that a notification is about",
         "subscriptions": "List, show, rename and delete subscriptions",

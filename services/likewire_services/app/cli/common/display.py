@@ -11,7 +11,7 @@ from likewire.client.events import Gap
 from likewire.client.transport import ByteCounts
 from likewire.explaining import hashes_line
 from likewire.matching.interest import Interest
-from likewire.messages.pages import KEYWORDS_SHOWN, Notification
+from likewire.messages.pages import KEYWORDS_SHOWN, InboxItem, Notification
 from likewire.profile import Profile
 from likewire.space_models import set_aside_note
 from likewire_services.app.cli.common import terminal
@@ -66,6 +66,9 @@ def event(shown: Notification | Gap, as_json: bool) -> None:
         when = f"{shown.published_at[:10]} {shown.published_at[11:19]}Z"
         terminal.say(line(f"{when} {shown.title or shown.document} (from {by}{shown.language_note})"))
         details = {"like": shown.interest, "why": shown.reason, "says": shown.preview}
+        if isinstance(shown, InboxItem):
+            names = "; ".join(match.name or match.subject for match in shown.subscriptions)
+            details["for"] = names if shown.unread else f"{names} (read)"
         details["get"] = shown.url or f"likewire fetch {shown.id}"
         details["mark"] = f"likewire mark {shown.id} right|wrong"
         for label, text in details.items():

@@ -17,14 +17,14 @@ Which = Annotated[str, typer.Argument(metavar="ID", help="Its id, or the name of
 
 @app.command("list")
 def list_(url: connection.Url = None, token: connection.Token = None, as_json: flags.AsJson = False) -> None:
-    """List subscriptions."""
+    """List subscriptions, with how many documents are unread in each."""
     with connection.connect(url, token) as client:
-        rows = list(client.subscriptions())
+        rows = list(client.subscriptions(unread=True))
     if not as_json:
         for row in rows:
             row["name"] = row["name"] or row.get("subject")
             row["interests"] = "; ".join(interest["name"] for interest in row["interests"])
-    display.table(rows, ["id", "name", "principal", "created_at", "interests"], as_json)
+    display.table(rows, ["id", "name", "principal", "unread", "created_at", "interests"], as_json)
 
 
 @app.command()
@@ -33,11 +33,11 @@ def show(
 ) -> None:
     """Show a subscription's interests, rules and marks. With --json, all that the server knows of it."""
     with connection.connect(url, token) as client:
-        subscription = find(client, which)
+        subscription = client.subscription(find(client, which)["id"], unread=True)
     if as_json:
         terminal.say_json(subscription)
         return
-    display.table([subscription], ["id", "name", "principal", "created_at", "model"], as_json)
+    display.table([subscription], ["id", "name", "principal", "unread", "created_at", "model"], as_json)
     for interest in subscription["interests"]:
         terminal.say("    " + display.line(f"{interest['name']}: {', '.join(interest['keywords'])}"))
     for rule in RULES:
