@@ -14,7 +14,7 @@ from likewire.extracts.discover import discover
 
 FIVE = ("comp.graphics", "rec.sport.hockey", "sci.med", "sci.space", "talk.politics.mideast")
 # The corpus, its language, and the topics to keep if not all.
-COLLECTIONS = {
+TUNED_ON = {
     "20newsgroups": ("20newsgroups", "en", ()),
     "five newsgroups": ("20newsgroups", "en", FIVE),
     "wikipedia-schools": ("wikipedia-schools", "en", ()),
@@ -23,18 +23,24 @@ COLLECTIONS = {
     "sib200-deu": ("sib200-deu", "de", ()),
     "sib200-zho": ("sib200-zho", "zh", ()),
 }
+# Keep these out of any tuning of discovery or of spreading.
+HELD_OUT = {
+    **{name: (name, "en", ()) for name in ("agnews", "bbc", "huffpost", "banking77", "stackoverflow-titles", "debian")},
+    "10kgnad": ("10kgnad", "de", ()),
+}
 LABELLED = 0.05
 
 
 def run() -> Iterator[Table]:
-    yield Table(
-        "Training with labels missing: average precision of alerts on the test split",
-        [
-            *("Collection", "Topics", "Discovered", "NMI", "No labels", "Full-text tf-idf"),
-            *(f"{LABELLED:.0%} labelled, rest dropped", f"{LABELLED:.0%} labelled, spread"),
-        ],
-        [[name, *_figures(*collection)] for name, collection in COLLECTIONS.items()],
-    )
+    for kind, collections in (("held out", HELD_OUT), ("tuned on", TUNED_ON)):
+        yield Table(
+            f"Training with labels missing, on collections {kind}: average precision of alerts on the test split",
+            [
+                *("Collection", "Topics", "Discovered", "NMI", "No labels", "Full-text tf-idf"),
+                *(f"{LABELLED:.0%} labelled, rest dropped", f"{LABELLED:.0%} labelled, spread"),
+            ],
+            [[name, *_figures(*collection)] for name, collection in collections.items()],
+        )
 
 
 def _figures(corpus: str, language: str, topics: Sequence[str]) -> list[object]:

@@ -26,6 +26,7 @@ STEPS = {
     "bigrams": "+ bigram filter",
     "links": "+ Wikipedia links",
     "passages": "+ shared passages",
+    "ranks": "+ the top three words by Rw",
 }
 
 
@@ -52,15 +53,15 @@ def mean_reciprocal_rank(task: Task, queries: Sequence[str]) -> float:
     return float(np.mean(1 / (cosines >= own[:, None]).sum(1)))
 
 
-def xquad() -> Task:
+def xquad(title: str, file: str) -> Task:
     paragraphs, questions = (
         [json.loads(line) for line in (DATA / "clir" / f"xquad-{name}.jsonl").read_bytes().splitlines()]
-        for name in ("paragraphs", "queries")
+        for name in ("paragraphs", file)
     )
     places = {row["id"]: place for place, row in enumerate(paragraphs)}
     german, english = ([row[language] for row in questions] for language in ("de", "en"))
     relevant = [places[row["relevant"]] for row in questions]
-    return Task("XQuAD, German", "de", [row["text"] for row in paragraphs], relevant, german, english)
+    return Task(title, "de", [row["text"] for row in paragraphs], relevant, german, english)
 
 
 def hungarian(length: int | None) -> Task:
@@ -105,7 +106,8 @@ def figures(task: Task, wikipedia: WikipediaIndex) -> dict[str, float]:
 
 
 def run() -> Iterator[Table]:
-    tasks = [xquad(), hungarian(None), hungarian(SHORT_QUERY)]
+    german = [xquad("XQuAD, German, held out", "more-queries"), xquad("XQuAD, German", "queries")]
+    tasks = [*german, hungarian(None), hungarian(SHORT_QUERY)]
     with wikispeedia() as wikipedia:
         columns = [figures(task, wikipedia) for task in tasks]
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]

@@ -4,6 +4,7 @@ import pytest
 
 from likewire.translation import selection
 from likewire.translation.candidates import Candidate, Slot
+from likewire.translation.translator import keywords
 from likewire.translation.usage import Usage
 from support.encyclopedia import index_of
 
@@ -31,12 +32,25 @@ def test_a_link_score_is_linked_places_times_own_places_over_rivals(tmp_path):
     with index_of(tmp_path, links=links) as index:
         # Bank (geography): L = 2 places say river, F = 1, M = 1 rival (Bank). River: L = 2, F = 2. Fish: L = 2, F = 1.
         assert selection.link_scores(query, index) == [[0, 2 * 1 / 2], [2 * 2], [2 * 1], [2 * 2]]
-        assert best(selection.by_links(query, index))[0] == "bank"
+        assert best(selection.by_links(query, selection.link_scores(query, index)))[0] == "bank"
 
 
 def test_neighbouring_candidates_name_an_article_together(tmp_path):
     with index_of(tmp_path, links=[("Black hole", "Star")]) as index:
-        assert best(selection.by_links(slots("dark black", "gap hole", "star"), index)) == ["black", "hole", "star"]
+        query = slots("dark black", "gap hole", "star")
+        assert best(selection.by_links(query, selection.link_scores(query, index))) == ["black", "hole", "star"]
+
+
+def test_a_word_is_ranked_by_the_places_where_its_article_is_the_best():
+    query = slots("bench bank", "river", "bank shore", "river", "fish")
+    ranks = selection.word_ranks(query, [[1, 3], [4], [2, 5], [4], [0]])
+    assert ranks == {("bank",): 3, ("river",): 8, ("shore",): 5}
+
+
+def test_the_top_three_words_are_kept_whatever_else_was_chosen():
+    query = [slot.reweighed([1, 0.1]) for slot in slots("bench bank", "flow river", "beach shore", "pisces fish")]
+    ranks = {("bank",): 3, ("river",): 8, ("shore",): 5, ("fish",): 1}
+    assert set(keywords(selection.by_ranks(query, ranks))) - set(keywords(query)) == {"bank", "river", "shore"}
 
 
 def test_a_shared_passage_decides_where_no_bigram_does():

@@ -1,6 +1,7 @@
 """The steps that choose among candidates. Each takes a query's slots, and returns them with new weights."""
 
 import math
+from collections import defaultdict
 from itertools import product
 
 from likewire.translation.candidates import Candidate, Slot
@@ -13,6 +14,9 @@ COUNT_POWER = 0.2
 BIGRAM_LOSER = 0.5
 LINK_LOSER = 0.5
 PASSAGE_POWER = 0.5
+TOP_WORDS = 3
+
+Scores = list[list[float]]  # by slot, and then candidate
 
 
 def _context(slots: list[Slot], place: int) -> list[int]:
@@ -51,7 +55,7 @@ def by_bigrams(slots: list[Slot], usage: Usage) -> list[Slot]:
     return [_favour_best(slot, bigram_scores(slots, place, usage), BIGRAM_LOSER) for place, slot in enumerate(slots)]
 
 
-def link_scores(slots: list[Slot], index: WikipediaIndex) -> list[list[float]]:
+def _link_scores_within(slots: list[Slot], index: WikipediaIndex) -> Scores:
     """For each candidate, Sc = Lc · Fc / (1 + Mc) of the best article that it names, alone or with a neighbour.
 
     Fc slots name the article c, Lc other slots name an article that is linked with c, and Mc of the query's
@@ -83,12 +87,30 @@ def link_scores(slots: list[Slot], index: WikipediaIndex) -> list[list[float]]:
     return [[best.get((place, each), 0) for each in slot.candidates] for place, slot in enumerate(slots)]
 
 
-def by_links(slots: list[Slot], index: WikipediaIndex) -> list[Slot]:
-    chosen = []
-    for start in range(0, len(slots), 2 * REACH):
-        part = slots[start : start + 2 * REACH]
-        chosen += [_favour_best(*each, LINK_LOSER) for each in zip(part, link_scores(part, index), strict=True)]
-    return chosen
+def link_scores(slots: list[Slot], index: WikipediaIndex) -> Scores:
+    """A long query is scored in stretches, since every pair of a stretch's articles is looked up."""
+    stretches = (slots[start : start + 2 * REACH] for start in range(0, len(slots), 2 * REACH))
+    return [scores for stretch in stretches for scores in _link_scores_within(stretch, index)]
+
+
+def by_links(slots: list[Slot], scores: Scores) -> list[Slot]:
+    return [_favour_best(*each, LINK_LOSER) for each in zip(slots, scores, strict=True)]
+
+
+def word_ranks(slots: list[Slot], scores: Scores) -> dict[tuple[str, ...], float]:
+    """Rw, by a candidate's stems: the sum of Sc over the slots in which its article has the highest."""
+    ranks: dict[tuple[str, ...], float] = defaultdict(float)
+    for slot, own in zip(slots, scores, strict=True):
+        for each, score in zip(slot.candidates, own, strict=True):
+            if score == max(own) > 0:
+                ranks[each.stems] += score
+    return dict(ranks)
+
+
+def by_ranks(slots: list[Slot], ranks: dict[tuple[str, ...], float]) -> list[Slot]:
+    """The top words get full weight, so that they are kept beside what the other steps chose."""
+    top = sorted(ranks, key=lambda stems: -ranks[stems])[:TOP_WORDS]
+    return [slot.reweighed([1 / each.weight if each.stems in top else 1 for each in slot.candidates]) for slot in slots]
 
 
 def by_passages(slots: list[Slot], usage: Usage) -> list[Slot]:

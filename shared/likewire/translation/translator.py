@@ -62,9 +62,14 @@ class Translator:
         yield "candidates", (slots := self._finder.slots(query))
         yield "vocabulary", (slots := selection.by_vocabulary(slots, self._usage))
         yield "bigrams", (slots := selection.by_bigrams(slots, self._usage))
+        ranks = {}
         if self._wikipedia:
-            yield "links", (slots := selection.by_links(slots, self._wikipedia))
-        yield "passages", selection.by_passages(slots, self._usage)
+            scores = selection.link_scores(slots, self._wikipedia)
+            ranks = selection.word_ranks(slots, scores)
+            yield "links", (slots := selection.by_links(slots, scores))
+        yield "passages", (slots := selection.by_passages(slots, self._usage))
+        if self._wikipedia:
+            yield "ranks", selection.by_ranks(slots, ranks)
 
     def slots(self, query: str) -> list[Slot]:
         return list(self.steps(query))[-1][1]
