@@ -9,8 +9,9 @@ from sklearn.naive_bayes import BernoulliNB
 from benchmarks.paper.corpus import CAPACITY, CORPORA, Plot, prepared, quality, together
 from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.report_charts import Series, lines
-from likewire.methods.learning.selection import KeywordSelector, frequencies, overlaps
-from likewire.methods.pks.training.separability import estimated_mp, measured_mp, pairwise_mp, usual_floor
+from likewire.methods.learning.selection import KeywordSelector, frequencies
+from likewire.methods.pks.training.cascade import identify
+from likewire.methods.pks.training.separability import Separability
 
 # Keywords, mp, and precision and recall on test documents, in percent.
 TABLE_3_1 = {
@@ -45,16 +46,17 @@ TABLE_3_5 = {
 LENGTHS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 DRAWS = 30
 HIGH_FLOOR = 100
+OTHER_FLOORS = (20, 50, 200)
 
 
 def table_3_1():
     news = prepared("20newsgroups")
     rows = []
-    selected = overlaps(news.presence, [one.words for one in news.lists]) > 0
+    found = identify(news.presence, news.lists)
     for topic, (label, one) in enumerate(zip(news.names, news.lists, strict=True)):
         name = label.partition("/")[2]
         training = (one.precision, one.recall, one.f)
-        test = quality(selected[:, topic], news.topics == topic)
+        test = quality(found == topic, news.topics == topic)
         percents = [together(np.multiply(figures, 100), 0) for figures in (training, test)]
         length, mp, *published = TABLE_3_1[name]
         rows.append((name, one.floor, len(one.words), length, one.mp, mp, *percents, together(published, 0)))
@@ -78,20 +80,25 @@ def table_3_2():
     frequent = KeywordSelector(news.bags.presence, HIGH_FLOOR)
     high = [frequent.select(news.train_topics == topic, CAPACITY) for topic in range(len(news.names))]
     for floor, lists in (("From the budget", news.lists), (f"{HIGH_FLOOR} or more", high)):
-        for name, errors in zip(TABLE_3_2, np.transpose(list(_subset_errors(news, lists))), strict=True):
-            figures = (np.mean(errors <= 0), np.mean(errors), np.std(errors))
-            rows.append((floor, name, len(errors), together(figures, 3), together(TABLE_3_2[name], 3)))
-    header = ("Floor", "Estimate", "Subsets", "OK rate / bias / deviation", "Paper")
+        found = identify(news.presence, lists)
+        precisions = [quality(found == topic, news.topics == topic)[0] for topic in range(len(lists))]
+        whole = [(one.mp / 100 - own, one.precision - own) for one, own in zip(lists, precisions, strict=True)]
+        subsets = list(_subset_errors(news, lists, found))
+        for name, of_lists, errors in zip(TABLE_3_2, np.transpose(whole), np.transpose(subsets), strict=True):
+            figures = together((np.mean(errors <= 0), np.mean(errors), np.std(errors)), 3)
+            rows.append((floor, name, int(np.sum(of_lists <= 0)), len(errors), figures, together(TABLE_3_2[name], 3)))
+    header = ("Floor", "Estimate", "Whole lists OK", "Subsets", "OK rate / bias / deviation", "Paper")
     yield Table("Table 3.2: estimates against the measured precision of keyword subsets", header, rows)
 
 
-def _subset_errors(corpus, lists):
-    """Of mp and ep. A subset is the keywords of one list in a test document, if 0.1% of them have just those."""
+def _subset_errors(corpus, lists, found):
+    """Of mp and ep. A subset is the keywords that a test document has of the topic that Most Keywords gives it."""
     for topic, one in enumerate(lists):
-        held = corpus.presence[:, one.words].toarray() > 0
-        for subset, documents in Counter(map(tuple, held[held.any(axis=1)].tolist())).items():
-            if documents >= len(held) / 1000:
-                measured = np.mean(corpus.topics[held[:, subset].any(axis=1)] == topic)
+        held = corpus.presence[found == topic][:, one.words].toarray() > 0
+        right = corpus.topics[found == topic] == topic
+        for subset, documents in Counter(map(tuple, held.tolist())).items():
+            if documents >= len(found) / 1000:
+                measured = np.mean(right[held[:, subset].any(axis=1)])
                 yield one.mp / 100 - measured, one.precision - measured
 
 
@@ -150,21 +157,27 @@ def _bayes(corpus, lists):
 def figure_3_14():
     news = prepared("20newsgroups")
     rng = np.random.default_rng(0)
-    rows = []
-    presence = news.bags.presence
-    topics = news.train_topics
-    floor = usual_floor(news.train_topics)
-    pairwise = pairwise_mp(presence, topics, len(news.names), floor)
-    for count in range(2, 11):
-        groups = [rng.permutation(len(news.names))[: count + 1] for _ in range(DRAWS)]
-        measured = np.array([measured_mp(presence, topics, group, floor)[0] for group in groups])
-        estimated = np.array([estimated_mp(pairwise, group[0], group[1:]) for group in groups])
-        errors = estimated - measured
-        rows.append((count, measured.mean(), estimated.mean(), errors.mean(), np.abs(errors).mean()))
-    title = (
-        f"Figure 3.14: mp estimated from pairs, at a floor of {floor}; the lowest pair has {np.nanmin(pairwise):.2f}"
-    )
-    yield Table(title, ("Off-topics", "Measured mp", "Estimated", "Bias", "Mean absolute error"), rows)
+    draws = {count: [rng.permutation(len(news.names))[: count + 1] for _ in range(DRAWS)] for count in range(2, 11)}
+    table = Separability(news.bags.presence, news.train_topics)
+    rows = _estimates(table, draws)
+    header = ("Off-topics", "Measured mp", "Estimated", "Bias", "Mean absolute error")
+    yield Table(f"Figure 3.14: mp estimated from pairs, at a floor of {table.floor}", header, rows)
     counts, measured, estimated, _, error = zip(*rows, strict=True)
     series = [Series("measured", measured), Series("estimated", estimated), Series("error", error)]
     yield Plot("Figure 3.14", [lines("mp against several topics", "off-topics", counts, series)])
+
+    others = [Separability(news.bags.presence, news.train_topics, floor) for floor in OTHER_FLOORS]
+    by_floor = []
+    for one, own in [(table, rows), *((other, _estimates(other, draws)) for other in others)]:
+        by_floor.append((one.floor, float(np.nanmin(one.pairwise)), *np.mean(own, axis=0)[3:].tolist()))
+    yield Table("Figure 3.14 by floor", ("Floor", "Hardest pair", "Bias", "Mean absolute error"), sorted(by_floor))
+
+
+def _estimates(table, draws):
+    rows = []
+    for count, groups in draws.items():
+        measured = np.array([table.measured(group)[0] for group in groups])
+        estimated = np.array([table.estimated(group[0], group[1:]) for group in groups])
+        errors = estimated - measured
+        rows.append((count, measured.mean(), estimated.mean(), errors.mean(), np.abs(errors).mean()))
+    return rows

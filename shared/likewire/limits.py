@@ -40,6 +40,7 @@ WEBFEED_PARSE_SECONDS = Limit(20, "seconds", "the processor time of parsing a we
 WEBFEED_PARSE_BYTES = Limit(768 * MIB, "bytes", "the memory of parsing a web feed, on Linux")
 CODE_BYTES = Limit(20, "bytes", "a code")
 TOPICS = Limit(4096, "topics", "a model")
+COMPARED_TOPICS = Limit(150, "topics", "a table of separability, which takes every pair")
 MODEL_BYTES = Limit(128 * MIB, "bytes", "a model file")
 EXAMPLES = Limit(10_000, "examples", "a profile")
 INTERESTS = Limit(64, "interests", "a profile")

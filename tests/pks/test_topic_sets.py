@@ -11,7 +11,7 @@ from likewire.methods.learning.selection import KeywordSelector, numbered, overl
 from likewire.methods.learning.topic_sets import easiest_sets, find_topic_sets
 from likewire.methods.pks.topic_sets import TwoLevelEncoder, write_sets
 from likewire.methods.pks.training.bags import StemPresence
-from likewire.methods.pks.training.separability import estimated_mp, inseparable, measured_mp, pairwise_mp
+from likewire.methods.pks.training.separability import Separability, inseparable
 from support import needs, pks, toy
 
 
@@ -63,10 +63,16 @@ def test_estimate_is_exact_when_one_keyword_is_the_worst_against_every_topic():
     documents = [{0}] * 60 + [{0}] * 15 + [{1}] * 100 + [{0}] * 20 + [{2}] * 100
     presence = pks.presence(documents, 3)
     topics = np.repeat([0, 1, 2], [60, 115, 120])
-    pairwise = pairwise_mp(presence, topics, 3, floor=3)
-    assert pairwise[0, 1:].tolist() == [0.8, 0.75]
-    assert estimated_mp(pairwise, 0, [1, 2]) == pytest.approx(60 / 95)
-    assert measured_mp(presence, topics, [0, 1, 2], floor=3)[0] == 0.63
+    table = Separability(presence, topics, floor=3)
+    assert table.pairwise[0, 1:].tolist() == [0.8, 0.75]
+    assert table.estimated(0, [1, 2]) == pytest.approx(60 / 95)
+    assert table.measured([0, 1, 2])[0] == 0.63
+
+
+def test_a_pair_is_measured_over_the_words_of_the_whole_corpus():
+    documents = [{0}] * 4 + [{1}] * 4 + [{0}] * 6
+    table = Separability(pks.presence(documents, 2), np.repeat([0, 1, 2], [4, 4, 6]), floor=10)
+    assert table.pairwise[0, 1:].tolist() == [1.0, 0.4]
 
 
 def test_only_two_halves_of_one_topic_are_called_inseparable():

@@ -13,7 +13,7 @@ from likewire.evaluation.topics import topic_figures
 from likewire.methods.general.stream import GeneralStream
 from likewire.methods.learning.selection import LIMITS, KeywordSelector, lowest_floor, numbered
 from likewire.methods.pks.training.bags import StemPresence
-from likewire.methods.pks.training.separability import pairwise_mp, usual_floor
+from likewire.methods.pks.training.separability import Separability, usual_floor
 from likewire.methods.table import method_of
 from likewire.model import Model
 from likewire.model_file.ragged import Array, row_sums
@@ -162,7 +162,7 @@ def _separability(model: Model, texts: Sequence[str], labels: Sequence[str]) -> 
         "The mp of each row's label, in percent, when the only other documents are those of the column's. "
         f"The stronger the colour, the harder the row is to tell from the column.{scope}",
     )
-    yield heat_map(shown, pairwise_mp(presence[among], np.searchsorted(charted, topics[among]), len(shown), floor))
+    yield heat_map(shown, Separability(presence[among], np.searchsorted(charted, topics[among])).pairwise)
 
 
 def _keyword_counts(searches: Searches) -> Array:

@@ -97,6 +97,12 @@ def _clusters(extracts: "Matrix", parts: int, seeds: Array | None) -> Array:
     return clusters
 
 
+def under(documents: Sequence[Document], topics: Sequence[str]) -> list[Document]:
+    """The documents of these topics, and of the topics under them."""
+    spelled = [_existing(documents, topic) for topic in topics]
+    return [each for each in documents if any(_is_under(each.label, topic) for topic in spelled)]
+
+
 def _holding(texts: Sequence[str], words: Sequence[str], language: str) -> Array:
     stem = stemmer(language)
     wanted = set(stem(tokens(" ".join(words))))

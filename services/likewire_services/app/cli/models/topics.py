@@ -97,6 +97,33 @@ def _advice(topic: dict[str, Any]) -> str:
 
 
 @app.command()
+def separability(
+    corpus: Corpus,
+    among: Annotated[
+        list[str] | None, typer.Option(metavar="TOPIC", help="Only this topic, and those under it. May be repeated.")
+    ] = None,
+    min_mp: Annotated[
+        float, typer.Option(min=0, max=1, metavar="P", help="Name the topics that keep each one under this mp.")
+    ] = 0,
+    language: Annotated[str, typer.Option(metavar="TAG")] = "en",
+    as_json: flags.AsJson = False,
+) -> None:
+    """Estimate how precise each topic's keywords can be (its mp), the hardest topic first."""
+    from likewire.methods.pks.training.separability import separability_of
+
+    documents = inputs.load_corpus([corpus])
+    labelled = [each for each in (relabel.under(documents, among) if among else documents) if each.label]
+    found = separability_of([each.text for each in labelled], [str(each.label) for each in labelled], language, min_mp)
+    if as_json:
+        for one in found:
+            terminal.say_json(one._asdict())
+        return
+    header = ["Topic", "Estimated mp", "Hardest against", "mp", *([f"For {min_mp}, merge or drop"] if min_mp else [])]
+    rows = [(one.topic, one.estimated_mp, *next(iter(one.against.items())), ", ".join(one.obstacles)) for one in found]
+    say_table(header, [row[: len(header)] for row in rows])
+
+
+@app.command()
 def split(
     corpus: Corpus,
     topic: str,

@@ -1,16 +1,21 @@
 """How well topics can be told apart, measured by `mp`: the precision that PKS can afford to demand of a keyword.
 
-Values of mp compare only at one floor on document frequency, so the floor is given here and not fitted to a budget.
+Values of mp compare only over one vocabulary. So a floor on document frequency is applied once, to the whole corpus,
+and is neither fitted to a budget nor applied again to a few of its topics.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from likewire.methods.learning.selection import LOWEST_FLOOR, Floats, Ints, KeywordSelector, frequencies
+from likewire import limits
+from likewire.errors import InputError
+from likewire.methods.learning.selection import LOWEST_FLOOR, Floats, Ints, KeywordSelector, Mask, frequencies, numbered
 from likewire.methods.learning.topic_sets import topic_counts
 from likewire.methods.pks.training.bags import StemPresence
 from likewire.methods.pks.training.cascade import held_out_skill
@@ -33,25 +38,73 @@ def usual_floor(topics: Ints) -> int:
     return max(LOWEST_FLOOR, round(max(usual_size / 30, min(usual_size / 2, 16))))
 
 
-def measured_mp(presence: sparse.csr_array, topics: Ints, group: Sequence[int], floor: int) -> list[float]:
-    """The mp of each topic of `group`, when the corpus holds no others."""
-    among = np.isin(topics, group)
-    selector = KeywordSelector(_common(presence[among], floor), floor, floor)
-    return [int(selector.sweep(topics[among] == topic).best_limits()[0]) / 100 for topic in group]
+def shared_floor(topics: Ints) -> int:
+    """Higher, since a word of the whole corpus may be rare in two of its topics, and there be precise by luck."""
+    usual_size = len(topics) / len(np.unique(topics))
+    return max(usual_floor(topics), round(min(len(topics) / 100, usual_size / 5)))
 
 
-def pairwise_mp(presence: sparse.csr_array, topics: Ints, count: int, floor: int) -> Floats:
-    """Targets x off-topics. The diagonal is NaN."""
-    mp = np.full((count, count), np.nan)
-    for one, other in combinations(range(count), 2):
-        mp[one, other], mp[other, one] = measured_mp(presence, topics, (one, other), floor)
-    return mp
+class Separability:
+    """The mp of a corpus's topics against any of the others. Topics are known by their numbers, from 0."""
+
+    def __init__(self, presence: sparse.csr_array, topics: Ints, floor: int | None = None) -> None:
+        self.floor = floor or shared_floor(topics)
+        self._presence = _common(presence, self.floor)
+        self._topics = topics
+
+    def measured(self, group: Sequence[int]) -> list[float]:
+        """The mp of each topic of `group`, when the corpus holds no others."""
+        among = np.isin(self._topics, group)
+        presence = self._presence[among]
+        return [_mp(presence, self._topics[among] == topic) for topic in group]
+
+    @cached_property
+    def pairwise(self) -> Floats:
+        """Targets x off-topics. The diagonal is NaN."""
+        count = int(self._topics.max()) + 1
+        mp = np.full((count, count), np.nan)
+        for one, other in combinations(range(count), 2):
+            mp[one, other], mp[other, one] = self.measured((one, other))
+        return mp
+
+    def estimated(self, target: int, others: Sequence[int]) -> float:
+        """From the pairs alone (equation 3.4): their odds of error add up."""
+        against = self.pairwise[target, list(others)]
+        return float(1 / (1 + np.sum(1 / against - 1))) if against.all() else 0.0
 
 
-def estimated_mp(pairwise: Floats, target: int, others: Sequence[int]) -> float:
-    """The target's mp against any set of topics, from the pairs alone (equation 3.4): their odds of error add up."""
-    against = pairwise[target, list(others)]
-    return float(1 / (1 + np.sum(1 / against - 1))) if against.all() else 0.0
+def _mp(presence: sparse.csr_array, target: Mask) -> float:
+    # A stray word in one or two documents is precise by luck. Which those are does not depend on the other topics.
+    own = np.flatnonzero(frequencies(presence[target]) >= min(LOWEST_FLOOR, target.sum()))
+    if not len(own):
+        return 0.0
+    return int(KeywordSelector(presence[:, own], 1, 1).sweep(target).best_limits()[0]) / 100
+
+
+class TopicSeparability(NamedTuple):
+    topic: str
+    estimated_mp: float  # against all the others together
+    against: dict[str, float]  # its mp against each of them alone, the hardest first
+    obstacles: list[str]  # the fewest others without which the estimate reaches the mp that was asked for
+
+
+def separability_of(
+    texts: Sequence[str], labels: Sequence[str], language: str = "en", min_mp: float = 0
+) -> list[TopicSeparability]:
+    """For each topic, the hardest to tell from the rest first."""
+    names, topics = numbered(labels)
+    if len(names) < 2:
+        raise InputError("it takes two topics or more to tell them apart", code="too_few_topics")
+    limits.COMPARED_TOPICS.check(len(names))
+    table = Separability(StemPresence.of(texts, language).presence, topics)
+    found = []
+    for target, name in enumerate(names):
+        others = np.argsort(table.pairwise[target], kind="stable")[:-1].tolist()  # NaN sorts last
+        against = {names[other]: float(table.pairwise[target, other]) for other in others}
+        estimates = [round(table.estimated(target, others[dropped:]), 3) for dropped in range(len(others))]
+        obstacles = list(against)[: sum(estimate < min_mp for estimate in estimates)]
+        found.append(TopicSeparability(name, estimates[0], against, obstacles))
+    return sorted(found, key=lambda one: one.estimated_mp)
 
 
 @dataclass(frozen=True)
@@ -94,7 +147,7 @@ def inseparable(texts: Sequence[str], labels: Sequence[str | None], language: st
         pair = _common(presence[rows], LOWEST_FLOOR)
         sides = np.repeat([0, 1], size)
         floor = max(LOWEST_FLOOR, size // 3)
-        first, second = measured_mp(pair, sides, (0, 1), floor)
+        first, second = Separability(pair, sides, floor).measured((0, 1))
         if (
             min(first, second) < LOW_MP
             and (skill := held_out_skill(pair, sides, 2, _CAPACITY, LOWEST_FLOOR)) < LOW_SKILL
