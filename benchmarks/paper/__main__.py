@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.paper import cascades, extension, selection, topic_sets
+from benchmarks.paper import cascades, choices, extension, selection, topic_sets
 from benchmarks.paper.corpus import Plot
 from benchmarks.unlabelled.measures import DATA
 from likewire.evaluation.report_charts import page, tag
@@ -19,6 +19,7 @@ EXPERIMENTS = {
     "5.6": topic_sets.table_5_6,
     "5.8": cascades.figure_5_8,
     "defaults": cascades.default_models,
+    "options": choices.training_options,
 }
 
 

@@ -8,6 +8,7 @@ from benchmarks.unlabelled.measures import Table
 from likewire.methods.learning.selection import overlaps
 from likewire.methods.learning.topic_sets import find_topic_sets
 from likewire.methods.pks.topic_sets import TwoLevelEncoder
+from likewire.methods.pks.training.choices import PksChoices
 from likewire.methods.pks.training.train import build_model
 from likewire.model import Model
 
@@ -57,8 +58,9 @@ def table_5_6():
     count = len(corpus.names)
     for order, (name, figures, triggered) in TABLE_5_6.items():
         sets = find_topic_sets(corpus.selector, corpus.train_topics, count, CAPACITY, order)
+        frequencies = corpus.selector.frequencies
         file = build_model(
-            corpus.bags.forms, corpus.selector.frequencies, corpus.names, [corpus.lists], BUDGET, "en", sets
+            corpus.bags.forms, frequencies, corpus.names, [corpus.lists], BUDGET, "en", PksChoices(), sets
         )
         model = Model.of(file)
         encoder = TwoLevelEncoder(model, 2)

@@ -19,7 +19,7 @@ enum { REFUSED, REPLACED, SEPARATOR, IGNORED, SPACED, SYLLABIC, UNSPACED };
 enum { BASE, MARK, ACCENT }; /* an accent is a mark that may compose with what precedes it */
 
 enum {
-    FORMAT = 1,
+    FORMAT = 2,
     CHECKED_FROM = 14,
     HEADER_BYTES = 64 + 4 * SECTIONS,
     BLOCK_ENTRIES = 64,
@@ -110,12 +110,12 @@ likewire_status likewire_open(likewire_table *table, const void *bytes, size_t s
         return LIKEWIRE_BAD_TABLE;
     if (number(&header, 8, 2) > FORMAT)
         return LIKEWIRE_NEWER_TABLE;
-    if (number(&header, 8, 2) != FORMAT || number(&header, 10, 4) != crc32(start + CHECKED_FROM, size - CHECKED_FROM))
+    if (!number(&header, 8, 2) || number(&header, 10, 4) != crc32(start + CHECKED_FROM, size - CHECKED_FROM))
         return LIKEWIRE_BAD_TABLE;
     memcpy(table->model, start + CHECKED_FROM, sizeof table->model - 1);
     table->method = start[46];
     table->budget = start[47];
-    table->hashed_appeal = start[48];
+    table->setting = start[48];
     table->spans = start[49];
     table->appeal_bits = start[50];
     table->number_bits = start[51];
@@ -382,7 +382,7 @@ static uint32_t find(likewire_encoder *encoder, uint32_t size)
         return value;
     if (token[size - 1] == 's' && characters_in(token, size) > SHORTEST_SINGULAR)
         size--;
-    return (table->listed + crc32(token, size) % (WORDS - table->listed)) << 8 | table->hashed_appeal;
+    return (table->listed + crc32(token, size) % (WORDS - table->listed)) << 8 | table->setting;
 }
 
 static uint32_t word_of(uint64_t rank)
@@ -483,32 +483,44 @@ static uint32_t present(const likewire_encoder *encoder, uint32_t keyword)
     return encoder->seen[keyword / 32 % COUNT(encoder->seen)] >> keyword % 32 & 1;
 }
 
+/* With a count of topics in the setting, every level takes the best that is left of the first level's lists. */
 static void write_pks(const likewire_encoder *encoder, likewire_code *code)
 {
     const likewire_table *table = encoder->table;
+    const uint32_t several = table->setting;
     uint32_t keyword = 0;
+    uint32_t ceiling = UINT32_MAX;
 
-    for (uint32_t level = 0; level < MOST_LEVELS; level++) {
+    for (uint32_t level = 0; level < MOST_LEVELS && (!several || level < several); level++) {
+        const uint32_t rules = several ? 0 : level * table->topics;
         struct { uint32_t merit, topic, first, size; } winner = {0, 0, 0, 0};
 
         for (uint32_t topic = 0; topic < table->topics; topic++) {
-            const uint32_t rule = number(&table->sections[RULES], 2 * (level * table->topics + topic), 2);
+            const uint32_t rule = number(&table->sections[RULES], 2 * (rules + topic), 2);
             const uint32_t size = rule & 0xFF;
             const uint32_t mp = rule >> 8;
             uint32_t count = 0;
+            uint32_t merit;
 
             for (uint32_t bit = 0; bit < size; bit++)
                 count += present(encoder, keyword + bit);
-            if (count && (count << 8 | mp) > winner.merit) {
-                winner.merit = count << 8 | mp;
+            merit = (count << 8 | mp) * MOST_TOPICS + (MOST_TOPICS - 1 - topic);
+            if (count && merit > winner.merit && merit < ceiling) {
+                winner.merit = merit;
                 winner.topic = topic;
                 winner.first = keyword;
                 winner.size = size;
             }
             keyword += size;
         }
+        if (!winner.merit && several)
+            return;
         if (!winner.merit)
             continue;
+        if (several) {
+            keyword = 0;
+            ceiling = winner.merit;
+        }
         if (code->size + 2 + (winner.size + 7) / 8 > table->budget)
             return;
         code->bytes[code->size++] = (uint8_t)(level << 4 | winner.topic >> 8);

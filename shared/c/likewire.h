@@ -35,7 +35,7 @@ typedef struct {
 
 typedef struct {
     char model[33]; /* the model's id, as a string */
-    uint8_t method, budget, hashed_appeal, spans, appeal_bits, number_bits;
+    uint8_t method, budget, setting, spans, appeal_bits, number_bits;
     uint32_t listed, topics, entries;
     likewire_section sections[8];
     uint32_t *index;

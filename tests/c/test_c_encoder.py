@@ -14,7 +14,7 @@ import pytest
 import likewire
 from likewire.export.table import c_header, flat_table
 from likewire_services.mqtt.bindings import Bindings
-from support import needs
+from support import needs, toy
 from tools.reference import ROOT
 
 pytestmark = pytest.mark.server
@@ -103,6 +103,15 @@ def test_it_accepts_a_corpus_and_agrees_with_python(accepted, name, corpus):
     assert share >= 0.95 or (name == "newsgroups" and corpus in OTHERS)
 
 
+@pytest.mark.parametrize(("topics", "budget"), [(2, 20), (3, 11), (4, 20)])
+def test_codes_of_several_topics_agree_with_python(accepted, topics, budget):
+    model = toy.model(method="pks", budget=budget, topics_per_code=topics)
+    rng = random.Random(1)
+    words = model.vocabulary.readable
+    assert table_of(model)[8] == 2
+    assert accepted(model, [" ".join(rng.sample(words, size % 30)) for size in range(1000)]) == 1
+
+
 def test_every_character_is_encoded_as_in_python_or_refused(accepted):
     points = [*range(0xD800), *range(0xE000, 0x10000), *range(0x1D400, 0x1D800), *range(0x2F800, 0x2FA20)]
     points += range(0x10000, 0x110000, 997)
@@ -165,7 +174,7 @@ def test_a_damaged_or_newer_table_is_refused(encode):
         done = encode(wrong, b"lava\n")
         assert (done.returncode, done.stdout) == (2, b"")
         assert b"damaged" in done.stderr
-    assert b"newer" in encode(table[:8] + b"\2" + table[9:], b"").stderr
+    assert b"newer" in encode(table[:8] + b"\3" + table[9:], b"").stderr
 
 
 def test_the_command_writes_the_table_and_the_example_compiles_with_its_header(tmp_path):

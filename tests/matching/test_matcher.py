@@ -48,6 +48,8 @@ def model_of(method):
     """With generalisations and more than one level, so that every option has an effect."""
     if method == "pks":
         return pks.layered_model()
+    if method == "pks with three topics a code":
+        return likewire.train(*pks.layered_corpus(), method="pks", topics_per_code=3)
     words = np.arange(len(toy.model(levels=2).vocabulary))
     return toy.model(levels=2).revised({"generalisations": Generalisations.write(words[::3], words[::3] * 7 % 40)})
 
@@ -139,7 +141,7 @@ RECIPES = st.tuples(
 )
 
 
-@pytest.mark.parametrize("method", ["weighted", "pks"])
+@pytest.mark.parametrize("method", ["weighted", "pks", "pks with three topics a code"])
 @settings(max_examples=15)
 @given(steps=st.lists(RECIPES | st.integers(0, 9), min_size=3, max_size=10))
 def test_any_order_of_adding_and_removing_equals_brute_force(either_engine, method, steps):

@@ -126,12 +126,15 @@ class Comparer:
         columns, faults = codec.layout.read([code])
         if faults:
             raise InputError(f"the code is malformed: {faults[0]}", code="malformed_code")
-        return [
+        shared = (
             keyword
             for _, levels, topics, masks in columns
-            for bit, keyword in self._shared_with(list_name(int(levels[0]), int(topics[0]))).items()
+            for bit, keyword in self._shared_with(
+                list_name(int(levels[0]) // codec.topics_per_code, int(topics[0]))
+            ).items()
             if int(masks[0]) >> bit & 1
-        ]
+        )
+        return list(dict.fromkeys(shared))
 
     @cached_property
     def _own_keywords(self) -> dict[str, str]:

@@ -13,7 +13,6 @@ from likewire.methods.general.codec import GeneralCodec
 from likewire.methods.pks.codec import PksCodec
 from likewire.model import Model
 
-FORMAT = 1
 MAGIC = b"LWCTABLE"
 MOST_KEYWORDS = 65_536  # of a pks model, over all its lists: the encoder has a bit of RAM for each
 _METHODS = ("general", "pks")
@@ -28,7 +27,8 @@ class _Contents(NamedTuple):
     rules: bytes
     characters: list[bytes]
     listed: int = 0
-    hashed_appeal: int = 0
+    setting: int = 0  # `hashed_appeal`, or `topics_per_code` if that is over 1
+    format: int = 1  # the lowest that can describe it
 
 
 def _refusal(reason: str) -> InputError:
@@ -54,7 +54,7 @@ def _general(codec: GeneralCodec) -> _Contents:
 
 
 def _pks_lists(codec: PksCodec) -> Iterator[tuple[int, int]]:
-    return ((level, topic) for level, sizes in enumerate(codec.layout.sizes) for topic in range(len(sizes)))
+    return ((level, topic) for level, row in enumerate(codec.mp) for topic in range(len(row)))
 
 
 def _pks(codec: PksCodec) -> _Contents:
@@ -69,7 +69,8 @@ def _pks(codec: PksCodec) -> _Contents:
     if first > MOST_KEYWORDS:
         raise _refusal(f"its lists have over {MOST_KEYWORDS:,} keywords in all")
     alphabet = frozenset(b"".join(entry.word for entry in entries).decode())
-    return _Contents(entries, rules, Characters(alphabet).sections())
+    contents = _Contents(entries, rules, Characters(alphabet).sections())
+    return contents._replace(setting=codec.topics_per_code, format=2) if codec.topics_per_code > 1 else contents
 
 
 def flat_table(model: Model) -> bytes:
@@ -85,12 +86,12 @@ def flat_table(model: Model) -> bytes:
     words = pack_words(contents.entries)
     sections = [*words.sections, contents.rules, *contents.characters]
     fields = struct.pack(
-        "<32s6B11I", model.id.encode(), _METHODS.index(model.method), model.budget, contents.hashed_appeal,
+        "<32s6B11I", model.id.encode(), _METHODS.index(model.method), model.budget, contents.setting,
         words.spans, words.appeal_bits, words.number_bits, contents.listed, len(model.topics), words.size,
         *map(len, sections),
     )  # fmt: skip
     checked = fields + b"".join(sections)
-    return MAGIC + struct.pack("<HI", FORMAT, zlib.crc32(checked)) + checked
+    return MAGIC + struct.pack("<HI", contents.format, zlib.crc32(checked)) + checked
 
 
 def c_header(table: bytes) -> str:

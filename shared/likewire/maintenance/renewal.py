@@ -24,6 +24,7 @@ from likewire.evaluation.tasks import Labelled
 from likewire.evaluation.topics import first_topics
 from likewire.maintenance.comparison import Comparison, compare
 from likewire.maintenance.held_out import EXAMPLES, SPARE, hold_out, is_enough
+from likewire.methods.pks.training.choices import recorded_choices
 from likewire.methods.table import DEFAULT_TRAINED_METHOD, method_of
 from likewire.model import Model
 from likewire.model_file.ragged import Array
@@ -69,7 +70,7 @@ def renew(
     progress: Progress = silent,
     **options: Any,
 ) -> RenewalResult:
-    """A child of `old` with its language and budget, and its method, or `weighted` in place of `general`.
+    """A child of `old` with its language, budget, `pks` choices and method, or `weighted` in place of `general`.
 
     `options` are further ones of `train`. The same corpus gives the same model, in any order of its documents.
     """
@@ -81,6 +82,7 @@ def renew(
     labels = [labels[place] for place in order]
     hashes = provenance.text_hashes(texts)
     method = old.method if old.trained else DEFAULT_TRAINED_METHOD
+    settings = recorded_choices(old.settings) | options
 
     def trained(rows: Array, names: Sequence[str | None], parent: Model | None, purpose: str) -> Model:
         def report(step: str, done: int, total: int) -> None:
@@ -89,7 +91,7 @@ def renew(
         places = np.flatnonzero(rows).tolist()
         chosen = [texts[place] for place in places]
         given = [names[place] for place in places]
-        model = train(chosen, given, old.budget, old.language, method, parent=parent, progress=report, **options)
+        model = train(chosen, given, old.budget, old.language, method, parent=parent, progress=report, **settings)
         return provenance.stamped(model, chosen, given)
 
     basis: Basis

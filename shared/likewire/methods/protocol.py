@@ -6,6 +6,7 @@ Those modules import the rest of their folders only when asked for it, so that a
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from likewire.methods.pks.training.choices import PksChoices
 from likewire.model_file.abstract import AbstractModel
 from likewire.model_file.codec import Codec
 from likewire.model_file.file import ModelFile
@@ -49,6 +50,7 @@ class TrainingJob(NamedTuple):
     levels: int | None
     wordnet: "WordNet | None"
     progress: Progress
+    pks: PksChoices = PksChoices()
 
 
 class TrainedMethod(Method, Protocol):

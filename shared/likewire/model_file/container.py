@@ -5,6 +5,7 @@ Invariants:
 - The model's id is the first 16 bytes of the manifest's SHA-256, in hex, so it names everything in the model.
 - A file is MAGIC, a 16-bit version, then one zlib stream of: the manifest's length in 32 bits, the manifest, and the
   parts in the manifest's order. Numbers are little-endian.
+- The manifest's `format` is the lowest that can describe the model, so a new format changes no other model's id.
 """
 
 import hashlib
@@ -18,7 +19,8 @@ from likewire import limits
 from likewire.errors import InputError, check_version
 
 MAGIC = b"LIKEWIRE"
-VERSION = 1
+VERSION = 1  # of the file around the manifest
+FORMAT = 2  # the latest of a manifest
 _PART_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,127}")
 
 
@@ -35,7 +37,7 @@ def write_manifest(fields: Mapping[str, Any], parts: Mapping[str, bytes]) -> byt
         {"name": name, "size": len(part), "sha256": hashlib.sha256(part).hexdigest()}
         for name, part in sorted(parts.items())
     ]
-    return _dumped({**fields, "format": VERSION, "parts": listed})
+    return _dumped({**fields, "parts": listed})
 
 
 def with_fields(manifest: bytes, **fields: Any) -> bytes:
@@ -55,7 +57,7 @@ def read_manifest(manifest: bytes) -> dict[str, Any]:
         raise damaged("its manifest is not JSON") from None
     if not isinstance(fields, dict) or not isinstance(fields.get("parts"), list):
         raise damaged("its manifest lists no parts")
-    _check_version(fields.get("format"))
+    _check_version(fields.get("format"), FORMAT)
     for part in fields["parts"]:
         match part:
             case {"name": str(name), "size": int(size), "sha256": str()} if size >= 0 and _PART_NAME.fullmatch(name):
@@ -90,7 +92,7 @@ def unpack(data: bytes) -> tuple[bytes, dict[str, bytes]]:
     start = len(MAGIC) + 2
     if len(data) < start or not data.startswith(MAGIC):
         raise damaged("this is not a likewire model file")
-    _check_version(int.from_bytes(data[len(MAGIC) : start], "little"))
+    _check_version(int.from_bytes(data[len(MAGIC) : start], "little"), VERSION)
     stream = zlib.decompressobj()
     try:
         body = stream.decompress(data[start:], limits.MODEL_BYTES.most + 1)
@@ -110,8 +112,8 @@ def unpack(data: bytes) -> tuple[bytes, dict[str, bytes]]:
     return manifest, parts
 
 
-def _check_version(version: object) -> None:
+def _check_version(version: object, latest: int) -> None:
     if isinstance(version, int):
-        check_version("the model", version, VERSION)
-    if version != VERSION:
+        check_version("the model", version, latest)
+    if version not in range(1, latest + 1):
         raise damaged("it has no format version")

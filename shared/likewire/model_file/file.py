@@ -66,10 +66,11 @@ class ModelFile:
         topics: Sequence[str],
         settings: Mapping[str, Any],
         levels: int = 1,
+        format: int = 1,
     ) -> Self:
         """A new model. Every method has the part `vocabulary`; its other parts and its settings are its own."""
         fields = {"method": method, "language": language, "budget": budget, "levels": levels, "topics": list(topics)}
-        fields |= {"settings": dict(settings), "parent": None, "successors": {}}
+        fields |= {"settings": dict(settings), "parent": None, "successors": {}, "format": format}
         return cls(container.write_manifest(fields, parts), MappingProxyType(dict(parts)))
 
     def revised(self, parts: Mapping[str, bytes] = MappingProxyType({}), **fields: Any) -> Self:

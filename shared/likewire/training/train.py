@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from likewire import limits
 from likewire.errors import InputError
 from likewire.methods.learning.wordnet import WordNet
+from likewire.methods.pks.training.choices import PksChoices
 from likewire.methods.protocol import TrainingJob
 from likewire.methods.table import DEFAULT_TRAINED_METHOD, METHODS, TRAINED_METHODS
 from likewire.model import Model
@@ -27,6 +28,8 @@ def train(
     method: str = DEFAULT_TRAINED_METHOD,
     *,
     levels: int | None = None,
+    min_mp: float = 0,
+    topics_per_code: int = 1,
     wordnet: WordNet | str | os.PathLike[str] | None = None,
     also: Iterable[str] = (),
     parent: Model | None = None,
@@ -38,8 +41,16 @@ def train(
     at all, topics are discovered. `levels` is the most cascade levels to train, and `wordnet` a folder of WordNet's
     files to learn generalisations from. `also` is unlabelled text to learn words from. The model records `parent`, and
     what became of its topics.
+
+    Under `pks`, `min_mp` is the least precision of a keyword, from 0 to 1, and a code names up to `topics_per_code`
+    topics in place of cascade levels.
     """
     _check_options(budget, language, method, levels)
+    choices = PksChoices.checked(min_mp, topics_per_code, budget)
+    if choices.settings() and method != "pks":
+        raise InputError("only the pks method has a least precision, or a choice of how many topics a code names")
+    if topics_per_code > 1 and (levels or 1) > 1:
+        raise InputError("a code holds either several topics or several cascade levels, not both")
     if wordnet is not None and not isinstance(wordnet, WordNet):
         wordnet = WordNet(wordnet)  # a wrong folder is refused now, not after the work
     all_texts = checked_texts(texts)
@@ -54,7 +65,8 @@ def train(
     _check_topics(sorted(set(names)))
 
     also += [text for text, label in zip(all_texts, found, strict=True) if label is None]
-    model = Model.of(trainer.train(TrainingJob(kept, names, also, budget, language, levels, wordnet, progress)))
+    job = TrainingJob(kept, names, also, budget, language, levels, wordnet, progress, choices)
+    model = Model.of(trainer.train(job))
     if parent:
         model = model.revised(parent=parent.id, successors=successors(parent, kept, names))
     return stamped(model, all_texts, None if labels is None else given)

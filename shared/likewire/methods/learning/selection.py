@@ -60,8 +60,8 @@ class Sweep:
         # One correctly rounded division of integers, so equal fractions give equal floats.
         return 2 * self.hits / np.maximum(self.selected + self.targets, 1)
 
-    def best_limits(self) -> Ints:
-        limits: Ints = LIMITS - 1 - np.argmax(self.f[:, ::-1], axis=1)
+    def best_limits(self, least: int = 0) -> Ints:
+        limits: Ints = LIMITS - 1 - np.argmax(self.f[:, least:][:, ::-1], axis=1)
         return limits
 
 
@@ -112,9 +112,11 @@ def _at_least(best: NDArray[np.uint8]) -> Ints:
     return np.cumsum(exactly[:, :0:-1], axis=1)[:, ::-1]
 
 
-def choose(sweep: Sweep, grades: NDArray[np.uint8], frequencies: Ints, floors: Ints, capacity: int) -> KeywordList:
-    """The algorithm's list at the lowest floor where it has at most `capacity` words."""
-    limits = sweep.best_limits()
+def choose(
+    sweep: Sweep, grades: NDArray[np.uint8], frequencies: Ints, floors: Ints, capacity: int, least_mp: int = 0
+) -> KeywordList:
+    """The algorithm's list at the lowest floor where it has at most `capacity` words. No limit is under `least_mp`."""
+    limits = sweep.best_limits(least_mp)
     f = sweep.f
     precision = sweep.precision
     recall = sweep.recall
@@ -126,10 +128,12 @@ def choose(sweep: Sweep, grades: NDArray[np.uint8], frequencies: Ints, floors: I
         return KeywordList(words, floor, limit, float(precision[rung, limit]), float(recall[rung, limit]))
 
     # A list that does no better than taking every word says nothing about the target.
-    telling = [rung for rung, limit in enumerate(limits) if f[rung, limit] > f[rung, 0] or limit == LIMITS - 1]
+    telling = [
+        rung for rung, best in enumerate(sweep.best_limits()) if f[rung, best] > f[rung, 0] or best == LIMITS - 1
+    ]
     telling = [rung for rung in telling if f[rung, limits[rung]] > 0]
     if not telling:
-        return KeywordList(np.zeros(0, np.int64), int(floors[0]), 0, 0.0, 0.0)
+        return KeywordList(np.zeros(0, np.int64), int(floors[0]), least_mp, 0.0, 0.0)
     for rung in telling:
         if len((selection := at(rung)).words) <= capacity:
             return selection
@@ -153,9 +157,9 @@ class KeywordSelector:
     def sweep(self, target: Mask) -> Sweep:
         return self._sweeper.sweep(self.grades(target), target)
 
-    def select(self, target: Mask, capacity: int) -> KeywordList:
+    def select(self, target: Mask, capacity: int, least_mp: int = 0) -> KeywordList:
         grades = self.grades(target)
-        return choose(self._sweeper.sweep(grades, target), grades, self.frequencies, self.floors, capacity)
+        return choose(self._sweeper.sweep(grades, target), grades, self.frequencies, self.floors, capacity, least_mp)
 
 
 def frequencies(presence: sparse.csr_array) -> Ints:

@@ -4,6 +4,9 @@ The part `list-T` is the first-level keyword list of topic T, and `list-T-L` its
 A list is written like the vocabulary, a line of forms for each keyword, so encoding needs no other part. A text has a
 keyword when one of its tokens is exactly one of those forms. The settings `sizes` and `mp` give each list's length and
 its least precision in percent, by level and then topic. No word is a keyword at two levels.
+
+With the setting `topics_per_code`, the first level's lists are the only ones, and a code's levels hold the text's best
+topics in order. Two lists may share a keyword, which then counts at the earlier level.
 """
 
 from collections import defaultdict
@@ -40,8 +43,11 @@ class PksCodec:
     def __init__(self, model: ModelFile) -> None:
         self._model = model
         self._lists: dict[tuple[int, int], Vocabulary] = {}
-        self.layout = PksLayout(_table(model, "sizes", capacity(model.budget)), model.budget)
-        self.mp = _table(model, "mp", 100)
+        self.topics_per_code = _topics_per_code(model)
+        self.cascade_levels = model.levels // self.topics_per_code
+        self.mp = _table(model, "mp", self.cascade_levels, 100)
+        sizes = _table(model, "sizes", self.cascade_levels, capacity(model.budget))
+        self.layout = PksLayout(sizes * self.topics_per_code, model.budget)
 
     def check(self) -> None:
         levels = [np.unique(level[level >= 0]) for level in self.words]
@@ -60,7 +66,7 @@ class PksCodec:
     def words(self) -> Array:
         """Levels x topics x bits: each keyword's number in the vocabulary, or -1 past the end of its list."""
         model = self._model
-        table = np.full((model.levels, len(model.topics), capacity(model.budget)), -1)
+        table = np.full((self.cascade_levels, len(model.topics), capacity(model.budget)), -1)
         for level, topic in np.ndindex(table.shape[:2]):
             listed = [model.vocabulary.forms.get(form, -1) for form in self.keyword_list(level, topic).readable]
             if -1 in listed or len(set(listed)) < len(listed):
@@ -89,7 +95,7 @@ class PksCodec:
         return listed
 
     def most_keywords(self, present: Iterable[Place]) -> list[Segment]:
-        """The winner of each level. A tie goes to the list with the higher mp, and then to the earlier topic."""
+        """Each level's winner, or else the best few. A tie goes to the higher mp, and then to the earlier topic."""
         masks: dict[tuple[int, int], int] = defaultdict(int)
         for level, topic, bit in present:
             masks[level, topic] |= 1 << bit
@@ -97,6 +103,8 @@ class PksCodec:
             (Segment(level, topic, mask) for (level, topic), mask in masks.items()),
             key=lambda one: (one.mask.bit_count(), self.mp[one.level][one.topic], -one.topic),
         )
+        if self.topics_per_code > 1:
+            return [one._replace(level=rank) for rank, one in enumerate(ranked[::-1][: self.topics_per_code])]
         return sorted({segment.level: segment for segment in ranked}.values())
 
     def encode(self, texts: Sequence[str], denied: Denied) -> list[bytes]:
@@ -118,7 +126,8 @@ class PksCodec:
                 # The vocabulary has the commonest words first, so the length of a word's number shows its rarity.
                 ranked = sorted((word not in self.places, -n * word.bit_length(), word) for word, n in counts.items())
                 keywords = {vocabulary.readable[word]: counts[word] for *_, word in ranked[:MOST_KEYWORDS]}
-                topics = [self._model.topics[one.topic] for one in self.most_keywords(self._present(text, denied))[:1]]
+                best = self.most_keywords(self._present(text, denied))[: self.topics_per_code]
+                topics = [self._model.topics[one.topic] for one in best]
                 found.append({"keywords": keywords, "topics": topics})
         return found
 
@@ -126,9 +135,10 @@ class PksCodec:
         return self.layout.read(codes)[1]
 
     def resolve(self, codes: Sequence[bytes]) -> Resolved:
+        """A topic's confidence is its list's mp. A cascade's later topics have none: they are for other texts."""
         groups, faults = self.layout.read(codes)
         refuse_faults(faults)
-        """Only a code's first topic has a confidence, its list's mp. Later levels were not trained on such texts."""
+        mp = np.array(self.mp * self.topics_per_code)
         shape = (len(codes), self._model.levels)
         width = self.words.shape[2]
         topics = np.full(shape, NO_TOPIC, np.int16)
@@ -137,12 +147,15 @@ class PksCodec:
         for place, (rows, levels, found, found_masks) in enumerate(groups):
             topics[rows, levels] = found
             masks[rows, levels] = found_masks
-            if place == 0:
-                confidences[rows, levels] = np.maximum(np.array(self.mp)[levels, found] * FULL_CONFIDENCE // 100, 1)
+            if place < self.topics_per_code:
+                confidences[rows, levels] = np.maximum(mp[levels, found] * FULL_CONFIDENCE // 100, 1)
         bits = np.unpackbits(masks.view(np.uint8).reshape(*shape, 8), axis=2, count=width, bitorder="little")
         cells, places = np.divmod(np.flatnonzero(bits.view(bool)), width)
         rows, levels = np.divmod(cells, shape[1])
-        words = self.words[levels, topics.ravel()[cells], places].astype(np.uint16)
+        words = self.words[levels // self.topics_per_code, topics.ravel()[cells], places].astype(np.uint16)
+        if self.topics_per_code > 1:
+            firsts = np.sort(np.unique(rows << 16 | words, return_index=True)[1])
+            rows, levels, words = (column[firsts] for column in (rows, levels, words))
         starts = starts_of(np.bincount(rows, minlength=len(codes)))
         return Resolved(topics, confidences, starts, words, levels.astype(np.uint8))
 
@@ -150,11 +163,18 @@ class PksCodec:
         return Features(np.ones(len(resolved.words), np.uint8), np.zeros((len(resolved), 0), np.int8))
 
 
-def _table(model: ModelFile, name: str, most: int) -> list[list[int]]:
+def _topics_per_code(model: ModelFile) -> int:
+    count = model.settings.get("topics_per_code", 1)
+    if type(count) is not int or count not in (1, model.levels):
+        raise damaged("its setting 'topics_per_code' is out of range")
+    return count
+
+
+def _table(model: ModelFile, name: str, levels: int, most: int) -> list[list[int]]:
     table = model.settings.get(name)
     if (
         not isinstance(table, list)
-        or len(table) != model.levels
+        or len(table) != levels
         or not all(isinstance(row, list) and len(row) == len(model.topics) for row in table)
         or not all(type(value) is int and 0 <= value <= most for row in table for value in row)
     ):

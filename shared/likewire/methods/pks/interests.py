@@ -37,7 +37,7 @@ AnyProfile = TypeVar("AnyProfile", bound=_Adjustable)
 
 def build_interests(model: ModelFile, request: InterestRequest) -> list[BuiltInterest]:
     codec = model.derived(PksCodec)
-    levels = min(request.options.levels or USUAL_LEVELS, model.levels)
+    levels = min(request.options.levels or max(USUAL_LEVELS, codec.topics_per_code), model.levels)
     if request.options.levels is None:  # but examples or added words that only a later level knows must count
         levels = max(levels, _levels_needed(codec, request))
     topics = [_topic(codec, example, levels) for example in request.examples]
@@ -65,11 +65,14 @@ def build_interests(model: ModelFile, request: InterestRequest) -> list[BuiltInt
     return built
 
 
-def with_thresholds(profile: AnyProfile, threshold: int, exclusion: int = EXCLUSION) -> AnyProfile:
+def with_thresholds(profile: AnyProfile, threshold: int, exclusion: int | None = None) -> AnyProfile:
     """The profile with the paper's two settings given outright, for every interest and level."""
-    return profile.map_interests(
-        lambda interest: replace(interest, thresholds=(threshold,) * len(interest.thresholds), exclusion=exclusion)
-    )
+
+    def changed(interest: Interest) -> Interest:
+        own = interest.exclusion if exclusion is None else exclusion
+        return replace(interest, thresholds=(threshold,) * len(interest.thresholds), exclusion=own)
+
+    return profile.map_interests(changed)
 
 
 def _threshold(strictness: str | float, stray: bool) -> int:
@@ -141,13 +144,16 @@ def _interest(model: ModelFile, request: InterestRequest, own: Sequence[int], le
     added = [more for word in own for more in general[starts[word] : starts[word + 1]].tolist()] if extend else []
     chosen = [word for word in dict.fromkeys([*own, *added]) if word not in request.disabled][:MOST_WORDS]
     allowed = dict.fromkeys(topic for word in own for _, topic, _ in codec.places[word])
+    several = codec.topics_per_code > 1
+    # One keyword of a text's lesser topic is as weak a sign as one of a stray interest.
+    thresholds = [_threshold(options.strictness, stray or (several and level > 0)) for level in range(levels)]
     return Interest(
         words=np.array(sorted(chosen), np.uint16),
         word_weights=np.ones(len(chosen), np.int16),
-        thresholds=(_threshold(options.strictness, stray),) * levels,
+        thresholds=tuple(thresholds),
         allowed=np.array(sorted(list(allowed)[:MOST_TOPICS]), np.int16),
         gated=not extend,  # without added keywords, a code of any other topic has none in common
-        exclusion=EXCLUSION,
+        exclusion=0 if several else EXCLUSION,
         extend=extend,
         offset=1.0,
         keywords=tuple(model.vocabulary.readable[word] for word in chosen[:MOST_SHOWN]),

@@ -32,7 +32,6 @@ class TwoLevelEncoder:
 
     def __init__(self, model: ModelFile, enough: int | None = 1) -> None:
         self._codec = PksCodec(model)
-        self._levels = model.levels
         self._enough = enough
         self.big = _read_sets(model)
         self.small = frozenset(range(len(model.topics))).difference(*self.big)
@@ -53,7 +52,7 @@ class TwoLevelEncoder:
 
     def _present(self, forms: Set[str]) -> Iterator[Place]:
         for topic in self.checked(forms):
-            for level in range(self._levels):
+            for level in range(self._codec.cascade_levels):
                 listed = self._codec.keyword_list(level, topic).forms
                 found = [(level, topic, listed[form]) for form in listed.keys() & forms]
                 if not found and level == 0 and topic in self.small:

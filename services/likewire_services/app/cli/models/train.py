@@ -35,6 +35,12 @@ def train(
         str | None, typer.Option(metavar="NAME", help="weighted or pks.", show_default="weighted")
     ] = None,
     levels: flags.Levels = None,
+    min_mp: Annotated[
+        float, typer.Option(metavar="P", help="For pks: the least precision of a keyword, such as 0.8.")
+    ] = 0,
+    topics_per_code: Annotated[
+        int, typer.Option(metavar="N", help="For pks: name up to N topics in a code, in place of cascade levels.")
+    ] = 1,
     wordnet: flags.WordNetFolder = None,
     wordnet_distance: flags.WordNetDistance = 1,
     also: flags.Also = None,
@@ -57,15 +63,22 @@ def train(
         from likewire.training.from_counts import train_from_counts
 
         if method not in (None, "pks") or levels not in (None, 1) or wordnet or also or language:
-            message = "counts give a pks model of one level in their own language: only --budget and --parent apply"
-            raise InputError(message)
-        model = train_from_counts(corpus, budget, earlier)
+            message = "counts give a pks model of one level in their own language"
+            raise InputError(f"{message}: only --budget, --parent, --min-mp and --topics-per-code apply")
+        model = train_from_counts(corpus, budget, earlier, min_mp=min_mp, topics_per_code=topics_per_code)
         model.save(output)
     else:
         options = inputs.learning_options(levels, wordnet, wordnet_distance, also)
-        options |= {"budget": budget, "method": method or "weighted"}
+        options |= {
+            "budget": budget,
+            "method": method or "weighted",
+            "min_mp": min_mp,
+            "topics_per_code": topics_per_code,
+        }
         language = language or (earlier.language if earlier else "en")
         model, summary = _train_on(sources, output, earlier, language=language, **options)
+    if min_mp and (bare := [topic for topic in model.topics if not model.keywords(topic)]):
+        terminal.warn(f"no word has a precision of {min_mp} for these topics, so they have no keywords: {_some(bare)}.")
     _show(model, output, summary, as_json)
     if not as_json and not from_counts:
         terminal.say(_in_words(summary["held_out"]))

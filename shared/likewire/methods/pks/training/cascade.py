@@ -15,9 +15,11 @@ FOLDS = 4
 LEAST_SKILL = 0.2  # held-out precision, on a scale from guessing (0) to perfect (1); below it a level has collapsed
 
 
-def select_level(presence: sparse.csr_array, topics: Ints, count: int, capacity: int, lowest: int) -> Level:
+def select_level(
+    presence: sparse.csr_array, topics: Ints, count: int, capacity: int, lowest: int, least_mp: int = 0
+) -> Level:
     selector = KeywordSelector(presence, lowest)
-    return [selector.select(topics == topic, capacity) for topic in range(count)]
+    return [selector.select(topics == topic, capacity, least_mp) for topic in range(count)]
 
 
 def identify(presence: sparse.csr_array, level: Level) -> Ints:
@@ -27,7 +29,7 @@ def identify(presence: sparse.csr_array, level: Level) -> Ints:
 
 
 def add_levels(
-    presence: sparse.csr_array, topics: Ints, first: Level, most: int, capacity: int, lowest: int
+    presence: sparse.csr_array, topics: Ints, first: Level, most: int, capacity: int, lowest: int, least_mp: int = 0
 ) -> list[Level]:
     """`first` and the levels after it: `most` in all, or fewer if precision collapses sooner."""
     levels = [first]
@@ -35,13 +37,15 @@ def add_levels(
         left = identify(presence, levels[-1]) < 0
         presence = presence[left]
         topics = topics[left]
-        if held_out_skill(presence, topics, len(first), capacity, lowest) < LEAST_SKILL:
+        if held_out_skill(presence, topics, len(first), capacity, lowest, least_mp) < LEAST_SKILL:
             break
-        levels.append(select_level(presence, topics, len(first), capacity, lowest))
+        levels.append(select_level(presence, topics, len(first), capacity, lowest, least_mp))
     return levels
 
 
-def held_out_skill(presence: sparse.csr_array, topics: Ints, count: int, capacity: int, lowest: int) -> float:
+def held_out_skill(
+    presence: sparse.csr_array, topics: Ints, count: int, capacity: int, lowest: int, least_mp: int = 0
+) -> float:
     """How far above guessing a level trained on these documents is, by cross-validation.
 
     On its own training documents a level always looks precise, since its words are chosen for that.
@@ -53,7 +57,9 @@ def held_out_skill(presence: sparse.csr_array, topics: Ints, count: int, capacit
     found = np.empty(len(topics), np.int64)
     for fold in range(FOLDS):
         held = folds == fold
-        found[held] = identify(presence[held], select_level(presence[~held], topics[~held], count, capacity, lowest))
+        found[held] = identify(
+            presence[held], select_level(presence[~held], topics[~held], count, capacity, lowest, least_mp)
+        )
     truth = topics[found >= 0]
     found = found[found >= 0]
     if len(found) < FOLDS:

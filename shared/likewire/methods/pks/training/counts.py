@@ -136,7 +136,7 @@ def count_selected(
 
 
 def select_from_counts(
-    totals: WordCounts, answers: Sequence[SelectionCounts], capacity: int
+    totals: WordCounts, answers: Sequence[SelectionCounts], capacity: int, least_mp: int = 0
 ) -> tuple[KeywordCandidates, Level]:
     _check_answers(totals, answers)
     candidates = KeywordCandidates(totals)
@@ -147,7 +147,7 @@ def select_from_counts(
             raise InputError(f"a second-round file has no complete counts for {topic}", code="bad_counts")
         hits, selected = np.sum(tables, axis=0)
         sweep = Sweep(hits, selected, totals.topics[topic])
-        level.append(choose(sweep, grades, candidates.frequencies, candidates.floors, capacity))
+        level.append(choose(sweep, grades, candidates.frequencies, candidates.floors, capacity, least_mp))
     return candidates, level
 
 

@@ -14,6 +14,7 @@ from likewire.methods.pks.layout import HEADER, capacity
 from likewire.methods.pks.topic_sets import write_sets
 from likewire.methods.pks.training.bags import Forms, StemPresence
 from likewire.methods.pks.training.cascade import Level, add_levels
+from likewire.methods.pks.training.choices import PksChoices
 from likewire.methods.protocol import TrainingJob
 from likewire.model_file import generalisations
 from likewire.model_file.file import ModelFile
@@ -21,21 +22,24 @@ from likewire.model_file.generalisations import Generalisations
 from likewire.model_file.vocabulary import MOST_WORDS, Vocabulary
 
 USUAL_LEVELS = 3
+SEVERAL_TOPICS_FORMAT = 2  # the model format that has `topics_per_code`
 
 
 def train_pks(job: TrainingJob) -> ModelFile:
     """WordNet's generalisations join those learnt by co-occurrence."""
     lowest = lowest_floor(len(job.texts))
-    most = checked_capacity(job.budget)
+    most = checked_capacity(job.budget, job.pks.topics_per_code)
+    least_mp = job.pks.least_percent
     names, topics = numbered(job.labels)
     bags = StemPresence.of(job.texts, job.language, job.progress).common(lowest)
     selector = KeywordSelector(bags.presence, lowest)
     first = []
     for topic in range(len(names)):
-        first.append(selector.select(topics == topic, most))
+        first.append(selector.select(topics == topic, most, least_mp))
         job.progress("Selecting keywords", topic + 1, len(names))
     job.progress("Adding cascade levels", 0, 0)
-    cascade = add_levels(bags.presence, topics, first, job.levels or USUAL_LEVELS, most, lowest)
+    levels = (job.levels or USUAL_LEVELS) if job.pks.topics_per_code == 1 else 1
+    cascade = add_levels(bags.presence, topics, first, levels, most, lowest, least_mp)
     job.progress("Finding topic sets", 0, 0)
     sets = find_topic_sets(selector, topics, len(names), most)
     job.progress("Learning generalisations", 0, 0)
@@ -45,14 +49,15 @@ def train_pks(job: TrainingJob) -> ModelFile:
         keywords = np.unique(np.concatenate([pairs[1], *(one.words for level in cascade for one in level)])).tolist()
         forms = {form: word for word in keywords for form in bags.forms[bags.stems[word]]}
         pairs = np.hstack([pairs, job.wordnet.generalisations(forms, len(bags.stems)).nonzero()])
-    return build_model(bags.forms, selector.frequencies, names, cascade, job.budget, job.language, sets, pairs)
+    return build_model(bags.forms, selector.frequencies, names, cascade, job.budget, job.language, job.pks, sets, pairs)
 
 
-def checked_capacity(budget: int) -> int:
+def checked_capacity(budget: int, topics_per_code: int = 1) -> int:
+    """The most keywords in a list, so that a code has room for all its topics."""
     limits.CODE_BYTES.check(budget)
     if not capacity(budget):
         raise InputError(f"a pks code needs a budget of at least {HEADER + 1} bytes", code="budget_too_small")
-    return capacity(budget)
+    return min(capacity(budget), 8 * (budget // topics_per_code - HEADER))
 
 
 def build_model(
@@ -62,6 +67,7 @@ def build_model(
     cascade: Sequence[Level],
     budget: int,
     language: str,
+    choices: PksChoices,
     sets: Sequence[TopicSet] = (),
     pairs: Ints | None = None,
 ) -> ModelFile:
@@ -69,7 +75,8 @@ def build_model(
     pairs = np.zeros((2, 0), np.int64) if pairs is None else pairs
     needed = np.unique(np.concatenate([*pairs, *(one.words for level in cascade for one in level)]))
     if not len(needed):
-        raise InputError("no word tells any topic from the others: add documents", code="no_known_words")
+        remedy = "add documents, or lower min-mp" if choices.min_mp else "add documents"
+        raise InputError(f"no word tells any topic from the others: {remedy}", code="no_known_words")
     if len(needed) > MOST_WORDS:
         message = f"over the limit of {MOST_WORDS:,} keywords for a pks model: train fewer topics or levels"
         raise InputError(message, code="limit_exceeded")
@@ -96,7 +103,15 @@ def build_model(
         "sizes": [[len(one.words) for one in lists] for lists in cascade],
         "mp": [[one.mp for one in lists] for lists in cascade],
         "floors": [[one.floor for one in lists] for lists in cascade],  # only for the record
+        **choices.settings(),
     }
     return ModelFile.create(
-        parts, method="pks", language=language, budget=budget, topics=names, settings=settings, levels=len(cascade)
+        parts,
+        method="pks",
+        language=language,
+        budget=budget,
+        topics=names,
+        settings=settings,
+        levels=max(len(cascade), choices.topics_per_code),
+        format=SEVERAL_TOPICS_FORMAT if choices.topics_per_code > 1 else 1,
     )
