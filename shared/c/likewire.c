@@ -489,14 +489,14 @@ static void write_pks(const likewire_encoder *encoder, likewire_code *code)
     const likewire_table *table = encoder->table;
     const uint32_t several = table->setting;
     uint32_t keyword = 0;
+    uint32_t list = 0;
     uint32_t ceiling = UINT32_MAX;
 
     for (uint32_t level = 0; level < MOST_LEVELS && (!several || level < several); level++) {
-        const uint32_t rules = several ? 0 : level * table->topics;
-        struct { uint32_t merit, topic, first, size; } winner = {0, 0, 0, 0};
+        struct { uint32_t merit, first, size; } winner = {0, 0, 0};
 
         for (uint32_t topic = 0; topic < table->topics; topic++) {
-            const uint32_t rule = number(&table->sections[RULES], 2 * (rules + topic), 2);
+            const uint32_t rule = number(&table->sections[RULES], 2 * list++, 2);
             const uint32_t size = rule & 0xFF;
             const uint32_t mp = rule >> 8;
             uint32_t count = 0;
@@ -504,10 +504,10 @@ static void write_pks(const likewire_encoder *encoder, likewire_code *code)
 
             for (uint32_t bit = 0; bit < size; bit++)
                 count += present(encoder, keyword + bit);
+            /* Its low bits are the topic's, inverted, so that the earlier topic wins a tie. */
             merit = (count << 8 | mp) * MOST_TOPICS + (MOST_TOPICS - 1 - topic);
             if (count && merit > winner.merit && merit < ceiling) {
                 winner.merit = merit;
-                winner.topic = topic;
                 winner.first = keyword;
                 winner.size = size;
             }
@@ -519,12 +519,13 @@ static void write_pks(const likewire_encoder *encoder, likewire_code *code)
             continue;
         if (several) {
             keyword = 0;
+            list = 0;
             ceiling = winner.merit;
         }
         if (code->size + 2 + (winner.size + 7) / 8 > table->budget)
             return;
-        code->bytes[code->size++] = (uint8_t)(level << 4 | winner.topic >> 8);
-        code->bytes[code->size++] = (uint8_t)winner.topic;
+        code->bytes[code->size++] = (uint8_t)(level << 4 | ~winner.merit % MOST_TOPICS >> 8);
+        code->bytes[code->size++] = (uint8_t)~winner.merit;
         for (uint32_t bit = 0; bit < winner.size; bit++)
             code->bytes[code->size + bit / 8] |= (uint8_t)(present(encoder, winner.first + bit) << bit % 8);
         code->size = (uint8_t)(code->size + (winner.size + 7) / 8);
