@@ -28,10 +28,9 @@ _zones = cache(available_timezones)
 
 
 class Guard:
-    def __init__(self, settings: Settings, subject: Literal["webhook", "web feed"] = "webhook") -> None:
-        setting = f"{subject.replace(' ', '')}_networks"
+    def __init__(self, settings: Settings, subject: Literal["target", "web feed"] = "target") -> None:
+        setting = "webhook_networks" if subject == "target" else "webfeed_networks"
         self._allowed = networks(getattr(settings, setting))
-        self._subject = subject
         self.refusal = (
             f"the {subject}'s address is not public, and the operator has not allowed it in LIKEWIRE_{setting.upper()}"
         )
@@ -55,9 +54,7 @@ class Guard:
         except (ValueError, IndexError):
             usable = False
         if not usable or " " in url:
-            raise InputError(
-                f"a {self._subject}'s url is http:// or https://, a host and a path", code="invalid_target"
-            )
+            raise InputError("the url must be http:// or https://, a host and a path", code="invalid_target")
         self.check_host(host)
 
     def check_host(self, host: str) -> None:
