@@ -115,6 +115,7 @@ class Client:
     describe_stream = _call(AsyncClient.describe_stream)
 
     publish = _call(AsyncClient.publish)
+    publish_texts = _call(AsyncClient.publish_texts)
     publish_codes = _call(AsyncClient.publish_codes)
     withdraw = _call(AsyncClient.withdraw)
 
