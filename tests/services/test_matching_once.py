@@ -117,6 +117,19 @@ async def test_a_version_whose_gateway_failed_is_undone_or_erased(tmp_path, monk
         assert await documents(http, id_) == ["boat 0"]
 
 
+async def test_a_subscription_of_an_earlier_release_keeps_its_feed_though_it_is_edited_at_once(tmp_path, monkeypatch):
+    """Cascade selection may still be rebuilding its archive, and so has not given it a version yet."""
+    monkeypatch.setattr(upkeep.Upkeep, "_needs_mending", lambda *_: False)
+    async with serving(tmp_path) as (process, http, id_):
+        subscriptions = gateway_of(process).subscriptions
+        await subscriptions.put(subscriptions.get(id_).model_copy(update={"id": "earlier"}))
+        await publish_both(process, 0)
+        await change(http, "earlier", "bread")
+        await publish_both(process, 1)
+        await change(http, "earlier", "boat")
+        assert await documents(http, "earlier") == ["boat 0", "bread 1"]
+
+
 async def test_a_second_record_for_the_same_documents_is_void(tmp_path):
     async with serving(tmp_path) as (process, http, id_):
         await publish_both(process, 0)

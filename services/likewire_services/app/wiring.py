@@ -153,6 +153,10 @@ class _Builder:
         return self.table(log.SUBSCRIPTIONS, Subscription, on_disk=True, prepare=prepare)
 
     @cached_property
+    def version_entries(self) -> Table[VersionEntry]:
+        return self.table(log.VERSIONS, VersionEntry, on_disk=True)
+
+    @cached_property
     def catalogue(self) -> Table[ModelEntry]:
         return self.table(log.MODELS, ModelEntry)
 
@@ -195,6 +199,7 @@ class _Builder:
             self.models,
             self.subscriptions,
             VersionWriter(self.logs, self.submissions),
+            self.version_entries,
             self.dead_letters,
             self.selection,
             self.replicas,
@@ -230,7 +235,7 @@ class _Builder:
             self.submissions,
             dead_letters,
             self.subscriptions,
-            self.table(log.VERSIONS, VersionEntry, on_disk=True),
+            self.version_entries,
             self.models,
             self.streams,
             Scheduler(),

@@ -6,6 +6,7 @@ from functools import partial
 from fastapi import Request
 
 from likewire.messages.control import DeadLetter, Subscription
+from likewire.messages.matches import VersionEntry
 from likewire.messages.selection import Selection
 from likewire_services.gateway.clear_secrets import remove_clear_secrets
 from likewire_services.gateway.coalescing import Coalescer
@@ -37,6 +38,7 @@ class Gateway(Service):
     models: ModelRegistry
     subscriptions: Table[Subscription]
     versions: VersionWriter
+    version_entries: Table[VersionEntry]
     dead_letters: Table[DeadLetter]
     selection: Selection
     replicas: ReplicaRegistry
@@ -60,8 +62,18 @@ class Gateway(Service):
         record = for_the_log(self.settings.secrets_key, subscription)
         with self._quota.changing(record, len(record.to_bytes())):
             if backfills or old is None or old.profile != subscription.profile:
+                if old and not backfills:
+                    await self._keep_past_feed(old)
                 await self.versions.begin(subscription, backfills=backfills)
             await self.subscriptions.put(record)
+
+    async def _keep_past_feed(self, old: Subscription) -> None:
+        """One from an earlier release or a backup has no version at first, and its feed must not begin at the edit."""
+        scope = f"{old.space}/{old.id}/"
+        if not self.version_entries.count(scope):
+            await self.version_entries.confirm()
+        if not self.version_entries.count(scope):
+            await self.versions.begin(old, backfills=True)
 
     async def delete(self, subscription: Subscription) -> None:
         with self._quota.changing(subscription, 0):
