@@ -130,6 +130,25 @@ async def test_a_subscription_of_an_earlier_release_keeps_its_feed_though_it_is_
         assert await documents(http, "earlier") == ["boat 0", "bread 1"]
 
 
+async def test_a_backfill_that_is_settled_late_does_not_overrule_a_later_edit(tmp_path, monkeypatch):
+    release = asyncio.Event()
+    check = upkeep.Upkeep._check
+
+    async def held(self, taken):
+        await release.wait()
+        await check(self, taken)
+
+    monkeypatch.setattr(upkeep.Upkeep, "_check", held)
+    async with serving(tmp_path) as (process, http, id_):
+        await publish_both(process, 0)
+        backfill = {"profile": profile("bread"), "since": "earliest"}
+        (await http.put(f"/v1/subscriptions/{id_}", json=backfill)).raise_for_status()
+        await change(http, id_, "boat")
+        await publish_both(process, 1)
+        release.set()
+        assert await documents(http, id_) == ["bread 0", "boat 1"]
+
+
 async def test_a_second_record_for_the_same_documents_is_void(tmp_path):
     async with serving(tmp_path) as (process, http, id_):
         await publish_both(process, 0)

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from likewire.messages.control import Subscription
-from likewire.messages.cursor import Positions, reached
+from likewire.messages.cursor import Positions, earliest, reached
 from likewire.messages.matches import Matched, shard_of
 from likewire_services.cascade_selection.archive import Archive
 from likewire_services.cascade_selection.match_store import MatchStore
@@ -114,7 +114,7 @@ class Upkeep:
         for named in taken:
             history = self._versions.history(*named)
             if history.backfill and history.backfill.before is None:
-                writes.append(self._writer.end_backfill(*named, history.backfill.version.number))
+                writes.append(self._end_backfill(named, history.backfill.version.number))
             if history.void:
                 writes.append(self._delete(history.void))
             if len(history.versions) > 1:
@@ -122,6 +122,13 @@ class Upkeep:
             else:
                 self.edited.pop(named, None)
         await asyncio.gather(*writes)
+
+    async def _end_backfill(self, named: Named, number: int) -> None:
+        """Whatever is published from here on meets that version as it arrives. What followed an edit is the edit's."""
+        ends = await self._submissions.ends()
+        await self._versions.table.confirm()
+        edits = [version.since for version in self._versions.history(*named).versions if version.number > number]
+        await self._writer.end_backfill(*named, number, earliest(ends, *edits))
 
     def _needs_mending(self, named: Named, subscription: Subscription | None) -> bool:
         versions = self._versions.history(*named).versions

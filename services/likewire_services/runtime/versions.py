@@ -3,6 +3,7 @@
 import secrets
 
 from likewire.messages.control import Subscription
+from likewire.messages.cursor import Positions
 from likewire.messages.matches import VersionEntry
 from likewire_services.runtime.submissions import SubmissionLog
 from likewire_services.storage.log import VERSIONS, Logs
@@ -13,19 +14,18 @@ class VersionWriter:
         self._log = logs[VERSIONS]
         self._submissions = submissions
 
-    async def _append(self, space: str, subscription: str, **fields: object) -> None:
+    async def _append(self, space: str, subscription: str, position: Positions | None = None, **fields: object) -> None:
         named = {"space": space, "subscription": subscription, "nonce": secrets.token_hex(6)}
-        entry = VersionEntry.checked({**named, "position": await self._submissions.ends(), **fields})
+        entry = VersionEntry.checked({**named, "position": position or await self._submissions.ends(), **fields})
         await self._log.append(entry.to_bytes(), key=entry.key.encode())
 
     async def begin(self, subscription: Subscription, *, backfills: bool = False) -> None:
         """Its profile judges nothing that was acknowledged before this call, and all that is published after it."""
-        fields = {"kind": "profile", "profile": subscription.profile, "backfills": backfills}
-        await self._append(subscription.space, subscription.id, **fields)
+        named = subscription.space, subscription.id
+        await self._append(*named, kind="profile", profile=subscription.profile, backfills=backfills)
 
-    async def end_backfill(self, space: str, subscription: str, version: int) -> None:
-        """The version is in the log by now, so whatever is published from here on meets it as it arrives."""
-        await self._append(space, subscription, kind="backfill", of=version)
+    async def end_backfill(self, space: str, subscription: str, version: int, before: Positions) -> None:
+        await self._append(space, subscription, before, kind="backfill", of=version)
 
     async def end(self, space: str, subscription: str) -> None:
         await self._append(space, subscription, kind="end")
