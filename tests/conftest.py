@@ -22,6 +22,7 @@ def _away_from_home(tmp_path_factory):
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped")
+    parser.addoption("--seeds", default="0:100", help="those of tests/simulation: FIRST:END, or a single one")
     parser.addoption(
         "--web",
         choices=["chromium", "firefox", "all"],
