@@ -28,7 +28,7 @@ def ada(space):
 
 @pytest.fixture
 def visitor(visit, space, ada):
-    """Ada's browser, which holds a recipe and a feed of hers."""
+    """Ada's browser, which holds a recipe of hers."""
     visitor = visit(space.url).sign_in(ada["token"])
     visitor.paste(toy.text("home/garden"))
     visitor.subscribe()

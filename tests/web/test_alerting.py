@@ -143,7 +143,8 @@ def test_the_forms_make_urls_that_mean_what_was_typed():
         "matrix": {"server": "matrix.example.org", "token": "syt_a+b", "room": "#papers:example.org"},
     }
     script = f"""import {{ SERVICES }} from "{(STATIC / "page" / "services.js").as_uri()}";
-        for (const [name, values] of Object.entries({json.dumps(typed)})) console.log(SERVICES[name].target(values).url)"""
+        for (const [name, values] of Object.entries({json.dumps(typed)}))
+            console.log(SERVICES[name].target(values).url)"""
     urls = subprocess.check_output([needs.program("node"), "--input-type=module", "-e", script], text=True)
     ntfy, mail, telegram, matrix = map(plugin_of, urls.split())
     assert (ntfy.host, ntfy.secure, ntfy.topics, ntfy.token) == ("ntfy.sh", True, ["papers"], "tk_abc")

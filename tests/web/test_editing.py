@@ -81,6 +81,42 @@ def test_saving_and_undoing_on_one_device_keep_the_newer_marks_of_another(visit,
     assert [ids[mark["notification"]] for mark in stored(user)["profile"]["marks"]] == ["Second", "Third"]
 
 
+def test_required_and_forbidden_words_narrow_the_preview_and_the_feed_and_can_be_cleared(visit, server, starter):
+    space = server.new_space(starter)
+    for title in ("Etna today", "Etna tourism", "Hekla today"):
+        space.publish({title: VOLCANOES[0]}, title=title)
+    visitor = visit(space.url).sign_in(space.token)
+    visitor.paste(VOLCANOES[0])
+    matches = visitor.page.get_by_role("list", name="Recent matches").get_by_role("heading")
+    expect(matches).to_have_count(3)
+    visitor.page.get_by_text("Require or forbid words").click()
+    visitor.fill({"Must have all of these words": "C++"})
+    expect(visitor.page.get_by_role("alert")).to_contain_text("C++")
+    visitor.fill({"Must have all of these words": "Etna, lava", "Must have none of these words": "tourism"})
+    expect(matches).to_have_text(["Etna today"])
+    visitor.subscribe(backfill=True)
+    expect(visitor.titles).to_have_text(["Etna today"])
+
+    visitor.go("Change")
+    visitor.fill({"Must have all of these words": ""})
+    save(visitor)
+    profile = stored(space)["profile"]
+    assert (profile["require"], profile["forbid"]) == ([], ["tourism"])
+
+
+def test_examples_lose_what_they_all_share_as_in_the_library(visit, user):
+    form = (
+        "Weekly meeting notes\nAttendees: Quentin, Xanthippe\nAgenda:\n{}\nAction items: none\nSent from my telephone"
+    )
+    notes = [form.format(text) for text in [*VOLCANOES[:3], ""]]
+    visitor = visit(user.url).sign_in(user.token)
+    visitor.choose({f"{number}.txt": text for number, text in enumerate(notes)})
+    expect(visitor.examples.last).to_contain_text("left out, since it has only what the others share")
+    visitor.subscribe()
+    assert stored(user)["profile"]["interests"] == user.model.profile(notes).to_dict()["interests"]
+    assert b"xanthippe" not in visitor.sent().lower()
+
+
 @pytest.mark.everywhere
 def test_what_is_typed_or_still_being_read_counts_and_gives_the_name(visit, user):
     visitor = visit(user.url).sign_in(user.token)
@@ -120,7 +156,9 @@ def test_on_a_phone_every_subscription_is_in_reach_even_offline(visit, user):
         user.subscribe(user.model.profile(FOOTBALL if name == "Football" else VOLCANOES[:1]), name=name)
     user.publish({"lava": VOLCANOES[0]}, title="Lava")
     phone = visit(user.url, viewport=PHONE).sign_in(user.token)
-    expect(phone.titles).to_have_text(["Lava"])
+    first = phone.page.get_by_role("navigation", name="Subscriptions").get_by_role("link", name=names[0])
+    first.click()
+    expect(phone.page).to_have_title(f"(1) {names[0]} · likewire")
     for link in phone.page.get_by_role("navigation", name="Subscriptions").get_by_role("link").all():
         expect(link).to_be_in_viewport(ratio=1)
 
@@ -128,6 +166,6 @@ def test_on_a_phone_every_subscription_is_in_reach_even_offline(visit, user):
     phone.go("Football")
     expect(phone.page.get_by_role("heading", level=1)).to_have_text("Football")
     expect(phone.page.get_by_text("will appear when the server can be reached")).to_be_visible()
-    phone.go(names[0])
+    first.click()
     expect(phone.titles).to_have_text(["Lava"])
     phone.await_state("Reconnecting")

@@ -36,7 +36,9 @@ function withoutShared({ text, phrases }, shared) {
   if (removed.length < FEWEST_PHRASES && removed.every(({ size }) => size < LONG_PHRASE)) return text;
   const ownWords = phrases.reduce((total, { key, size }) => total + (shared.has(key) ? 0 : size), 0);
   if (ownWords < FEWEST_OWN_WORDS) return "";
-  return phrases.map(({ phrase, end, key }) => (shared.has(key) ? end : phrase + end)).join("") + text.slice(CHARACTERS);
+  return (
+    phrases.map(({ phrase, end, key }) => (shared.has(key) ? end : phrase + end)).join("") + text.slice(CHARACTERS)
+  );
 }
 
 /**

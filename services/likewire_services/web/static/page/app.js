@@ -14,7 +14,7 @@ import { webFeedsView } from "./webfeeds.js";
 import { welcome } from "./welcome.js";
 
 const SECTIONS = [
-  { name: "feed", label: "Feed", role: "subscriber" },
+  { name: "feed", label: "Inbox", role: "subscriber" },
   { name: "search", label: "Search", role: "subscriber" },
   { name: "publish", label: "Publish", role: "publisher" },
   { name: "webfeeds", label: "Web feeds" },
@@ -57,9 +57,7 @@ async function show() {
     h("a", { href: `#/${each.name}`, "aria-current": each.name === section ? "page" : undefined }, each.label);
   fill(sections, allowed.map(link));
   fill(main, h("p.empty", "Loading…"));
-  const content = await view(session, signal, known ? id : undefined).catch((error) =>
-    failureWithRetry(error, show),
-  );
+  const content = await view(session, signal, known ? id : undefined).catch((error) => failureWithRetry(error, show));
   if (signal.aborted) return;
   fill(main, content);
   main.focus({ preventScroll: true });

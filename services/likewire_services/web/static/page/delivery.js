@@ -145,10 +145,14 @@ function atomCard(session, { id, atom }) {
 }
 
 export async function deliveryView(session, signal, id) {
-  const subscription = await session.call("GET", `subscriptions/${id}`);
+  const subscription = await session.call("GET", `subscriptions/${id}?unread=false`);
   return h(
     "div.stack",
-    h("div.row", h("h1.grow", `Delivery of “${nameOf(subscription)}”`), h("a.button.small", { href: `#/feed/${id}` }, "Done")),
+    h(
+      "div.row",
+      h("h1.grow", `Delivery of “${nameOf(subscription)}”`),
+      h("a.button.small", { href: `#/feed/${id}` }, "Done"),
+    ),
     h("div.columns", new TargetCard(session, signal, subscription).element, atomCard(session, subscription)),
   );
 }

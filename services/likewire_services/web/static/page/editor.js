@@ -5,11 +5,12 @@ import { testOutcome } from "./delivery.js";
 import { action, counted, failure, field, fill, h, number, sentence } from "./dom.js";
 import { Examples } from "./examples.js";
 import { Keywords } from "./keywords.js";
+import { languageChoice, wantedLanguages } from "./languages.js";
 import { Marks, marksCard } from "./marks.js";
 import { heading, reason } from "./notification.js";
 import { NewRecipe, StoredRecipe } from "./recipes.js";
+import { rulesForm } from "./rules.js";
 import { Sources } from "./sources.js";
-import { Feed } from "./stream.js";
 import { forgetSubscriptions, nameOf } from "./subscriptions.js";
 import { TargetForm } from "./target.js";
 import { pause } from "./waiting.js";
@@ -17,6 +18,7 @@ import { pause } from "./waiting.js";
 const DEBOUNCE_SECONDS = 0.15;
 const PREVIEWED = 5;
 const MOST_PREVIEWED = 50; // by the server
+const SEARCHED_FOR_TITLES = 200; // of marked documents
 const STRICTNESS = {
   many: "More notifications, and more of them wrong.",
   balanced: "Most of what is alike, with few false alerts.",
@@ -53,7 +55,8 @@ class Editor {
   }
 
   render() {
-    const { recipe, subscription, marks, seen } = this;
+    const { session, signal, recipe, subscription, marks, seen } = this;
+    const change = (fields) => this.#refresh(fields);
     this.saveButton = action(".primary", subscription ? "Save" : "Subscribe", () => this.#save(), { type: "submit" });
     this.#refresh();
     return h(
@@ -79,13 +82,19 @@ class Editor {
                 "Their text stays in this browser. The server is sent each one’s keywords, with counts.",
             ),
             this.#examples.element,
+            languageChoice(session, signal, recipe, change),
           ),
           marks !== undefined && marksCard(marks, seen),
         ),
         h(
           "div.stack",
-          step("2. Check the keywords", this.#keywords.element),
-          step("3. Choose how strict", this.#strictness(), this.#preview),
+          step("2. Check the keywords", this.#keywords.element, rulesForm(recipe, change)),
+          step(
+            "3. Choose how strict",
+            this.#strictness(),
+            wantedLanguages(session, signal, recipe, change),
+            this.#preview,
+          ),
           this.#target && step("4. Choose where alerts go", this.#target.element),
         ),
       ),
@@ -190,7 +199,11 @@ class Editor {
     await this.#examples.intake.settle();
     await this.#sources?.settle();
     await this.#examples.update();
-    const saved = await this.recipe.save({ name: this.#name.value.trim() || null, since: this.#sources?.since, deliver });
+    const saved = await this.recipe.save({
+      name: this.#name.value.trim() || null,
+      since: this.#sources?.since,
+      deliver,
+    });
     forgetSubscriptions(session);
     if (deliver) session.drafts.set("test", testOutcome(session, saved));
     location.hash = `#/feed/${saved.id}`;
@@ -206,10 +219,11 @@ class Editor {
 
 export async function editorView(session, signal, id) {
   if (id) {
-    const feed = new Feed(session, id);
-    const [recipe] = await Promise.all([StoredRecipe.open(session, id), feed.restore()]);
+    const recipe = await StoredRecipe.open(session, id);
     const marks = new Marks(session, id, recipe.subscription.profile);
-    return new Editor(session, signal, { recipe, marks, seen: feed.entries }).render();
+    const latest = () => session.call("GET", `inbox?subscription=${id}&limit=${SEARCHED_FOR_TITLES}`, { signal });
+    const seen = marks.list.length ? (await latest()).items : [];
+    return new Editor(session, signal, { recipe, marks, seen }).render();
   }
   return new Editor(session, signal, { recipe: NewRecipe.draft(session, "recipe") }).render();
 }

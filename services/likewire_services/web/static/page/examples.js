@@ -4,6 +4,7 @@ import { SENT_EXAMPLES } from "../encoder/limits.js";
 import { phrasesOf, withoutTemplate } from "../files/template.js";
 import { counted, fill, h, restored, toast } from "./dom.js";
 import { intake } from "./intake.js";
+import { languageName } from "./languages.js";
 
 export class Examples {
   #list = h("ul.documents.divided", { "aria-label": "Examples" });
@@ -12,7 +13,7 @@ export class Examples {
   constructor(session, signal, recipe, { change, ...options }) {
     Object.assign(this, { session, recipe, change });
     const take = (found, model) => this.#add(found, model);
-    this.intake = intake(session, signal, { take, changed: () => change({}), ...options });
+    this.intake = intake(session, signal, recipe, { take, changed: () => change({}), ...options });
     this.element = h("div.stack", this.intake.element, this.#list);
   }
 
@@ -21,18 +22,29 @@ export class Examples {
     fill(this.#list, rows("texts"), rows("unlike"));
   }
 
-  /** An example is made anew when the model changes, or what it shares with the others. */
+  /** An example is made anew when its language's model changes, or what it shares with the others. */
   async update() {
-    const model = await this.session.model();
+    const { session, recipe } = this;
+    const models = await session.models();
     // Only a trained model takes these, and the profile may have been made under one.
-    if (!model.trained) Object.assign(this.recipe, { levels: null, extend: null });
-    const entries = this.recipe.texts.filter(({ text }) => text);
+    if (!(await session.model()).trained) Object.assign(recipe, { levels: null, extend: null });
+    const entries = recipe.texts.filter(({ text }) => text);
     const own = withoutTemplate(entries.map((entry) => (entry.phrases ??= phrasesOf(entry.text))));
-    const outdated = [...entries.entries()].filter(([place, each]) => each.own !== own[place] || each.model !== model.id);
-    for (const [place, entry] of outdated) {
-      Object.assign(entry, { own: own[place], example: model.example(own[place]), model: model.id });
+    const languages = entries.map(({ text }) => models.languageOf(text, recipe.chosenLanguage));
+    const used = await Promise.all(languages.map((language) => models.ofLanguage(language)));
+    const outdated = (entry, place) => entry.own !== own[place] || entry.model !== used[place].id;
+    const changed = entries.some(outdated);
+    for (const [place, entry] of entries.entries()) {
+      const model = used[place];
+      if (outdated(entry, place))
+        Object.assign(entry, { own: own[place], example: model.example(own[place]), model: model.id });
+      entry.language = languages[place] ?? undefined;
     }
-    if (outdated.length) this.show();
+    // The server goes by the examples' languages. With none, it is told that of the words.
+    const known = recipe.subscription?.profile.language ?? recipe.chosenLanguage;
+    const ofWords = recipe.texts.length ? null : models.languageOf(recipe.keywords.join(" "), known);
+    recipe.language = ofWords ?? undefined;
+    if (changed || models.several) this.show();
   }
 
   #add({ title, text }, model) {
@@ -58,11 +70,18 @@ export class Examples {
       });
     };
     const size = words.length ? counted(words.length, "keyword") : "left out, since it has only what the others share";
+    const facts = entry.language ? [languageName(entry.language), size] : [size];
     return h(
       "li.row.unbroken",
       h(
         "details.grow",
-        h("summary", list === "unlike" && h("b", "Not: "), h("bdi", entry.title), " ", h("span.hint", `· ${size}`)),
+        h(
+          "summary",
+          list === "unlike" && h("b", "Not: "),
+          h("bdi", entry.title),
+          " ",
+          h("span.hint", `· ${facts.join(" · ")}`),
+        ),
         h("p.hint", words.join(", ")),
       ),
       h(

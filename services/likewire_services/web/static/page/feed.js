@@ -1,36 +1,21 @@
-// The list of subscriptions, and the live feed of one.
+// The list of subscriptions, beside the inbox of all of them or the feed of one.
 
-import { counted, failure, fill, h } from "./dom.js";
-import { downloadButton } from "./download.js";
+import { Alerts } from "./alerts.js";
+import { action, check, failure, fill, h } from "./dom.js";
 import { editorView } from "./editor.js";
 import { failureNotices } from "./failures.js";
-import { markButtons, Marks, showMark } from "./marks.js";
-import { byline, heading, reason, titleOf, webUrl } from "./notification.js";
-import { Feed } from "./stream.js";
-import { fetchSubscriptions, knownSubscriptions, nameOf, subscriptionLinks } from "./subscriptions.js";
+import { Inbox } from "./inbox.js";
+import { titleOf } from "./notification.js";
+import {
+  fetchSubscriptions,
+  knownSubscriptions,
+  knownUnread,
+  nameOf,
+  subscriptionLinks,
+  unreadOf,
+} from "./subscriptions.js";
 
-const PAGE = 50;
-const STATES = {
-  connecting: "Connecting…",
-  "catching-up": "Catching up…",
-  live: "Live",
-  away: "Reconnecting…",
-  stopped: "Stopped",
-};
-const GAPS = {
-  expired: "Some documents expired here before you read them. Any matches among them are missing.",
-  restored: "The server no longer knew your place, so the feed began again here.",
-};
-
-function card(session, item, marks, arrived) {
-  return h(
-    `li.card.notification${arrived ? ".arrived" : ""}`,
-    h("header", heading("h2", item), byline(item)),
-    item.preview && h("blockquote", { dir: "auto" }, item.preview),
-    reason(item),
-    h("div.row.actions", markButtons(marks, item), !webUrl(item.url) && downloadButton(session, item, titleOf(item))),
-  );
-}
+const STATES = { connecting: "Connecting…", live: "Live", away: "Reconnecting…", stopped: "Stopped" };
 
 function nothingYet(session) {
   return h(
@@ -49,122 +34,131 @@ function nothingYet(session) {
   );
 }
 
-async function liveFeed(session, signal, id, title) {
-  const feed = new Feed(session, id);
-  const marks = new Marks(session, feed.id);
-  await feed.restore();
-  const cards = new WeakMap();
-  const state = h("span.state", { role: "status" });
-  const news = h("p.unseen", { role: "status" });
-  const fault = h("div.stack");
-  const list = h("ol.stack", { "aria-label": "Notifications" });
-  const empty = Object.assign(nothingYet(session), { hidden: true });
-  const unknown = h("p.card.empty", "This feed’s matches will appear when the server can be reached.");
-  const dropped = h("p.hint");
-  const older = h("button", { type: "button" }, "Show older");
-  let shown = PAGE;
-  let unseen = 0;
-  let followed = "connecting";
+const gapNotice = (subscriptions) =>
+  h(
+    "p.notice",
+    "Some documents expired before you read them, so matches may be missing from ",
+    subscriptions.map((each, place) => [place > 0 && ", ", "“", h("bdi", nameOf(each)), "”"]),
+    ".",
+  );
 
-  /** Cards that stay are not touched, so focus and selection survive an arrival. */
-  function showEntries(arrived = []) {
-    const wanted = feed.entries
-      .slice(-shown)
-      .reverse()
-      .map((entry) => {
-        const make = () =>
-          entry.gap ? h("li.notice", GAPS[entry.gap]) : card(session, entry, marks, arrived.includes(entry));
-        if (!cards.has(entry)) cards.set(entry, make());
-        if (!entry.gap) showMark(cards.get(entry), marks.rightOf(entry.id));
-        return cards.get(entry);
-      });
-    for (const child of [...list.children]) if (!wanted.includes(child)) child.remove();
-    for (const [place, child] of wanted.entries()) {
-      if (list.children[place] !== child) list.insertBefore(child, list.children[place]);
-    }
-    older.hidden = feed.entries.length <= shown;
-    fill(
-      dropped,
-      older.hidden &&
-        feed.dropped > 0 &&
-        `This page has no room for ${counted(feed.dropped, "older notification")}. The server still has them.`,
+class FeedView {
+  #links = h("nav.subscriptions", { "aria-label": "Subscriptions" });
+  #title = h("h1.grow", { dir: "auto" });
+  #state = h("span.state", { role: "status" });
+  #unreadOnly = h("input", { type: "checkbox", onchange: () => this.#open() });
+  #markRead = action(".small", "Mark all as read", () => this.#inbox.markRead());
+  #fault = h("div.stack");
+  #gaps = h("div.stack");
+  #empty = h("div.stack");
+  #older = action("", "Show older", () => this.#inbox.loadOlder());
+  #news = h("p.unseen", { role: "status" });
+  #alerts;
+  #inbox;
+  #followed;
+  #following = new AbortController();
+
+  /** With no `subscription`, it is the inbox. */
+  constructor(session, signal, subscription) {
+    Object.assign(this, { session, signal, subscription });
+    this.#alerts = new Alerts(session, signal, subscription?.id);
+    this.#unreadOnly.checked = session.drafts.get("unread only") ?? false;
+    session.addEventListener("connection", () => this.#showState(), { signal });
+    this.#open();
+  }
+
+  render() {
+    const { session, signal, subscription } = this;
+    const test = session.drafts.get("test");
+    session.drafts.delete("test");
+    return h(
+      "div.feed",
+      this.#links,
+      h(
+        "section.stack",
+        h(
+          "div.row",
+          this.#title,
+          this.#state,
+          subscription &&
+            h(
+              "div.row",
+              h("a.button.small", { href: `#/delivery/${subscription.id}` }, "Delivery"),
+              h("a.button.small", { href: `#/edit/${subscription.id}` }, "Change"),
+            ),
+        ),
+        test,
+        failureNotices(session, signal),
+        this.#fault,
+        h("div.row.reading", check("Unread only", this.#unreadOnly), this.#markRead),
+        this.#gaps,
+        this.#empty,
+        this.#alerts.element,
+        this.#older,
+        this.#news,
+      ),
     );
   }
 
-  function showState() {
-    const now = session.away && followed !== "stopped" ? "away" : followed;
-    if (state.textContent !== STATES[now]) state.textContent = STATES[now];
-    state.classList.toggle("good", now === "live");
-    empty.hidden = feed.entries.length > 0 || now !== "live";
-    unknown.hidden = feed.entries.length > 0 || now !== "away";
+  #open() {
+    const { session, subscription } = this;
+    const unread = this.#unreadOnly.checked;
+    session.drafts.set("unread only", unread);
+    this.#following.abort();
+    this.#following = new AbortController();
+    const signal = AbortSignal.any([this.signal, this.#following.signal]);
+    const report = (state) => {
+      this.#followed = state;
+      this.#showState();
+    };
+    this.#inbox = Inbox.of(session, { ...(subscription && { subscription: subscription.id }), unread });
+    this.#inbox.addEventListener("change", (event) => this.#show(event.detail), { signal });
+    this.#followed = "connecting";
+    fill(this.#fault);
+    this.#show([]);
+    this.#inbox.follow(signal, report).catch((error) => {
+      report("stopped");
+      fill(this.#fault, failure(error.status === 404 ? new Error("this subscription has been deleted") : error));
+    });
   }
 
-  function report(now, arrived) {
-    followed = now;
-    showState();
-    showEntries(arrived);
-    if (arrived.length) news.textContent = `New: ${titleOf(arrived.at(-1))}`;
-    countUnseen(arrived.length);
+  #show(arrived) {
+    const { items, gaps, hasOlder, subscriptions } = this.#inbox;
+    const total = knownUnread(this.session);
+    const unread = this.subscription ? unreadOf(subscriptions[0] ?? {}) : total;
+    const name = this.subscription ? nameOf(subscriptions[0] ?? this.subscription) : "Inbox";
+    if (this.#title.textContent !== name) this.#title.textContent = name;
+    if (!this.signal.aborted) document.title = `${unread ? `(${unread}) ` : ""}${name} · likewire`;
+    fill(this.#links, subscriptionLinks(knownSubscriptions(this.session), this.subscription?.id, total));
+    fill(this.#gaps, gaps.length > 0 && gapNotice(gaps));
+    this.#alerts.show(items, arrived);
+    this.#older.hidden = !hasOlder;
+    this.#markRead.disabled = !this.#inbox.loaded || !(unread || gaps.length || items.some((item) => item.unread));
+    if (arrived.length) this.#news.textContent = `New: ${titleOf(arrived[0])}`;
+    this.#showState();
   }
 
-  function countUnseen(more) {
-    unseen = document.hidden ? unseen + more : 0;
-    document.title = `${unseen ? `(${unseen}) ` : ""}${title.textContent} · likewire`;
+  #showState() {
+    const state = this.session.away && this.#followed !== "stopped" ? "away" : this.#followed;
+    if (this.#state.textContent !== STATES[state]) this.#state.textContent = STATES[state];
+    this.#state.classList.toggle("good", state === "live");
+    const note = this.#inbox.items.length ? null : this.#emptyNote(state);
+    if (this.#empty.textContent !== (note?.textContent ?? "")) fill(this.#empty, note);
   }
 
-  older.addEventListener("click", () => {
-    shown += PAGE;
-    showEntries();
-  });
-  document.addEventListener("visibilitychange", () => countUnseen(0), { signal });
-  // Another device may have marked meanwhile. If the server is away, the feed's state says so.
-  const reloadMarks = () => {
-    if (!document.hidden && !session.away) marks.load().catch(() => {});
-  };
-  document.addEventListener("visibilitychange", reloadMarks, { signal });
-  session.addEventListener("connection", reloadMarks, { signal });
-  session.addEventListener("connection", showState, { signal });
-  marks.addEventListener("change", () => showEntries());
-  marks.load().catch(() => {});
-  showState();
-  showEntries();
-  feed.follow(signal, report).catch((error) => {
-    report("stopped", []);
-    fill(fault, failure(error.status === 404 ? new Error("this subscription has been deleted") : error));
-  });
-  const change = h("a.button.small", { href: `#/edit/${feed.id}` }, "Change");
-  const delivery = h("a.button.small", { href: `#/delivery/${feed.id}` }, "Delivery");
-  const test = session.drafts.get("test");
-  session.drafts.delete("test");
-  return h(
-    "section.stack",
-    h("div.row", title, state, delivery, change),
-    test,
-    failureNotices(session, signal),
-    fault,
-    empty,
-    unknown,
-    list,
-    older,
-    dropped,
-    news,
-  );
+  #emptyNote(state) {
+    if (state === "away") return h("p.card.empty", "The matches will appear when the server can be reached.");
+    if (state !== "live") return null;
+    return this.#unreadOnly.checked ? h("p.card.empty", "Nothing is unread.") : nothingYet(this.session);
+  }
 }
 
+/** With no id it is the inbox, or the feed of the only subscription. */
 export async function feedView(session, signal, id) {
-  const wanted = id ?? session.drafts.get("feed");
-  const fetching = fetchSubscriptions(session);
   const known = knownSubscriptions(session);
-  const subscriptions = known.some((each) => each.id === wanted) ? known : await fetching;
+  const isKnown = known.some((each) => !id || each.id === id);
+  const subscriptions = isKnown ? known : await fetchSubscriptions(session, { signal });
   if (!subscriptions.length) return editorView(session, signal);
-  const current = subscriptions.find((each) => each.id === wanted) ?? subscriptions[0];
-  session.drafts.set("feed", current.id);
-  const links = h("nav.subscriptions", { "aria-label": "Subscriptions" }, subscriptionLinks(subscriptions, current.id));
-  const title = h("h1.grow", { dir: "auto" }, nameOf(current));
-  const showFetched = (fetched) => {
-    fill(links, subscriptionLinks(fetched, current.id));
-    title.textContent = nameOf(fetched.find((each) => each.id === current.id) ?? current);
-  };
-  fetching.then(showFetched, () => {}); // if the server is away, the feed's state says so
-  return h("div.feed", links, await liveFeed(session, signal, current.id, title));
+  const current = subscriptions.length === 1 ? subscriptions[0] : subscriptions.find((each) => each.id === id);
+  return new FeedView(session, signal, current).render();
 }

@@ -4,6 +4,7 @@ import { oneLine } from "../files/markup.js";
 import { droppedFiles, readFile } from "../files/read.js";
 import { action, counted, failure, fill, h, sentence } from "./dom.js";
 import { isOpml } from "./following.js";
+import { setAsideNote } from "./languages.js";
 import { pause } from "./waiting.js";
 
 const MOST_REFUSALS = 20;
@@ -30,18 +31,21 @@ export function shortened(text, most) {
 }
 
 /**
- * `take(document, model)` is called for each document, and may throw to refuse it. `changed()` follows each batch.
+ * `take(document, model)` is called for each document with the model of its language, or of the draft's
+ * `chosenLanguage`, and may throw to refuse it. `changed()` follows each batch.
  * `typed()` follows each change of `pending`. `command` is the one that does the same from a terminal. `takeOpml(file)`
  * is given the lists of web feeds among the files, if it is there.
  *
  * Gives {element, pending, settle}. `pending` says that files are being read, or that text is typed and not added.
  * `settle()` waits for the first and adds the second, and throws if any of that was refused.
  */
-export function intake(session, signal, { take, changed, typed, command, takeOpml }) {
+export function intake(session, signal, draft, { take, changed, typed, command, takeOpml }) {
   const progress = h("p.hint", { role: "status" });
   const refusals = h("div.stack.tight");
+  const setAsideCount = h("p.notice", { role: "status" });
   const running = new Set();
   let refused = 0;
+  let setAside = 0;
   let full = false;
 
   function refuse(name, error, file) {
@@ -60,7 +64,7 @@ export function intake(session, signal, { take, changed, typed, command, takeOpm
     );
     const readAs = (event) => {
       note.remove();
-      batch((model) => takeFile(file, model, event.target.value), false);
+      batch((models) => takeFile(file, models, event.target.value), false);
     };
     if (error.code === "unknown_encoding") {
       const options = Object.entries(ENCODINGS).map(([value, label]) => h("option", { value }, label));
@@ -71,7 +75,13 @@ export function intake(session, signal, { take, changed, typed, command, takeOpm
     refusals.append(note);
   }
 
-  function tryTake(found, model, file) {
+  async function tryTake(found, models, file) {
+    const model = await models.forText(found.text, draft.chosenLanguage);
+    if (!model) {
+      setAsideCount.textContent = setAsideNote(++setAside);
+      refuse(found.title, new Error("it is in another language"), file);
+      return false;
+    }
     try {
       take(found, model);
       return true;
@@ -82,7 +92,7 @@ export function intake(session, signal, { take, changed, typed, command, takeOpm
     }
   }
 
-  async function takeFile(file, model, encoding) {
+  async function takeFile(file, models, encoding) {
     progress.textContent = `Reading ${file.name}…`;
     await pause(0);
     try {
@@ -92,7 +102,7 @@ export function intake(session, signal, { take, changed, typed, command, takeOpm
       }
       for (const [place, found] of (await readFile(file, encoding)).entries()) {
         if (place % TAKEN_AT_ONCE === TAKEN_AT_ONCE - 1) await pause(0);
-        if (!full) tryTake(found, model, file);
+        if (!full) await tryTake(found, models, file);
       }
     } catch (error) {
       refuse(file.name, error, file);
@@ -101,7 +111,11 @@ export function intake(session, signal, { take, changed, typed, command, takeOpm
 
   function batch(work, fresh = true) {
     if (!running.size) {
-      if (fresh) fill(refusals);
+      if (fresh) {
+        fill(refusals);
+        fill(setAsideCount);
+        setAside = 0;
+      }
       refused = 0;
       full = false;
     }
@@ -117,7 +131,7 @@ export function intake(session, signal, { take, changed, typed, command, takeOpm
   async function run(work) {
     progress.textContent = "Fetching the model…";
     try {
-      await work(await session.model());
+      await work(await session.models());
     } catch (error) {
       refused++;
       refusals.append(failure(error));
@@ -127,8 +141,8 @@ export function intake(session, signal, { take, changed, typed, command, takeOpm
   }
 
   const takeFiles = (files) =>
-    batch(async (model) => {
-      for (const file of await files) if (!full) await takeFile(file, model);
+    batch(async (models) => {
+      for (const file of await files) if (!full) await takeFile(file, models);
     });
 
   const chooser = h("input", { type: "file", multiple: true, hidden: true, "aria-label": "Documents" });
@@ -149,8 +163,8 @@ export function intake(session, signal, { take, changed, typed, command, takeOpm
     const text = pasted.value.trim();
     if (!text) return pasted.focus();
     const title = shortened(oneLine(text.split("\n", 1)[0]), TITLE_CHARACTERS);
-    return batch((model) => {
-      if (tryTake({ title, text }, model)) setText("");
+    return batch(async (models) => {
+      if (await tryTake({ title, text }, models)) setText("");
     });
   }
   const addText = action("", "Add text", takeText);
@@ -175,6 +189,7 @@ export function intake(session, signal, { take, changed, typed, command, takeOpm
     pasted,
     h("div", addText),
     progress,
+    setAsideCount,
     refusals,
   );
   for (const type of ["dragover", "dragleave", "drop"]) {

@@ -90,7 +90,8 @@ class Invitations {
     const own = id === this.session.me.id;
     const takeBack = async () => {
       const outcome = own ? "You are signed in with it." : "Their subscriptions and documents stay.";
-      if (confirm(`Take back this link of ${principal}’s? It stops working for good. ${outcome}`)) await this.#revoke(id);
+      if (confirm(`Take back this link of ${principal}’s? It stops working for good. ${outcome}`))
+        await this.#revoke(id);
     };
     const facts = `${roles.map((role) => ROLES[role]).join(", ")} · `;
     return h(

@@ -14,9 +14,10 @@ export const toggled = (list, word) => (list.includes(word) ? list.filter((each)
 const group = (title, ...content) => h("div.stack.tight", h("h3", title), h("div.chips", content));
 
 /** What was typed, as a profile has it. Throws if it means nothing to the model. */
-export async function checkedKeyword(session, typed) {
+export async function checkedKeyword(session, recipe, typed) {
   const word = typed.trim().toLowerCase();
-  const model = await session.model();
+  const models = await session.models();
+  const model = await models.ofLanguage(models.languageOf(word, recipe.chosenLanguage));
   if (!Object.keys(model.example(word).keywords).length) throw new Error(`the model has no keyword for “${word}”`);
   return word;
 }
@@ -26,7 +27,7 @@ export class Keywords {
   element = h("div.stack");
   #expanded = new Set();
   #input = h("input", {
-    placeholder: "A word or phrase, such as solar power",
+    placeholder: "Such as solar power",
     "aria-label": "Word or phrase",
     maxlength: LONGEST_KEYWORD,
     required: true,
@@ -94,7 +95,7 @@ export class Keywords {
   }
 
   async #add() {
-    const word = await checkedKeyword(this.session, this.#input.value);
+    const word = await checkedKeyword(this.session, this.recipe, this.#input.value);
     const { keywords, disabled } = this.recipe;
     this.#input.value = "";
     this.change({ keywords: [...new Set([...keywords, word])], disabled: disabled.filter((each) => each !== word) });

@@ -2,6 +2,7 @@
 
 import { action, fill, h, toast } from "./dom.js";
 import { titleOf } from "./notification.js";
+import { takingTurns } from "./waiting.js";
 
 const VERDICTS = [
   { right: true, label: "More like this", done: "You will hear of more like this." },
@@ -13,7 +14,7 @@ const verdictOf = (right) => VERDICTS.find((verdict) => verdict.right === right)
 
 /** Sends the event `change`. Requests are queued, so that the last press is the one that counts. */
 export class Marks extends EventTarget {
-  #queue = Promise.resolve();
+  #inTurn = takingTurns();
 
   /** `list` has the marks as the profile has them, the oldest first. */
   constructor(session, id, profile) {
@@ -27,14 +28,14 @@ export class Marks extends EventTarget {
   }
 
   load() {
-    return this.#enqueue(() => this.#fetch());
+    return this.#inTurn(() => this.#fetch());
   }
 
   /** Marks the notification so, or takes its mark back if it is already marked so. */
   toggle(notification, right) {
     // What the press means depends on what its button showed, and not on what the list has become by its turn.
     const undoing = this.rightOf(notification) === right;
-    return this.#enqueue(async () => {
+    return this.#inTurn(async () => {
       const path = `subscriptions/${this.id}/marks/${encodeURIComponent(notification)}`;
       await (undoing ? this.session.delete(path) : this.session.call("PUT", path, { json: { right } }));
       await this.#fetch();
@@ -42,12 +43,8 @@ export class Marks extends EventTarget {
     });
   }
 
-  #enqueue(work) {
-    return (this.#queue = this.#queue.then(work, work));
-  }
-
   async #fetch() {
-    const { profile } = await this.session.call("GET", `subscriptions/${this.id}`);
+    const { profile } = await this.session.call("GET", `subscriptions/${this.id}?unread=false`);
     this.list = profile.marks ?? [];
     this.dispatchEvent(new Event("change"));
   }
@@ -59,14 +56,13 @@ export function markButtons(marks, { id }) {
   return h("div.row.marks", VERDICTS.map(button));
 }
 
-export function showMark(card, right) {
-  for (const button of card.querySelectorAll(".marks button")) {
+export function showMark(element, right) {
+  for (const button of element.querySelectorAll(".marks button")) {
     button.setAttribute("aria-pressed", button.value === `${right}`);
   }
-  card.classList.toggle("unwanted", right === false);
 }
 
-/** Every mark, since a feed leaves out what is marked wrong. `seen` are the notifications that this browser has. */
+/** Every mark, since one outlasts its document. `seen` are notifications that may have their titles. */
 export function marksCard(marks, seen) {
   const titles = new Map(seen.filter(({ title }) => title).map((item) => [item.id, titleOf(item)]));
   const list = h("ul.documents.divided", { "aria-label": "Marks" });

@@ -1,6 +1,7 @@
 // The parts of a notification. Its title, url and preview are untrusted text.
 
 import { chips, h, lastNames, time, topicName } from "./dom.js";
+import { languageName } from "./languages.js";
 
 const NAMING_KEYWORDS = 3;
 const COLLECTOR = "webfeeds"; // the publisher of what web feeds bring, whose source is the feed
@@ -35,7 +36,8 @@ export function heading(tag, item) {
 export function byline(item) {
   const host = webUrl(item.url)?.host;
   const publisher = item.publisher !== COLLECTOR && item.publisher;
-  const facts = [publisher, item.source, host, !item.title && !host && item.document].filter(Boolean);
+  const language = item.language && item.language !== "en" && languageName(item.language); // the page is in English
+  const facts = [publisher, item.source, host, !item.title && !host && item.document, language].filter(Boolean);
   return h(
     "p.hint",
     facts.map((fact) => [h("bdi", fact), " · "]),
@@ -43,7 +45,7 @@ export function byline(item) {
   );
 }
 
-export function reason({ interest, keywords, added, topics, stream }, verb = "Matches") {
+export function reason({ interest, keywords, added, topics, stream }, lead = "Matches") {
   const about = topics.length > 0 && [
     stream ? " · in the topic " : " · about ",
     h("bdi", { title: topics.map(topicName).join("\n") }, lastNames(topics)),
@@ -51,7 +53,7 @@ export function reason({ interest, keywords, added, topics, stream }, verb = "Ma
   const own = keywords.filter((word) => !added.includes(word));
   return h(
     "div.stack.tight",
-    h("p.hint", `${verb} `, h("b", h("bdi", interest)), about),
+    h("p.hint", lead, " ", h("b", h("bdi", interest)), about),
     own.length + added.length > 0 &&
       h(
         "p.chips",

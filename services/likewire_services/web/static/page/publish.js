@@ -7,6 +7,7 @@ import { sha256 } from "../encoder/sha256.js";
 import { action, check, counted, field, fill, h, keywordSwitch, lastNames, restored, sentence, toast } from "./dom.js";
 import { intake, shortened } from "./intake.js";
 import { toggled } from "./keywords.js";
+import { languageChoice, languageName, setAsideNote } from "./languages.js";
 import { webUrl } from "./notification.js";
 import { PublishedList } from "./published.js";
 
@@ -19,7 +20,7 @@ const idOf = (session, text) => sha256(utf8(`${session.me.salt}\n${sha256(utf8(t
 const encoded = (model, text, denied) => ({
   code: model.encode(text, denied),
   spellings: model.spellings(text, denied),
-  model: model.id,
+  model,
   outdated: false,
 });
 
@@ -32,14 +33,19 @@ class PublishForm {
   #shown = new Map(); // the code on each document's card
 
   /**
-   * `draft` is {documents, denied, titles, recoded}, where `recoded` says that a new model has replaced codes.
+   * `draft` is {documents, denied, titles, chosenLanguage, recoded}; `recoded` says that a new model has replaced codes.
    * A document is {id, title, url, text, code, spellings, model, outdated}.
    */
   constructor(session, signal, draft) {
     Object.assign(this, { session, signal, draft });
     const take = (found, model) => this.#add(found, model);
     const changed = () => this.#refresh();
-    this.#intake = intake(session, signal, { take, changed, typed: () => this.#enableSending(), command: "publish" });
+    this.#intake = intake(session, signal, draft, {
+      take,
+      changed,
+      typed: () => this.#enableSending(),
+      command: "publish",
+    });
     this.#published = new PublishedList(session, signal);
     session.addEventListener("model", () => this.#refresh(), { signal });
   }
@@ -50,6 +56,11 @@ class PublishForm {
       this.draft.titles = titles.checked;
       this.#refresh();
     });
+    const relabel = async () => {
+      const { recoded } = this.draft;
+      await this.#refresh();
+      this.draft.recoded &&= recoded; // the publisher expects these new codes
+    };
     this.#refresh();
     return h(
       "div.stack",
@@ -61,6 +72,7 @@ class PublishForm {
           h("h2", "1. Add documents"),
           h("p.hint", "Each becomes a code of a few bytes, made in this browser. Its text stays here."),
           this.#intake.element,
+          languageChoice(this.session, this.signal, this.draft, relabel),
         ),
         h(
           "div.stack",
@@ -87,9 +99,12 @@ class PublishForm {
     const id = idOf(this.session, text);
     if (documents.some((each) => each.id === id)) return;
     if (documents.length >= BATCH_ITEMS.most) {
-      throw Object.assign(new Error(`this page sends no more than ${BATCH_ITEMS.most} at once, so this and what follows are left out`), {
-        code: "needs_command",
-      });
+      throw Object.assign(
+        new Error(`this page sends no more than ${BATCH_ITEMS.most} at once, so this and what follows are left out`),
+        {
+          code: "needs_command",
+        },
+      );
     }
     const one = { id, title: shortened(title, TITLE_CHARACTERS), url, text, ...encoded(model, text, denied) };
     if (one.code.length === 1) throw new Error(`it has none of the model’s keywords, which are in “${model.language}”`);
@@ -103,14 +118,22 @@ class PublishForm {
     this.#refresh();
   }
 
-  /** Brings the codes up to date with the active model and the words that are kept out. */
+  /** Brings the codes up to date with their languages' models and the words that are kept out. */
   async #encode() {
-    const model = await this.session.model();
-    for (const each of this.draft.documents.filter((one) => one.outdated || one.model !== model.id)) {
-      if (each.model !== model.id) this.draft.recoded = true;
-      Object.assign(each, encoded(model, each.text, this.draft.denied));
+    const { draft } = this;
+    const models = await this.session.models();
+    const documents = [...draft.documents];
+    const wanted = await Promise.all(documents.map(({ text }) => models.forText(text, draft.chosenLanguage)));
+    for (const [place, each] of documents.entries()) {
+      const model = wanted[place];
+      const replaced = each.model.id !== model?.id;
+      if (replaced) draft.recoded = true;
+      if (model && (replaced || each.outdated)) Object.assign(each, encoded(model, each.text, draft.denied));
     }
-    return model;
+    const foreign = documents.filter((_, place) => !wanted[place]);
+    draft.documents = draft.documents.filter((each) => !foreign.includes(each));
+    if (foreign.length) toast(setAsideNote(foreign.length));
+    return models;
   }
 
   #enableSending() {
@@ -122,11 +145,11 @@ class PublishForm {
     this.#enableSending();
     this.#send.textContent = draft.documents.length > 1 ? `Publish ${draft.documents.length}` : "Publish";
     try {
-      const model = draft.documents.length ? await this.#encode() : null;
+      const models = draft.documents.length ? await this.#encode() : null;
       const off = draft.denied.map((word) => keywordSwitch(word, false, () => this.#switch(word)));
       fill(
         this.#cards,
-        draft.documents.map((each) => this.#card(each, model)),
+        draft.documents.map((each) => this.#card(each, models.several)),
         off.length > 0 && h("li.chips", h("span.hint", "Kept out"), off),
       );
       this.#shown = new Map(draft.documents.map((each) => [each, each.code]));
@@ -136,8 +159,8 @@ class PublishForm {
     }
   }
 
-  #card(one, model) {
-    const { topics, keywords } = model.explain(one.code);
+  #card(one, withLanguage) {
+    const { topics, keywords } = one.model.explain(one.code);
     const switches = (words) => words.map((word) => keywordSwitch(word, true, () => this.#switch(word)));
     const listed = keywords.filter((word) => !one.spellings.has(word));
     const hashed = keywords.flatMap((word) => one.spellings.get(word) ?? []);
@@ -170,7 +193,12 @@ class PublishForm {
           "Remove",
         ),
       ),
-      h("p.hint", `${counted(one.code.length, "byte")}: `, h("code", hex(one.code))),
+      h(
+        "p.hint",
+        withLanguage && `${languageName(one.model.language)} · `,
+        `${counted(one.code.length, "byte")}: `,
+        h("code", hex(one.code)),
+      ),
       topics.length > 0 && h("p.hint", `About ${lastNames(topics)}`),
       !keywords.length && h("p.notice", "No word of it is left, so it would match nothing."),
       h("div.chips", switches(listed)),
@@ -186,12 +214,12 @@ class PublishForm {
     );
   }
 
-  /** The batch of these documents, unless its codes are others than the publisher saw on pressing the button. */
+  /** A batch for each model of these documents, unless their codes are others than the publisher saw on pressing the button. */
   async #pack(documents) {
     const { draft } = this;
     const seen = this.#shown;
-    await this.session.call("GET", "whoami"); // the answer names the active model
-    const model = await this.#encode();
+    await this.session.call("GET", "whoami"); // the answer tells of a change of models
+    await this.#encode();
     // Cards that a new model changed a moment before the press have been shown, but not read.
     if (draft.recoded || documents.some((each) => each.code !== seen.get(each) || !draft.documents.includes(each))) {
       const cause = draft.recoded ? "the model has changed, so the codes are new" : "the codes have just changed";
@@ -199,12 +227,11 @@ class PublishForm {
       await this.#refresh();
       throw new Error(`${cause}. Nothing was sent: check the keywords, and publish again`);
     }
-    const blank = documents.find(({ code }) => !model.explain(code).keywords.length);
+    const blank = documents.find(({ code, model }) => !model.explain(code).keywords.length);
     if (blank) throw new Error(`no word of “${blank.title}” is left. Nothing was sent: let a word in, or remove it`);
-    return packBatch(
-      documents.map(({ id, code, title, url }) => ({ id, code, url, title: draft.titles ? title : null })),
-      model.id,
-    );
+    const item = ({ id, code, title, url }) => ({ id, code, url, title: draft.titles ? title : null });
+    const batchOf = (id) => packBatch(documents.filter(({ model }) => model.id === id).map(item), id);
+    return [...new Set(documents.map(({ model }) => model.id))].map(batchOf);
   }
 
   async #publish() {
@@ -214,17 +241,17 @@ class PublishForm {
       throw new Error("more has just been added. Nothing was sent: check its keywords, and publish again");
     }
     const sent = [...this.#shown.keys()];
-    if (sent.some(({ url }) => url && !webUrl(url)))
-      throw new Error("a link must begin with http:// or https://");
+    if (sent.some(({ url }) => url && !webUrl(url))) throw new Error("a link must begin with http:// or https://");
     // A batch that got no answer may have landed. It is sent again as it was, since other codes would notify again.
     const signature = JSON.stringify([sent.map(({ id, title, url }) => [id, title, url]), draft.denied, draft.titles]);
     const again = draft.unanswered?.signature === signature;
-    const body = again ? draft.unanswered.body : await this.#pack(sent);
-    draft.unanswered = { signature, body };
+    const bodies = again ? draft.unanswered.bodies : await this.#pack(sent);
+    draft.unanswered = { signature, bodies };
     await this.#published.rememberTitles(sent);
     try {
-      const headers = { "Content-Type": "application/msgpack", "Likewire-Keep-Links": "1" };
-      await session.request("POST", "codes", { body, headers: { ...headers, ...(again && { "Likewire-Retry": "1" }) } });
+      const retry = again && { "Likewire-Retry": "1" };
+      const headers = { "Content-Type": "application/msgpack", "Likewire-Keep-Links": "1", ...retry };
+      for (const body of bodies) await session.request("POST", "codes", { body, headers });
     } catch (error) {
       if (error.status < 500) draft.unanswered = null;
       if (error.code === "retired_model")
@@ -235,7 +262,8 @@ class PublishForm {
     }
     draft.unanswered = null;
     draft.documents = draft.documents.filter((each) => !sent.includes(each));
-    toast(`Published ${counted(sent.length, "document")} in ${counted(body.length, "byte")}.`);
+    const size = bodies.reduce((total, body) => total + body.length, 0);
+    toast(`Published ${counted(sent.length, "document")} in ${counted(size, "byte")}.`);
     await this.#refresh();
   }
 }

@@ -66,7 +66,11 @@ export class PublishedList {
     const attributes = { "aria-label": `Withdraw ${title}`, "data-key": `${source}/${id}` };
     return h(
       "li.row.unbroken",
-      h("div.grow", heading("p", { title, url }), h("p.hint", source && [h("bdi", source), " · "], time(item.published_at))),
+      h(
+        "div.grow",
+        heading("p", { title, url }),
+        h("p.hint", source && [h("bdi", source), " · "], time(item.published_at)),
+      ),
       action(".small.quiet", "Withdraw", () => this.#withdraw(item), attributes),
     );
   }

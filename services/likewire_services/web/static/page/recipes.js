@@ -1,6 +1,6 @@
 // A recipe is what a subscription is built from: examples to match and to avoid, and the subscriber's choices. The
 // server's profile holds it. The browser that added the examples also keeps them, since the server has only a sample
-// and no titles. An entry is {title, example}, with `text` until it is saved.
+// and no titles. An entry is {title, example}, with `text` until it is saved, and `language` where the space has several.
 //
 // `NewRecipe` and `StoredRecipe` have the same methods: `build` tries the recipe, and `save` gives the subscription.
 
@@ -9,20 +9,24 @@ import { SENT_EXAMPLES } from "../encoder/limits.js";
 import { sha256 } from "../encoder/sha256.js";
 
 const MOST_UNLIKE = 48; // the server uses no more
-const CHOICES = ["strictness", "keywords", "disabled"];
+const CHOICES = ["strictness", "keywords", "disabled", "require", "forbid", "languages"];
 
 const usable = (entries) => entries.filter(({ example }) => Object.keys(example.keywords).length);
-const examplesOf = (entries) => usable(entries).map(({ example }) => example);
+const examplesOf = (entries, usual) =>
+  usable(entries).map(({ example, language = usual }) => ({ ...example, language }));
 const hashOf = (value) => sha256(utf8(JSON.stringify(value)));
 const differ = (a, b) => JSON.stringify(a) !== JSON.stringify(b);
 
 /** The body of a request. It holds keywords and counts, and neither texts nor titles. */
-function requestOf({ texts, unlike, strictness, keywords, disabled, levels, extend }) {
+function requestOf(recipe) {
+  const { texts, unlike, levels, extend, language } = recipe;
   const against = unlike.slice(-MOST_UNLIKE);
   const count = Math.min(texts.length, SENT_EXAMPLES.most - against.length);
   // Spread evenly, and ending with the newest.
   const like = Array.from({ length: count }, (_, place) => texts[Math.ceil(((place + 1) * texts.length) / count) - 1]);
-  return { texts: examplesOf(like), unlike: examplesOf(against), strictness, keywords, disabled, levels, extend };
+  const choices = Object.fromEntries(CHOICES.map((name) => [name, recipe[name]]));
+  const usual = recipe.subscription?.profile.language;
+  return { texts: examplesOf(like, usual), unlike: examplesOf(against, usual), ...choices, levels, extend, language };
 }
 
 function fieldsOf({ interests, unlike, strictness, keywords, disabled = [], levels, extend }) {
@@ -40,8 +44,8 @@ function fingerprint(profile) {
 const isCurrent = (kept, profile) => [fingerprint(profile), hashOf(fieldsOf(profile))].includes(kept?.fingerprint);
 
 async function keepExamples(session, id, { texts, unlike }) {
-  const { profile } = await session.call("GET", `subscriptions/${id}`);
-  const recipe = { texts: usable(texts).map(({ title, example }) => ({ title, example })), unlike };
+  const { profile } = await session.call("GET", `subscriptions/${id}?unread=false`);
+  const recipe = { texts: usable(texts).map(({ title, example, language }) => ({ title, example, language })), unlike };
   await session.store.put(`recipe/${id}`, { recipe, fingerprint: fingerprint(profile) });
 }
 
@@ -51,6 +55,9 @@ export class NewRecipe {
   strictness = "balanced";
   keywords = [];
   disabled = [];
+  require = [];
+  forbid = [];
+  languages = [];
   #draft = randomHex(16);
 
   /** The unfinished recipe of this name, which outlives a change of view. */
@@ -90,14 +97,15 @@ export class StoredRecipe {
   #path;
 
   static async open(session, id) {
-    const subscription = await session.call("GET", `subscriptions/${id}`);
+    const subscription = await session.call("GET", `subscriptions/${id}?unread=false`);
     return new StoredRecipe(session, subscription, await session.store.get(`recipe/${id}`));
   }
 
   constructor(session, subscription, kept) {
     const { id, profile } = subscription;
     this.#path = `subscriptions/${id}`;
-    this.#opened = fieldsOf(profile);
+    const { require = [], forbid = [], languages = [] } = profile;
+    this.#opened = { ...fieldsOf(profile), require, forbid, languages };
     if (isCurrent(kept, profile)) {
       this.#kept = kept;
       Object.assign(this.#opened, { texts: kept.recipe.texts, unlike: kept.recipe.unlike });
@@ -139,11 +147,12 @@ export class StoredRecipe {
 
   async #saveProfile(changes, renaming) {
     const { session, subscription } = this;
-    const { profile } = await session.call("GET", this.#path);
+    const { profile } = await session.call("GET", `${this.#path}?unread=false`);
     const untouched = fingerprint(profile) === fingerprint(subscription.profile);
     if (this.#kept && untouched) {
       const { add, remove, ...options } = changes;
-      await session.call("PUT", this.#path, { json: { texts: requestOf(this).texts, ...options, ...renaming } });
+      const { texts, language } = requestOf(this);
+      await session.call("PUT", this.#path, { json: { texts, language, ...options, ...renaming } });
     } else {
       await session.call("PATCH", this.#path, { json: { ...changes, ...renaming } });
     }
@@ -151,8 +160,7 @@ export class StoredRecipe {
   }
 
   async delete() {
-    const { store } = this.session;
     await this.session.delete(this.#path);
-    await Promise.all([store.delete(`recipe/${this.subscription.id}`), store.delete(`feed/${this.subscription.id}`)]);
+    await this.session.store.delete(`recipe/${this.subscription.id}`);
   }
 }

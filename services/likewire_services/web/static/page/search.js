@@ -4,6 +4,7 @@ import { action, counted, failure, fill, h, number } from "./dom.js";
 import { downloadButton } from "./download.js";
 import { Examples } from "./examples.js";
 import { checkedKeyword, LONGEST_KEYWORD } from "./keywords.js";
+import { languageChoice } from "./languages.js";
 import { byline, heading, reason, titleOf, webUrl } from "./notification.js";
 import { NewRecipe } from "./recipes.js";
 
@@ -13,7 +14,7 @@ const MOST = 1000; // by the server
 class Search {
   #words = h("input", {
     type: "search",
-    placeholder: "A few words, such as lava flows",
+    placeholder: "Such as lava flows",
     "aria-label": "Words to search for",
     maxlength: LONGEST_KEYWORD,
   });
@@ -22,7 +23,7 @@ class Search {
   #searching = new AbortController();
 
   constructor(session, signal, recipe) {
-    Object.assign(this, { session, recipe });
+    Object.assign(this, { session, signal, recipe });
     const change = (fields) => {
       Object.assign(recipe, fields);
       this.#search();
@@ -38,10 +39,14 @@ class Search {
       await this.#search();
     };
     const byExample = h(
-      "details",
+      "details.more",
       { open: this.recipe.texts.length > 0 || matchMedia("(min-width: 52.01rem)").matches },
       h("summary", "Or search by example"),
-      h("div.stack", h("p.hint", "Their text stays in this browser, and their keywords are sent."), this.#examples.element),
+      h(
+        "div.stack",
+        h("p.hint", "Their text stays in this browser, and their keywords are sent."),
+        this.#examples.element,
+      ),
     );
     this.#search();
     return h(
@@ -52,6 +57,7 @@ class Search {
         h(
           "section.card.stack",
           h("form.row.unbroken", this.#words, action(".primary", "Search", submit, { type: "submit" })),
+          languageChoice(this.session, this.signal, this.recipe, () => this.#search()),
           byExample,
         ),
         this.#results,
@@ -68,7 +74,7 @@ class Search {
     this.#results.classList.add("stale");
     try {
       const words = this.#words.value.trim();
-      recipe.keywords = words ? [await checkedKeyword(session, words)] : [];
+      recipe.keywords = words ? [await checkedKeyword(session, recipe, words)] : [];
       await this.#examples.update();
       const found = words || recipe.texts.length ? await recipe.search(limit, signal) : null;
       signal.throwIfAborted();
@@ -100,7 +106,7 @@ class Search {
       "li.card.notification",
       h("header", heading("h2", item), byline(item)),
       item.preview && h("blockquote", { dir: "auto" }, item.preview),
-      reason(item, item.match ? "Matches" : "Too far for an alert from"),
+      reason(item, item.match ? "Matches" : "Too far for an alert. Nearest:"),
       h("div.row.actions", !webUrl(item.url) && downloadButton(this.session, item, titleOf(item))),
     );
   }

@@ -24,7 +24,12 @@ function headersOf(lines) {
     if (!name) throw new Error("write each header on a line of its own, as Name: value");
     return [name, value.trim()];
   };
-  return Object.fromEntries(lines.split("\n").filter((line) => line.trim()).map(header));
+  return Object.fromEntries(
+    lines
+      .split("\n")
+      .filter((line) => line.trim())
+      .map(header),
+  );
 }
 
 const apprise = (url) => ({ to: "apprise", url });
@@ -50,7 +55,10 @@ export const SERVICES = {
     fields: {
       to: { label: "Send to", type: "email" },
       server: { label: "Outgoing mail server", placeholder: "smtp.example.org, or with :PORT" },
-      mode: { label: "Security", options: { starttls: "STARTTLS (port 587)", ssl: "TLS (port 465)", "": "None (port 25)" } },
+      mode: {
+        label: "Security",
+        options: { starttls: "STARTTLS (port 587)", ssl: "TLS (port 465)", "": "None (port 25)" },
+      },
       user: { label: "User name", optional: true },
       pass: { label: "Password", type: "password", optional: true },
       from: { label: "Send from, if that is another address", type: "email", optional: true },

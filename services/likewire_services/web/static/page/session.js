@@ -1,7 +1,8 @@
-// One token's requests, and the space's active model.
+// One token's requests, and the space's models.
 
 import { Model } from "../encoder/index.js";
 import { Connection, Refused } from "./connection.js";
+import { SpaceModels } from "./models.js";
 import { Store } from "./store.js";
 import { pause } from "./waiting.js";
 
@@ -9,12 +10,13 @@ const ATTEMPTS = 4;
 const LONGEST_PAUSE_SECONDS = 10;
 
 /**
- * Sends the events `model` when another one becomes active, `connection` when `away` changes, and `revoked` when the
- * token stops working.
+ * Sends the events `model` when the active one or the languages change, `connection` when `away` changes, and `revoked`
+ * when the token stops working.
  */
 export class Session extends EventTarget {
-  #model = null;
   #active = null;
+  #languages = null; // a tag that changes with them, if the space has several
+  #fetched = new Map();
   #ended = new AbortController();
   // Every answer names the active model, so the probe also tells a page that is only watching of a new one.
   #connection = new Connection(
@@ -68,9 +70,8 @@ export class Session extends EventTarget {
       signal,
     });
     this.#ended.signal.throwIfAborted();
-    // A model's parts may come from the browser's cache, with the header of long ago.
-    // In a cluster, both the gateway and the service behind it may name the model.
-    if (!path.startsWith("models/")) this.#noteActive(answer.headers.get("Likewire-Model")?.split(",")[0]);
+    // A model's parts may come from the browser's cache, with the headers of long ago.
+    if (!path.startsWith("models/")) this.#noteModels(answer.headers);
     if (answer.ok) return answer;
     if (answer.status === 401) this.dispatchEvent(new Event("revoked"));
     const refusal = new Refused(answer.status, await answer.json().catch(() => ({})));
@@ -103,25 +104,52 @@ export class Session extends EventTarget {
     });
   }
 
-  /** The active model. It is fetched once. */
+  /** The active model. */
   async model() {
-    if (!this.#active)
-      throw new Refused(409, {
-        code: "no_active_model",
-        detail: "this space has no model yet: its operator must push one",
-      });
+    return this.#load(this.#activeId());
+  }
+
+  /** The model of each language. */
+  async models() {
+    const active = { model: this.#activeId() };
+    return this.#once("languages", async () => {
+      const items = this.#languages ? (await this.call("GET", "languages")).items : [active];
+      return SpaceModels.of(items, (id) => this.#load(id));
+    });
+  }
+
+  #activeId() {
+    if (this.#active) return this.#active;
+    throw new Refused(409, {
+      code: "no_active_model",
+      detail: "this space has no model yet: its operator must push one",
+    });
+  }
+
+  #load(id) {
     const get = async (path) => (await this.request("GET", path)).arrayBuffer();
-    const loading = (this.#model ??= Model.download(get, this.#active));
-    return loading.catch((error) => {
-      if (this.#model === loading) this.#model = null;
+    return this.#once(id, () => Model.download(get, id));
+  }
+
+  /** What fails is fetched again when it is next asked for. */
+  #once(name, fetch) {
+    if (!this.#fetched.has(name)) this.#fetched.set(name, fetch());
+    const fetching = this.#fetched.get(name);
+    return fetching.catch((error) => {
+      if (this.#fetched.get(name) === fetching) this.#fetched.delete(name);
       throw error;
     });
   }
 
-  #noteActive(id) {
-    if (!id || id === this.#active) return;
-    this.#active = id;
-    this.#model = null;
+  #noteModels(headers) {
+    // In a cluster, both the gateway and the service behind it may add these.
+    const [active, languages] = ["Likewire-Model", "Likewire-Languages"].map(
+      (name) => headers.get(name)?.split(",")[0],
+    );
+    if (!active || (active === this.#active && languages === this.#languages)) return;
+    this.#active = active;
+    this.#languages = languages;
+    this.#fetched.clear();
     this.dispatchEvent(new Event("model"));
   }
 }

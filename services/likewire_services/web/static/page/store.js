@@ -1,4 +1,4 @@
-// What the browser keeps for each principal: examples, feeds with their cursors, and what it has published.
+// What the browser keeps for each principal: examples, and the titles of what it has published.
 // It holds no document's text. Where a browser refuses storage, the page works on and forgets at a reload.
 
 const TABLE = "kept";

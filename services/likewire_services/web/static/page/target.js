@@ -6,7 +6,11 @@ import { SERVICES, targetName } from "./services.js";
 const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const USUAL_TIME = "08:00";
 
-const select = (options) => h("select", Object.entries(options).map(([value, label]) => h("option", { value }, label)));
+const select = (options) =>
+  h(
+    "select",
+    Object.entries(options).map(([value, label]) => h("option", { value }, label)),
+  );
 
 function inputOf({ label, initial, options, lines, optional, ...attributes }) {
   if (options) return select(options);

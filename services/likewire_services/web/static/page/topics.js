@@ -28,7 +28,10 @@ async function trainedTopics(session, signal, model, { documents, items }) {
   const health = new Map(report.topics?.map((each) => [each.topic, each]));
   const topic = ({ name: label, share }) => {
     const { volume = "steady", advice, merge_with: partner, rising } = health.get(label) ?? {};
-    const notes = [volume !== "steady" && volume, advice && (partner ? `${advice} with ${topicName(partner)}` : advice)];
+    const notes = [
+      volume !== "steady" && volume,
+      advice && (partner ? `${advice} with ${topicName(partner)}` : advice),
+    ];
     const note = notes.filter(Boolean).join(", ");
     return { name: topicName(label), share, note, rising, keywords: () => model.keywords(label) };
   };

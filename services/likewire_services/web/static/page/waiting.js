@@ -18,3 +18,9 @@ export async function every(seconds, signal, work) {
     while (document.hidden && !signal.aborted);
   } while (!signal.aborted);
 }
+
+/** Gives a function that runs each piece of work once the one before has ended, in whatever way. */
+export function takingTurns() {
+  let last = Promise.resolve();
+  return (work) => (last = last.then(work, work));
+}

@@ -1,6 +1,6 @@
 // The web feeds that the server follows for the space.
 
-import { action, counted, failure, fill, h, sentence, time, toast } from "./dom.js";
+import { action, counted, failure, fill, h, number, sentence, time, toast } from "./dom.js";
 import { saveFile } from "./download.js";
 import { followForm } from "./following.js";
 import { every } from "./waiting.js";
@@ -76,9 +76,10 @@ class WebFeedList {
         "p.hint",
         url && [h("bdi", url), " · "],
         counted(count, "document"),
+        feed.set_aside > 0 && ` · ${number(feed.set_aside)} set aside for their language`,
         succeeded && [" · last read ", time(succeeded)],
       ),
-      error && h("p.hint.danger", failed && [time(failed), ": "], h("bdi", sentence(error))),
+      error && h("p.hint.danger", failed && [time(failed), ": "], h("bdi", sentence(error.replace(`${url}: `, "")))),
     );
   }
 
@@ -118,7 +119,10 @@ export async function webFeedsView(session, signal) {
   return h(
     "div.stack",
     h("h1", "Web feeds"),
-    h("p.hint", "The server reads these for everyone in this space, and matches each new entry against every subscription."),
+    h(
+      "p.hint",
+      "The server reads these for everyone in this space, and matches each new entry against every subscription.",
+    ),
     form && h("section.card", form.element),
     list.element,
   );
