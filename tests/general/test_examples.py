@@ -7,25 +7,9 @@ from hypothesis import strategies as st
 import likewire
 from likewire.text.template import shared_phrases, without_template
 from support import toy
+from support.notes import VOLCANOES, note
 
-MEETING = """Weekly meeting {day}
-Attendees: {who}
-Agenda. Review the budget, hiring plan and quarterly roadmap.
-Action items and owners
-- [ ] Circulate the minutes to payroll and the board
-Discussion: {subject}
-Next meeting: bring invoices, timesheets and expense receipts."""
-VOLCANOES = [
-    "The volcano erupted and lava flowed from its crater.",
-    "Ash from the eruption fell while magma rose under the volcano.",
-    "Geologists sampled basalt lava near the volcanic vent.",
-    "A pyroclastic flow followed the eruption of the volcano.",
-]
 SPANISH = "Los pescadores volvieron al puerto antes del amanecer, porque la tormenta había roto sus redes."
-
-
-def note(subject, day=1):
-    return MEETING.format(day=day, who=("Ada", "Grace", "Edsger")[day % 3], subject=subject)
 
 
 def keywords(profile):

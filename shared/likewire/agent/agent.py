@@ -27,6 +27,7 @@ from likewire.messages.pages import Notification
 from likewire.profile import Profile
 from likewire.profile_updates import updated_profile
 from likewire.space_models import SpaceModels
+from likewire.text.template import own_examples
 from likewire.user_folders import cache_folder
 
 _SETTLING_SCANS = 4
@@ -71,7 +72,11 @@ def scope_of(folder: Path, shared: Iterable[Path], deny_file: Path | None) -> Sc
 async def build_profile(folder: Folder, space: SpaceModels, options: AgentOptions, kept: Json) -> Profile | None:
     """None if the folder holds no word that the model knows."""
     deny = options.disclosure.deny
-    model, examples, changes = await space.recipe(await asyncio.to_thread(folder.examples), options.choices, deny=deny)
+    choices = dict(options.choices)
+    template = await folder.leave_out_template(space, choices.get("unlike", ()))
+    if "unlike" in choices:
+        choices["unlike"] = own_examples(choices["unlike"], template)
+    model, examples, changes = await space.recipe(await asyncio.to_thread(folder.examples), choices, deny=deny)
     try:
         return await asyncio.to_thread(updated_profile, model, examples, kept, changes, deny)
     except InputError as error:

@@ -10,26 +10,29 @@ import json
 import os
 import stat
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from likewire import limits
 from likewire.agent.clock import running_time
 from likewire.agent.continuity import carried_over
+from likewire.agent.examples import FolderExample, Keywords
 from likewire.agent.outbox import Outbox, OutboxEntry
 from likewire.agent.state import State, fingerprint, from_blob, to_blob
 from likewire.client.encoders import encoders_for
 from likewire.errors import InputError
-from likewire.model import Model
 from likewire.space_models import SpaceModels, set_aside_note
 from likewire.text import files
 from likewire.text.document import Document
 from likewire.text.litter import is_hidden
+from likewire.text.template import phrase_keys, shared_keys, written_or_whole
 
-_READERS = 3  # raise it when a reader gives other text, so that every file is read again
+_READERS = 4  # raise it when a reader gives other text, so that every file is read again
 
 
 @dataclass(frozen=True)
@@ -124,10 +127,39 @@ class Folder:
         """The SHA-256 of the file as it was when last read."""
         return self._known[path].digest if path in self._known else None
 
-    def examples(self) -> list[dict[str, Any]]:
+    def examples(self) -> list[Keywords]:
         """What the profile is made from: past the limit, the newest."""
-        rows = self._db.execute("SELECT examples FROM files ORDER BY modified DESC, path")
-        return [example for (row,) in rows for example in json.loads(row)][: limits.EXAMPLES.most]
+        stored = [example for examples in self._stored_examples().values() for example in examples]
+        chosen = stored[: limits.EXAMPLES.most]
+        return list(filter(None, written_or_whole([each.own for each in chosen], [each.whole for each in chosen])))
+
+    async def leave_out_template(self, space: SpaceModels, unlike: Sequence[str]) -> frozenset[int]:
+        """Take what the documents and these texts share out of the examples. Returns that template."""
+        stored = await asyncio.to_thread(self._stored_examples)
+        phrases = (frozenset(example.phrases) for examples in stored.values() for example in examples)
+        counted = chain(islice(phrases, limits.EXAMPLES.most), map(phrase_keys, unlike))
+        template = await asyncio.to_thread(shared_keys, filter(None, counted))
+        for path, examples in stored.items():
+            if not all(example.fits(template) for example in examples):
+                with suppress(OSError, InputError):  # it keeps what it had, and a scan tells why
+                    await self._read_without(path, examples, template, space)
+        return template
+
+    def _stored_examples(self) -> dict[Path, list[FolderExample]]:
+        rows = self._db.execute("SELECT path, examples FROM files ORDER BY modified DESC, path")
+        return {Path(from_blob(path)): list(map(FolderExample.from_stored, json.loads(row))) for path, row in rows}
+
+    async def _read_without(
+        self, path: Path, examples: list[FolderExample], template: frozenset[int], space: SpaceModels
+    ) -> None:
+        if _stamp(path.lstat()) != self._known[path].stamp:
+            return  # the next scan reads it
+        languages = {example.part: str(example.whole.get("language")) for example in examples}
+        documents = [each for each in await asyncio.to_thread(documents_in, path) if each.id in languages]
+        ids = [(await space.of_language(languages[each.id])).id for each in documents]
+        renewed = await self._examples(documents, ids, space, template)
+        with self._db:
+            self._db.execute("UPDATE files SET examples = ? WHERE path = ?", [json.dumps(renewed), to_blob(path)])
 
     async def scan(self, space: SpaceModels) -> FolderScan:
         scan = FolderScan()
@@ -220,14 +252,19 @@ class Folder:
         scan.read += 1
 
     async def _examples(
-        self, documents: list[Document], ids: list[str | None], space: SpaceModels
-    ) -> list[dict[str, Any]]:
+        self,
+        documents: list[Document],
+        ids: Sequence[str | None],
+        space: SpaceModels,
+        template: frozenset[int] = frozenset(),
+    ) -> list[FolderExample]:
         models = {id: await space.load(id) for id in set(ids) if id}
-
-        def example(document: Document, model: Model) -> dict[str, Any]:
-            return model.example(document.text, self._outbox.disclosure.deny) | {"language": model.language}
-
-        known = (example(document, models[id]) for document, id in zip(documents, ids, strict=True) if id)
+        deny = self._outbox.disclosure.deny
+        known = (
+            FolderExample.of(document, models[id], deny, template)
+            for document, id in zip(documents, ids, strict=True)
+            if id
+        )
         return await asyncio.to_thread(list, known)
 
     async def _entries(

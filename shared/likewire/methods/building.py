@@ -1,7 +1,7 @@
 """From examples to a profile, in the steps that all methods share."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from likewire.model_file.abstract import AbstractModel, checked_texts
 from likewire.model_file.examples import Example, read_example
 from likewire.model_file.stream import Stream
 from likewire.model_file.vocabulary import Denied
-from likewire.text.template import shared_phrases, without_template
+from likewire.text.template import own_examples, shared_phrases
 
 MOST_SAMPLED = 32
 MOST_UNLIKE = 48
@@ -58,8 +58,8 @@ def build_profile(
     liked = _listed(texts)
     unliked = _listed(unlike)
     template = shared_phrases(_texts([*liked, *unliked]))
-    examples = _read(model, _without(template, usable_examples(model, liked)), denied)
-    against = _read(model, _without(template, unliked), denied)[-MOST_UNLIKE:]
+    examples = _read(model, own_examples(usable_examples(model, liked), template), denied)
+    against = _read(model, own_examples(unliked, template), denied)[-MOST_UNLIKE:]
     request = _request(
         stream, examples, against, options, denied if method.stores_weights else vocabulary.denied(options.disabled)
     )
@@ -122,15 +122,6 @@ def _listed(given: Iterable[str | Stored]) -> list[str | Stored]:
 
 def _texts(items: Iterable[str | Stored]) -> list[str]:
     return [item for item in items if isinstance(item, str)]
-
-
-def _without(template: Set[int], items: list[str | Stored]) -> list[str | Stored]:
-    """An example that is the template alone is left out, unless most are: then they are copies of one document."""
-    if not template:
-        return items
-    own = [without_template(item, template) if isinstance(item, str) else item for item in items]
-    written = [item for item in own if item]
-    return written if 2 * len(written) > len(items) else items
 
 
 def _read(model: AbstractModel, items: Sequence[str | Stored], denied: Denied) -> list[Example]:

@@ -3,7 +3,8 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
+from typing import TypeVar
 
 from likewire.text.tokens import tokens
 
@@ -13,6 +14,8 @@ _FEWEST_HOLDERS = 3
 _FEWEST_PHRASES = 3  # one or two, such as a tag before each title, may well be the subject
 _LONG_PHRASE = 8
 _FEWEST_OWN_WORDS = 4
+
+Example = TypeVar("Example")
 
 
 def _words(phrase: str) -> list[str]:
@@ -56,3 +59,17 @@ def without_template(text: str, template: Set[int]) -> str:
     if len(removed) < _FEWEST_PHRASES and max(removed, default=0) < _LONG_PHRASE:
         return text
     return "".join(pieces) + text[_CHARACTERS:] if own_words >= _FEWEST_OWN_WORDS else ""
+
+
+def written_or_whole(own: Sequence[Example], whole: Sequence[Example]) -> list[Example]:
+    """An example that is the template alone is left out, unless most are: then they are copies of one document."""
+    written = [example for example in own if example]
+    return written if 2 * len(written) > len(whole) else list(whole)
+
+
+def own_examples(examples: Sequence[str | Example], template: Set[int]) -> list[str | Example]:
+    """Only texts can lose the template. Keywords stay as they are."""
+    if not template:
+        return list(examples)
+    own = [without_template(example, template) if isinstance(example, str) else example for example in examples]
+    return written_or_whole(own, examples)
