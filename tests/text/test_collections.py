@@ -136,3 +136,14 @@ def test_a_corrupted_export_is_read_or_refused_and_never_crashes(read, name, sha
         assert all(document.text.encode() for document in read(name, text[:place] + new + text[place + length :]))
     except InputError as error:
         assert error.code != "invalid_input"
+
+
+def test_colour_codes_and_padding_are_no_part_of_a_row(read):
+    [row] = read("a.jsonl", rb'{"title": "\u001b[32mTides\u001b[0m\u0000", "body": "\u001b[1mhigh water\u0000"}')
+    assert (row.title, row.text) == ("Tides", "Tides\n\nhigh water")
+
+
+def test_a_sheet_with_only_its_header_is_said_to_have_no_documents(tmp_path):
+    (tmp_path / "a.xlsx").write_bytes(xlsx({"A1": "title", "B1": "body"}))
+    with pytest.raises(InputError, match="no document"):
+        read_corpus(tmp_path / "a.xlsx")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from likewire.errors import InputError
-from likewire.text.decoding import ascii_head, decode
+from likewire.text.decoding import ascii_head, decode, without_controls
 from likewire.text.document import Document
 from likewire.text.formats import kinds
 from likewire.text.references import reference_rows
@@ -19,7 +19,8 @@ _FIRST_LINES = 6
 
 def read_collection(data: bytes, ending: str, *, for_labels: bool = False) -> list[Document]:
     """None if the file is one document. Raises NoTextColumn for a table that has no documents in its rows."""
-    return documents_of(_rows(data, ending, for_labels))
+    rows = _rows(data, ending, for_labels)
+    return documents_of({role: without_controls(cell) for role, cell in row.items()} for row in rows)
 
 
 def _rows(data: bytes, ending: str, for_labels: bool) -> Iterable[Row]:
@@ -67,5 +68,6 @@ def _workbook_rows(data: bytes) -> Iterator[Row]:
         for row in sheet_rows(sheet):
             found = True
             yield row
-    if not found:
+    is_header = len(first_row) > 1 and holds_text(roles_of(tuple(first_row)))
+    if not found and not is_header:
         raise NoTextColumn(first_row)

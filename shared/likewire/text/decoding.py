@@ -9,6 +9,7 @@ from likewire.errors import InputError
 # No one saves a file in these, but plain ASCII can look like them.
 _MAIL_ENCODINGS = ("utf-7", "hz")
 _COLOUR_CODE = re.compile(rb"\x1b\[[\d;]*[mK]")  # in what was saved from a terminal
+_CONTROLS = re.compile(rf"{_COLOUR_CODE.pattern.decode()}|\x00")
 
 
 def decode(data: bytes) -> str:
@@ -24,6 +25,11 @@ def decode_verbatim(data: bytes) -> str:
 
 def without_colours(data: bytes) -> bytes:
     return _COLOUR_CODE.sub(b"", data)
+
+
+def without_controls(text: str) -> str:
+    """Without colour codes, which JSON holds as escapes, or the NULs that pad a field of fixed width."""
+    return _CONTROLS.sub("", text)
 
 
 def with_unix_lines(text: str) -> str:

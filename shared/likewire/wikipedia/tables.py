@@ -14,6 +14,7 @@ from urllib.parse import unquote
 import chardet
 
 from likewire.errors import InputError
+from likewire.text.decoding import without_controls
 from likewire.wikipedia.facts import Fact, FactKind, unpacked
 from likewire.wikipedia.names import page_title
 
@@ -31,7 +32,8 @@ _COLUMNS = {
 
 def read_table(path: Path, kind: FactKind) -> Iterator[Fact]:
     found = False
-    for first, second in _pairs(path, kind):
+    for pair in _pairs(path, kind):
+        first, second = map(without_controls, pair)
         title = page_title(first)
         other = _category(second) if kind is FactKind.CATEGORY else page_title(second)
         if title and other:
