@@ -6,7 +6,6 @@ Those modules import the rest of their folders only when asked for it, so that a
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from likewire.methods.pks.training.choices import PksChoices
 from likewire.model_file.abstract import AbstractModel
 from likewire.model_file.codec import Codec
 from likewire.model_file.file import ModelFile
@@ -50,7 +49,8 @@ class TrainingJob(NamedTuple):
     levels: int | None
     wordnet: "WordNet | None"
     progress: Progress
-    pks: PksChoices = PksChoices()
+    min_mp: float = 0
+    topics_per_code: int = 1
 
 
 class TrainedMethod(Method, Protocol):

@@ -65,7 +65,7 @@ def train(
     _check_topics(sorted(set(names)))
 
     also += [text for text, label in zip(all_texts, found, strict=True) if label is None]
-    job = TrainingJob(kept, names, also, budget, language, levels, wordnet, progress, choices)
+    job = TrainingJob(kept, names, also, budget, language, levels, wordnet, progress, *choices)
     model = Model.of(trainer.train(job))
     if parent:
         model = model.revised(parent=parent.id, successors=successors(parent, kept, names))

@@ -28,8 +28,9 @@ SEVERAL_TOPICS_FORMAT = 2  # the model format that has `topics_per_code`
 def train_pks(job: TrainingJob) -> ModelFile:
     """WordNet's generalisations join those learnt by co-occurrence."""
     lowest = lowest_floor(len(job.texts))
-    most = checked_capacity(job.budget, job.pks.topics_per_code)
-    least_mp = job.pks.least_percent
+    choices = PksChoices(job.min_mp, job.topics_per_code)
+    most = checked_capacity(job.budget, choices.topics_per_code)
+    least_mp = choices.least_percent
     names, topics = numbered(job.labels)
     bags = StemPresence.of(job.texts, job.language, job.progress).common(lowest)
     selector = KeywordSelector(bags.presence, lowest)
@@ -38,7 +39,7 @@ def train_pks(job: TrainingJob) -> ModelFile:
         first.append(selector.select(topics == topic, most, least_mp))
         job.progress("Selecting keywords", topic + 1, len(names))
     job.progress("Adding cascade levels", 0, 0)
-    levels = (job.levels or USUAL_LEVELS) if job.pks.topics_per_code == 1 else 1
+    levels = (job.levels or USUAL_LEVELS) if choices.topics_per_code == 1 else 1
     cascade = add_levels(bags.presence, topics, first, levels, most, lowest, least_mp)
     job.progress("Finding topic sets", 0, 0)
     sets = find_topic_sets(selector, topics, len(names), most)
@@ -49,7 +50,7 @@ def train_pks(job: TrainingJob) -> ModelFile:
         keywords = np.unique(np.concatenate([pairs[1], *(one.words for level in cascade for one in level)])).tolist()
         forms = {form: word for word in keywords for form in bags.forms[bags.stems[word]]}
         pairs = np.hstack([pairs, job.wordnet.generalisations(forms, len(bags.stems)).nonzero()])
-    return build_model(bags.forms, selector.frequencies, names, cascade, job.budget, job.language, job.pks, sets, pairs)
+    return build_model(bags.forms, selector.frequencies, names, cascade, job.budget, job.language, choices, sets, pairs)
 
 
 def checked_capacity(budget: int, topics_per_code: int = 1) -> int:
