@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import suppress
 
 import httpx
 import pytest
@@ -161,6 +162,30 @@ def test_a_stage_that_cannot_go_on_fails_liveness_and_shows_its_lag(server, spac
     server.start()
     assert patiently(lambda: space.documents(subscription)) == ["stuck"]
     until(lambda: server.private(stage, "/healthz").status_code == 200)
+
+
+def test_matching_that_falls_behind_shows_its_lag_refuses_no_publisher_and_loses_nothing(server, space, sailing, boat):
+    """After its restart it can archive, but can get the model to match with from nowhere."""
+    subscription = space.subscribe(sailing)
+    replica = "cascade-selection-1"
+    space.publish({"before": boat})
+    [before] = patiently(lambda: space.feed(subscription))
+
+    def lag():
+        with suppress(httpx.TransportError):
+            records = server.metric(replica, "likewire_lag_records", component="cascade-selection")
+            return records, server.metric(replica, "likewire_matching_lag_seconds") > 1
+
+    server.stop("redis", "keyword-repository-1", replica)
+    server.plan.start(replica)
+    for number in range(5):
+        space.publish({f"d{number}": boat})
+    until(lambda: lag() == (5, True))
+    assert server.private(replica, "/healthz").status_code == 200
+    space.call("GET", f"/v1/subscriptions/{subscription}/feed", 503, params={"after": before["cursor"]})
+    server.start()
+    assert patiently(lambda: space.documents(subscription, before["cursor"])) == [f"d{n}" for n in range(5)]
+    until(lambda: lag() == (0, False))
 
 
 def test_status_counts_replicas_as_they_come_and_go(server):
