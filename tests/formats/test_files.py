@@ -24,8 +24,7 @@ def test_no_generation_has_been_removed():
     assert generations() == list(range(1, max(generations()) + 1))
 
 
-@pytest.mark.parametrize("name", ["weighted", "weighted-child", "pks"])
-def test_a_model_keeps_its_id_and_gives_the_same_codes_with_the_same_meaning(sample, name):
+def assert_same_model(sample, name):
     model = sample.model(name)
     expected = sample.expected["models"][name]
     for field in ("id", "method", "language", "budget", "parent"):
@@ -37,6 +36,13 @@ def test_a_model_keeps_its_id_and_gives_the_same_codes_with_the_same_meaning(sam
         meaning = model.explain(bytes.fromhex(document["code"]))
         assert list(meaning.topics) == document["topics"]
         assert sorted(meaning.keywords) == sorted(document["keywords"])
+
+
+def test_a_trained_model_keeps_its_id_and_gives_the_same_codes_with_the_same_meaning(sample):
+    trained = sample.expected["models"].keys() - {"general"}
+    assert trained >= {"weighted", "weighted-child", "pks"}
+    for name in sorted(trained):
+        assert_same_model(sample, name)
 
 
 def test_a_model_still_knows_its_parent_and_its_training_texts(sample):

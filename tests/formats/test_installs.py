@@ -6,11 +6,13 @@ import subprocess
 import sys
 from contextlib import aclosing
 from functools import partial
-from unittest.mock import ANY
+from unittest.mock import ANY, patch
 
+import httpx
 import pytest
 
 from likewire.agent.agent import state_path
+from likewire_services.storage import log
 from likewire_services.storage.kafka import creation
 from likewire_services.storage.kafka.brokers import END, Brokers
 from likewire_services.storage.kafka.connection import connection_options, wait_for_brokers
@@ -60,11 +62,26 @@ def assert_same_streams_and_marks(server, sample):
     subscription = expected["subscription"]
     assert [batch.stream for batch in batches(space)] == expected["streams"]
     assert [stream_of(space, name).id for name in expected["streams"]] == expected["streams"]
-    [notification] = space.feed(subscription)
+    notification, *_ = space.feed(subscription)
     for field in ("id", "revision", "code", "model", "stream"):
         assert notification[field] == expected["notification"][field]
     space.publish({f"{name} again": text for name, text in expected["texts"].items()})
-    assert space.documents(subscription) == ["right", "right again"]
+    stored = expected.get("documents", ["right"])  # until the third generation, a mark also changed the past
+    assert space.documents(subscription) == [*stored, "right again"]
+
+
+def assert_same_edits_and_read_position(server, sample):
+    if (expected := sample.expected["install"].get("edited")) is None:
+        return  # the generation is from before profiles had versions
+    space = Caller(server.url, expected["token"], sample.model("weighted"))
+    subscription = expected["subscription"]
+    assert_same_notifications(space.feed(subscription), expected["feed"])
+    shown = space.call("GET", f"/v1/subscriptions/{subscription}", 200)
+    assert shown["unread"] == 2
+    assert space.documents(subscription, after=shown["read"]) == ["second boat", "third loaf"]
+    assert httpx.get(server.url + expected["atom"], timeout=60).text.count("<entry") == 3
+    space.publish(expected["texts"])
+    assert space.documents(subscription, after=expected["feed"][-1]["cursor"]) == ["loaf"]
 
 
 def assert_goes_on_where_it_stopped(server, sample):
@@ -75,6 +92,7 @@ def assert_goes_on_where_it_stopped(server, sample):
     ann, pier, club = (holder(server, sample, name) for name in ("ann", "pier", "club"))
     assert_same_access(server, sample)
     assert_same_streams_and_marks(server, sample)
+    assert_same_edits_and_read_position(server, sample)
 
     *old, pending = ann.feed(subscriptions["ann"])
     assert_same_notifications(old, stored)
@@ -124,8 +142,11 @@ async def write_to_kafka(settings, records):
     options = connection_options(settings)
     topics = [f"{settings.prefix}.{record.log}" for record in records]
     await wait_for_brokers(settings)
-    async with aclosing(Brokers(options)) as brokers:
-        await persistently(partial(creation.create_logs, brokers, settings))
+    written = {record.log for record in records}
+    # The cluster must add the logs that the sample's release did not have.
+    with patch.object(log, "ALL_LOGS", [spec for spec in log.ALL_LOGS if spec.name in written]):
+        async with aclosing(Brokers(options)) as brokers:
+            await persistently(partial(creation.create_logs, brokers, settings))
     async with aclosing(Brokers(options, sorted(set(topics)))) as brokers, aclosing(Writer(options)) as writer:
 
         async def append_once(topic, record):

@@ -8,7 +8,7 @@ import msgpack
 from likewire.messages.backup import read_backup
 from likewire.messages.control import Checkpoint, DeadLetter, ModelEntry, ModelPiece, ReadPosition, Subscription, Token
 from likewire.messages.matches import Matched, VersionEntry
-from likewire.messages.records import STAMPED_FORMAT, Staged, Submission
+from likewire.messages.records import JOINED_FORMAT, STAMPED_FORMAT, Staged, Submission
 from likewire.messages.streams import Renewal, StreamEntry
 from likewire.messages.transfers import Relayed
 from likewire.messages.webfeeds import WebFeed, WebFeedState, WebFeedStories
@@ -49,13 +49,14 @@ def test_the_newest_generation_has_a_record_of_every_log_in_its_present_version(
     records = [record for record in Sample(max(generations())).records() if record.value]
     found = {(record.log, msgpack.unpackb(record.value)["v"]) for record in records}
     present = {(spec.name, KINDS[spec.name].model_fields["v"].default) for spec in (INSTALL, *ALL_LOGS)}
-    assert found == {*present, ("extended", STAMPED_FORMAT)}
+    assert found == {*present, ("extended", STAMPED_FORMAT), ("submissions", JOINED_FORMAT)}
 
 
 def test_every_record_opens_with_all_its_fields_and_under_the_same_key(sample):
     for record in (record for record in sample.records() if record.value):
         opened = KINDS[record.log].from_bytes(record.value)
-        assert opened.model_dump(exclude_unset=True) == msgpack.unpackb(record.value)
+        fields = msgpack.packb(opened.model_dump(exclude_unset=True))  # tuples are stored as lists
+        assert msgpack.unpackb(fields) == msgpack.unpackb(record.value)
         if key := getattr(opened, "key", None):
             assert record.key == (key if isinstance(key, bytes) else key.encode())
 

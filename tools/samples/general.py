@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -13,7 +14,6 @@ from support.general import batches, subscribe
 from support.servers import Caller
 
 _OTHER_WORDS = 120
-UNLISTED = "Zyzzogeton"  # it is hashed, to a number that needs more than 16 bits
 
 
 def small_model() -> likewire.Model:
@@ -35,9 +35,16 @@ def small_model() -> likewire.Model:
     return model.revised({"background": background.astype("<i4").tobytes()})
 
 
+def _unlisted_word(model: likewire.Model) -> str:
+    """One that is hashed to a number of more than 16 bits. Which do depends on the length of the list."""
+    words = (f"zyzzogeto{letter}" for letter in ascii_lowercase)
+    return next(word for word in words if model.vocabulary.find(word) > 0xFFFF)
+
+
 def write_files(folder: Path, model: likewire.Model) -> dict:
     """A stream, codes that it resolved, and a profile with marks."""
-    codes = model.encode_many([f"{UNLISTED} {UNLISTED} regatta", *toy.corpus(each=20)[0]])
+    unlisted = _unlisted_word(model)
+    codes = model.encode_many([f"{unlisted} {unlisted} regatta", *toy.corpus(each=20)[0]])
     stream = model.stream(codes)
     (folder / "general.stream").write_bytes(stream.to_bytes())
     resolved = stream.resolve(codes[:8])
@@ -71,6 +78,6 @@ def populate(server: Caller, model: likewire.Model) -> dict:
         space.call("PUT", mark, 204, json={"right": name == "right"})
     streams = [batch.stream for batch in batches(space)]
     assert len(set(streams)) == 2
-    [notification] = space.feed(subscription)
-    stored = {"token": space.token, "subscription": subscription, "notification": notification}
-    return {**stored, "texts": texts, "streams": streams}
+    right, wrong = space.feed(subscription)  # a mark changes nothing that came before it
+    stored = {"token": space.token, "subscription": subscription, "notification": right}
+    return {**stored, "documents": [right["document"], wrong["document"]], "texts": texts, "streams": streams}

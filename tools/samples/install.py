@@ -14,9 +14,11 @@ from likewire.messages.batch import Item
 from likewire.messages.records import Submission
 from likewire.messages.transfers import Asked, Piece, Relayed, Reply
 from likewire.model import Model
+from likewire_services.app import wiring
 from likewire_services.cascade_selection import archive
 from likewire_services.cascade_selection.index import Index
 from likewire_services.runtime.health import ReplicaReport
+from likewire_services.runtime.settings import Settings
 from likewire_services.storage import log
 from likewire_services.storage.kafka.creation import INSTALL, Install
 from likewire_services.storage.sqlite.logs import SqliteLogs
@@ -42,11 +44,13 @@ TEXTS = {
 }
 
 
-def _write_directly(data: Path, model: Model, name: str) -> None:
+def _submission(model: Model, publisher: str, name: str, text: str) -> Submission:
+    return Submission.of([Item(name, model.encode(text))], model.id, kind="codes", space="default", publisher=publisher)
+
+
+def _write_directly(data: Path, *parts: Submission) -> None:
     """What a stopped server finds acknowledged and unprocessed."""
-    batch = Submission.of(
-        [Item(name, model.encode(TEXTS[name]))], model.id, kind="codes", space="default", publisher="pier"
-    )
+    batch = Submission.joined(parts)
     with closing(SqliteLogs(data / "logs.sqlite", 1)) as logs:
         asyncio.run(logs[log.SUBMISSIONS].append(batch.to_bytes(), key=batch.key))
 
@@ -94,6 +98,28 @@ def _populate(server: Embedded, pks: Model) -> dict:
     }
 
 
+def _edit(server: Embedded) -> dict:
+    """In a space of its own: a backfill and then an edit, with a read position and an Atom feed."""
+    reader = server.new_space(server.model)
+    sailing, baking = (server.model.profile(toy.texts(topic, 5)) for topic in ("sport/sailing", "home/baking"))
+    texts = {"boat": TEXTS["plain"], "loaf": toy.text("home/baking")}
+
+    def publish(round_: str) -> None:
+        reader.publish({f"{round_} {name}": text for name, text in texts.items()})
+
+    publish("first")
+    subscription = reader.subscribe(sailing, since="earliest")
+    path = f"/v1/subscriptions/{subscription}"
+    publish("second")
+    reader.call("PUT", path, 200, json={"profile": baking.to_dict(), "forbid": ["auction"], "languages": ["en"]})
+    publish("third")
+    feed = reader.feed(subscription)
+    assert [item["document"] for item in feed] == ["first boat", "second boat", "third loaf"]
+    reader.call("PUT", f"{path}/read", 204, json={"cursor": feed[0]["cursor"]})
+    atom = reader.call("POST", f"{path}/atom", 201)["path"]
+    return {"token": reader.token, "subscription": subscription, "texts": texts, "feed": feed, "atom": atom}
+
+
 def _follow(server: Embedded) -> dict:
     """In a space of its own. The feed is left paused, so a server that opens the sample calls no one."""
     reader = server.new_space(server.model)
@@ -133,6 +159,13 @@ def _write_records(data: Path, path: Path) -> bytes:
     return identity
 
 
+async def _write_match_index(settings: Settings) -> None:
+    """A server does so only after thousands of records."""
+    async with wiring.embedded(settings) as process, process.running():
+        await process.ready()
+        await process.public.state.cascade_selection.store.write()
+
+
 def _keep_data(data: Path, identity: bytes, folder: Path) -> None:
     # A server writes a run of its index only after tens of thousands of documents.
     with patch.object(archive, "Index", partial(Index, gathered=1)):
@@ -148,18 +181,21 @@ def write(folder: Path, scratch: Path) -> dict:
     networks = {"webhook_networks": "127.0.0.1", "webfeed_networks": "127.0.0.1"}
     server = Embedded(scratch / "server", model, **networks, secrets_key=SECRETS_KEY)
     server.data.mkdir()
-    _write_directly(server.data, child, "dead")  # the server lacks that model
+    _write_directly(server.data, _submission(child, "pier", "dead", TEXTS["dead"]))  # the server lacks that model
     with closing(sqlite3.connect(server.data / "logs.sqlite")) as database:
         database.executescript(_TAP)
     try:
         server.start()
         expected = {"install": _populate(server, pks), **clients.write(server, folder, scratch)}
         expected["install"]["general"] = general.populate(server, Model.load(folder / "general.model"))
+        expected["install"]["edited"] = _edit(server)
         expected["install"]["webfeed"] = _follow(server)
         (folder / "likewire.backup").write_bytes(server.http.get("/v1/backup").raise_for_status().content)
         [expected["install"]["dead_letter"]] = server.call("GET", "/v1/dead-letters", 200)["items"]
     finally:
         server.stop()
-    _write_directly(server.data, model, "pending")
+    asyncio.run(_write_match_index(Settings(**server.settings)))
+    beside = _submission(model, "observatory", "beside", toy.text("science/space"))
+    _write_directly(server.data, beside, _submission(model, "pier", "pending", TEXTS["pending"]))
     _keep_data(server.data, _write_records(server.data, folder / "records.jsonl"), folder)
     return expected

@@ -5,6 +5,7 @@ import random
 from pathlib import Path
 
 import likewire
+from likewire.export.table import flat_table
 from likewire.extracts.collection import Collection
 from likewire.extracts.network import Network
 from likewire.extracts.sentences import sentence_scores
@@ -13,6 +14,7 @@ from likewire.extracts.words import word_scores
 from likewire.messages.batch import Batch, Item
 from likewire.messages.cursor import Cursor
 from likewire.methods.pks.training.counts import add_up, count_selected, count_words
+from likewire.search.code_file import pack_codes
 from likewire.training.from_counts import train_from_counts
 from support import encyclopedia, pks, toy
 from tools.samples import general
@@ -34,6 +36,7 @@ def models() -> dict[str, likewire.Model]:
         "weighted": toy.model(),
         "weighted-child": likewire.train(texts, renamed, budget=11, parent=toy.model()),
         "pks": pks.layered_model(),
+        "pks-sets": likewire.train(*pks.layered_corpus(), method="pks", topics_per_code=3),
         "general": general.small_model(),
     }
 
@@ -65,6 +68,23 @@ def write_profile(folder: Path, name: str, model: likewire.Model) -> dict:
             for text, topic, matches, score in verdicts
         ],
     }
+
+
+def write_rules(folder: Path, model: likewire.Model) -> dict:
+    """A profile with all that format 3 adds. Each text would match, and its title decides."""
+    options = {"require": ["regatta news"], "forbid": ["auction"], "languages": ["en"]}
+    profile = model.profile(toy.texts("sport/sailing", 5), strictness="many", **options)
+    (folder / "rules.profile.json").write_text(json.dumps(profile.to_dict()), "utf-8")
+    titles = {"Regatta news": True, "Regatta news: an auction": False, "Harbour": False}
+    return {"options": options, "text": toy.text("sport/sailing", 1000), "titles": titles}
+
+
+def write_code_file(folder: Path, model: likewire.Model) -> dict:
+    codes = model.encode_many([toy.text("sport/sailing"), "", toy.text("home/baking")])
+    titles = ["Wind über Nacht", "", "Bread"]
+    urls = ["https://example.org/wind", "", ""]
+    (folder / "collection.codes").write_bytes(pack_codes(model, codes, titles, urls))
+    return {"model": model.id, "codes": [code.hex() for code in codes], "titles": titles, "urls": urls}
 
 
 def write_batch(folder: Path, model: likewire.Model) -> dict:
@@ -134,11 +154,15 @@ def write_networks(folder: Path) -> dict:
 
 def write(folder: Path, scratch: Path) -> dict:
     made = models()
+    for name in ("pks", "pks-sets"):
+        (folder / f"{name}.table").write_bytes(flat_table(made[name]))
     return {
         "models": {name: write_model(folder, name, model) for name, model in made.items()},
         "provenance": {"trained_on": toy.corpus()[0][::40], "never_seen": toy.texts("home/garden", 8)},
         "profiles": {name: write_profile(folder, name, made[name]) for name in ("weighted", "pks")},
         "general": general.write_files(folder, made["general"]),
+        "rules": write_rules(folder, made["weighted"]),
+        "code_file": write_code_file(folder, made["general"]),
         "batch": write_batch(folder, made["weighted"]),
         "cursor": describe_cursor(),
         "counts": write_counts(folder / "counts"),
