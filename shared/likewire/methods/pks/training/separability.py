@@ -60,17 +60,25 @@ class Separability:
 
     @cached_property
     def pairwise(self) -> Floats:
-        """Targets x off-topics. The diagonal is NaN."""
-        count = int(self._topics.max()) + 1
-        mp = np.full((count, count), np.nan)
-        for one, other in combinations(range(count), 2):
-            mp[one, other], mp[other, one] = self.measured((one, other))
-        return mp
+        return pairwise_mp(self._presence, self._topics, int(self._topics.max()) + 1, self.floor)
 
     def estimated(self, target: int, others: Sequence[int]) -> float:
-        """From the pairs alone (equation 3.4): their odds of error add up."""
-        against = self.pairwise[target, list(others)]
-        return float(1 / (1 + np.sum(1 / against - 1))) if against.all() else 0.0
+        return estimated_mp(self.pairwise, target, others)
+
+
+def pairwise_mp(presence: sparse.csr_array, topics: Ints, count: int, floor: int) -> Floats:
+    """Targets x off-topics. The diagonal is NaN."""
+    table = Separability(presence, topics, floor)
+    mp = np.full((count, count), np.nan)
+    for one, other in combinations(range(count), 2):
+        mp[one, other], mp[other, one] = table.measured((one, other))
+    return mp
+
+
+def estimated_mp(pairwise: Floats, target: int, others: Sequence[int]) -> float:
+    """The target's mp against any set of topics, from the pairs alone (equation 3.4): their odds of error add up."""
+    against = pairwise[target, list(others)]
+    return float(1 / (1 + np.sum(1 / against - 1))) if against.all() else 0.0
 
 
 def _mp(presence: sparse.csr_array, target: Mask) -> float:
