@@ -48,7 +48,9 @@ class SentenceEncoder:
         except Exception as error:  # the readers of these files raise no narrower one
             raise InputError(f"{folder} holds no whole BERT model, as {NAME} is: {error}", code="no_encoder") from error
         self._tokenizer.no_padding()
-        self._session = onnxruntime.InferenceSession(network)
+        options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # on busy cores it only wastes them
+        self._session = onnxruntime.InferenceSession(network, options)
 
     def embed(self, words: list[str], track: Callable[[list[Array]], Iterable[Array]] = iter) -> Array:
         """`track` may show the progress through the batches."""
