@@ -35,7 +35,9 @@ MODELS = {
     "pks-short": ("pks", 6),
     "general": ("general", 20),
     "general-short": ("general", 11),
+    "pks-several": ("pks", 12),
 }
+OPTIONS: dict[str, dict[str, Any]] = {"pks-several": {"topics_per_code": 3}}
 LIST_SIZE = 300  # shorter than the vocabulary, as in a real model
 
 SYLLABLES = {
@@ -217,7 +219,7 @@ def files() -> dict[Path, str]:
             general_model(language, budget).save(path)
         elif not path.exists():
             with patch("likewire.methods.weighted.training.keyword_lists.LIST_SIZES", (LIST_SIZE, LIST_SIZE)):
-                likewire.train(*corpus, budget=budget, method=method).save(path)
+                likewire.train(*corpus, budget=budget, method=method, **OPTIONS.get(name, {})).save(path)
         model = Model.load(path)
         codes += code_rows(name, model, trials if model.trained else [*GENERAL_TRIALS, *range_trials(model), *trials])
     tables = {"tokens": [{"text": text, "tokens": tokens(text)} for text in TOKEN_TEXTS], "codes": codes}

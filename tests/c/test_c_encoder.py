@@ -22,7 +22,7 @@ pytestmark = pytest.mark.server
 SOURCE = ROOT / "shared/c"
 HERE = ROOT / "tests/c"
 VECTORS = ROOT / "docs/vectors"
-VECTOR_MODELS = ["general.model", "general-short.model", "pks.model", "pks-short.model"]
+VECTOR_MODELS = ["general.model", "general-short.model", "pks.model", "pks-short.model", "pks-several.model"]
 ENGLISH = [
     "20newsgroups", "agnews", "banking77", "bbc", "debian", "huffpost", "ohsumed", "reuters21578", "sib200-eng",
     "stackoverflow-titles", "wikipedia-schools",

@@ -6,14 +6,15 @@ import { MODEL_BYTES } from "./limits.js";
 import { sha256 } from "./sha256.js";
 
 const MAGIC = utf8("LIKEWIRE");
-const VERSION = 1;
+const VERSION = 1; // of the file around the manifest
+const FORMAT = 2; // the latest of a manifest
 
-function checkVersion(version) {
-  if (Number.isInteger(version) && version > VERSION) {
-    const message = `the model has format ${version}, and this likewire reads up to ${VERSION}: upgrade likewire`;
+function checkVersion(version, latest) {
+  if (Number.isInteger(version) && version > latest) {
+    const message = `the model has format ${version}, and this likewire reads up to ${latest}: upgrade likewire`;
     throw new InputError(message, "newer_format");
   }
-  if (version !== VERSION) throw damaged("it has no format version");
+  if (!Number.isInteger(version) || version < 1) throw damaged("it has no format version");
 }
 
 export function textOf(bytes, name) {
@@ -33,7 +34,7 @@ export function readManifest(bytes) {
     throw damaged("its manifest is not JSON");
   }
   if (!Array.isArray(manifest?.parts)) throw damaged("its manifest lists no parts");
-  checkVersion(manifest.format);
+  checkVersion(manifest.format, FORMAT);
   if (!manifest.parts.every((listed) => Number.isInteger(listed?.size) && listed.size >= 0)) {
     throw damaged("its manifest describes a part wrongly");
   }
@@ -52,7 +53,7 @@ export async function unpack(file) {
   if (file.length < start || MAGIC.some((byte, place) => file[place] !== byte)) {
     throw damaged("this is not a likewire model file");
   }
-  checkVersion(viewOf(file).getUint16(MAGIC.length, true));
+  checkVersion(viewOf(file).getUint16(MAGIC.length, true), VERSION);
   const body = await decompress(file.subarray(start), "deflate", MODEL_BYTES);
   if (!body || body.length < 4) throw damaged("its contents do not decompress");
 
