@@ -1,6 +1,7 @@
 """Versions of profiles and kept matches, on the embedded runtime with three partitions, in the test's own loop."""
 
 import asyncio
+import json
 import shutil
 from functools import cache
 
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 from likewire.messages.batch import Item
+from likewire.messages.cursor import Cursor
 from likewire.messages.matches import MATCH, Matched, pack_matches, shard_of
 from likewire.messages.records import Submission
 from likewire_services.cascade_selection import upkeep
@@ -147,6 +149,24 @@ async def test_a_backfill_that_is_settled_late_does_not_overrule_a_later_edit(tm
         await publish_both(process, 1)
         release.set()
         assert await documents(http, id_) == ["bread 0", "boat 1"]
+
+
+async def test_a_reader_who_joins_ahead_makes_no_other_of_that_subscription_skip_a_match(tmp_path):
+    """A reader drops whatever lies before the last match that it was told of."""
+    async with serving(tmp_path) as (process, http, id_):
+        selection = selection_of(process)
+        listeners = selection._groups._new_listeners("default")
+        selection.store.watchers.append(lambda _, matches: listeners.add(matches))
+        await write(process, ["a"])
+        listeners.join((0, id_, "default", Cursor.parse((await feed(http, id_))["cursor"]).positions))
+        assert (await listeners.news()).joined == [0]
+        await write(process, ["b"])
+        ahead = Cursor.parse((await feed(http, id_))["cursor"]).positions
+        await write(process, ["c"])
+        await feed(http, id_)
+        listeners.join((1, id_, "default", ahead))
+        told = (await listeners.news()).matches[id_]
+        assert [json.loads(b"{" + body)["document"] for _, _, body in told] == ["b", "c"]
 
 
 async def test_a_second_record_for_the_same_documents_is_void(tmp_path):

@@ -13,7 +13,7 @@ import numpy as np
 from likewire.errors import Unavailable
 from likewire.messages.control import Subscription
 from likewire.messages.cursor import STRIDE, Positions, earliest, reached
-from likewire.messages.matches import NO_MATCHES, MatchArray, shard_of
+from likewire.messages.matches import NO_MATCHES, MatchArray, is_past, shard_of
 from likewire.messages.selection import Join, Match, News
 from likewire.model_file.ragged import Array
 from likewire_services.cascade_selection.archive import Archive
@@ -138,11 +138,24 @@ class SpaceListeners:
             missed = self._store.index.find([each.number for each in history.versions], after, _MOST_AT_JOINING)
             if len(missed) == _MOST_AT_JOINING:
                 return False
+            if subscription in self.members:
+                missed = np.concatenate([self._unqueue(self.members[subscription], after), missed])
             self._queue.appendleft(missed)
             self._queued += len(missed)
         self._set_versions(subscription, history.versions)
         self._told[shard] = earliest(self._told[shard], after)
         return True
+
+    def _unqueue(self, numbers: list[int], before: Positions) -> MatchArray:
+        """Take these versions' matches out of the queue, and give those before that place.
+
+        An earlier reader still waits for them, and would drop them if a later match were told first.
+        """
+        queued = np.concatenate([NO_MATCHES, *self._queue])
+        is_own = np.isin(queued["version"], numbers)
+        self._queue = deque([queued[~is_own]])
+        self._queued = len(self._queue[0])
+        return queued[is_own & ~is_past(queued, before)]
 
     def _take(self) -> MatchArray:
         pieces = [NO_MATCHES]
