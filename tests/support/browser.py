@@ -1,6 +1,8 @@
 """A headless browser on the web page of a loopback server, with a record of all that the page sends."""
 
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -25,9 +27,10 @@ def launched(name):
     """Debian's Chromium or Firefox. Playwright drives the latter through WebDriver BiDi."""
     expect.set_options(timeout=PATIENCE_MS)
     program = needs.program("firefox-esr" if name == "firefox" else name)
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, TemporaryDirectory() as downloads:
         options = _FIREFOX if name == "firefox" else {"args": _ARGUMENTS}
-        with getattr(playwright, name).launch(executable_path=program, **options) as one:
+        with getattr(playwright, name).launch(executable_path=program, downloads_path=downloads, **options) as one:
+            one.downloads = Path(downloads)
             yield one
 
 
@@ -36,6 +39,8 @@ class Visitor:
 
     def __init__(self, browser, url, **options):
         self.url = url
+        self.is_firefox = browser.browser_type.name == "firefox"
+        self._downloads = browser.downloads
         self.requests = []
         self.faults = []
         self.context = browser.new_context(ignore_https_errors=True, **options)
@@ -92,6 +97,18 @@ class Visitor:
             control = choice.or_(self.page.get_by_label(label, exact=True)).first
             control.wait_for()
             control.select_option(label=value) if choice.count() else control.fill(value)
+
+    def download(self, button, name):
+        """The content of the file that a button saves, which must have that name."""
+        if self.is_firefox:  # Playwright tells of no download there that is not a navigation
+            self.button(button).click()
+            file = self._downloads / name
+            self.until(lambda: file.exists() and file.stat().st_size and not any(self._downloads.glob("*.part")))
+            return file.read_bytes()
+        with self.page.expect_download() as download:
+            self.button(button).click()
+        assert download.value.suggested_filename == name
+        return download.value.path().read_bytes()
 
     def subscribe(self, backfill=False):
         if backfill:

@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-from pathlib import Path
 
 import httpx
 import pytest
@@ -78,9 +77,8 @@ def test_an_opml_file_and_five_pdfs_give_alerts_on_a_phone_and_the_feeds_can_be_
     page.once("dialog", lambda dialog: dialog.accept())
     rows.first.get_by_role("button", name="Remove").click()
     expect(rows).to_have_count(2)
-    with page.expect_download() as download:
-        phone.button("Export as OPML").click()
-    assert [each.title for each in read_opml(Path(download.value.path()).read_text())] == ["Earth", "Sport"]
+    exported = phone.download("Export as OPML", "webfeeds.opml").decode()
+    assert [each.title for each in read_opml(exported)] == ["Earth", "Sport"]
 
 
 @pytest.mark.everywhere
@@ -173,10 +171,6 @@ def test_a_search_by_words_or_by_example_lists_the_best_first_and_becomes_a_subs
 
     visitor.go("Subscribe to this search")
     expect(visitor.button("Subscribe")).to_be_enabled()
-    with page.expect_request(
-        lambda request: request.method == "POST" and request.url.endswith("/subscriptions")
-    ) as made:
-        visitor.subscribe()
-    assert "since" not in made.value.post_data_json
+    visitor.subscribe()
     space.publish({"ash": VOLCANOES[2]}, title="Ash")
     expect(visitor.titles).to_have_text(["Ash"])

@@ -44,7 +44,8 @@ def test_the_list_comes_from_the_server_with_dates_and_a_double_click_withdraws_
     expect(rows(writer)).to_have_count(52)
 
     before = published(owner)
-    writer.button("Withdraw Garden").dblclick(delay=300)
+    # Playwright's two clicks reach Firefox as single ones.
+    writer.button("Withdraw Garden").click(click_count=1 if writer.is_firefox else 2, delay=300)
     expect(writer.button("Undo")).to_be_visible()
     assert published(owner) == before[1:]
     writer.button("Undo").click()
@@ -116,7 +117,4 @@ def test_a_shared_file_is_downloaded_whole_from_its_owner(visit, space, upstream
     owner.url = upstream.url
     with started(owner, tmp_path / "home", "watch", shared, "--share", shared, "--titles"):
         reader = visit(space.url).sign_in(space.token)
-        with reader.page.expect_download() as download:
-            reader.button("Download").click()
-        assert download.value.suggested_filename == "Ship-s-log.txt"
-        assert download.value.path().read_bytes() == content
+        assert reader.download("Download", "Ship-s-log.txt") == content
