@@ -38,7 +38,8 @@ def _examples(number: int) -> list[str]:
 
 
 async def _on_server(url: str, server: psutil.Process, model: likewire.Model, codes: list[bytes]) -> float:
-    async with load.api(url, model) as client:
+    async with load.api(url) as client:
+        client.model = model
         batches = (client.batch(codes[start : start + BATCH]) for start in range(0, len(codes), BATCH))
         await load.each(client.publish, batches, 4)
         await client.archived(*await client.subscribe([model.profile(_examples(0)).to_dict()]))
@@ -86,6 +87,6 @@ def run(scale: float, part: str) -> Iterator[Row]:
         return
     model = likewire.Model.starter()
     codes = _codes(model, scaled(DOCUMENTS, scale, BATCH))
-    with load.scratch() as folder, load.embedded(folder, model) as (url, server):
+    with load.scratch() as folder, load.embedded(folder, model=None) as (url, server):
         seconds = uvloop.run(_on_server(url, server, model, codes))
     yield Row(f"Search {len(codes):,} documents on a server", "seconds", seconds, "the limit", 1, at_most=1)
