@@ -15,6 +15,7 @@ import likewire
 from likewire.export.table import c_header, flat_table
 from likewire_services.mqtt.bindings import Bindings
 from support import needs, toy
+from support.samples import Sample, generations
 from tools.reference import ROOT
 
 pytestmark = pytest.mark.server
@@ -166,6 +167,15 @@ def test_a_line_with_no_code_is_reported_and_keeps_its_place(encode):
     assert done.stderr.count(b"not UTF-8") == 5
     assert b"line 6: the character U+1161" in done.stderr
     assert done.returncode == 1
+
+
+def test_the_stored_tables_give_the_same_codes(encode):
+    tables = [(sample, path) for sample in map(Sample, generations()) for path in sample.folder.glob("*.table")]
+    assert tables
+    for sample, path in tables:
+        documents = [each for each in sample.expected["models"][path.stem]["documents"] if each["text"].isascii()]
+        done = encode(path.read_bytes(), lines(each["text"] for each in documents))
+        assert done.stdout.decode().splitlines() == [each["code"] for each in documents]
 
 
 def test_a_damaged_or_newer_table_is_refused(encode):
