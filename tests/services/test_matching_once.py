@@ -169,6 +169,29 @@ async def test_a_reader_who_joins_ahead_makes_no_other_of_that_subscription_skip
         assert [json.loads(b"{" + body)["document"] for _, _, body in told] == ["b", "c"]
 
 
+async def test_a_shard_skips_nothing_when_another_owner_moves_one_that_it_was_grouped_with(tmp_path, monkeypatch):
+    release = asyncio.Event()
+    step = SpaceMatching._step
+    together = SpaceMatching._together
+    stale = [[[0, 1, 2]]]  # the groups as they were before the other owner's record
+
+    async def held(self):
+        await release.wait()
+        await step(self)
+
+    monkeypatch.setattr(SpaceMatching, "_step", held)
+    monkeypatch.setattr(SpaceMatching, "_together", lambda *given: stale.pop() if stale else together(*given))
+    async with serving(tmp_path) as (process, http, id_):
+        await write(process, ["a"])
+        ends = await gateway_of(process).submissions.ends()
+        partition = int(np.argmax(ends))
+        other = (shard_of(id_, 3) + 1) % 3
+        record = Matched(space="default", shards=[other], spans=[(partition, 0, 0, ends[partition])])
+        await selection_of(process).store.append(record)
+        release.set()
+        assert await documents(http, id_) == ["a"]
+
+
 async def test_a_second_record_for_the_same_documents_is_void(tmp_path):
     async with serving(tmp_path) as (process, http, id_):
         await publish_both(process, 0)

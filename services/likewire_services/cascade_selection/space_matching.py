@@ -92,6 +92,8 @@ class SpaceMatching:
         if not due:
             return
         for group in self._together(due):
+            if len(self._together(group)) > 1:  # another owner has moved one of them on, and the rest must not follow
+                break
             record = await self._match(group, horizon)
             if assignment != self._shards.assignment:  # some of the subscriptions may have been let go
                 break
