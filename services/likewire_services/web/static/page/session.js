@@ -142,10 +142,8 @@ export class Session extends EventTarget {
   }
 
   #noteModels(headers) {
-    // In a cluster, both the gateway and the service behind it may add these.
-    const [active, languages] = ["Likewire-Model", "Likewire-Languages"].map(
-      (name) => headers.get(name)?.split(",")[0],
-    );
+    const active = headers.get("Likewire-Model");
+    const languages = headers.get("Likewire-Languages");
     if (!active || (active === this.#active && languages === this.#languages)) return;
     this.#active = active;
     this.#languages = languages;
