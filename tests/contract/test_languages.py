@@ -10,6 +10,8 @@ from likewire.client.publishing import Publication
 from support import languages, web_feeds
 from support.commands import run
 
+pytestmark = pytest.mark.server
+
 RUSSIAN = "Вулкан извергался всю ночь, и лава медленно стекала по склону горы к морю."
 
 

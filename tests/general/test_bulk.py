@@ -48,7 +48,8 @@ def test_the_nearest_codes_are_those_above_the_edge(size, grid):
     likeness[1].sort()
     likeness[2, 10:] = 0
     edges = np.sort(likeness)[:, -26, None].clip(0)
-    columns, shares = views._nearest(likeness, 25)
+    columns, shortlisted = views._shortlist(likeness, 25)
+    shares = views._nearest(shortlisted, 25)
     found = np.zeros_like(likeness)
     np.add.at(found, (np.arange(40)[:, None], columns), shares)
     assert np.array_equal(found, np.rint(likeness * (likeness > edges) * 512) / 512)

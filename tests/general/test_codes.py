@@ -115,7 +115,7 @@ def test_the_starter_is_whole_and_small_and_its_first_version_is_kept():
 
 
 @pytest.mark.parametrize(
-    "options", [{"language": "de"}, {"budget": 3}, {"budget": 21}, {"version": 3}, {"version": 1, "budget": 11}]
+    "options", [{"language": "th"}, {"budget": 3}, {"budget": 21}, {"version": 3}, {"version": 1, "budget": 11}]
 )
 def test_a_starter_that_does_not_exist_is_refused(options):
     with pytest.raises(InputError, match="starter model"):

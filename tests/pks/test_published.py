@@ -8,6 +8,7 @@ from likewire.methods.pks.topic_sets import TwoLevelEncoder
 from support import needs, pks
 
 
+@pytest.mark.server
 @pytest.mark.parametrize(("name", "precision", "f"), [("20newsgroups", 0.615, 0.502), ("ohsumed", 0.434, 0.407)])
 def test_first_topic_reaches_the_published_precision_and_f_with_cascades(name, precision, f):
     model, codes = pks.real_model(name)

@@ -38,7 +38,7 @@ def hold_first_call(monkeypatch, owner, name):
 async def test_a_slow_subscribe_does_not_move_the_start_that_its_retry_set(tmp_path, monkeypatch):
     request = {"json": {"texts": toy.texts("sport/sailing", 5)}, "headers": {"Idempotency-Key": "k"}}
     async with serving(tmp_path) as (process, http, _):
-        came, release = hold_first_call(monkeypatch, subscriptions, "_profile_fields")
+        came, release = hold_first_call(monkeypatch, subscriptions, "built_profile")
         slow = asyncio.create_task(http.post("/v1/subscriptions", **request))
         await came.wait()
         retried = (await http.post("/v1/subscriptions", **request)).json()

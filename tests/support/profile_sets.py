@@ -12,6 +12,9 @@ class OneByOneBinder:
         self.scheduler = Scheduler()
         self._bind = bind
 
+    def most_bases(self, space):
+        return 6
+
     async def stream(self, space, basis):
         return basis.model
 

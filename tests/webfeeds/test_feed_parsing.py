@@ -41,7 +41,7 @@ def test_atom_prefers_the_content_and_drops_a_link_that_is_no_web_address():
 
 
 def test_json_feed():
-    title, (first, second) = parse_feed(b"\xef\xbb\xbf\n" + json.dumps(JSON_FEED).encode(), URL)
+    title, (first, second), _ = parse_feed(b"\xef\xbb\xbf\n" + json.dumps(JSON_FEED).encode(), URL)
     assert (title, first) == ("Tides", ("1", "Spring", "1 < 2", "http://h.test/a/1", 1_577_836_800))
     assert (second.guid, second.shown_title, second.link) == ("2", "Neap tide", "http://h.test/2.mp3")
 

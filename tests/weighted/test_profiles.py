@@ -196,7 +196,7 @@ def test_a_profile_outlives_its_model_though_every_topic_is_renamed_and_one_spli
 
 def test_a_profile_is_refused_by_another_language_or_an_older_release():
     stored = sent(toy.model().profile(examples(SPACE)))
-    for change, code in (({"model": "other", "language": "de"}, "wrong_language"), ({"format": 3}, "newer_format")):
+    for change, code in (({"model": "other", "language": "de"}, "wrong_language"), ({"format": 4}, "newer_format")):
         with pytest.raises(InputError) as caught:
             Profile.from_dict(stored | change, toy.model())
         assert caught.value.code == code

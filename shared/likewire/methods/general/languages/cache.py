@@ -7,7 +7,6 @@ from pathlib import Path
 from likewire.errors import InputError
 from likewire.model_file.file import ModelFile
 from likewire.text.stems import usual_tag
-from likewire.user_folders import cache_folder
 
 # Those that wordfreq lists, less Chinese and Japanese, which have no spaces. Named here, since it is an extra.
 LANGUAGES = """
@@ -27,6 +26,8 @@ def starter_language(tag: object) -> str:
 
 def built_file(language: str, english: ModelFile) -> Path:
     """Built at its first use, by one process. Its vectors mean something only beside those of this English model."""
+    from likewire.user_folders import cache_folder  # English alone should not pay for this import
+
     path = cache_folder() / "starters" / f"{language}-{english.id[:8]}.model"
     if path.exists():
         return path
