@@ -174,6 +174,7 @@ async def test_a_flipped_bit_in_a_profile_a_model_and_an_id_changes_no_answer(tm
         assert (await http.get("/v1/models/current")).content == toy.model().to_bytes()
 
 
+@pytest.mark.server
 @pytest.mark.parametrize("pattern", ["archive.sqlite", "0-*.run"])
 def test_no_damage_to_the_archive_changes_a_feed_or_lets_a_resend_through(tmp_path, small_runs, pattern):
     with opened(tmp_path / "whole") as archive:

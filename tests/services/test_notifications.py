@@ -63,7 +63,7 @@ def one_by_one(members, archived):
                 code = batch.resolved().take([row])
                 for reason in matcher.reasons(code, match := matcher.select(code)):
                     told = json.loads(b"{%b}" % batch.descriptions.of(item, reason.topics)) | reason._asdict()
-                    told |= {"score": match.scores.round(4).item(), "level": match.levels.item()}
+                    told |= {"score": match.scores.round(4).item(), "level": match.levels.item(), "language": "en"}
                     found.setdefault(member, []).append((batch.partition, batch.position(item), told))
     return found
 
