@@ -105,7 +105,7 @@ def test_subscribe_backfills_and_says_when_the_model_knows_few_words(run, space)
     query = toy.text("science/space", 4) + " unbekannte Wörter" * 30
     result = run(space, "subscribe", "--query", query, "--backfill", "--once", "--json", "--strictness", "many")
     assert "knows only" in result.err and [row["document"] for row in result.rows] == ["earlier"]
-    assert "knows no word" in run(space, "subscribe", "--query", "unbekannte Wörter", fails=True).err
+    assert "in the language 'de'" in run(space, "subscribe", "--query", "unbekannte Wörter", fails=True).err
 
 
 def test_tokens_are_made_listed_and_revoked(run, space):
