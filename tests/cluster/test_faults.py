@@ -164,7 +164,8 @@ def test_streams_outlast_their_writer_a_replay_and_a_rebuilt_archive(server):
     server.crash("document-extension-1")
     until(lambda: publish() or patiently(lambda: general.stream_of(space)).id != before, pause=3)
     feed = patiently(lambda: space.feed(subscription))
-    assert general.told(feed) == general.matched_by_the_library(space, subscription)
+    # Only one publisher's documents have an order.
+    assert sorted(general.told(feed)) == sorted(general.matched_by_the_library(space, subscription))
 
     server.kill("cascade-selection-1", "cascade-selection-2")
     shutil.rmtree(server.plan.programs["cascade-selection-1"].folder)
