@@ -62,7 +62,8 @@ def one_by_one(members, archived):
                 matcher = Matcher([profile_of(member, batch.submission.model)])
                 code = batch.resolved().take([row])
                 for reason in matcher.reasons(code, match := matcher.select(code)):
-                    told = json.loads(b"{%b}" % batch.descriptions.of(item, reason.topics)) | reason._asdict()
+                    [described] = batch.descriptions.of([item], [json.dumps(reason.topics).encode()])
+                    told = json.loads(b"{%b}" % described) | reason._asdict()
                     told |= {"score": match.scores.round(4).item(), "level": match.levels.item(), "language": "en"}
                     found.setdefault(member, []).append((batch.partition, batch.position(item), told))
     return found

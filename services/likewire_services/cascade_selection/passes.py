@@ -103,13 +103,14 @@ def _bodies(bound: BoundMatcher, batches: list[ArchivedBatch], places: Array, co
     documents, rows = np.unique(places, return_inverse=True)
     numbers, items = np.divmod(documents, STRIDE)
     starts = np.flatnonzero(np.diff(numbers, prepend=-1))
-    runs = zip(numbers[starts].tolist(), pairwise([*starts.tolist(), len(items)]), strict=True)
-    resolved = Resolved.join([batches[number].resolved(items[start:end]) for number, (start, end) in runs])
-    described: list[tuple[int, int]] = list(zip(numbers.tolist(), items.tolist(), strict=True))
+    edges = pairwise([*starts.tolist(), len(items)])
+    runs = [(batches[number], slice(*span)) for number, span in zip(numbers[starts].tolist(), edges, strict=True)]
+    resolved = Resolved.join([batch.resolved(items[span]) for batch, span in runs])
 
-    def describe(row: int, topics: list[str]) -> bytes:
-        number, item = described[row]
-        return batches[number].descriptions.of(item, topics)
+    def describe(_: list[int], topics: list[bytes]) -> list[bytes]:
+        """Every row has a match."""
+        listed = items.tolist()
+        return [each for batch, span in runs for each in batch.descriptions.of(listed[span], topics[span])]
 
     return list(write_notifications(bound.matcher, resolved, bound.matcher.rescore(resolved, rows, columns), describe))
 

@@ -44,12 +44,14 @@ def _add(search: Search[Place], batches: list[ArchivedBatch]) -> None:
 def _written(ranking: Ranking, documents: list[tuple[ArchivedBatch, int] | None]) -> list[tuple[float, bytes]]:
     """Each one's score and JSON. A document that was withdrawn meanwhile is None."""
 
-    def describe(row: int, topics: list[str]) -> bytes:
+    def describe_one(row: int, topics: bytes) -> bytes:
         document = documents[row]
         assert document is not None
-        return b'{"match":%b,' % (b"true" if ranking.alerts[row] else b"false") + document[0].descriptions.of(
-            document[1], topics
-        )
+        [members] = document[0].descriptions.of([document[1]], [topics])
+        return b'{"match":%b,%b' % (b"true" if ranking.alerts[row] else b"false", members)
+
+    def describe(rows: list[int], topics: list[bytes]) -> list[bytes]:
+        return list(map(describe_one, rows, topics))
 
     matches = ranking.matches.take(np.flatnonzero([document is not None for document in documents]))
     bodies = write_notifications(ranking.matcher, ranking.resolved, matches, describe)

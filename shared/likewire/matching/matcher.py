@@ -91,7 +91,8 @@ class Matcher:
         """One for each match. Their profiles must still be in their columns."""
         if self.stream is None or not len(matches):
             return []
-        return as_reasons(self.reason_columns(resolved, matches), topic_names(self.stream, resolved, matches.rows))
+        topics = topic_names(self.stream, resolved, matches.rows, tuple)
+        return as_reasons(self.reason_columns(resolved, matches), topics)
 
     def reason_columns(self, resolved: Resolved, matches: Matches) -> ReasonColumns:
         """What `reasons` tells of interests and words, by the column."""

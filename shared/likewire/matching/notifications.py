@@ -14,18 +14,16 @@ from likewire.matching.reasons import ReasonColumns, topic_names
 from likewire.model_file.ragged import distinct
 from likewire.model_file.resolved import Resolved
 
+Describe = Callable[[list[int], list[bytes]], list[bytes]]
+"""Gives the members that tell of the documents in some rows, which rise, from each one's topics as JSON."""
 
-def write_notifications(
-    matcher: Matcher, resolved: Resolved, matches: Matches, describe: Callable[[int, list[str]], bytes]
-) -> Iterator[bytes]:
-    """One for each match, less the opening brace and the cursor, which differs by reader.
 
-    `describe` gives the members that tell of the document in a row of `resolved`, given its topics.
-    """
+def write_notifications(matcher: Matcher, resolved: Resolved, matches: Matches, describe: Describe) -> Iterator[bytes]:
+    """One for each match, less the opening brace and the cursor, which differs by reader."""
     if matcher.stream is None or not len(matches):
         return iter(())
     rows, row_of_match = distinct(matches.rows)
-    documents = list(map(describe, rows.tolist(), topic_names(matcher.stream, resolved, rows)))
+    documents = describe(rows.tolist(), topic_names(matcher.stream, resolved, rows, to_json))
     descriptions = np.array(documents, object)[row_of_match].tolist()
 
     reasons = matcher.reason_columns(resolved, matches)

@@ -1,7 +1,8 @@
 """Why codes matched, in words."""
 
+from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from likewire.model_file.resolved import ADDED, NO_TOPIC, Resolved
 from likewire.model_file.stream import STRENGTH_SCALE, Stream
 from likewire.model_file.vocabulary import Vocabulary
 
+T = TypeVar("T")
 _NEAR_SHARE = 0.35  # a word that is only near the interest is named if it has this share of the nearest one's nearness
 _WORD_BITS = 17
 _WEIGHT_BITS = 18
@@ -89,10 +91,10 @@ def _spelled(
     return spellings, places
 
 
-def as_reasons(reason_columns: ReasonColumns, topics: list[list[str]]) -> list[Reason]:
+def as_reasons(reason_columns: ReasonColumns, topics: list[tuple[str, ...]]) -> list[Reason]:
     readable = list(map(reason_columns.spellings.__getitem__, reason_columns.words.tolist()))
     runs = [readable[start:end] for start, end in pairwise(reason_columns.starts.tolist())]
-    return list(map(Reason, reason_columns.interests, topics, runs[::2], runs[1::2]))
+    return list(map(Reason, reason_columns.interests, map(list, topics), runs[::2], runs[1::2]))
 
 
 def _pairs(matches: Matches) -> "zip[tuple[int, int]]":
@@ -124,9 +126,10 @@ def _weigh(
     return KeywordWeights(np.concatenate(weights), nearness, np.array(extends))
 
 
-def topic_names(stream: Stream, resolved: Resolved, rows: Array) -> list[list[str]]:
+def topic_names(stream: Stream, resolved: Resolved, rows: Array, form: Callable[[list[str]], T]) -> list[T]:
+    """Each row's, in a form that rows with the same topics share."""
     trusted = np.where(resolved.confidences[rows] > 0, resolved.topics[rows], NO_TOPIC)
     listed = list(zip(*trusted.T.tolist(), strict=True))
     names = stream.topic_names
-    named = {some: [names[one] for one in dict.fromkeys(some) if one != NO_TOPIC] for some in set(listed)}
-    return [named[some].copy() for some in listed]
+    named = {some: form([names[one] for one in dict.fromkeys(some) if one != NO_TOPIC]) for some in set(listed)}
+    return list(map(named.__getitem__, listed))

@@ -5,7 +5,7 @@ Where widths differ, the width is 0xFFFF and each item's size (u16) follows it. 
 """
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -51,18 +51,21 @@ class Column:
     """A packed column that has been checked, for reading a few items without unpacking the rest."""
 
     def __init__(self, column: bytes) -> None:
-        count, self._width = _HEAD.unpack_from(column)
+        count, width = _HEAD.unpack_from(column)
         self._data = column
-        self._edges = None
-        if self._width == _VARYING:
+        self._edges: Sequence[int]
+        if width == _VARYING:
             sizes = np.frombuffer(column, "<u2", count, _HEAD.size)
             self._edges = np.cumsum(np.append(_HEAD.size + 2 * count, sizes), dtype=np.uint32).data
+        elif width:
+            self._edges = range(_HEAD.size, len(column) + 1, width)
+        else:
+            self._edges = bytes(count + 1)
 
-    def __getitem__(self, item: int) -> bytes:
-        if self._edges is not None:
-            return self._data[self._edges[item] : self._edges[item + 1]]
-        start = _HEAD.size + item * self._width
-        return self._data[start : start + self._width]
+    def take(self, items: Iterable[int]) -> list[bytes]:
+        data = self._data
+        edges = self._edges
+        return [data[edges[item] : edges[item + 1]] for item in items]
 
 
 def unpack_column(column: bytes) -> list[bytes]:
