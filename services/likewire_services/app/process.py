@@ -29,7 +29,7 @@ from likewire_services.storage.integrity import DamagedCopy
 
 log = structlog.get_logger()
 _GRACE_SECONDS = 5
-_YOUNG_OBJECTS = 100_000
+_GC_THRESHOLDS = 10_000, 1, 50  # short pauses, and a full sweep only after a million more objects
 _SWITCH_SECONDS = 0.0002  # beside a busy thread, the event loop waits this long for the GIL after each system call
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -145,7 +145,7 @@ def run(
     """Any failure ends the process: all state is in the log, so starting again is always right."""
     # A pass makes thousands of short-lived tuples. By default they would set off sweeps over every open connection.
     gc.freeze()
-    gc.set_threshold(_YOUNG_OBJECTS)
+    gc.set_threshold(*_GC_THRESHOLDS)
     sys.setswitchinterval(_SWITCH_SECONDS)
     threadpool_limits(1)  # our products are small, and BLAS's idle threads would spin on the other services' cores
     try:

@@ -6,11 +6,15 @@ import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 import structlog
+from cachetools import LRUCache
 
 from likewire.errors import InputError
+from likewire.limits import MIB
 from likewire.matching.options import is_wanted
 from likewire.messages.selection import Match
 from likewire.model_file.ragged import Array
@@ -18,7 +22,7 @@ from likewire.model_file.stream import Stream
 from likewire.profile import Profile
 from likewire_services.cascade_selection import passes
 from likewire_services.cascade_selection.batches import ArchivedBatch, Basis
-from likewire_services.cascade_selection.passes import BoundMatcher, Matchers, by_basis
+from likewire_services.cascade_selection.passes import BoundMatcher, Matchers, by_basis, is_brief
 from likewire_services.cascade_selection.versions import Version, Versions
 from likewire_services.runtime.models import ModelRegistry
 from likewire_services.runtime.scheduler import TURN_SECONDS, Scheduler, Share
@@ -29,9 +33,19 @@ log = structlog.get_logger()
 MOST_STREAMS = 3  # in one pass: each may take a second to learn
 _SPARE_BASES = 4  # beside each language's current and upcoming stream
 _IDLE_SECONDS = 60
-_PAUSE_SECONDS = 0.02
-_MOST_PAUSED_SECONDS = 60  # half of a stream's notice; a larger set is bound at full speed
+_LONGEST_PAUSE_SECONDS = 0.05
+_SPREAD_SECONDS = 50  # under half of a stream's notice
+_MOST_SPREAD = 3000  # a larger set is bound at full speed
 _OFFERED = 16  # profiles that one turn may bind
+_RECENT_BYTES = 32 * MIB
+# About what a bound profile takes: so much, and so many times its packed size.
+_BOUND_BYTES = 8192
+_UNPACKED = 10
+
+
+class _Bound(NamedTuple):
+    profile: Profile | None
+    size: int
 
 
 def _opened(version: Version, packed: bytes, stream: Stream) -> Profile | None:
@@ -55,6 +69,13 @@ class Binder:
         self.streams = streams
         self._versions = versions
         self._models = models
+        # Matching, each group of listeners and each reader hold their own copy, and binding takes milliseconds.
+        self._recent: LRUCache[tuple[int, Basis], _Bound] = LRUCache(_RECENT_BYTES, attrgetter("size"))
+        streams.on_eviction.append(self._forget_stream)
+
+    def _forget_stream(self, stream: str) -> None:
+        for key in [key for key in self._recent if key[1].stream == stream]:
+            del self._recent[key]
 
     async def stream(self, space: str, basis: Basis) -> Stream:
         if basis.stream is None:
@@ -92,17 +113,25 @@ class Binder:
 
     async def bind_some(self, share: Share, stream: Stream, bound: BoundMatcher, versions: list[Version]) -> int:
         """Bind the first of these, for one turn, and say how many."""
-        offered = [(version, self._versions.profile(version)) for version in versions]
+        basis = Basis(stream.model.id, stream.id)
+        known = {each: self._recent[each.number, basis] for each in versions if (each.number, basis) in self._recent}
+        offered = [(version, None if version in known else self._versions.profile(version)) for version in versions]
+        made: dict[Version, _Bound] = {}
 
         def bind() -> int:
             deadline = self.scheduler.clock() + TURN_SECONDS
             for count, (version, packed) in enumerate(offered, 1):
-                bound.set_profile(version.number, _opened(version, packed, stream) if packed else None)
+                if packed:
+                    made[version] = _Bound(_opened(version, packed, stream), _BOUND_BYTES + _UNPACKED * len(packed))
+                found = known.get(version) or made.get(version)
+                bound.set_profile(version.number, found.profile if found else None)
                 if self.scheduler.clock() > deadline:
                     return count
             return len(offered)
 
-        return await self.scheduler.run(share, bind)
+        count = await self.scheduler.run(share, bind)
+        self._recent.update(((version.number, basis), each) for version, each in made.items() if each.size < MIB)
+        return count
 
 
 class _Binding:
@@ -154,7 +183,8 @@ class ProfileSet:
         """A notification for each match, in the same order, and their versions."""
         found = found._replace(batches=await self._binder.under_kept_streams(self._share[0], found.batches))
         matchers = await self.matchers(found.batches, np.unique(found.versions).tolist())
-        return await self._binder.scheduler.run(self._share, partial(passes.notify, matchers, found))
+        work = partial(passes.notify, matchers, found)
+        return await self._binder.scheduler.run(self._share, work, is_brief=is_brief(matchers, len(found.places)))
 
     async def bind_ahead(self) -> None:
         """Bind to a new model or stream before its first code comes, and forget those that no code has."""
@@ -173,10 +203,10 @@ class ProfileSet:
     async def _bind_slowly(self, basis: Basis, share: Share) -> None:
         """An upcoming stream is minutes away. In full turns, binding to it would hold up the space's live matches."""
         due = list(self._binding(basis).unbound)
-        if 0 < len(due) * _PAUSE_SECONDS <= _MOST_PAUSED_SECONDS:
+        if len(due) <= _MOST_SPREAD:
             for number in due:
                 await self._prepare(basis, share, [number])
-                await asyncio.sleep(_PAUSE_SECONDS)
+                await asyncio.sleep(min(_LONGEST_PAUSE_SECONDS, _SPREAD_SECONDS / len(due)))
 
     def _binding(self, basis: Basis) -> _Binding:
         if basis not in self._bindings:

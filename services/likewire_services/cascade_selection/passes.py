@@ -25,6 +25,9 @@ from likewire.profile import Profile
 from likewire_services.cascade_selection.batches import ArchivedBatch, Basis, titles_at
 
 _UNBOUND = -1
+# A pass within these takes two or three milliseconds.
+_BRIEF_PAIRS = 50_000
+_BRIEF_ROWS = 64
 
 
 class BoundMatcher:
@@ -46,6 +49,13 @@ class BoundMatcher:
 
 
 Matchers = Mapping[Basis, BoundMatcher]
+
+
+def is_brief(matchers: Matchers, rows: int) -> bool:
+    """Of a pass over so many documents or matches."""
+    return rows <= _BRIEF_ROWS and all(
+        each.matcher.is_prepared and rows * len(each.matcher) <= _BRIEF_PAIRS for each in matchers.values()
+    )
 
 
 class Found(NamedTuple):

@@ -38,6 +38,8 @@ from likewire_services.storage.lost_logs import ARCHIVE
 from likewire_services.storage.table import Table
 from likewire_services.storage.waiting import every, persistently
 
+_KERNEL_SECONDS = 2
+
 
 def _check(staged: Staged) -> None:
     """What gets into the archive must never fail a reader."""
@@ -76,6 +78,7 @@ class CascadeSelection(Service):
         self._retention = settings.retention_seconds
         self._archive = Archive(settings.data / ARCHIVE, logs.identity, self._extended.partitions, self._retention)
         self._clock = ExpiryClock(self._archive.home / "clock", self._retention)
+        self._awaits_kernels = bool(self._archive.size)  # a new install has nothing to be slow at
         self._matches = logs[log.MATCHES]
         archive = self._archive
         versions = Versions(version_entries)
@@ -101,7 +104,7 @@ class CascadeSelection(Service):
             self.follow,
             self.load,
             self.watch_files,
-            partial(asyncio.to_thread, warm_up),  # until the compiled matcher is in, a plain one gives the same matches
+            self.load_kernels,
             partial(every, min(10, self._retention / 4), self.expire),
             partial(every, 30, self.learn_origins),
             self.store.run,
@@ -113,7 +116,14 @@ class CascadeSelection(Service):
         ]
 
     def is_ready(self) -> bool:
-        return self.selector.loaded
+        return self.selector.loaded and not self._awaits_kernels
+
+    async def load_kernels(self) -> None:
+        """Loading them slows all else. Compiling them takes too long to wait for, and a plain matcher stands in."""
+        loading = asyncio.ensure_future(asyncio.to_thread(warm_up))
+        await asyncio.wait([loading], timeout=_KERNEL_SECONDS)
+        self._awaits_kernels = False
+        await loading
 
     async def watch_files(self) -> None:
         with closing(self._archive), closing(self._clock):

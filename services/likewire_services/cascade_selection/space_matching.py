@@ -17,7 +17,7 @@ from likewire_services.cascade_selection.archive import Archive, ScanResult
 from likewire_services.cascade_selection.batches import positions_through
 from likewire_services.cascade_selection.binding import MOST_STREAMS, Binder, ProfileSet
 from likewire_services.cascade_selection.match_store import MatchStore
-from likewire_services.cascade_selection.passes import Matchers, find
+from likewire_services.cascade_selection.passes import Matchers, find, is_brief
 from likewire_services.cascade_selection.shards import Shards
 from likewire_services.cascade_selection.versions import Version, Versions
 from likewire_services.runtime import metrics
@@ -191,7 +191,8 @@ class SpaceMatching:
             scan = scan._replace(batches=await self._binder.under_kept_streams(self.space, scan.batches))
             matchers = await self.profiles.matchers(scan.batches)
             work = partial(self._pass, matchers, scan, after, shards)
-            scan, packed = await self._binder.scheduler.run(self._share, work)
+            brief = is_brief(matchers, sum(len(batch.items) for batch in scan.batches))
+            scan, packed = await self._binder.scheduler.run(self._share, work, is_brief=brief)
         spans: list[Span] = [
             (partition, done, min(first[partition], through), through)
             for partition, (done, through) in enumerate(zip(earliest(*dones), scan.positions, strict=True))

@@ -106,4 +106,5 @@ class ModelStore:
                 await self._store(DEFAULT_SPACE, starter)
         if not self.models.languages.of(DEFAULT_SPACE):
             await self._store(DEFAULT_SPACE, Model.starter())
+        await self.models.get(DEFAULT_SPACE)  # or the first document would wait for it
         self.initialised = True

@@ -1,11 +1,14 @@
 """A worker process. It reads pickled jobs from its parent, answers each, and ends when its parent does."""
 
+import os
 import pickle
 import sys
 from contextlib import suppress
 from typing import IO
 
 from likewire.model import Model
+
+_NICENESS = 10  # alerts come first
 
 
 def _answer_jobs(jobs: IO[bytes], answers: IO[bytes]) -> None:
@@ -24,6 +27,8 @@ def _answer_jobs(jobs: IO[bytes], answers: IO[bytes]) -> None:
 
 
 if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
     _answers = sys.stdout.buffer
     sys.stdout = sys.stderr
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):

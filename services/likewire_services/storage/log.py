@@ -70,6 +70,7 @@ class Stage(NamedTuple):
     source: LogSpec
     sink: LogSpec
     process: Callable[[list[Entry]], Awaitable[list[bytes]]]
+    least_interval: float = 0  # seconds from one batch to the next, on Kafka, unless that one is full
 
 
 def refuse_newer(error: InputError, log: str) -> None:

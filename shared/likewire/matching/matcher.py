@@ -41,6 +41,11 @@ class Matcher:
     def __len__(self) -> int:
         return len(self._scorers.records)
 
+    @property
+    def is_prepared(self) -> bool:
+        """Whether the next match has no kernels to load, and no new profiles to lay out."""
+        return self._scorers.tiling is not None and not self._scorers.changed
+
     def add(self, profile: Scorer) -> int:
         """The profile's column, which is a freed one if there is any."""
         stream = profile.stream

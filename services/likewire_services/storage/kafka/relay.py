@@ -6,6 +6,7 @@ between are read from the log first: readers drop origins that they have passed,
 """
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -24,6 +25,7 @@ class Relay:
         self, stage: Stage, source: Reader, writer: Writer, sink: str, committed: Callable[[], Awaitable[list[int]]]
     ) -> None:
         self._process = stage.process
+        self._least_interval = stage.least_interval
         self._source = source
         self._committed = committed
         self._append = partial(writer.append_some, sink)
@@ -34,13 +36,13 @@ class Relay:
         self.unsaved: set[int] = set()  # partitions whose `done` the group may not know
 
     async def take(self, entries: list[Entry]) -> None:
-        """A batch is whatever came while the last was at work: no record waits for others, and a backlog fills it."""
+        """A batch is whatever has come since the last began. A record that comes after a lull waits for no others."""
         for entry in entries:
             await self._changes.until(self._has_room)
-            if not self._waiting:
-                self._changes.announce()
             self._waiting.append(entry)
             self._waiting_bytes += len(entry.value or b"")
+            if len(self._waiting) == 1 or not self._has_room():
+                self._changes.announce()
 
     def _has_room(self) -> bool:
         return len(self._waiting) < _BATCH_RECORDS and self._waiting_bytes < _BATCH_BYTES
@@ -52,7 +54,10 @@ class Relay:
             self._waiting = []
             self._waiting_bytes = 0
             self._changes.announce()
+            began = time.monotonic()
             await self.relay(entries)
+            if (rest := began + self._least_interval - time.monotonic()) > 0:
+                await self._changes.until(lambda: not self._has_room(), rest)
 
     async def relay(self, entries: list[Entry]) -> None:
         batch: list[Entry] = []
