@@ -4,6 +4,7 @@ import asyncio
 import base64
 import json
 import sys
+import time
 from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
@@ -19,6 +20,7 @@ _REQUESTS = 20_000
 _WARM_UP = 4000  # fills the starter's stream
 _ROUNDS = 4
 _BATCH = 100
+_ERASING_SECONDS = 3  # by then the stages have erased the records that they passed on
 _PEER = "A bare FastAPI endpoint that commits in groups"
 
 
@@ -94,6 +96,7 @@ def _rows(name: str, model: likewire.Model, documents: int) -> Iterator[Row]:
                     return load.cpu_of(server) - began
 
                 work(publish)
+                time.sleep(_ERASING_SECONDS)
             return (_stored(folder) - before) / documents
 
         ours: list[float] = []

@@ -17,7 +17,7 @@ from likewire.model import Model
 from likewire_services.gateway.published import with_kept_links
 from likewire_services.gateway.service import gateway_of
 from likewire_services.http.hang_ups import while_connected
-from likewire_services.http.routes import Publisher, admitted, body_bytes, read_as, takes
+from likewire_services.http.routes import PlainRoute, Publisher, admitted, body_bytes, read_as, takes
 from likewire_services.runtime import metrics
 from likewire_services.runtime.encoding import encoded
 from likewire_services.runtime.texts import TextRecords, text_records
@@ -37,7 +37,7 @@ def _submission(
     caller: Token, kind: str, items: Sequence[Item], model: str | None = None, **others: object
 ) -> Submission:
     submission = Submission.of(items, model, kind=kind, space=caller.space, publisher=caller.principal, **others)
-    submission.check()
+    submission.check_kind()
     return submission
 
 
@@ -85,13 +85,22 @@ def _accepted(request: Request, kind: str, count: int, set_aside: int = 0) -> Re
     return Response(b'{"accepted":%d%b}' % (count, more), 202, media_type="application/json")
 
 
-@router.post("/codes", status_code=202, openapi_extra=takes(requests.Codes, packed=Batch))
 async def publish_codes(request: Request) -> Response:
     """Publish codes, as items or as packed columns."""
-    caller = await admitted(request, "publisher")  # as a dependency it would cost more than all the rest
+    caller = await admitted(request, "publisher")
     submission = await read_as(request, partial(_codes, caller))
     await _submit(request, submission, await _model_of(request, submission))
     return _accepted(request, "codes", len(submission))
+
+
+router.add_api_route(
+    "/codes",
+    publish_codes,
+    methods=["POST"],
+    status_code=202,
+    openapi_extra=takes(requests.Codes, packed=Batch),
+    route_class_override=PlainRoute,
+)
 
 
 @router.post("/documents", status_code=202, openapi_extra=takes(requests.Documents))

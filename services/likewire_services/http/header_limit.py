@@ -10,11 +10,13 @@ from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
 from likewire import limits
 from likewire_services.http.problems import problem
+from likewire_services.runtime.allowances import Allowances
 
 _MOST = limits.HEADER_BYTES.most
 _TOO_LARGE = 431
 _LINGER_SECONDS = 2
-_DROPPING_PAUSE_SECONDS = 0.03
+# The rest of a refused body is read and dropped. Many, each at full speed, would fill every turn of the loop.
+_DROPPED = Allowances(128 * limits.MIB, limits.MIB)
 
 
 class LimitedHttp(HttpToolsProtocol):
@@ -50,10 +52,11 @@ class LimitedHttp(HttpToolsProtocol):
     def on_body(self, body: bytes) -> None:
         self._pending = 0
         super().on_body(body)
-        # The rest of a refused body is dropped. Many, each read at full speed, would fill one turn of the loop.
-        if len(body) >= _MOST // 2 and self.cycle and self.cycle.response_complete and not self.flow.read_paused:
-            self.flow.pause_reading()
-            self.loop.call_later(_DROPPING_PAUSE_SECONDS, self.flow.resume_reading)
+        if self.cycle and self.cycle.response_complete:
+            _DROPPED.spend("", len(body))
+            if not self.flow.read_paused and (pause := _DROPPED.wait_of("")):
+                self.flow.pause_reading()
+                self.loop.call_later(pause, self.flow.resume_reading)
 
     def on_message_complete(self) -> None:
         self._pending = 0

@@ -8,7 +8,9 @@ from typing import Annotated, Any, TypeVar
 
 import pydantic_core
 from fastapi import Depends, Request
+from fastapi.routing import APIRoute
 from starlette.requests import HTTPConnection
+from starlette.routing import request_response
 
 from likewire import limits
 from likewire.errors import InputError, LikewireError
@@ -27,6 +29,14 @@ CLAIM = "likewire.claim"  # in the scope, until the answer begins
 SPACE = "likewire.space"  # in the scope: the caller's, whose models the answer names
 _LARGE_BYTES = 128 * limits.KIB
 BODY_MODELS: set[type[Message]] = set()  # for the OpenAPI document
+
+
+class PlainRoute(APIRoute):
+    """For an endpoint that takes the request alone. FastAPI describes it, and spends nothing on its parameters."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.app = request_response(self.endpoint)
 
 
 def bearer(connection: HTTPConnection) -> str | None:

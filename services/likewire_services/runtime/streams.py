@@ -37,6 +37,11 @@ def _weight(stream: GeneralStream) -> int:
     return max(len(stream.codes), _LEAST_WEIGHT)
 
 
+def _learn(stream: GeneralStream) -> None:
+    stream.learn()  # first: on Python 3.11 a cached property has one lock for every stream
+    len(stream.topic_names)
+
+
 class _StreamCache(LRUCache[str, GeneralStream]):
     def __init__(self, on_eviction: list[Callable[[str], None]]) -> None:
         super().__init__(_MOST_WEIGHT, _weight)
@@ -81,7 +86,7 @@ class StreamRegistry:
             elif (entry := self.table.get(f"{space}/{id_}")) and entry.data:
                 stream = self._in_use[id_] = GeneralStream.from_bytes(entry.data, model)
         if stream.id not in self._cached:
-            await asyncio.to_thread(lambda: stream.topic_names)
+            await asyncio.to_thread(_learn, stream)
         self._cached.setdefault(stream.id, stream)
         if (head := self.head(space, model_id)) and stream.id in (head.id, head.upcoming):
             self._busy[head.key, stream.id == head.id] = stream

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, Self
 
 from pydantic import StrictBytes
@@ -18,6 +19,7 @@ STRING_COLUMNS = {
     "urls": limits.URL_BYTES,
     "previews": limits.PREVIEW_BYTES,
 }
+_STRING_FIELDS = {name: attrgetter(name.removesuffix("s")) for name in STRING_COLUMNS}
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,13 +63,15 @@ class Batch(Message):
     def of(cls, items: Sequence[Item], model: str | None = None, **others: Any) -> Self:
         limits.BATCH_ITEMS.check(len(items))
         versions = [item.version for item in items]
-        try:
-            values = {name: [(getattr(item, name[:-1]) or "").encode() for item in items] for name in STRING_COLUMNS}
-        except UnicodeEncodeError:
-            raise InputError("a string holds half of a surrogate pair", code="invalid_item") from None
-        for name, strings in values.items():
-            _check_strings(name, strings)
-        columns = {name: pack_column(strings) for name, strings in values.items() if name == "ids" or any(strings)}
+        columns = {}
+        for name, field in _STRING_FIELDS.items():
+            if name == "ids" or any(map(field, items)):
+                try:
+                    strings = [(value or "").encode() for value in map(field, items)]
+                except UnicodeEncodeError:
+                    raise InputError("a string holds half of a surrogate pair", code="invalid_item") from None
+                _check_strings(name, strings)
+                columns[name] = pack_column(strings)
         if model is not None and "texts" not in others:
             # One byte too many is enough for the model to name the item as malformed.
             columns["codes"] = pack_column([(item.code or b"")[: limits.CODE_BYTES.most + 1] for item in items])

@@ -72,8 +72,8 @@ def unpack_column(column: bytes) -> list[bytes]:
     try:
         count, width = _HEAD.unpack_from(column)
         if width != _VARYING and len(column) == _HEAD.size + count * width:
-            if not width:
-                return [b""] * count
+            if not width or count == 1:
+                return [column[_HEAD.size :]] * count
             items: list[bytes] = np.frombuffer(column, f"V{width}", count, _HEAD.size).tolist()
             return items
         if width == _VARYING:

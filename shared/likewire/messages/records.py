@@ -60,6 +60,10 @@ class Submission(Batch, Record):
 
     def check(self) -> None:
         super().check()
+        self.check_kind()
+
+    def check_kind(self) -> None:
+        """All that `of` leaves unchecked."""
         given = {name for name in ("model", "codes", "texts") if getattr(self, name) is not None}
         needed = set() if self.kind == "withdrawals" else {"model", self.kind}
         if given != needed:
