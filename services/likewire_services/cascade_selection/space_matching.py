@@ -24,9 +24,9 @@ from likewire_services.runtime import metrics
 from likewire_services.storage.waiting import persistently
 
 _STEP_DOCUMENTS = 8192
-_LEAST_PAIRS = 1 << 21  # of a document and a version. They bound a step's memory, were all of them to match
+_LEAST_PAIRS = 1 << 19  # of a document and a version. They bound a step's memory, were all of them to match
 _MOST_PAIRS = 1 << 25
-_STEP_MATCHES = 1 << 18
+_STEP_MATCHES = 1 << 17
 _REFRESHED_IN_A_TURN = 100
 _NEVER = np.iinfo(np.int64).max
 
