@@ -45,3 +45,17 @@ async def test_a_caller_who_goes_gives_up_its_place_and_a_running_thread_keeps_i
         release.set()
     await following
     assert done == ["other", "slow", "following"]
+
+
+async def test_brief_work_waits_for_no_thread():
+    scheduler = Scheduler()
+    release = threading.Event()
+    heavy = [asyncio.create_task(scheduler.run((space,), release.wait)) for space in "abcdef"]
+    try:
+        await asyncio.sleep(0)
+        async with asyncio.timeout(30):
+            thread = await scheduler.run(("light",), threading.current_thread, is_brief=True)
+    finally:
+        release.set()
+    await asyncio.gather(*heavy)
+    assert thread is threading.current_thread()

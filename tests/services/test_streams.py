@@ -10,7 +10,7 @@ from likewire.messages.records import Submission
 from likewire_services.app import wiring
 from likewire_services.cascade_selection.binding import Binder
 from likewire_services.keyword_repository.stream_writer import StreamWriter
-from likewire_services.runtime import stamping
+from likewire_services.runtime import stamping, streams
 from likewire_services.runtime.settings import Settings
 from likewire_services.storage import log
 from support import general
@@ -99,6 +99,17 @@ async def test_subscriptions_are_bound_to_a_renewed_stream_before_it_takes_over(
         )
         await eventually(lambda: (upcoming, upcoming) in bound, seconds=30)
         assert codes(texts(500, 3500)) <= set((await asyncio.to_thread(stream_of, server, upcoming)).codes)
+
+
+async def test_a_stream_that_is_being_learned_holds_up_no_other():
+    slow = general.model().stream(sorted(codes(texts(3))))
+    quick = general.model().stream(sorted(codes(texts(4))))
+    with slow._learning:
+        held = asyncio.create_task(asyncio.to_thread(streams._learn, slow))
+        await asyncio.sleep(0.05)
+        await asyncio.wait_for(asyncio.to_thread(streams._learn, quick), 30)
+        assert not held.done()
+    await held
 
 
 async def test_with_no_writer_a_batch_waits_once_and_is_matched_under_the_stream_that_there_is(tmp_path, monkeypatch):

@@ -28,6 +28,7 @@ log = structlog.get_logger()
 _GATHERED_MATCHES = 1 << 17
 _GATHERED_RECORDS = 5000  # a start reads these again
 _MOST_UNWRITTEN = 1 << 21
+_FEW_MATCHES = 10_000
 _RECORDS_BETWEEN_PAUSES = 50
 
 
@@ -90,6 +91,8 @@ class MatchStore:
         data = record.to_bytes()
         offset = await persistently(lambda: self._log.append(data))
         await self.changes.until(lambda: self.offset > offset)
+        if record.count > _FEW_MATCHES:  # a full index would hold up every space, so the one that fills it waits
+            await self._due.until(lambda: self.index.unwritten < _GATHERED_MATCHES)
 
     async def run(self) -> None:
         with closing(self.index):

@@ -1,7 +1,7 @@
 """What a notification tells of its document. It is the same for every subscriber, on a server or on a device."""
 
 from binascii import b2a_base64, hexlify
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pydantic_core import to_json
 
@@ -26,8 +26,8 @@ class Descriptions:
             common["stream"] = batch.stream
         self._common = to_json(common)[1:-1]
 
-    def titles(self, items: Sequence[int]) -> list[str | None]:
-        return [title.decode() or None for title in self._values("titles", items)]
+    def titles(self, items: Iterable[int]) -> list[str | None]:
+        return [title.decode() or None for title in self._values("titles", list(items))]
 
     def _values(self, name: str, items: Sequence[int]) -> list[bytes]:
         return self._columns[name].take(items) if name in self._columns else [b""] * len(items)

@@ -77,6 +77,11 @@ class Matched(Record):
     trimmed: list[tuple[str, list[int], Positions]] | None = None
     """Subscriptions that are over their quota, each with its versions and where its kept matches now begin."""
 
+    @property
+    def count(self) -> int:
+        """Of its matches."""
+        return int(unpack(self.matches)[0]) if self.matches else 0
+
 
 def by_version(matches: MatchArray) -> MatchArray:
     return matches[np.argsort(matches["version"], kind="stable")]
