@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterator
 
+import psutil
 import uvloop
 
 from benchmarks.speed import load, traffic
@@ -14,12 +15,15 @@ BATCH = 100
 BATCHES = 20
 
 
-async def _ours(url: str, count: int, trained: bool, sockets: bool) -> tuple[float, dict[str, int]]:
+async def _ours(
+    url: str, server: psutil.Process, count: int, trained: bool, sockets: bool
+) -> tuple[float, dict[str, int]]:
     streams = load.Streams()
     runs = []
     async with load.api(url) as client:
         prepared = await traffic.prepare(client, trained, count, documents=3 * BATCH * BATCHES)
         await streams.open(url, prepared.subscriptions, sockets)
+        await load.until_idle(server)  # until the profiles are bound
         for turn in range(3):
             pool = prepared.codes[turn::3], prepared.counts[turn::3]
             bodies, events = load.batches(client, pool, BATCH, BATCHES)
@@ -50,8 +54,8 @@ async def _theirs(url: str, count: int, shape: dict[str, int], sockets: bool) ->
 def run(scale: float, trained: bool = False, sockets: bool = False) -> Iterator[Row]:
     count = scaled(READERS, scale)
     with load.scratch() as folder:
-        with load.embedded(folder, **traffic.model_setting(trained)) as (url, _):
-            ours, shape = uvloop.run(_ours(url, count, trained, sockets))
+        with load.embedded(folder, **traffic.model_setting(trained)) as (url, server):
+            ours, shape = uvloop.run(_ours(url, server, count, trained, sockets))
         command = [sys.executable, "-m", "benchmarks.speed.bare_events", str(folder / "url")]
         with load.child(command, folder / "url", {}) as (url, _):
             theirs = uvloop.run(_theirs(url, count, shape, sockets))

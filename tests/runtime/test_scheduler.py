@@ -1,6 +1,8 @@
 import asyncio
 import threading
 
+import pytest
+
 from likewire_services.runtime.scheduler import Scheduler, reading
 
 
@@ -59,3 +61,21 @@ async def test_brief_work_waits_for_no_thread():
         release.set()
     await asyncio.gather(*heavy)
     assert thread is threading.current_thread()
+
+
+@pytest.mark.parametrize("other", ["heavy", "light"])
+async def test_a_space_rests_after_a_long_turn_only_while_another_is_at_work(other):
+    now = [0.0]
+    scheduler = Scheduler(clock=lambda: now[0], rests=True)
+
+    def long_turn():
+        now[0] += 0.3
+
+    await scheduler.run((other,), list, is_brief=True)
+    await scheduler.run(("heavy",), long_turn)
+    following = asyncio.create_task(scheduler.run(("heavy",), list, is_brief=True))
+    await scheduler.run(("third",), list, is_brief=True)
+    for _ in range(5):
+        await asyncio.sleep(0)
+    assert following.done() == (other == "heavy")
+    await following

@@ -4,7 +4,6 @@ import asyncio
 import json
 import shutil
 from functools import cache
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -13,7 +12,7 @@ from likewire.messages.batch import Item
 from likewire.messages.cursor import Cursor
 from likewire.messages.matches import MATCH, Matched, pack_matches, shard_of
 from likewire.messages.records import Submission
-from likewire_services.cascade_selection import binding, match_store, upkeep
+from likewire_services.cascade_selection import match_store, upkeep
 from likewire_services.cascade_selection.space_matching import SpaceMatching
 from likewire_services.storage import log
 from likewire_services.storage.clock import Cutoff
@@ -246,15 +245,6 @@ async def test_shards_that_come_and_go_lose_and_repeat_nothing(tmp_path, monkeyp
         for id_ in ids:
             assert sorted(await documents(http, id_)) == [f"boat {number}" for number in range(5)]
         assert len(selection.store.index) == 21 * 5
-
-
-async def test_a_version_is_bound_once_for_matching_and_for_its_reader(tmp_path, monkeypatch):
-    opened = Mock(wraps=binding._opened)
-    monkeypatch.setattr(binding, "_opened", opened)
-    async with serving(tmp_path) as (process, http, id_):
-        await write(process, ["a"])
-        assert await documents(http, id_) == ["a"]
-    assert opened.call_count == 1
 
 
 async def test_a_step_with_many_matches_waits_for_the_index_and_one_with_few_does_not(tmp_path, monkeypatch):

@@ -3,11 +3,13 @@
 import asyncio
 import shutil
 from contextlib import asynccontextmanager
+from unittest.mock import Mock
 
 import likewire
 from likewire.messages.batch import Item
 from likewire.messages.records import Submission
 from likewire_services.app import wiring
+from likewire_services.cascade_selection import binding
 from likewire_services.cascade_selection.binding import Binder
 from likewire_services.keyword_repository.stream_writer import StreamWriter
 from likewire_services.runtime import stamping, streams
@@ -99,6 +101,17 @@ async def test_subscriptions_are_bound_to_a_renewed_stream_before_it_takes_over(
         )
         await eventually(lambda: (upcoming, upcoming) in bound, seconds=30)
         assert codes(texts(500, 3500)) <= set((await asyncio.to_thread(stream_of, server, upcoming)).codes)
+
+
+async def test_a_version_is_bound_once_for_matching_and_for_its_reader(tmp_path, monkeypatch):
+    opened = Mock(wraps=binding._opened)
+    monkeypatch.setattr(binding, "_opened", opened)
+    async with serving(tmp_path) as (_, server):
+        id_ = await asyncio.to_thread(subscribe, server, [VOLCANO])
+        await asyncio.to_thread(server.publish, {"eruption": ERUPTION})
+        assert await asyncio.to_thread(server.feed, id_)
+    bound = [(version.number, stream.id) for version, _, stream in (call.args for call in opened.call_args_list)]
+    assert len(bound) == len(set(bound)) > 0
 
 
 async def test_a_stream_that_is_being_learned_holds_up_no_other():

@@ -238,7 +238,7 @@ class _Builder:
             self.version_entries,
             self.models,
             self.streams,
-            Scheduler(),
+            Scheduler(rests=self._remote_repository is None),  # in one process its threads slow every service
             self.stopping,
         )
 

@@ -130,7 +130,8 @@ class Binder:
             return len(offered)
 
         count = await self.scheduler.run(share, bind)
-        self._recent.update(((version.number, basis), each) for version, each in made.items() if each.size < MIB)
+        if not stream.model.trained:  # under a trained model a profile is only read
+            self._recent.update(((version.number, basis), each) for version, each in made.items() if each.size < MIB)
         return count
 
 

@@ -24,6 +24,7 @@ _Place = Literal["loop", "thread"]
 TURN_SECONDS = 0.01  # what a turn should aim for
 _AT_ONCE: dict[_Place, int] = {"loop": 2, "thread": 3}  # the index of matches may keep one thread busy
 _HALF_LIFE_SECONDS = 2
+_NEIGHBOUR_SECONDS = 0.5
 _REMEMBERED_SHARES = 10_000
 
 
@@ -38,11 +39,16 @@ class _Waiter(NamedTuple):
 
 
 class Scheduler:
-    def __init__(self, executor: Executor | None = None, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self, executor: Executor | None = None, clock: Callable[[], float] = time.monotonic, *, rests: bool = False
+    ) -> None:
+        """With `rests`, while several spaces are at work, each waits after a turn in a thread for as long again."""
+        self._rests = rests
+        self._last_turns: LRUCache[str, float] = LRUCache(2)  # of the last two spaces
         self.clock = clock
         self._executor = executor or ThreadPoolExecutor(_AT_ONCE["thread"], "scheduled")
         self._waiting: dict[Share, deque[_Waiter]] = {}
-        self._busy: dict[str, _Place] = {}  # by space
+        self._busy: dict[str, _Place | None] = {}  # by space; None while it rests
         self._used: LRUCache[Share, tuple[float, float]] = LRUCache(_REMEMBERED_SHARES)  # seconds, and as of when
 
     def _used_by(self, share: Share, now: float) -> float:
@@ -71,7 +77,19 @@ class Scheduler:
         now = self.clock()
         for level in _levels(share):
             self._used[level] = self._used_by(level, now) + seconds, now
-        del self._busy[share[0]]
+        space = share[0]
+        if space:  # the index of matches is no space
+            self._last_turns[space] = now
+        is_shared = sum(now - at < _NEIGHBOUR_SECONDS for at in self._last_turns.values()) > 1
+        if self._rests and is_shared and self._busy[space] == "thread":
+            self._busy[space] = None
+            asyncio.get_running_loop().call_later(min(seconds, _NEIGHBOUR_SECONDS), self._free, space)
+            self._grant()
+        else:
+            self._free(space)
+
+    def _free(self, space: str) -> None:
+        del self._busy[space]
         self._grant()
 
     def turn(self, share: Share) -> AbstractAsyncContextManager[None]:
