@@ -25,6 +25,8 @@ from likewire_services.runtime.scheduler import TURN_SECONDS
 from likewire_services.storage.table import Table
 
 _TURN_MATCHES = 10_000
+_TURN_MEMBERS = 2500  # with more, turns grow, so that a write to a socket still carries several of a backlog's matches
+_MOST_GROWTH = 4
 _MOST_QUEUED = 1 << 20
 _MOST_AT_JOINING = 1000
 
@@ -110,7 +112,7 @@ class SpaceListeners:
         self.is_due = True
         if len(own := self._of_members(matches)):
             if len(own) > _TURN_MATCHES:  # so that each turn has few documents
-                own = own[np.argsort(own["position"], kind="stable")]
+                own = own.take(np.argsort(own["position"], kind="stable"))
             self._queue.append(own)
             self._queued += len(own)
             if self._queued > _MOST_QUEUED:
@@ -159,14 +161,14 @@ class SpaceListeners:
 
     def _take(self) -> MatchArray:
         pieces = [NO_MATCHES]
-        room = _TURN_MATCHES
+        most = room = int(_TURN_MATCHES * min(max(1, len(self.members) / _TURN_MEMBERS), _MOST_GROWTH))
         while self._queue and room:
             piece = self._queue.popleft()
             if len(piece) > room:
                 self._queue.appendleft(piece[room:])
             pieces.append(piece[:room])
             room -= len(pieces[-1])
-        self._queued -= _TURN_MATCHES - room
+        self._queued -= most - room
         return self._of_members(np.concatenate(pieces))
 
     async def news(self) -> News:

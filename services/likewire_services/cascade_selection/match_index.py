@@ -183,7 +183,7 @@ class MatchIndex:
 
         def merge() -> tuple[_Run, list[tuple[object, ...]]]:
             matches = np.concatenate([*map(unpack_matches, packed), newest])
-            matches = by_version(matches[is_past(matches, oldest)])
+            matches = by_version(matches.compress(is_past(matches, oldest)))
             return _Run(number, len(matches), positions_past(matches, self._zeros)), self._rows(number, matches)
 
         run, rows = await self._scheduler.run(_SHARE, merge)

@@ -84,7 +84,7 @@ class Matched(Record):
 
 
 def by_version(matches: MatchArray) -> MatchArray:
-    return matches[np.argsort(matches["version"], kind="stable")]
+    return matches.take(np.argsort(matches["version"], kind="stable"))
 
 
 def is_past(matches: MatchArray, after: Positions) -> NDArray[np.bool_]:
