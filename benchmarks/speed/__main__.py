@@ -19,7 +19,7 @@ from benchmarks.speed.tenant import LOADS
 LIBRARY = ("matching", "batches", "encoding", "training", "profiles")
 LIBRARY += ("starter_matching", "starter_batches", "starter_encoding", "c_encoding")
 EITHER_MODEL = ("pipeline", "fan_out", "socket_fan_out", "latency")
-SERVICES = (*EITHER_MODEL, "subscriptions", "archive", "returning", "kept_matches", "replicas", "webfeeds")
+SERVICES = (*EITHER_MODEL, "archive", "returning", "kept_matches", "replicas", "webfeeds")
 SERVICES += ("inbox", "search:file", "search:server", "intake", *(f"fairness:{name}" for name in LOADS))
 BY_HAND = ("soak",)
 HEADER = ("Work", "likewire", "Peer", "Its figure", "Ratio", "Target", "Notes")
