@@ -32,6 +32,7 @@ enum {
     PAIR_BYTES = 4,
     FOREIGN_LETTER = 0x2BFF, /* stands for any letter that no word has */
 
+    ASCII_BYTES = 240, /* taken at a time */
     LOOK_BACK = 64,
     SHORTEST_TOKEN = 2,
     LONGEST_TOKEN = 40,
@@ -50,7 +51,7 @@ enum {
 
 static const uint32_t WORDS = (uint32_t)1 << WORD_BITS;
 
-/* Defining LIKEWIRE_PKS_ONLY lets the compiler leave out the general method and the use of an index. */
+/* Defining LIKEWIRE_PKS_ONLY lets the compiler leave out the general method, the index and the quick way for ASCII. */
 #ifdef LIKEWIRE_PKS_ONLY
 enum { PKS_ONLY = 1 };
 #else
@@ -284,6 +285,13 @@ static uint32_t *record_at(const likewire_table *table, uint32_t place)
     return table->index + slot_count(table) + RECORD_ITEMS * (size_t)place;
 }
 
+/* Of two words that want one slot, the commoner gets it. Those that do not count are the commonest. */
+static uint32_t rarity(const likewire_table *table, uint32_t slot)
+{
+    const uint32_t place = slot % ((uint32_t)1 << RECORD_BITS) - 1;
+    return record_at(table, place)[RECORD_ITEMS - 1] & 0xFF ? place : 0;
+}
+
 void likewire_index(likewire_table *table, uint32_t *index)
 {
     cursor at;
@@ -299,11 +307,15 @@ void likewire_index(likewire_table *table, uint32_t *index)
         if (at.size > KEY_BYTES || place >= table->entries)
             continue;
         made = key_of(table, at.word, at.size);
-        while (index[made.slot])
-            made.slot = next_slot(table, made.slot);
-        index[made.slot] = made.tag | (place + 1);
         memcpy(record_at(table, place), made.padded, KEY_BYTES);
         record_at(table, place)[RECORD_ITEMS - 1] = at.value;
+        for (uint32_t moved = made.tag | (place + 1); moved; made.slot = next_slot(table, made.slot)) {
+            const uint32_t here = index[made.slot];
+            if (!here || rarity(table, moved) < rarity(table, here)) {
+                index[made.slot] = moved;
+                moved = here;
+            }
+        }
     }
 }
 
@@ -756,27 +768,48 @@ static int listening(const likewire_encoder *encoder)
     return encoder->status == LIKEWIRE_OK && (encoder->tokens < MOST_TOKENS || encoder->after_mark);
 }
 
-/* The quick way, for ASCII after ASCII, where nothing composes. Returns the first byte that it has not taken. */
+/* `letters` must have KEY_BYTES readable bytes. */
+static void append_letters(likewire_encoder *encoder, const uint8_t *letters, uint32_t count)
+{
+    if (!encoder->size && count <= KEY_BYTES) {
+        memcpy(encoder->token, letters, KEY_BYTES);
+    } else {
+        const uint32_t room = encoder->size < TOKEN_BYTES ? TOKEN_BYTES - encoder->size : 0;
+        count = count < room ? count : room;
+        memcpy(encoder->token + encoder->size, letters, count);
+    }
+    encoder->size += count;
+    encoder->length += count;
+}
+
+/* The quick way, for ASCII after ASCII, where nothing composes. Returns the first byte that it has not taken.
+ * Where words end is found with no branch, since a processor would guess each one wrong. */
 static const uint8_t *take_ascii(likewire_encoder *encoder, const uint8_t *text, const uint8_t *end)
 {
-    uint8_t *token = encoder->token;
-    uint8_t letter;
+    uint8_t letters[ASCII_BYTES + KEY_BYTES] = {0};
+    uint8_t ends[ASCII_BYTES / 2 + 2];
+    uint32_t size = 0;
+    uint32_t words = 0;
+    uint32_t start = 0;
 
     release(encoder);
     enter_run(encoder, SPACED);
-    while (encoder->tokens < MOST_TOKENS) {
-        uint32_t size = encoder->size;
-        for (; text < end && *text < 0x80 && (letter = ASCII[*text]) != 0; text++) {
-            token[size] = letter;
-            size += size < TOKEN_BYTES;
-        }
-        encoder->length += size - encoder->size;
-        encoder->size = size;
-        if (text == end || *text >= 0x80)
-            break;
-        end_run(encoder);
-        text++;
+    if (end - text > ASCII_BYTES)
+        end = text + ASCII_BYTES;
+    for (uint32_t was_letter = 1; text < end && *text < 0x80; text++) {
+        const uint8_t letter = ASCII[*text];
+        const uint32_t is_letter = letter != 0;
+        letters[size] = letter;
+        ends[words] = (uint8_t)size;
+        words += was_letter > is_letter;
+        size += is_letter;
+        was_letter = is_letter;
     }
+    for (uint32_t word = 0; word < words; start = ends[word++]) {
+        append_letters(encoder, letters + start, ends[word] - start);
+        end_run(encoder);
+    }
+    append_letters(encoder, letters + start, size - start);
     /* The last character goes back to waiting, since an accent may follow. */
     describe(encoder->table, text[-1], &encoder->pending);
     if (encoder->pending.kind == SPACED && encoder->size && encoder->size < TOKEN_BYTES) {
@@ -791,7 +824,7 @@ static void take_text(likewire_encoder *encoder, const uint8_t *text, const uint
     while (text < end && listening(encoder)) {
         const uint8_t byte = *text++;
         take_byte(encoder, byte);
-        if (byte < 0x80 && text < end && *text < 0x80 && listening(encoder))
+        if (!PKS_ONLY && byte < 0x80 && text < end && *text < 0x80 && listening(encoder))
             text = take_ascii(encoder, text, end);
     }
 }
