@@ -62,6 +62,26 @@ def test_another_device_renames_and_edits_the_same_subscription(visit, space):
     ]
 
 
+def test_a_press_counts_though_keywords_arrive_during_it(visit, space):
+    space.subscribe(toy.model().profile(toy.texts("sport/sailing", 8)))
+    visitor = visit(space.url, viewport=PHONE).sign_in(space.token)
+    page = visitor.page
+    held = []
+    page.route("**/profile", lambda route: held.append(route))
+    visitor.go("Change")
+    visitor.paste(toy.text("home/baking"))
+    visitor.until(lambda: held)
+    visitor.button("Save").hover()
+    place = visitor.button("Save").bounding_box()
+    page.mouse.down()
+    page.unroute("**/profile")
+    expect(page.get_by_text("nothing to preview")).to_be_attached()
+    assert visitor.button("Save").bounding_box() == place
+    page.mouse.up()
+    visitor.await_state("Live")
+    assert size(stored(space)["profile"]) == 9
+
+
 def test_saving_and_undoing_on_one_device_keep_the_newer_marks_of_another(visit, user):
     user.subscribe(user.model.profile(VOLCANOES))
     for title, text in zip(("First", "Second", "Third"), VOLCANOES, strict=False):
