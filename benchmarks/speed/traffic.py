@@ -1,7 +1,4 @@
-"""What is published to a server and who listens, under the starter or the trained model.
-
-No code comes twice within 20,000, since a stream remembers where it placed that many.
-"""
+"""What is published to a server and who listens, under the starter or the trained model."""
 
 import asyncio
 import random

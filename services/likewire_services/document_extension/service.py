@@ -7,7 +7,6 @@ from itertools import accumulate, pairwise
 
 from likewire.matching.engine import warm_up
 from likewire.messages.records import STAMPED_FORMAT, Staged, Submission
-from likewire.model import Model
 from likewire.model_file.stream import Stream
 from likewire_services.runtime.dead_letters import DeadLetters
 from likewire_services.runtime.models import ModelRegistry
@@ -18,13 +17,13 @@ from likewire_services.runtime.streams import StreamRegistry
 from likewire_services.storage import log
 from likewire_services.storage.waiting import every
 
-ModelKey = tuple[str, str | None]  # a space, and the model that a batch names
 _MOST_INLINE = 100  # codes: they take a millisecond or two, to which a thread would add as much
 
 
 def extend_all(submissions: list[Submission], stream: Stream) -> list[bytes]:
     """All at once, since a call costs as much as some 40 codes."""
-    resolved = stream.resolve([code for submission in submissions for code in submission.column("codes")])
+    codes = [code for submission in submissions for code in submission.column("codes")]
+    resolved = stream.resolve(codes, remember=False)
     ends = accumulate(map(len, submissions), initial=0)
     return [resolved.take(slice(first, end)).pack() for first, end in pairwise(ends)]
 
@@ -51,13 +50,14 @@ class DocumentExtension(StageService):
         await asyncio.to_thread(warm_up)
 
     async def transform_all(self, records: list[Submitted]) -> list[Staged]:
-        models = await self._checked_models(records)
         places_by_stream: defaultdict[Stream, list[int]] = defaultdict(list)
         for place, (_, submission) in enumerate(records):
             if submission.kind != "codes":
                 self._stamper.note_withdrawals(submission)
                 continue
-            model = models[submission.space, submission.model]
+            model = await self._models.get(submission.space, submission.model or "")
+            if not model.trained:
+                self._uses_streams.set()
             stream = model.stream() if model.trained else await self._stamper.stream_for(submission, model)
             places_by_stream[stream].append(place)
 
@@ -72,16 +72,3 @@ class DocumentExtension(StageService):
             for place, resolved in zip(places, extended, strict=True):
                 outputs[place] = outputs[place].model_copy(update={"resolved": resolved, **stamp})
         return outputs
-
-    async def _checked_models(self, records: list[Submitted]) -> dict[ModelKey, Model]:
-        """A direct writer's bad code must not reach a stream's sample, so it is found before any batch is stamped."""
-        codes: defaultdict[ModelKey, list[bytes]] = defaultdict(list)
-        for _, submission in records:
-            if submission.kind == "codes":
-                codes[submission.space, submission.model] += submission.column("codes")
-        models = {(space, name): await self._models.get(space, name or "") for space, name in codes}
-        for key, model in models.items():
-            if not model.trained:
-                model.check_codes(codes[key])
-                self._uses_streams.set()
-        return models

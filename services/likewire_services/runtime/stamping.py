@@ -80,6 +80,7 @@ class Stamper:
         growth = self._growth(space, model.id, head)
         is_young = self.is_young(space, model.id)
         if is_young:
+            model.check_codes(submission.column("codes"))  # a direct writer's bad code must not reach the sample
             self._note_codes(submission, growth, await self._streams.current(space, model))
             due = max(1, min(before, limits.STREAM_CODES.most - before))
         else:

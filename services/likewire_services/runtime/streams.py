@@ -7,6 +7,7 @@ ones of the spaces that are busy, however many those are.
 import asyncio
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import cast
 from weakref import WeakValueDictionary
 
@@ -21,6 +22,7 @@ from likewire_services.runtime.models import ModelRegistry
 from likewire_services.storage.table import Table
 
 _BUSY_SECONDS = 600
+_REMEMBERED_HEADS = 1024
 _MOST_WEIGHT = 16 * limits.STREAM_CODES.most
 _LEAST_WEIGHT = 200  # a stream with no codes takes about as much memory as this many do
 
@@ -62,9 +64,11 @@ class StreamRegistry:
         self._cached = _StreamCache(self.on_eviction)
         self._busy: TTLCache[tuple[str, bool], GeneralStream] = TTLCache(math.inf, _BUSY_SECONDS)
         self._in_use: WeakValueDictionary[str, GeneralStream] = WeakValueDictionary()
+        self._head = lru_cache(_REMEMBERED_HEADS)(table.get)
+        table.watchers.append(lambda _: self._head.cache_clear())
 
     def head(self, space: str, model: str) -> StreamEntry | None:
-        return self.table.get(f"{space}/{head_name(model)}")
+        return self._head(f"{space}/{head_name(model)}")
 
     async def current(self, space: str, model: Model) -> GeneralStream:
         head = self.head(space, model.id)

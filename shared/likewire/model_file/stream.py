@@ -36,8 +36,11 @@ class Stream(Protocol):
     def topic_names(self) -> Sequence[str]:
         """By the numbers that resolved codes hold."""
 
-    def resolve(self, codes: Sequence[bytes], extend: bool = True) -> Resolved:
-        """All that matching needs of the codes. Without `extend`, no generalisations are added."""
+    def resolve(self, codes: Sequence[bytes], extend: bool = True, remember: bool = True) -> Resolved:
+        """All that matching needs of the codes. Without `extend`, no generalisations are added.
+
+        With `remember`, resolving the same codes again is quicker.
+        """
 
     def features(self, resolved: Resolved) -> Features: ...
 
@@ -63,7 +66,7 @@ class TrainedStream:
         self.log_odds = codec.log_odds
         self.features = codec.features
 
-    def resolve(self, codes: Sequence[bytes], extend: bool = True) -> Resolved:
+    def resolve(self, codes: Sequence[bytes], extend: bool = True, remember: bool = True) -> Resolved:
         resolved = self.model.resolve(codes)
         return self.model.extend(resolved) if extend else resolved
 

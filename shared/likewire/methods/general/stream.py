@@ -108,31 +108,33 @@ class GeneralStream:
     def topic_names(self) -> list[str]:
         return [topic.name for topic in self.topics]
 
-    def resolve(self, codes: Sequence[bytes], extend: bool = True) -> Resolved:
+    def resolve(self, codes: Sequence[bytes], extend: bool = True, remember: bool = True) -> Resolved:
         resolved = self.model.resolve(codes)
-        placements = self._placements(codes, resolved)
+        placements = (self._remembered(codes, resolved) if remember else self._placements(resolved)).view(_PLACEMENT)
         topics = np.where(resolved.topics == OTHER_TOPIC, placements["topic"][:, None], resolved.topics)
         confidences = (FULL_CONFIDENCE * (topics > OTHER_TOPIC)).astype(np.uint8)
         places = placements["place"]
         meanings = placements["meaning"]
         return replace(resolved, topics=topics, confidences=confidences, places=places, meanings=meanings)
 
-    def _placements(self, codes: Sequence[bytes], resolved: Resolved) -> Array:
-        """They are remembered, as one batch is often put to many profiles in turn."""
+    def _placements(self, resolved: Resolved) -> Array:
+        blocks = PaddedBags.of_rows(resolved.starts, resolved.words).blocks()
+        return np.concatenate([self._place(block).view(_PACKED) for block in blocks])
+
+    def _remembered(self, codes: Sequence[bytes], resolved: Resolved) -> Array:
+        """The same, since one batch is often put to many profiles in turn."""
         keys = list(map(bytes, codes))
         found = list(map(self._placed.get, keys))
         known = np.fromiter(map(bool, found), bool, len(found))
         placements = np.empty(len(keys), _PACKED)
         placements[known] = np.frombuffer(b"".join(filter(None, found)), _PACKED)
         if len(new := np.flatnonzero(~known)):
-            unknown = resolved.take(new) if len(new) < len(keys) else resolved
-            blocks = PaddedBags.of_rows(unknown.starts, unknown.words).blocks()
-            placements[new] = np.concatenate([self._place(block).view(_PACKED) for block in blocks])
+            placements[new] = self._placements(resolved.take(new) if len(new) < len(keys) else resolved)
             if len(self._placed) > _MOST_REMEMBERED:
                 self._placed.clear()
             kept = new[:_MOST_REMEMBERED]
             self._placed.update(zip(map(keys.__getitem__, kept.tolist()), placements[kept].tolist(), strict=True))
-        return placements.view(_PLACEMENT)
+        return placements
 
     def _place(self, bags: PaddedBags) -> Array:
         learned = self.learn()
