@@ -41,7 +41,7 @@ class Peers:
         self._link = Link(cluster.broker)
         self._node = None
 
-    async def call(self, request, answer, wait=0):
+    async def call(self, request, answer):
         await self._link.cross()
         cluster = self._cluster
         if not (self._node and self._node.is_up) or cluster.broker.is_faulty("change of replica", 3):
@@ -73,7 +73,7 @@ class Node:
             self.logs,
             cluster.cache,
             None if service == REPOSITORY else peers.RemoteRepository(Peers(cluster, REPOSITORY)),
-            None if service == SELECTION else peers.RemoteSelection(*(Peers(cluster, SELECTION) for _ in "ab")),
+            None if service == SELECTION else peers.remote_selection(*(Peers(cluster, SELECTION) for _ in "ab")),
         )
         process = builder.process([service], builder.replicas.record)
         self._app = process.public

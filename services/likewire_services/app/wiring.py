@@ -362,7 +362,7 @@ async def clustered(settings: Settings, name: str) -> AsyncIterator[Process]:
             logs,
             await stack.enter_async_context(open_redis(settings)),
             peers.RemoteRepository(repository) if repository else None,
-            peers.RemoteSelection(*selectors) if selectors else None,
+            peers.remote_selection(*selectors) if selectors else None,
         )
         reports = logs[log.REPLICAS]
         forwarded = []

@@ -10,6 +10,7 @@ from starlette.types import Receive, Scope, Send
 
 from likewire import limits
 from likewire.errors import Unavailable
+from likewire.tasks import until_one_ends
 from likewire_services.http.hang_ups import while_connected
 from likewire_services.http.peers import Peers
 from likewire_services.http.routes import SPACE, admitted, read_bytes
@@ -42,7 +43,8 @@ class Forward:
             if answer.content_type != "text/event-stream":
                 await self._relay(answer, send)
             else:
-                await self._relay_until_stop(answer, send)
+                with suppress(aiohttp.ClientError, TimeoutError, ClientDisconnect):  # it resumes from its cursor
+                    await until_one_ends(self._relay(answer, send), self._stopping.wait())
             await send({"type": "http.response.body"})
 
     async def _ask(self, request: Request, body: bytes) -> aiohttp.ClientResponse:
@@ -65,16 +67,3 @@ class Forward:
     async def _relay(answer: aiohttp.ClientResponse, send: Send) -> None:
         async for chunk in answer.content.iter_any():
             await send({"type": "http.response.body", "body": chunk, "more_body": True})
-
-    async def _relay_until_stop(self, answer: aiohttp.ClientResponse, send: Send) -> None:
-        async def relay() -> None:
-            with suppress(aiohttp.ClientError, TimeoutError, ClientDisconnect):  # the reader resumes from its cursor
-                await self._relay(answer, send)
-
-        endings = relay(), self._stopping.wait()
-        tasks = [asyncio.create_task(each) for each in endings]
-        try:
-            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            for task in tasks:
-                task.cancel()

@@ -4,15 +4,17 @@ import hmac
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import Any, TypeVar
+from functools import partial
+from types import SimpleNamespace
+from typing import Any, TypeVar, cast, get_type_hints
 
 import aiohttp
 from fastapi import APIRouter, Request, Response
 
 from likewire.errors import InputError, LikewireError, Unavailable
-from likewire.messages import selection
 from likewire.messages.packing import MSGPACK, unpack
 from likewire.messages.schema import Message
+from likewire.messages.selection import BACKFILL_SECONDS, ReadFeeds, Selection
 from likewire_services.http.hang_ups import while_connected
 from likewire_services.http.routes import bearer
 from likewire_services.runtime.models import Parts, WantedParts
@@ -22,6 +24,7 @@ A = TypeVar("A", bound=Message)
 Calls = dict[type[Message], Callable[[Any], Awaitable[Message]]]
 _LONGEST_ARRAY = 1 << 24
 _ANSWER_SECONDS = 10  # beyond any wait that the call itself asks for
+_SELECTION_CALLS = {name: get_type_hints(call) for name, call in vars(Selection).items() if not name.startswith("_")}
 
 
 def service_token(settings: Settings) -> str:
@@ -89,9 +92,10 @@ class Peers:
         self._urls.remove(url)
         self._urls.append(url)
 
-    async def call(self, request: Message, answer: type[A], wait: float = 0) -> A:
+    async def call(self, request: Message, answer: type[A]) -> A:
         body = request.to_bytes()
         reason = ""
+        wait = getattr(request, "wait", 0) + (BACKFILL_SECONDS if isinstance(request, ReadFeeds) else 0)
         timeout = aiohttp.ClientTimeout(total=wait + _ANSWER_SECONDS, sock_connect=2)
         for url in list(self._urls):
             try:
@@ -123,69 +127,14 @@ class RemoteRepository:
         return await self._peers.call(request, Parts)
 
 
-def selection_calls(local: selection.Selection) -> Calls:
-    return {
-        selection.Select: local.select,
-        selection.CountUnread: local.count_unread,
-        selection.ListInbox: local.inbox,
-        selection.ListWithdrawals: local.withdrawals,
-        selection.Listen: local.listen,
-        selection.Browse: local.browse,
-        selection.Preview: local.preview,
-        selection.Census: local.traffic,
-        selection.Sample: local.sample,
-        selection.Stamps: local.stamps,
-        selection.Search: local.search,
-        selection.ListPublished: local.published,
-        selection.Progress: local.progress,
-        selection.Lookup: local.look_up,
+def selection_calls(local: Selection) -> Calls:
+    return {kinds["request"]: getattr(local, name) for name, kinds in _SELECTION_CALLS.items()}
+
+
+def remote_selection(peers: Peers, group_peers: Peers) -> Selection:
+    """A group has a connection of its own, so that behind a load balancer it keeps meeting the same replica."""
+    calls = {
+        name: partial((group_peers if name == "listen" else peers).call, answer=kinds["return"])
+        for name, kinds in _SELECTION_CALLS.items()
     }
-
-
-class RemoteSelection:
-    def __init__(self, peers: Peers, group_peers: Peers) -> None:
-        """A group has a connection of its own, so that behind a load balancer it keeps meeting the same replica."""
-        self._peers = peers
-        self._group_peers = group_peers
-
-    async def select(self, request: selection.Select) -> selection.Selected:
-        return await self._peers.call(request, selection.Selected, request.wait)
-
-    async def count_unread(self, request: selection.CountUnread) -> selection.Counted:
-        return await self._peers.call(request, selection.Counted, request.wait)
-
-    async def inbox(self, request: selection.ListInbox) -> selection.InboxListed:
-        return await self._peers.call(request, selection.InboxListed, request.wait + selection.BACKFILL_SECONDS)
-
-    async def withdrawals(self, request: selection.ListWithdrawals) -> selection.Withdrawn:
-        return await self._peers.call(request, selection.Withdrawn, request.wait)
-
-    async def listen(self, request: selection.Listen) -> selection.Heard:
-        return await self._group_peers.call(request, selection.Heard, request.wait)
-
-    async def browse(self, request: selection.Browse) -> selection.Browsed:
-        return await self._peers.call(request, selection.Browsed, request.wait)
-
-    async def preview(self, request: selection.Preview) -> selection.Previewed:
-        return await self._peers.call(request, selection.Previewed)
-
-    async def traffic(self, request: selection.Census) -> selection.Traffic:
-        return await self._peers.call(request, selection.Traffic)
-
-    async def sample(self, request: selection.Sample) -> selection.Sampled:
-        return await self._peers.call(request, selection.Sampled, request.wait)
-
-    async def stamps(self, request: selection.Stamps) -> selection.Stamped:
-        return await self._peers.call(request, selection.Stamped, request.wait)
-
-    async def search(self, request: selection.Search) -> selection.Searched:
-        return await self._peers.call(request, selection.Searched)
-
-    async def published(self, request: selection.ListPublished) -> selection.Published:
-        return await self._peers.call(request, selection.Published, request.wait)
-
-    async def progress(self, request: selection.Progress) -> selection.Progressed:
-        return await self._peers.call(request, selection.Progressed, request.wait)
-
-    async def look_up(self, request: selection.Lookup) -> selection.FoundCode:
-        return await self._peers.call(request, selection.FoundCode, request.wait)
+    return cast(Selection, SimpleNamespace(**calls))

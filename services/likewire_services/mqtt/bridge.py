@@ -14,6 +14,7 @@ from likewire.client.sending import STALE_MODEL
 from likewire.client.transport import Refused, Unreachable
 from likewire.errors import InputError, LikewireError
 from likewire.messages.batch import Item
+from likewire.tasks import until_one_ends
 from likewire_services.mqtt.bindings import Bindings
 from likewire_services.mqtt.broker import Broker
 from likewire_services.mqtt.connection import ConnectRefused, MqttError, Packet, Receiver
@@ -38,13 +39,7 @@ class Bridge:
 
     async def run(self) -> None:
         await self._check_setup()
-        loops = [asyncio.create_task(self._listen()), asyncio.create_task(self._publish())]
-        try:
-            await asyncio.gather(*loops)
-        finally:
-            for loop in loops:
-                loop.cancel()
-            await asyncio.wait(loops)
+        await until_one_ends(self._listen(), self._publish())
 
     def _waiting(self, reason: str) -> None:
         self._report({"event": "waiting", "reason": reason})

@@ -3,11 +3,11 @@
 import asyncio
 import json
 import time
-from collections.abc import Coroutine, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Protocol, Self
 
 from likewire.agent.disclosure import Disclosure
 from likewire.agent.feed_reader import FeedReader
@@ -27,6 +27,7 @@ from likewire.messages.pages import Notification
 from likewire.profile import Profile
 from likewire.profile_updates import updated_profile
 from likewire.space_models import SpaceModels
+from likewire.tasks import until_one_ends
 from likewire.text.template import own_examples
 from likewire.user_folders import cache_folder
 
@@ -143,7 +144,7 @@ class Agent:
                 self._client, self.folder, self.outbox, self._listener.note, options.transfers, options.speed
             )
             work.append(server.run())
-        await _until_one_ends(work)
+        await until_one_ends(*work)
 
     async def run_once(self) -> None:
         """Sync, and read the feed to its end."""
@@ -265,13 +266,3 @@ class Agent:
                 offline = True
                 pause = error.retry_after
             await asyncio.sleep(max(pause, self._options.interval))
-
-
-async def _until_one_ends(work: list[Coroutine[Any, Any, None]]) -> None:
-    tasks = [asyncio.create_task(one) for one in work]
-    try:
-        await next(asyncio.as_completed(tasks))
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)

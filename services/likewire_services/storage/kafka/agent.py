@@ -15,6 +15,7 @@ from typing import Any
 import structlog
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
+from likewire.tasks import until_one_ends
 from likewire_services.storage.kafka.aiokafka_private import raise_group_errors
 from likewire_services.storage.kafka.brokers import FAULTS
 from likewire_services.storage.kafka.faust_private import ConsumerApp, raise_if_failed
@@ -124,12 +125,4 @@ async def run_agent(
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)  # Faust wants one, though it keeps nothing there
     logging.getLogger("mode.timers").setLevel(logging.ERROR)
-    work = [relay.run(), _run_and_restart(lambda: _App(options, folder, topic, relay), reachable)]
-    tasks = [asyncio.create_task(each) for each in work]
-    try:
-        for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
-            ended.result()
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.wait(tasks)
+    await until_one_ends(relay.run(), _run_and_restart(lambda: _App(options, folder, topic, relay), reachable))
