@@ -1,12 +1,20 @@
 """uvicorn's WebSocket protocol, with a way to send several messages in one write. ASGI takes one at a time."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from fastapi import WebSocket, WebSocketDisconnect
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+from websockets.frames import Frame, Opcode
 from websockets.protocol import State
 
 _STATE_KEY = "socket_protocol"
+
+
+@lru_cache(4096)
+def _text_header(size: int) -> bytes:
+    """A server's frames are not masked, and ours are not compressed, so the header depends on the size alone."""
+    return Frame(Opcode.TEXT, bytes(size)).serialize(mask=False)[: -size or None]
 
 
 class BatchingSocket(WebSocketsSansIOProtocol):
@@ -22,9 +30,7 @@ class BatchingSocket(WebSocketsSansIOProtocol):
         await self.writable.wait()
         if self.conn.state is not State.OPEN or self.transport.is_closing():
             raise WebSocketDisconnect
-        for message in messages:
-            self.conn.send_text(message)
-        self.transport.write(b"".join(self.conn.data_to_send()))
+        self.transport.write(b"".join([_text_header(len(message)) + message for message in messages]))
 
 
 def batching(socket: WebSocket) -> BatchingSocket:
