@@ -157,8 +157,8 @@ class Api:
 
 
 @asynccontextmanager
-async def api(url: str) -> AsyncIterator[Api]:
-    async with aiohttp.ClientSession(url, headers={"Authorization": f"Bearer {TOKEN}"}) as session:
+async def api(url: str, token: str = TOKEN) -> AsyncIterator[Api]:
+    async with aiohttp.ClientSession(url, headers={"Authorization": f"Bearer {token}"}) as session:
         yield Api(session)
 
 
@@ -170,7 +170,7 @@ class Streams:
         self.listener = listener
         self.transports = []
 
-    async def open(self, url: str, subscriptions: Iterable[str], sockets: bool = False) -> None:
+    async def open(self, url: str, subscriptions: Iterable[str], sockets: bool = False, token: str = TOKEN) -> None:
         kind = _Socket if sockets else _Stream
         address = URL(url)
         loop = asyncio.get_running_loop()
@@ -178,7 +178,7 @@ class Streams:
         async def one(subscription: str) -> None:
             transport, stream = await loop.create_connection(lambda: kind(self), address.host, address.port)
             head = f"GET /v1/subscriptions/{subscription}/{kind.route} HTTP/1.1\r\nHost: {address.host}\r\n"
-            transport.write(f"{head}{kind.headers}Authorization: Bearer {TOKEN}\r\n\r\n".encode())
+            transport.write(f"{head}{kind.headers}Authorization: Bearer {token}\r\n\r\n".encode())
             self.transports.append(transport)
             await asyncio.wait_for(stream.live.wait(), TIMEOUT)
 

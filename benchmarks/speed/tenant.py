@@ -197,3 +197,17 @@ async def streams(tenant: Tenant) -> AsyncIterator[None]:
     yield
     while True:
         await tenant.publish(list(islice(cycle(codes), BATCH)))
+
+
+@_load("10,000 event streams of ten principals match everything, and a batch of 10 comes each second")
+async def crowd(tenant: Tenant) -> AsyncIterator[None]:
+    _, codes = await tenant.matching(0)
+    for number in range(10):
+        member = await tenant.api.call("POST", "/v1/tokens", json={"principal": f"p{number}", "roles": ["subscriber"]})
+        async with load.api(tenant.url, member["token"]) as client:
+            subscriptions = await client.subscribe(_profiles(1) * scaled(1000, tenant.scale))
+        await tenant.streams.open(tenant.url, subscriptions, token=member["token"])
+    yield
+    while True:
+        await tenant.publish(codes[:10])
+        await asyncio.sleep(1)
