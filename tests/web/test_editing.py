@@ -27,6 +27,12 @@ def save(visitor):
     visitor.await_state("Live")
 
 
+def choose_strictness(visitor, name):
+    """Once the keywords above it have come, and it stands still."""
+    expect(visitor.page.get_by_text("Press a keyword to switch it off")).to_be_visible()
+    visitor.page.get_by_text(name, exact=True).click()
+
+
 @pytest.mark.everywhere
 def test_another_device_renames_and_edits_the_same_subscription(visit, space):
     texts = toy.texts("sport/sailing", 60)
@@ -48,7 +54,7 @@ def test_another_device_renames_and_edits_the_same_subscription(visit, space):
     assert stored(space)["profile"] == made
 
     phone.go("Change")
-    phone.page.get_by_text("Strict", exact=True).click()
+    choose_strictness(phone, "Strict")
     phone.paste(toy.text("home/baking"))
     save(phone)
     desk.type_phrase("regatta")  # in a form that it opened before both changes
@@ -67,15 +73,16 @@ def test_a_press_counts_though_keywords_arrive_during_it(visit, space):
     visitor = visit(space.url, viewport=PHONE).sign_in(space.token)
     page = visitor.page
     held = []
-    page.route("**/profile", lambda route: held.append(route))
     visitor.go("Change")
+    expect(page.get_by_text("nothing to preview")).to_be_attached()
+    page.route("**/profile", lambda route: held.append(route))
     visitor.paste(toy.text("home/baking"))
     visitor.until(lambda: held)
     visitor.button("Save").hover()
     place = visitor.button("Save").bounding_box()
     page.mouse.down()
-    page.unroute("**/profile")
-    expect(page.get_by_text("nothing to preview")).to_be_attached()
+    held[0].continue_()
+    expect(page.get_by_text("· 1 example")).to_be_attached()
     assert visitor.button("Save").bounding_box() == place
     page.mouse.up()
     visitor.await_state("Live")
@@ -90,7 +97,7 @@ def test_saving_and_undoing_on_one_device_keep_the_newer_marks_of_another(visit,
     phone = visit(user.url).sign_in(user.token)
     desk.mark("First", "More like this")
     desk.go("Change")
-    desk.page.get_by_text("Many", exact=True).click()
+    choose_strictness(desk, "Many")
     phone.mark("Second", "More like this")
     save(desk)
     assert len(stored(user)["profile"]["marks"]) == 2
