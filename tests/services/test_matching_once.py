@@ -13,6 +13,7 @@ from likewire.messages.cursor import Cursor
 from likewire.messages.matches import MATCH, Matched, pack_matches, shard_of
 from likewire.messages.records import Submission
 from likewire_services.cascade_selection import match_store, upkeep
+from likewire_services.cascade_selection.binding import ProfileSet
 from likewire_services.cascade_selection.space_matching import SpaceMatching
 from likewire_services.storage import log
 from likewire_services.storage.clock import Cutoff
@@ -151,15 +152,79 @@ async def test_a_backfill_that_is_settled_late_does_not_overrule_a_later_edit(tm
         assert await documents(http, id_) == ["bread 0", "boat 1"]
 
 
+async def listening(process, http, id_):
+    """Listeners whose news the test asks for, with one member who is up to date."""
+    selection = selection_of(process)
+    listeners = selection._groups._new_listeners("default")
+    selection.store.watchers.append(lambda _, matches: listeners.add(matches))
+    listeners.join((0, id_, "default", Cursor.parse((await feed(http, id_))["cursor"]).positions))
+    assert (await listeners.news()).joined == [0]
+    return listeners
+
+
+async def replace_by_backfill(process, http, id_):
+    """Until the subscription's earlier version is deleted."""
+    [old] = [each for each in versions_of(process) if each.kind == "profile"]
+    body = {"profile": profile("boat"), "since": "earliest"}
+    (await http.put(f"/v1/subscriptions/{id_}", json=body)).raise_for_status()
+
+    async def is_deleted():
+        await selection_of(process).upkeep.sweep()
+        return old not in versions_of(process)
+
+    await eventually(is_deleted)
+
+
+def before_next_notifying(monkeypatch, interruption):
+    notify = ProfileSet.notify
+
+    async def interrupted(self, found):
+        monkeypatch.setattr(ProfileSet, "notify", notify)
+        await interruption()
+        return await notify(self, found)
+
+    monkeypatch.setattr(ProfileSet, "notify", interrupted)
+
+
+async def test_no_cursor_passes_a_match_that_was_being_written_when_the_queue_overflowed(tmp_path, monkeypatch):
+    monkeypatch.setattr("likewire_services.cascade_selection.listeners._MOST_QUEUED", 1)
+    async with serving(tmp_path) as (process, http, id_):
+        listeners = await listening(process, http, id_)
+        await write(process, ["a"])
+        await feed(http, id_)
+
+        async def overflow():
+            await write(process, ["b", "c"])
+            await feed(http, id_)
+
+        before_next_notifying(monkeypatch, overflow)
+        news = await listeners.news()
+        assert (news.matches, news.through) == ({}, None)
+        assert (await listeners.news()).behind == [id_]
+
+
+async def test_a_listener_is_sent_to_the_backfill_that_has_replaced_its_untold_matches(tmp_path):
+    async with serving(tmp_path) as (process, http, id_):
+        listeners = await listening(process, http, id_)
+        await write(process, ["a"])
+        await feed(http, id_)
+        await replace_by_backfill(process, http, id_)
+        listeners.note_edit(id_)
+        assert (await listeners.news()).behind == [id_]
+
+
+async def test_a_page_misses_nothing_when_a_backfill_replaces_its_version_as_it_is_written(tmp_path, monkeypatch):
+    async with serving(tmp_path) as (process, http, id_):
+        await write(process, ["a"])
+        before_next_notifying(monkeypatch, lambda: replace_by_backfill(process, http, id_))
+        assert await documents(http, id_) == ["a"]
+
+
 async def test_a_reader_who_joins_ahead_makes_no_other_of_that_subscription_skip_a_match(tmp_path):
     """A reader drops whatever lies before the last match that it was told of."""
     async with serving(tmp_path) as (process, http, id_):
-        selection = selection_of(process)
-        listeners = selection._groups._new_listeners("default")
-        selection.store.watchers.append(lambda _, matches: listeners.add(matches))
         await write(process, ["a"])
-        listeners.join((0, id_, "default", Cursor.parse((await feed(http, id_))["cursor"]).positions))
-        assert (await listeners.news()).joined == [0]
+        listeners = await listening(process, http, id_)
         await write(process, ["b"])
         ahead = Cursor.parse((await feed(http, id_))["cursor"]).positions
         await write(process, ["c"])

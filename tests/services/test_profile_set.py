@@ -1,16 +1,20 @@
 """Profiles that change while they are being bound. Binding is the one thing that a pass of the matcher waits for."""
 
 import asyncio
+from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
+import pytest
 
+from likewire.errors import Unavailable
 from likewire.messages.batch import Item
 from likewire.messages.records import Submission
 from likewire_services.cascade_selection.batches import ArchivedBatch
 from likewire_services.document_extension.service import extend_all
 from support import toy
-from support.profile_sets import profile_set, version
+from support.profile_sets import OneByOneBinder, profile_set, version
 
 
 @cache
@@ -37,6 +41,18 @@ async def test_a_version_that_is_removed_while_it_is_bound_leaves_the_matcher():
     profiles = profile_set(bind, [0, 1])
     await matched(profiles)
     assert await matched(profiles) == [0]
+
+
+async def test_no_profile_is_bound_to_the_stream_that_stands_in_for_an_expired_one(monkeypatch):
+    async def stand_in(self, space, basis):
+        return SimpleNamespace(id="the empty one")
+
+    async def bind(number, model):
+        return sailing()
+
+    monkeypatch.setattr(OneByOneBinder, "stream", stand_in)
+    with pytest.raises(Unavailable, match="expired"):
+        await profile_set(bind, [0]).matchers([replace(boat(), stream="expired")])
 
 
 async def test_versions_that_keep_coming_hold_no_one_up():

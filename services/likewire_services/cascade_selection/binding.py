@@ -13,7 +13,7 @@ import numpy as np
 import structlog
 from cachetools import LRUCache
 
-from likewire.errors import InputError
+from likewire.errors import InputError, Unavailable
 from likewire.limits import MIB
 from likewire.matching.options import is_wanted
 from likewire.messages.selection import Match
@@ -227,7 +227,10 @@ class ProfileSet:
                 while binding.removed:
                     binding.bound.set_profile(binding.removed.pop(), None)
         if due:
-            await self._bind(binding, due, share, await self._binder.stream(share[0], basis))
+            stream = await self._binder.stream(share[0], basis)
+            if basis.stream and basis.stream != stream.id:  # the empty one stands in, and did not resolve these codes
+                raise Unavailable("a stream expired while profiles were being bound to it")
+            await self._bind(binding, due, share, stream)
         return binding.bound
 
     async def _bind(self, binding: _Binding, due: list[int], share: Share, stream: Stream) -> None:

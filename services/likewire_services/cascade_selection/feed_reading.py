@@ -93,8 +93,12 @@ class FeedReading:
                 step = self._next_step(subscription, history, positions, limit - len(matches))
             if step.version and step.unscanned:
                 step = await self._scan(self._profile(step.version, share), step, positions, limit - len(matches))
+            written: list[Match] = []
             if step.version and step.found and len(step.found.places):
-                matches += (await self._profile(step.version, share).notify(step.found))[0]
+                written, _ = await self._profile(step.version, share).notify(step.found)
+            if step.version and not self._versions.table.has(step.version.key):
+                continue  # a backfill has taken its place meanwhile, and must judge these documents
+            matches += written
             positions = step.positions
             more = step.more
             if not more or len(matches) >= limit or self._scheduler.clock() > deadline:

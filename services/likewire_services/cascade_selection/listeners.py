@@ -6,6 +6,7 @@ Whoever cannot be served from memory is told that it is behind, and reads its fe
 
 import asyncio
 from collections import deque
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -20,6 +21,7 @@ from likewire_services.cascade_selection.archive import Archive
 from likewire_services.cascade_selection.binding import Binder, ProfileSet
 from likewire_services.cascade_selection.feed_reading import open_matches
 from likewire_services.cascade_selection.match_store import MatchStore
+from likewire_services.cascade_selection.passes import Found
 from likewire_services.cascade_selection.versions import Version, Versions
 from likewire_services.runtime.scheduler import TURN_SECONDS
 from likewire_services.storage.table import Table
@@ -87,7 +89,13 @@ class SpaceListeners:
         self.is_due = True
 
     def note_edit(self, subscription: str) -> None:
-        self._set_versions(subscription, self._versions.history(self._space, subscription).versions)
+        versions = self._versions.history(self._space, subscription).versions
+        told = self._told[shard_of(subscription, self._store.shards)]
+        deleted = set(self.members[subscription]).difference(version.number for version in versions)
+        if any(until and not reached(told, until) for until in (self._by_number[each].until for each in deleted)):
+            self._drop([subscription])  # a backfill has taken the place of matches that are still untold
+        else:
+            self._set_versions(subscription, versions)
 
     def _set_versions(self, subscription: str, versions: list[Version]) -> None:
         numbers = [version.number for version in versions]
@@ -118,11 +126,15 @@ class SpaceListeners:
             if self._queued > _MOST_QUEUED:
                 self._drop_all()
 
-    def _drop_all(self) -> None:
-        self._behind += self.members
-        for subscription in self.members:
+    def _drop(self, subscriptions: Iterable[str]) -> None:
+        for subscription in sorted(self.members.keys() & subscriptions):
             self._set_versions(subscription, [])
-        self.members = {}
+            del self.members[subscription]
+            self._behind.append(subscription)
+            self.is_due = True
+
+    def _drop_all(self) -> None:
+        self._drop(self.members)
         self._queue.clear()
         self._queued = 0
         self._told = self._through()
@@ -189,19 +201,28 @@ class SpaceListeners:
                 fields["through"] = list(self._told)
             self.is_due = bool(self._queue or self._joining)
         if found and len(found.places):
-            owners = {each: self._by_number[each] for each in np.unique(found.versions).tolist()}
-            for version in owners.values():
-                self.profiles.add(version)
-            try:
-                notifications, versions = await self.profiles.notify(
-                    found.take(np.argsort(found.versions, kind="stable"))
-                )
-            except Unavailable:
-                self._drop_all()
-                return News.model_construct(**fields | {"through": None})  # type: ignore[arg-type]
-            fields["matches"] = _by_subscription(notifications, versions, owners)
-            fields["oldest"] = found.batches[int(found.places[0]) // STRIDE].at
+            fields |= await self._written(found)
         return News.model_construct(**fields)  # type: ignore[arg-type]
+
+    async def _written(self, found: Found) -> dict[str, object]:
+        """The fields of the news that tell of these matches."""
+        numbers, counts = np.unique(found.versions, return_counts=True)
+        owners = {each: self._by_number[each] for each in numbers.tolist()}
+        for version in owners.values():
+            self.profiles.add(version)
+        try:
+            notifications, versions = await self.profiles.notify(found.take(np.argsort(found.versions, kind="stable")))
+        except Unavailable:
+            self._drop_all()
+            return {"through": None}
+        matches = _by_subscription(notifications, versions, owners)
+        fields: dict[str, object] = {"matches": matches, "oldest": found.batches[int(found.places[0]) // STRIDE].at}
+        # A version that was let go meanwhile lacks some. No cursor may pass those, by a later match or by `through`.
+        short = numbers[np.bincount(numbers.searchsorted(versions), minlength=len(numbers)) < counts]
+        if untold := {owners[number].subscription for number in short.tolist()}:
+            self._drop(untold)
+            fields |= {"matches": {id_: own for id_, own in matches.items() if id_ not in untold}, "through": None}
+        return fields
 
     def _admit_some(self) -> dict[str, list[int]]:
         tickets: dict[str, list[int]] = {"joined": [], "refused": []}
