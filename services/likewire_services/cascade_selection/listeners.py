@@ -92,10 +92,11 @@ class SpaceListeners:
         versions = self._versions.history(self._space, subscription).versions
         told = self._told[shard_of(subscription, self._store.shards)]
         deleted = set(self.members[subscription]).difference(version.number for version in versions)
-        if any(until and not reached(told, until) for until in (self._by_number[each].until for each in deleted)):
-            self._drop([subscription])  # a backfill has taken the place of matches that are still untold
-        else:
+        ends = (self._by_number[number].until for number in deleted)
+        if not versions or all(end and reached(told, end) for end in ends):
             self._set_versions(subscription, versions)
+        else:  # a backfill has taken the place of matches that may still be untold
+            self._drop([subscription])
 
     def _set_versions(self, subscription: str, versions: list[Version]) -> None:
         numbers = [version.number for version in versions]
