@@ -112,12 +112,20 @@ def test_a_stalled_reader_takes_bounded_memory_and_delays_no_one(server, space, 
             assert [each["document"] for each in notifications(live, 100)] == [item.id for item in items]
         return sum(process.memory_info().rss for process in processes)
 
+    def handed_over():
+        return sum(server.metric(name, "likewire_notifications_total") for name in names[1:])
+
     with ExitStack() as stack:
         live = stack.enter_context(space.events(space.subscribe(sailing)))
         for subscription in stalled:
             stack.enter_context(stall(subscription))
-        full = memory_after(range(40))  # more than the sockets on the way can hold
-        growth = memory_after(range(40, 80)) - full
+        # The system may enlarge each socket on the way to tens of megabytes.
+        for first in range(0, 200, 20):
+            before = handed_over()
+            full = memory_after(range(first, first + 20))
+            if handed_over() - before == 2000:  # to the live reader alone
+                break
+        growth = memory_after(range(200, 240)) - full
         assert sum(server.metric(name, "likewire_open_streams") for name in names[1:]) == 11
     owed = len(stalled) * 4000 * sum(map(len, bulk.values()))
     print(f"{growth / 1e6:.0f} MB more memory, for {owed / 1e6:.0f} MB more unread")

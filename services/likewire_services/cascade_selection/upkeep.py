@@ -109,7 +109,7 @@ class Upkeep:
             await self._subscriptions.confirm()
             stored = {named: self._stored(named) for named in suspects}
             await self._versions.table.confirm()
-            await self._subscriptions.confirm()  # and so that of each whose versions have ended, the deletion has
+            await self._subscriptions.confirm()  # again, since a deletion is written before its versions end
             steady = [(named, each) for named, each in stored.items() if each == self._stored(named)]
             await asyncio.gather(*(self._mend(*each) for each in steady if self._needs_mending(*each)))
         writes = []
