@@ -77,8 +77,7 @@ class SpaceListeners:
     def leave(self, subscriptions: set[str]) -> None:
         self._joining = deque(join for join in self._joining if join[1] not in subscriptions)
         for subscription in subscriptions & self.members.keys():
-            self._set_versions(subscription, [])
-            del self.members[subscription]
+            self._remove(subscription)
 
     def note_progress(self) -> None:
         self.is_due |= self._through() != self._told
@@ -127,10 +126,13 @@ class SpaceListeners:
             if self._queued > _MOST_QUEUED:
                 self._drop_all()
 
+    def _remove(self, subscription: str) -> None:
+        self._set_versions(subscription, [])
+        del self.members[subscription]
+
     def _drop(self, subscriptions: Iterable[str]) -> None:
         for subscription in sorted(self.members.keys() & subscriptions):
-            self._set_versions(subscription, [])
-            del self.members[subscription]
+            self._remove(subscription)
             self._behind.append(subscription)
             self.is_due = True
 

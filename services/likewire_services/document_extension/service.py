@@ -56,9 +56,11 @@ class DocumentExtension(StageService):
                 self._stamper.note_withdrawals(submission)
                 continue
             model = await self._models.get(submission.space, submission.model or "")
-            if not model.trained:
+            if model.trained:
+                stream = model.stream()
+            else:
                 self._uses_streams.set()
-            stream = model.stream() if model.trained else await self._stamper.stream_for(submission, model)
+                stream = await self._stamper.stream_for(submission, model)
             places_by_stream[stream].append(place)
 
         outputs = [record.staged for record in records]
