@@ -21,6 +21,11 @@ class Limit(NamedTuple):
         return f"over the limit of {self.most:,} {self.unit} for {self.subject}"
 
 
+def clip(text: str, most_bytes: int) -> str:
+    """As much of a text as so many bytes of UTF-8 hold."""
+    return text.encode(errors="replace")[:most_bytes].decode(errors="ignore")
+
+
 FILE_BYTES = Limit(100 * MIB, "bytes", "a document's file, packed or unpacked")
 TEXT_CHARACTERS = Limit(20_000_000, "characters", "a document's text")
 HTML_DEPTH = Limit(5000, "levels", "the nesting of HTML")

@@ -11,7 +11,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from likewire import limits
-from likewire.client.publishing import Publication, batches, clip, publication_bytes
+from likewire.client.publishing import Publication, batches, publication_bytes
 from likewire.messages.records import Submission
 from likewire.messages.webfeeds import WebFeed, WebFeedStories
 from likewire.text.language import detected_languages
@@ -163,5 +163,5 @@ class SpacePublisher:
 def _publication(sifted: Sifted, source: str) -> Publication:
     entry = sifted.entry
     link = entry.link if entry.link and len(entry.link.encode()) <= limits.URL_BYTES.most else None
-    title = clip(entry.shown_title, limits.TITLE_BYTES)
+    title = limits.clip(entry.shown_title, limits.TITLE_BYTES.most)
     return Publication(sifted.story.id.hex(), entry.text[:_TEXT_CHARACTERS], source, None, title, link)

@@ -8,7 +8,6 @@ from itertools import combinations, zip_longest
 from typing import NamedTuple
 
 from likewire import limits
-from likewire.client.publishing import clip
 from likewire.errors import InputError
 from likewire_services.mqtt.uplinks import Uplink, read_uplink
 
@@ -68,7 +67,7 @@ def _source(topic: str) -> str:
     if len(encoded := topic.encode()) <= limits.SOURCE_BYTES.most:
         return topic
     mark = "~" + blake2b(encoded, digest_size=8).hexdigest()
-    return clip(topic, limits.SOURCE_BYTES._replace(most=limits.SOURCE_BYTES.most - len(mark))) + mark
+    return limits.clip(topic, limits.SOURCE_BYTES.most - len(mark)) + mark
 
 
 def _codes(payload: bytes) -> list[bytes]:

@@ -7,7 +7,6 @@ from pathlib import Path
 from likewire import limits
 from likewire.client.denying import deny_filter
 from likewire.client.encoders import Encoder
-from likewire.client.publishing import clip
 from likewire.errors import InputError
 from likewire.text.document import Document
 from likewire.text.folders import opened, read_bytes
@@ -23,7 +22,7 @@ class Disclosure:
     def title(self, document: Document, model: Encoder) -> str | None:
         if not self.titles or deny_filter(model, self.deny)(document.title):
             return None
-        return clip(document.title, limits.TITLE_BYTES) or None
+        return limits.clip(document.title, limits.TITLE_BYTES.most) or None
 
     def title_and_url(self, document: Document, url: str | None, model: Encoder) -> tuple[str | None, str | None]:
         """A record's own link says as much as its title, so it goes only with that."""
@@ -40,7 +39,7 @@ class Disclosure:
     def url(self, url: str | None, model: Encoder) -> str | None:
         if not url or len(url.encode(errors="replace")) > limits.URL_BYTES.most or deny_filter(model, self.deny)(url):
             return None
-        return clip(url, limits.URL_BYTES)
+        return limits.clip(url, limits.URL_BYTES.most)
 
 
 def deny_list(words: Iterable[str] = (), file: Path | None = None) -> tuple[str, ...]:

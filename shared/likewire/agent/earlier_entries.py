@@ -7,7 +7,6 @@ from likewire import limits
 from likewire.agent.disclosure import Disclosure
 from likewire.agent.outbox import OutboxEntry
 from likewire.agent.state import fingerprint
-from likewire.client.publishing import clip
 from likewire.webfeeds.addresses import plain_link
 from likewire.webfeeds.entries import Entry
 from likewire.webfeeds.sifting import Sifted
@@ -74,7 +73,7 @@ class EarlierEntries:
 
 
 def _title(entry: Entry) -> str:
-    return clip(entry.title, limits.TITLE_BYTES)
+    return limits.clip(entry.title, limits.TITLE_BYTES.most)
 
 
 def _guids(part: str) -> set[str]:

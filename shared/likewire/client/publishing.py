@@ -33,11 +33,6 @@ class Publication:
         return replace(self, **denied) if denied else self
 
 
-def clip(text: str, limit: limits.Limit) -> str:
-    """As much of a title or preview as its limit allows."""
-    return text.encode(errors="replace")[: limit.most].decode(errors="ignore")
-
-
 def item_bytes(item: Item | Publication) -> int:
     strings = (item.id, item.source, item.title, item.url, item.preview)
     return sum(len(string.encode(errors="replace")) for string in strings if string)

@@ -57,4 +57,4 @@ def _fitted(sentence: str) -> str:
     data = sentence.encode(errors="replace")
     if len(data) <= limits.PREVIEW_BYTES.most:
         return data.decode()
-    return data[: limits.PREVIEW_BYTES.most - len(_ELLIPSIS.encode())].decode(errors="ignore") + _ELLIPSIS
+    return limits.clip(sentence, limits.PREVIEW_BYTES.most - len(_ELLIPSIS.encode())) + _ELLIPSIS

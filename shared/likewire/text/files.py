@@ -61,7 +61,7 @@ def read_file(path: Path, name: str | None = None) -> Iterator[Document]:
 
 
 def titled(document: Document, path: Path) -> Document:
-    title = _cut(" ".join(document.title.split()) or path.stem, limits.TITLE_BYTES.most)
+    title = limits.clip(" ".join(document.title.split()) or path.stem, limits.TITLE_BYTES.most)
     return replace(document, title=title, path=path)
 
 
@@ -100,7 +100,7 @@ def _keyed(rows: Iterable[Document], name: str) -> Iterator[Document]:
 
 def _file_id(path: Path) -> str:
     place = os.fsencode(Path(os.path.realpath(path.parent), path.name))
-    return f"{hashlib.sha256(place).hexdigest()[:12]}/{_cut(path.name, _NAME_BYTES)}"
+    return f"{hashlib.sha256(place).hexdigest()[:12]}/{limits.clip(path.name, _NAME_BYTES)}"
 
 
 def short_key(row_id: str) -> str:
@@ -115,7 +115,3 @@ def _content_key(row: Document) -> str:
 
 def _hash(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()
-
-
-def _cut(text: str, most_bytes: int) -> str:
-    return text.encode(errors="replace")[:most_bytes].decode(errors="ignore")

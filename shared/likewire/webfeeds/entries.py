@@ -41,7 +41,7 @@ def feed_name(url: str, title: str) -> str:
     """What alerts call a feed: its title, or else its host. A title that is an address may hold its secrets."""
     name = " ".join(title.split()) if "://" not in title else ""
     name = name or urlsplit(url).hostname or ""
-    return name.encode(errors="replace")[: limits.SOURCE_BYTES.most].decode(errors="ignore").strip()
+    return limits.clip(name, limits.SOURCE_BYTES.most).strip()
 
 
 class Page(NamedTuple):
