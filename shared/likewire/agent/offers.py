@@ -14,6 +14,7 @@ from likewire.agent.state import State, fingerprint
 from likewire.errors import InputError
 from likewire.text.document import Document
 from likewire.text.earlier import earlier_documents
+from likewire.webfeeds.addresses import is_web_address
 
 
 def offers_of(
@@ -61,7 +62,7 @@ def as_sent_before(offers: Iterable[Offer], state: State) -> Iterator[Offer]:
 
 
 def check_link(link: str | None) -> None:
-    if link and not link.lower().startswith(("http://", "https://")):
+    if link and not is_web_address(link):
         raise InputError(f"--link must begin with http:// or https://, unlike {link!r}", code="invalid_url")
 
 

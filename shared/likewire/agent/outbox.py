@@ -17,7 +17,7 @@ from likewire.client.sending import SendRecord, Status
 from likewire.messages.batch import Item
 from likewire.model_file.codec import EMPTY_CODE
 from likewire.text.document import Document
-from likewire.webfeeds.addresses import redacted
+from likewire.webfeeds.addresses import shown_source
 
 
 class Disclosed(NamedTuple):
@@ -41,8 +41,7 @@ class OutboxEntry(NamedTuple):
 
     def described(self, held: dict[str, Any] | None = None) -> dict[str, Any]:
         """All that it gives away, with what its code holds. Its path and part are for the owner, and are not sent."""
-        is_web_feed = self.place.lower().startswith(("http://", "https://"))
-        fields: dict[str, Any] = {"path": redacted(self.place) if is_web_feed else self.place}
+        fields: dict[str, Any] = {"path": shown_source(self.place)}
         if self.part and fields["path"] == self.place:  # a web feed's ids may repeat the secrets of its address
             fields["part"] = self.part
         fields["id"] = self.id

@@ -14,7 +14,7 @@ from likewire.client.transport import Refused, Unreachable
 from likewire.errors import InputError, LikewireError
 from likewire.messages.webfeeds import DeviceMemory
 from likewire.text.document import Document
-from likewire.webfeeds.addresses import checked_address, redacted
+from likewire.webfeeds.addresses import checked_address, is_web_address, redacted
 from likewire.webfeeds.entries import Feed
 from likewire.webfeeds.fetching import Busy, FeedFetcher, Gone, open_fetcher, pause_after
 from likewire.webfeeds.sifting import Sifted, StoryIndex, shared_hashes
@@ -38,7 +38,7 @@ class FeedPublisher:
         self._index = StoryIndex()
         for (name,) in state.db.execute("SELECT name FROM settings WHERE name LIKE ?", [f"{_MEMORY}%"]).fetchall():
             self._index.set(name, self._memory(name).stories)
-        rows = (row for row in outbox.entries() if row.place.lower().startswith(("http://", "https://")))
+        rows = (row for row in outbox.entries() if is_web_address(row.place))
         self._earlier = EarlierEntries([row for row in rows if not row.part.startswith(_STORY)], outbox.disclosure)
 
     def close(self) -> None:

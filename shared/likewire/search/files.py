@@ -15,7 +15,7 @@ from likewire.model_file.ragged import Array
 from likewire.profile import Profile
 from likewire.search.code_file import MAGIC, CodeFile
 from likewire.search.ranking import rank_codes
-from likewire.webfeeds.addresses import redacted
+from likewire.webfeeds.addresses import is_web_address, shown_source
 
 _TIMEOUT_SECONDS = 30
 
@@ -23,7 +23,7 @@ _TIMEOUT_SECONDS = 30
 def load_collection(source: str) -> CodeFile:
     """From a path, or an http or https address."""
     try:
-        if is_address(source):
+        if is_web_address(source):
             return CodeFile.from_bytes(_download(source))
         limits.COLLECTION_BYTES.check(Path(source).stat().st_size)
         with Path(source).open("rb") as file:
@@ -39,15 +39,6 @@ def is_code_file(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return file.read(len(MAGIC)) == MAGIC
-
-
-def is_address(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
-
-
-def shown_source(source: str) -> str:
-    """An address may hold a password or a key."""
-    return redacted(source) if is_address(source) else source
 
 
 def _download(url: str) -> bytes:

@@ -19,6 +19,15 @@ _TRACKING = re.compile(
 )
 
 
+def is_web_address(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def shown_source(source: str) -> str:
+    """A path as it is. An address may hold a password or a key."""
+    return redacted(source) if is_web_address(source) else source
+
+
 def redacted(url: str) -> str:
     """Without its user and password, and with HIDDEN for its query and for each part of its path that may be a key."""
     parts = urlsplit(url)

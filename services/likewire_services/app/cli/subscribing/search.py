@@ -12,9 +12,10 @@ from likewire import limits
 from likewire.errors import InputError
 from likewire.model import Model
 from likewire.profile import Profile
-from likewire.search.files import is_address, is_code_file, load_collection, search_collections
+from likewire.search.files import is_code_file, load_collection, search_collections
 from likewire.space_models import SpaceModels
 from likewire.text.language import coverage_warning
+from likewire.webfeeds.addresses import is_web_address
 from likewire_services.app.cli.common import choices, connection, display, flags, inputs, parsing, terminal
 from likewire_services.app.cli.common.tables import say_table
 
@@ -51,7 +52,7 @@ def search(
     """Find the documents most like the examples, best first, and say why. With --in, nothing leaves this machine."""
     paths = []
     for name in given or ():
-        if sources and (is_address(name) or is_code_file(Path(name))):  # as after `--in *.codes`
+        if sources and (is_web_address(name) or is_code_file(Path(name))):  # as after `--in *.codes`
             sources.append(name)
         else:
             paths.append(Path(name))
