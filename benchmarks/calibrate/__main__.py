@@ -1,6 +1,7 @@
 """Fits the weighted method's constants on simulated subscribers, and writes its calibration.json."""
 
 import argparse
+import json
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ from benchmarks.calibrate.simulation import Subscriber, simulate
 from benchmarks.calibrate.threshold import Outcome, fit_threshold
 from benchmarks.unlabelled.measures import Table
 from likewire.evaluation.alerts import average_precision
-from likewire.methods.weighted.calibration import FILE, WeightedCalibration, predictors
+from likewire.methods.weighted.calibration import FILE, PREDICTORS, WeightedCalibration, predictors
+from likewire.methods.weighted.evidence import CLUES, TRAITS
 
 # How much recall counts, beside its usual, in the scenarios whose names start so. The first that fits counts.
 EAGERNESS = {
@@ -72,6 +74,23 @@ def figures(fitted: WeightedCalibration, subscribers: list[Subscriber]) -> Table
     return Table("On the subscribers of the fit", header, [[*key, *np.mean(runs[key], 0)] for key in sorted(runs)])
 
 
+def to_json(fitted: WeightedCalibration) -> str:
+    def by_name(names: tuple[str, ...], values: np.ndarray) -> dict:
+        return dict(zip(names, values.round(3).tolist(), strict=True))
+
+    stored = {
+        "traits": by_name(TRAITS, np.stack([fitted.least, fitted.most], 1)),
+        "mix": by_name(CLUES, fitted.mix),
+        "threshold": by_name(PREDICTORS, fitted.threshold),
+        "strictness": {name: round(shift, 2) for name, shift in fitted.strictness.items()},
+    }
+    tables = (
+        f' "{table}": {{\n' + ",\n".join(f'  "{name}": {json.dumps(row)}' for name, row in rows.items()) + "\n }"
+        for table, rows in stored.items()
+    )
+    return "{\n" + ",\n".join(tables) + "\n}\n"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", type=Path, help="a folder that keeps the trained models from one run to the next")
@@ -81,7 +100,7 @@ def main() -> None:
     rng = np.random.default_rng(0)
     subscribers = [subscriber for scenario in scenarios(kept) for subscriber in simulate(scenario, rng)]
     fitted = calibrate(subscribers, rng)
-    FILE.write_text(fitted.to_json())
+    FILE.write_text(to_json(fitted))
     print(figures(fitted, subscribers))
 
 

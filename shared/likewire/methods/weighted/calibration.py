@@ -6,7 +6,7 @@ The constants are in calibration.json, which `python -m benchmarks.calibrate` wr
 import json
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,22 +46,6 @@ class WeightedCalibration(NamedTuple):
         shares = self.shares(traits)
         fitted = self.threshold @ predictors(self.bounded(traits), shares, baseline, own, topic_overlap)
         return float(min(fitted + doubt, np.median(own @ shares) - HEADROOM))
-
-    def to_json(self) -> str:
-        def by_name(names: tuple[str, ...], values: Array) -> dict[str, Any]:
-            return dict(zip(names, values.round(3).tolist(), strict=True))
-
-        stored = {
-            "traits": by_name(TRAITS, np.stack([self.least, self.most], 1)),
-            "mix": by_name(CLUES, self.mix),
-            "threshold": by_name(PREDICTORS, self.threshold),
-            "strictness": {name: round(shift, 2) for name, shift in self.strictness.items()},
-        }
-        tables = (
-            f' "{table}": {{\n' + ",\n".join(f'  "{name}": {json.dumps(row)}' for name, row in rows.items()) + "\n }"
-            for table, rows in stored.items()
-        )
-        return "{\n" + ",\n".join(tables) + "\n}\n"
 
 
 @cache
