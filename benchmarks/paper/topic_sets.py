@@ -4,6 +4,7 @@ import numpy as np
 
 from benchmarks.paper.corpus import BUDGET, CAPACITY, prepared, together
 from benchmarks.paper.measures import lists_checked
+from benchmarks.paper.orders import ORDERS
 from benchmarks.unlabelled.measures import Table
 from likewire.methods.learning.selection import overlaps
 from likewire.methods.learning.topic_sets import find_topic_sets
@@ -57,7 +58,7 @@ def table_5_6():
     rows = []
     count = len(corpus.names)
     for order, (name, figures, triggered) in TABLE_5_6.items():
-        sets = find_topic_sets(corpus.selector, corpus.train_topics, count, CAPACITY, order)
+        sets = find_topic_sets(corpus.selector, corpus.train_topics, count, CAPACITY, ORDERS[order])
         frequencies = corpus.selector.frequencies
         file = build_model(
             corpus.bags.forms, frequencies, corpus.names, [corpus.lists], BUDGET, "en", PksChoices(), sets

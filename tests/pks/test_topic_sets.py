@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import likewire
+from benchmarks.paper.orders import ORDERS
 from likewire.methods.learning.selection import KeywordSelector, numbered, overlaps
 from likewire.methods.learning.topic_sets import easiest_sets, find_topic_sets
 from likewire.methods.pks.topic_sets import TwoLevelEncoder, write_sets
@@ -22,7 +23,7 @@ def test_ftsc_equals_an_exhaustive_search_when_topics_are_of_one_size(order, cou
         return Fraction(2 * sum(counts[topic] for topic in group), len(group) * size + sum(counts))
 
     every = [group for length in range(1, len(counts) + 1) for group in combinations(range(len(counts)), length)]
-    members, _ = easiest_sets(np.array([counts]), np.full(len(counts), size), order)
+    members, _ = easiest_sets(np.array([counts]), np.full(len(counts), size), ORDERS[order])
     assert tuple(np.flatnonzero(members[0])) == max(every, key=f)
 
 

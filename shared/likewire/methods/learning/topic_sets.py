@@ -5,15 +5,15 @@ conditions. Hundreds do, and every set kept is a list that each document is chec
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from scipy import sparse
 
 from likewire.methods.learning.selection import Floats, Ints, KeywordList, KeywordSelector, Mask, overlaps
 
-Order = Literal["f", "count", "recall", "greedy"]
+Order = Callable[[Ints, Ints], Ints]  # from counts and sizes, the topics in the order that each word's set takes them
 
 LEAST_RECALL = LEAST_PRECISION = 0.5
 NOMINEES = 160  # each costs a run of PKS
@@ -28,39 +28,25 @@ class TopicSet:
     trigger_rate: float  # the share of all training documents that hold one of its keywords
 
 
-def easiest_sets(counts: Ints, sizes: Ints, order: Order = "f") -> tuple[Mask, Floats]:
+def by_f_measure(counts: Ints, sizes: Ints) -> Ints:
+    """The paper's order: by the F-measure with which the word selects each topic alone."""
+    selected = counts.sum(axis=1, keepdims=True)
+    return np.argsort(-counts / np.maximum(sizes + selected, 1), axis=1, kind="stable")
+
+
+def easiest_sets(counts: Ints, sizes: Ints, order: Order = by_f_measure) -> tuple[Mask, Floats]:
     """FTSC: for each word, the topics that it selects with the highest F-measure, and that F-measure.
 
-    `counts` is words x topics, in documents; `sizes` are the topics'. The paper adds topics in the order "f".
+    `counts` is words x topics, in documents; `sizes` are the topics'.
     """
     selected = counts.sum(axis=1, keepdims=True)
-    if order == "greedy":
-        ranked = _greedy_order(counts, sizes)
-    else:
-        scale = {"f": sizes + selected, "count": 1, "recall": sizes}[order]
-        ranked = np.argsort(-counts / np.maximum(scale, 1), axis=1, kind="stable")
+    ranked = order(counts, sizes)
     f = 2 * np.take_along_axis(counts, ranked, axis=1).cumsum(axis=1) / (sizes[ranked].cumsum(axis=1) + selected)
     return np.argsort(ranked, axis=1) <= f.argmax(axis=1, keepdims=True), f.max(axis=1)
 
 
-def _greedy_order(counts: Ints, sizes: Ints) -> Ints:
-    """The paper's maxF: next comes the topic that gives the best F-measure together with those before it."""
-    words = np.arange(len(counts))
-    hits = np.zeros(len(counts), np.int64)
-    total = counts.sum(axis=1)
-    ranked = np.empty_like(counts)
-    taken = np.zeros(counts.shape, bool)
-    for place in range(len(sizes)):
-        best = np.where(taken, -1, (hits[:, None] + counts) / (total[:, None] + sizes)).argmax(axis=1)
-        ranked[:, place] = best
-        taken[words, best] = True
-        hits = hits + counts[words, best]
-        total = total + sizes[best]
-    return ranked
-
-
 def find_topic_sets(
-    selector: KeywordSelector, topics: Ints, count: int, capacity: int, order: Order = "f"
+    selector: KeywordSelector, topics: Ints, count: int, capacity: int, order: Order = by_f_measure
 ) -> list[TopicSet]:
     """The big sets. A topic in none of them is a small set, whose list is its own."""
     nominees = _nominees(selector, topics, count, order)
@@ -85,7 +71,7 @@ def related_sets(selector: KeywordSelector, topics: Ints, count: int, capacity: 
     The sets of `find_topic_sets` will not do for that. They are chosen to save checks, and may join unrelated topics.
     """
     chosen: list[tuple[int, ...]] = []
-    for group in _nominees(selector, topics, count, "f"):
+    for group in _nominees(selector, topics, count, by_f_measure):
         free = all(set(group).isdisjoint(other) for other in chosen)
         if free and (found := _suitable(selector, topics, count, capacity, group)):
             chosen.append(found.topics)
