@@ -15,10 +15,8 @@ from likewire.methods.general.layout import LEAST_BUDGET
 from likewire.methods.table import method_of, stream_for
 from likewire.model_file import container
 from likewire.model_file.abstract import AbstractModel
-from likewire.model_file.bags import EMPHASIS
 from likewire.model_file.codec import Codec, TrainedCodec
 from likewire.model_file.container import damaged
-from likewire.model_file.examples import MOST_KEYWORDS
 from likewire.model_file.file import ModelFile
 from likewire.model_file.resolved import MOST_LEVELS
 from likewire.model_file.stream import Stream
@@ -117,11 +115,6 @@ class Model(AbstractModel):
             list(dict.fromkeys(names[topic] for topic in topics)),
             [self.vocabulary.readable[word] for word in words],
         )
-
-    def example_of_code(self, code: bytes) -> dict[str, Any]:
-        """An example for "more like this", when only the code is at hand."""
-        topics, keywords = self.explain(code)
-        return {"keywords": dict.fromkeys(keywords[:MOST_KEYWORDS], EMPHASIS[0]), "topics": topics}
 
     def keywords(self, topic: str, count: int | None = None) -> list[str]:
         """A topic's keyword list, the words most its own first."""

@@ -4,6 +4,8 @@ import random
 from functools import cache
 
 import likewire
+from likewire.model_file.bags import EMPHASIS
+from likewire.model_file.examples import MOST_KEYWORDS
 
 OWN_WORDS = {
     "science/space": "orbit rocket comet planet telescope lunar satellite galaxy astronaut nebula launch crater",
@@ -43,3 +45,9 @@ def corpus(each=40, first=0):
 @cache
 def model(first=0, **options):
     return likewire.train(*corpus(first=first), **options)
+
+
+def example_of_code(model, code):
+    """The example that the page makes for "more like this", when only the code is at hand."""
+    topics, keywords = model.explain(code)
+    return {"keywords": dict.fromkeys(keywords[:MOST_KEYWORDS], EMPHASIS[0]), "topics": topics}

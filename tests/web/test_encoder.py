@@ -14,7 +14,7 @@ from likewire.errors import InputError
 from likewire.messages.batch import Batch, Item
 from likewire.model_file import container
 from likewire.text.tokens import tokens
-from support import needs
+from support import needs, toy
 from tools import vectors
 
 MODELS = list(vectors.MODELS)
@@ -56,7 +56,7 @@ def test_generated_texts_give_the_same_codes_and_examples(js, name):
         (code,) = js("encode", [text], deny)
         assert code == model.encode(text, deny).hex()
         assert js("example", [text], deny) == [model.example(text, deny)]
-        assert js("exampleOfCode", code) == model.example_of_code(bytes.fromhex(code))
+        assert js("exampleOfCode", code) == toy.example_of_code(model, bytes.fromhex(code))
 
     agree()
     assert [js("keywords", topic) for topic in model.topics] == [model.keywords(topic) for topic in model.topics]

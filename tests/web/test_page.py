@@ -189,7 +189,7 @@ def test_a_recipe_that_the_released_page_stored_opens_whole(visit, space):
     """Its profile has format 1, which lacks the words switched off. Its marks were examples."""
     model = toy.model()
     texts = list(EXAMPLES.values())
-    unlike = model.example_of_code(model.encode(toy.text("home/baking")))
+    unlike = toy.example_of_code(model, model.encode(toy.text("home/baking")))
     subscription = space.subscribe(model.profile(texts, unlike=[unlike], disabled=["keel"]))
     shown = space.call("GET", f"/v1/subscriptions/{subscription}", 200)
     shown["profile"] = {name: value for name, value in shown["profile"].items() if name not in ("disabled", "marks")}

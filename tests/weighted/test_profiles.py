@@ -124,7 +124,8 @@ def test_examples_stand_in_for_their_texts_and_codes_for_more_like_this():
     model = toy.model()
     texts = examples(SPACE)
     assert sent(model.profile([model.example(text) for text in texts])) == sent(model.profile(texts))
-    assert alerts(model.profile(map(model.example_of_code, model.encode_many(texts)))).keys() == {SPACE}
+    of_codes = [toy.example_of_code(model, code) for code in model.encode_many(texts)]
+    assert alerts(model.profile(of_codes)).keys() == {SPACE}
 
 
 def test_the_second_level_lets_a_code_in_by_its_second_topic():
