@@ -27,7 +27,7 @@ class CodeFeatures(NamedTuple):
 
     @staticmethod
     def of(model: ModelFile, resolved: Resolved) -> "CodeFeatures":
-        strengths, vectors = weighted_codec(model).features(resolved)
+        strengths, vectors = model.derived(WeightedCodec).features(resolved)
         count = len(resolved)
         confidences = resolved.confidences.ravel() / np.float32(TOPIC_SCALE)
         return CodeFeatures(
@@ -44,7 +44,7 @@ class CodeFeatures(NamedTuple):
 
 class Background:
     def __init__(self, model: ModelFile) -> None:
-        codec = weighted_codec(model)
+        codec = model.derived(WeightedCodec)
         resolved = codec.resolve(codec.background_codes())
         self.codes = CodeFeatures.of(model, resolved)
         self.sureness = resolved.confidences[:, 0] / np.float32(TOPIC_SCALE)
@@ -55,14 +55,6 @@ class Background:
         volumes = self.codes.topics.sum(0) + 0.5
         self.prior = volumes / volumes.sum()
         self.emphasis = np.sqrt(codec.rarity / 16).astype(np.float32)
-
-
-def background_of(model: ModelFile) -> Background:
-    return model.derived(Background)
-
-
-def weighted_codec(model: ModelFile) -> WeightedCodec:
-    return model.derived(WeightedCodec)
 
 
 def unit(rows: Array) -> Array:

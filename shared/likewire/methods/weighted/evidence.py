@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewire.methods.weighted.background import Background, CodeFeatures, background_of, weighted_codec
+from likewire.methods.weighted.background import Background, CodeFeatures
+from likewire.methods.weighted.codec import WeightedCodec
 from likewire.methods.weighted.examples import ExampleFeatures
 from likewire.model_file.file import ModelFile
 from likewire.model_file.ragged import Array
@@ -74,7 +75,7 @@ class Evidence(NamedTuple):
 def own_words(model: ModelFile, examples: ExampleFeatures) -> Array:
     """How much more each word weighs in the examples than in texts at large, rare words counting more."""
     mean = _word_means(examples, examples.words.data)
-    excess: Array = (mean - weighted_codec(model).usual) * background_of(model).emphasis
+    excess: Array = (mean - model.derived(WeightedCodec).usual) * model.derived(Background).emphasis
     return excess
 
 
@@ -87,7 +88,7 @@ def strongest(weights: Array, count: int) -> Array:
 
 
 def gather_evidence(model: ModelFile, examples: ExampleFeatures) -> Evidence:
-    background = background_of(model)
+    background = model.derived(Background)
     count = len(examples.vectors)
     baseline = background.codes
     mean_topics = examples.chances.mean(0)
@@ -100,7 +101,7 @@ def gather_evidence(model: ModelFile, examples: ExampleFeatures) -> Evidence:
     by_words = baseline.words @ excess
     by_vector = baseline.vectors @ mean_vector
     own = examples.codes
-    usual = weighted_codec(model).usual * background.emphasis
+    usual = model.derived(WeightedCodec).usual * background.emphasis
     own_by_words = (own.words * examples.words) @ background.emphasis - own.words @ usual
     traits = [
         1.0,
@@ -131,8 +132,8 @@ def gather_evidence(model: ModelFile, examples: ExampleFeatures) -> Evidence:
 
 def _word_clues(model: ModelFile, examples: ExampleFeatures, excess: Array) -> tuple[Array, Array]:
     """One clue favours the words that many examples share; the other gives even a word of one example a say."""
-    emphasis = background_of(model).emphasis
-    usual = weighted_codec(model).usual
+    emphasis = model.derived(Background).emphasis
+    usual = model.derived(WeightedCodec).usual
     seen = np.flatnonzero(roots := _word_means(examples, np.sqrt(examples.words.data)))
     shared = (roots[seen] ** 2 - _USUAL_SHARE * usual[seen]) * emphasis[seen]
     spread = np.sqrt(excess[seen].clip(0)) * emphasis[seen]

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from likewire.methods.weighted.background import CodeFeatures, background_of, unit, weighted_codec
+from likewire.methods.weighted.background import Background, CodeFeatures, unit
+from likewire.methods.weighted.codec import WeightedCodec
 from likewire.methods.weighted.weighing import WeightedBags, weigh
 from likewire.model_file.bags import Bags
 from likewire.model_file.examples import Example
@@ -38,7 +39,7 @@ class ExampleFeatures(NamedTuple):
 
 
 def example_features(model: ModelFile, examples: Sequence[Example]) -> ExampleFeatures:
-    codec = weighted_codec(model)
+    codec = model.derived(WeightedCodec)
     texts = _weighed(model, examples)
     reading = codec.read(texts)
     for row, example in enumerate(examples):
@@ -53,7 +54,7 @@ def example_features(model: ModelFile, examples: Sequence[Example]) -> ExampleFe
     shares = (texts.weights / texts.lengths[owners(texts.starts)]).astype(np.float32)
     return ExampleFeatures(
         csr_array((shares, texts.words, texts.starts), (len(examples), len(model.vocabulary))),
-        unit(reading.directions).astype(np.float32) - background_of(model).centre,
+        unit(reading.directions).astype(np.float32) - model.derived(Background).centre,
         reading.chances,
         reading.likeness,
         CodeFeatures.of(model, codec.resolve(codes)),
@@ -65,6 +66,6 @@ def _weighed(model: ModelFile, examples: Sequence[Example]) -> WeightedBags:
     words = np.fromiter(chain.from_iterable(example.counts for example in examples), np.int64)
     counts = np.fromiter(chain.from_iterable(example.counts.values() for example in examples), np.int64)
     order = np.lexsort((words, owners(starts)))
-    texts = weigh(Bags(starts, words[order], counts[order]), weighted_codec(model).rarity)
+    texts = weigh(Bags(starts, words[order], counts[order]), model.derived(WeightedCodec).rarity)
     shares = np.array([example.share or _CODE_SHARE for example in examples]) / 100
     return texts._replace(lengths=texts.lengths / shares, totals=texts.totals / shares)

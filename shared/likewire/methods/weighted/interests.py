@@ -8,8 +8,9 @@ from likewire import limits
 from likewire.matching import interest as bounds
 from likewire.matching.interest import Interest
 from likewire.methods.request import BuiltInterest, InterestRequest, keywords_example
-from likewire.methods.weighted.background import TOPIC_SCALE, VECTOR_SCALE, WORD_SCALE, background_of, weighted_codec
+from likewire.methods.weighted.background import TOPIC_SCALE, VECTOR_SCALE, WORD_SCALE, Background
 from likewire.methods.weighted.calibration import calibration
+from likewire.methods.weighted.codec import WeightedCodec
 from likewire.methods.weighted.contrast import steer_away
 from likewire.methods.weighted.evidence import Evidence, Weights, gather_evidence, strongest
 from likewire.methods.weighted.examples import ExampleFeatures, example_features
@@ -33,7 +34,9 @@ COMMON = 10  # the rarity of a word that a little over half of all documents hav
 def build_interests(model: ModelFile, request: InterestRequest) -> list[BuiltInterest]:
     examples = example_features(model, request.examples)
     unliked = example_features(model, request.unlike) if request.unlike else None
-    groups = request.groups or group(examples, background_of(model).prior, limits.INTERESTS.most - bool(request.added))
+    groups = request.groups or group(
+        examples, model.derived(Background).prior, limits.INTERESTS.most - bool(request.added)
+    )
     largest = max(map(len, groups))
     built = []
     for members in groups:
@@ -64,7 +67,7 @@ def _interest(
     request: InterestRequest,
     doubt: float = 0,
 ) -> Interest:
-    baseline = background_of(model).codes
+    baseline = model.derived(Background).codes
     evidence = gather_evidence(model, examples)
     options = request.options
     fitted = calibration()
@@ -93,7 +96,7 @@ def _interest(
 def _shown(model: ModelFile, evidence: Evidence) -> list[int]:
     """The weightiest words, less those that most documents have, unless there are no others."""
     words = evidence.support[np.argsort(-evidence.words[0], kind="stable")]
-    telling = words[weighted_codec(model).rarity[words] >= COMMON]
+    telling = words[model.derived(WeightedCodec).rarity[words] >= COMMON]
     shown: list[int] = (telling if len(telling) else words)[:SHOWN_KEYWORDS].tolist()
     return shown
 
@@ -101,7 +104,7 @@ def _shown(model: ModelFile, evidence: Evidence) -> list[int]:
 def _allowed(model: ModelFile, examples: ExampleFeatures, background_margins: Array) -> Array:
     """The few first topics that hold nearly all of the interest's matches, so that the matcher can skip the rest."""
     closeness = 1 / (1 + np.exp(np.clip(-2 * background_margins, -30, 30)))
-    expected = np.bincount(background_of(model).codes.first_topics, closeness, len(model.topics))
+    expected = np.bincount(model.derived(Background).codes.first_topics, closeness, len(model.topics))
     own = (examples.chances**2).sum(0)
     shares = (expected / expected.sum() + own / own.sum()) / 2
     order = np.argsort(-shares, kind="stable")

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from likewire.methods.learning.generalisation import by_cooccurrence, upper_topics
 from likewire.methods.learning.selection import KeywordSelector, lowest_floor
 from likewire.methods.learning.wordnet import WordNet
-from likewire.methods.weighted.background import weighted_codec
+from likewire.methods.weighted.codec import WeightedCodec
 from likewire.model_file.file import ModelFile
 from likewire.model_file.generalisations import Generalisations
 from likewire.model_file.ragged import Array
@@ -20,7 +20,7 @@ MOST_DOCUMENTS = 12_000
 
 def learn_generalisations(model: ModelFile, documents: csr_array, topics: Array, wordnet: WordNet | None) -> bytes:
     """By co-occurrence under the upper topics (topic sets, where labels are flat), and from WordNet if it is given."""
-    codec = weighted_codec(model)
+    codec = model.derived(WeightedCodec)
     keywords = [codec.keywords(topic)[:LEADING_KEYWORDS].astype(np.int64) for topic in range(len(model.topics))]
     step = -(-len(topics) // MOST_DOCUMENTS)
     presence = (documents[::step] > 0).astype(np.int32)

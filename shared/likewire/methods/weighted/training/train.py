@@ -8,7 +8,7 @@ from likewire.methods.learning.classifier import Classifier, fit_classifier, lik
 from likewire.methods.learning.selection import numbered
 from likewire.methods.protocol import TrainingJob
 from likewire.methods.weighted import confidence
-from likewire.methods.weighted.background import weighted_codec
+from likewire.methods.weighted.codec import WeightedCodec
 from likewire.methods.weighted.training.background import background_codes
 from likewire.methods.weighted.training.counting import as_matrix, count_corpus
 from likewire.methods.weighted.training.extension import learn_generalisations
@@ -56,7 +56,7 @@ def train_weighted(job: TrainingJob) -> ModelFile:
     )
 
     job.progress("Calibrating", 0, 1)
-    codec = weighted_codec(draft)
+    codec = draft.derived(WeightedCodec)
     points = everything @ vectors.astype(np.float32)
     chances = softmax(classifier.sharpness * classifier.margins, axis=1)
     likeness = confidence.likeness(likenesses, np.full(len(likenesses), _step(classifier.weights)), scales)
