@@ -6,8 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from likewire.methods.weighted.codec import USUAL_STRENGTH, WeightedCodec
+from likewire.methods.weighted.weighing import WeightedBags
 from likewire.model_file.file import ModelFile
-from likewire.model_file.ragged import Array
+from likewire.model_file.ragged import Array, owners
 from likewire.model_file.resolved import FULL_CONFIDENCE, Resolved
 
 # The whole number that stands for 1 in each kind of feature.
@@ -55,6 +56,12 @@ class Background:
         volumes = self.codes.topics.sum(0) + 0.5
         self.prior = volumes / volumes.sum()
         self.emphasis = np.sqrt(codec.rarity / 16).astype(np.float32)
+
+
+def as_matrix(texts: WeightedBags, words: int) -> csr_array:
+    """Each text's weights over its length."""
+    shares = (texts.weights / texts.lengths[owners(texts.starts)]).astype(np.float32)
+    return csr_array((shares, texts.words.astype(np.int32), texts.starts.astype(np.int32)), (len(texts.lengths), words))
 
 
 def unit(rows: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from likewire.methods.weighted.background import Background, CodeFeatures, unit
+from likewire.methods.weighted.background import Background, CodeFeatures, as_matrix, unit
 from likewire.methods.weighted.codec import WeightedCodec
 from likewire.methods.weighted.weighing import WeightedBags, weigh
 from likewire.model_file.bags import Bags
@@ -51,9 +51,8 @@ def example_features(model: ModelFile, examples: Sequence[Example]) -> ExampleFe
     for start in range(0, len(examples), _BATCH):
         rows = np.arange(start, min(start + _BATCH, len(examples)))
         codes += codec.write(texts.take(rows), type(reading)(*(column[rows] for column in reading)))
-    shares = (texts.weights / texts.lengths[owners(texts.starts)]).astype(np.float32)
     return ExampleFeatures(
-        csr_array((shares, texts.words, texts.starts), (len(examples), len(model.vocabulary))),
+        as_matrix(texts, len(model.vocabulary)),
         unit(reading.directions).astype(np.float32) - model.derived(Background).centre,
         reading.chances,
         reading.likeness,

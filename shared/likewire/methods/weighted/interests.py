@@ -19,7 +19,6 @@ from likewire.model_file.file import ModelFile
 from likewire.model_file.ragged import Array
 
 ADDED_KEYWORD = 2.0  # what a keyword that the subscriber added is worth in a code
-SECOND_LEVEL = 0.0  # added to the threshold for a code of which only the second topic is allowed
 MINORITY = 0.9  # a group far smaller than the largest may be chance, so its threshold rises with the log of the ratio
 # The share of its expected matches that an interest's allowed topics may miss. The less its examples agree on a topic,
 # the less the first topic says, and the less may be missed. Where they agree, the matches expected in other topics are
@@ -86,7 +85,7 @@ def _interest(
     levels = min(options.levels or 1, model.levels)
     return _rounded(
         weights,
-        [threshold, threshold + SECOND_LEVEL][:levels],
+        [threshold] * levels,
         allowed=_allowed(model, examples, weights.scores(baseline) - threshold),
         extend=bool(options.extend),
         keywords={word: model.vocabulary.readable[word] for word in keywords},

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from likewire.errors import InputError
 from likewire.methods.weighted.weighing import WeightedBags, weigh
 from likewire.model_file.bags import MOST_COUNT, Bags, batches, count_tokens
-from likewire.model_file.ragged import Array, owners, starts_of
+from likewire.model_file.ragged import Array, starts_of
 from likewire.model_file.vocabulary import UNKNOWN, Vocabulary
 from likewire.progress import Progress, silent
 from likewire.text.stems import stemmer
@@ -58,12 +58,6 @@ def count_corpus(texts: Sequence[str], language: str, most_words: int, progress:
     merged = _merged(counts, np.where(words == UNKNOWN, len(written) + np.arange(len(forms)), words))
     bags = Bags(merged.indptr.astype(np.int64), merged.indices, np.minimum(merged.data, MOST_COUNT))
     return CorpusCounts(part, rarity, weigh(bags, rarity))
-
-
-def as_matrix(texts: WeightedBags, words: int) -> csr_array:
-    """Each text's weights over its length."""
-    shares = (texts.weights / texts.lengths[owners(texts.starts)]).astype(np.float32)
-    return csr_array((shares, texts.words.astype(np.int32), texts.starts.astype(np.int32)), (len(texts.lengths), words))
 
 
 def _count_forms(texts: Sequence[str], progress: Progress) -> tuple[list[str], csr_array]:

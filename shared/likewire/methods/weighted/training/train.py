@@ -8,9 +8,10 @@ from likewire.methods.learning.classifier import Classifier, fit_classifier, lik
 from likewire.methods.learning.selection import numbered
 from likewire.methods.protocol import TrainingJob
 from likewire.methods.weighted import confidence
+from likewire.methods.weighted.background import as_matrix
 from likewire.methods.weighted.codec import WeightedCodec
 from likewire.methods.weighted.training.background import background_codes
-from likewire.methods.weighted.training.counting import as_matrix, count_corpus
+from likewire.methods.weighted.training.counting import count_corpus
 from likewire.methods.weighted.training.extension import learn_generalisations
 from likewire.methods.weighted.training.keyword_lists import choose_layout, list_parts
 from likewire.methods.weighted.training.word_vectors import learn_vectors
