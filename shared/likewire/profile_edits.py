@@ -10,7 +10,6 @@ from likewire.matching.naming import distinct_names
 from likewire.matching.options import RULES, Options
 from likewire.methods import building
 from likewire.methods.glossary import translated_recipe
-from likewire.methods.table import stream_for
 from likewire.model import Model
 from likewire.model_file.examples import check_example
 from likewire.profile import Profile
@@ -53,7 +52,7 @@ def _rebound(
     model: Model, kept: list[tuple[str, int, tuple[Stored, ...]]], unlike: Sequence[Stored], options: Options
 ) -> Profile:
     """The interests stay as they were grouped. They are named anew, since a name's word may now be disabled."""
-    bound = building.rebind(stream_for(model, None), kept, unlike, options)
+    bound = building.rebind(model.stream(), kept, unlike, options)
     names = distinct_names([interest.keywords for interest in bound.interests])
     interests = tuple(replace(interest, name=name) for interest, name in zip(bound.interests, names, strict=True))
     return Profile(model, interests, options, bound.unlike)

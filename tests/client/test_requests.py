@@ -124,9 +124,10 @@ def test_batches_fit_the_limits_and_keep_their_order():
     assert max(sum(map(publication_bytes, batch)) for batch in cut) < limits.BODY_BYTES.most
 
 
-def test_the_local_token_goes_only_to_the_local_server(tmp_path):
+def test_the_local_token_goes_only_to_the_local_server(tmp_path, monkeypatch):
+    monkeypatch.setenv("LIKEWIRE_DATA", str(tmp_path))
     (tmp_path / "url").write_text("http://127.0.0.1:5\n")
     (tmp_path / "operator-token").write_text("secret\n")
-    assert locate(data=tmp_path) == locate("http://127.0.0.1:5/", data=tmp_path) == ("http://127.0.0.1:5", "secret")
+    assert locate() == locate("http://127.0.0.1:5/") == ("http://127.0.0.1:5", "secret")
     with pytest.raises(likewire.InputError, match="LIKEWIRE_TOKEN"):
-        locate("http://127.0.0.1:6", data=tmp_path)
+        locate("http://127.0.0.1:6")

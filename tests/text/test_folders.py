@@ -4,7 +4,8 @@ import pytest
 
 import likewire
 from likewire import limits
-from likewire.text.files import read_all, walk
+from likewire.text.files import read_all
+from likewire.text.folders import walk
 
 
 def fill(folder, *names):

@@ -3,7 +3,6 @@
 import asyncio
 import json
 from collections.abc import AsyncGenerator, Callable
-from typing import TYPE_CHECKING
 
 from likewire.agent.inbox import Inbox
 from likewire.agent.marks import NO_SUBSCRIPTION, remember_marks, remembered_marks
@@ -14,10 +13,8 @@ from likewire.client.asynchronous import AsyncClient, Json, Since
 from likewire.client.events import Event, Gap
 from likewire.client.transport import Refused
 from likewire.messages.pages import Notification
+from likewire.profile import Profile
 from likewire.profile_updates import kept_options
-
-if TYPE_CHECKING:
-    from likewire.profile import Profile
 
 
 def remembered(state: State, reset: bool) -> Json:
@@ -71,7 +68,7 @@ class FeedReader:
         await fetch_options(self._client, self._state)
         return remembered(self._state, reset)
 
-    async def use(self, profile: "Profile | None") -> None:
+    async def use(self, profile: Profile | None) -> None:
         if profile is None or self._private:
             await self._unsubscribe()
         if self._private:
@@ -94,7 +91,7 @@ class FeedReader:
                 await self._client.unsubscribe(old["id"])
             self._state.set("subscription", NO_SUBSCRIPTION)
 
-    async def _subscribe(self, profile: "Profile") -> None:
+    async def _subscribe(self, profile: Profile) -> None:
         unmarked = profile.with_marks(())  # a subscription keeps its own marks, which may be newer than these
         digest = fingerprint(unmarked.to_dict())
         if self._state.get("subscription") and self._state.get("profile") == digest and not self._rewinding:

@@ -27,8 +27,9 @@ from likewire.agent.state import State, fingerprint, from_blob, to_blob
 from likewire.client.encoders import encoders_for
 from likewire.errors import InputError
 from likewire.space_models import SpaceModels, set_aside_note
-from likewire.text import files
 from likewire.text.document import Document
+from likewire.text.files import read_file
+from likewire.text.folders import walk
 from likewire.text.litter import is_hidden
 from likewire.text.template import phrase_keys, shared_keys, written_or_whole
 
@@ -88,7 +89,7 @@ class FolderScan:
 
 def documents_in(path: Path) -> list[Document]:
     """A file's documents, each with its part for an id: empty, unless the file holds several, as a mailbox does."""
-    return [replace(found, id=found.id.removeprefix(path.name)) for found in files.read_file(path, path.name)]
+    return [replace(found, id=found.id.removeprefix(path.name)) for found in read_file(path, path.name)]
 
 
 def contents(path: Path) -> bytes:
@@ -193,7 +194,7 @@ class Folder:
             if not os.path.exists(root) or root.resolve() != root:  # noqa: PTH110 (Path.exists may raise)
                 self._note_once(f"{root} is not there; what it held is kept for now")
                 continue
-            listed = files.walk(root, self._note_skipped, follow_links=False, passed_over=litter.update)
+            listed = walk(root, self._note_skipped, follow_links=False, passed_over=litter.update)
             for path in listed if root.is_dir() else [root]:
                 try:
                     if self.scope.covers(path) and stat.S_ISREG((status := path.lstat()).st_mode):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from likewire.agent.earlier_entries import EarlierEntries
 from likewire.agent.outbox import Outbox, OutboxEntry
-from likewire.agent.publisher import Offer
+from likewire.agent.publisher import SENT_AS_TEXT, Offer
 from likewire.agent.state import State, fingerprint, to_blob
 from likewire.client.transport import Refused, Unreachable
 from likewire.errors import InputError, LikewireError
@@ -88,7 +88,7 @@ class FeedPublisher:
         if self._everything:
             return len(news)
         # A text's row is never marked as sent. Other rows are unsent after a failure, or on another server.
-        unsent = {row.part: row for row in self._outbox.waiting() if row.digest != "text" or other_server}
+        unsent = {row.part: row for row in self._outbox.waiting() if row.digest != SENT_AS_TEXT or other_server}
         rows = ((unsent.get(_part(each.story.id)), each) for each in sifted)
         again = {row.id: _offer(row.place, each, feed.language) for row, each in rows if row}
         await self._send(list(again.values()))

@@ -20,12 +20,12 @@ def state_folder() -> Path:
     return Path(os.environ.get("LIKEWIRE_STATE") or user_folder("state"))
 
 
-def locate(url: str | None = None, token: str | None = None, data: Path | None = None) -> tuple[str, str]:
+def locate(url: str | None = None, token: str | None = None) -> tuple[str, str]:
     """The server and token to use: those given, else the environment's, else those of a server on this machine.
 
     The local operator token is never sent to any address but the one that its server wrote beside it.
     """
-    data = data or default_data_folder()
+    data = default_data_folder()
     local_url = _read(data / URL_FILE).rstrip("/")
     url = (url or os.environ.get("LIKEWIRE_URL") or local_url or f"http://127.0.0.1:{DEFAULT_PORT}").rstrip("/")
     if not url.startswith(("http://", "https://")):

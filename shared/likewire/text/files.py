@@ -21,8 +21,6 @@ from likewire.text.folders import Skipped, ending, opened, read_bytes, refuse, w
 from likewire.text.formats import kinds
 from likewire.text.tables.columns import NoTextColumn, PartlyRead, documents_of
 
-__all__ = ["PathLike", "Skipped", "read", "read_all", "read_file", "refuse", "walk"]
-
 PathLike = str | os.PathLike[str]
 
 _NAME_BYTES = 160  # leaves room in an id for the hash and a key
