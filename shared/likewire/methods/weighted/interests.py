@@ -33,9 +33,8 @@ COMMON = 10  # the rarity of a word that a little over half of all documents hav
 def build_interests(model: ModelFile, request: InterestRequest) -> list[BuiltInterest]:
     examples = example_features(model, request.examples)
     unliked = example_features(model, request.unlike) if request.unlike else None
-    groups = request.groups or group(
-        examples, model.derived(Background).prior, limits.INTERESTS.most - bool(request.added)
-    )
+    prior = model.derived(Background).prior
+    groups = request.groups or group(examples, prior, limits.INTERESTS.most - bool(request.added))
     largest = max(map(len, groups))
     built = []
     for members in groups:
