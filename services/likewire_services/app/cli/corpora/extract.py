@@ -1,8 +1,7 @@
 """likewire extract: each document's key words or key sentence."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -10,28 +9,18 @@ from likewire.errors import InputError
 from likewire.text.document import Document
 from likewire_services.app.cli.common import inputs, parsing, terminal
 
-
-class ExtractMethod(StrEnum):
-    pairs = "pairs"
-    words = "words"
-    sentences = "sentences"
-
-
-class WordTarget(StrEnum):
-    category = "category"
-    lead = "lead"
+Method = Literal["pairs", "words", "sentences"]
+_UNUSED_FLAGS = {"pairs": "--sentences --target", "words": "--sentences", "sentences": "--words --target"}
 
 
 def extract(
     context: typer.Context,
     corpus: Annotated[list[Path], typer.Argument(help="Folders, documents, or CSV, TSV or JSONL tables.")],
-    method: Annotated[ExtractMethod, typer.Option(help="Salient word pairs, or a network for words or sentences.")] = (
-        ExtractMethod.pairs
-    ),
+    method: Annotated[Method, typer.Option(help="Salient word pairs, or a network for words or sentences.")] = "pairs",
     words: Annotated[int, typer.Option(min=1, help="The most words in an extract.")] = 5,
     sentences: Annotated[int, typer.Option(min=1, help="The most sentences in an extract.")] = 1,
     target: Annotated[
-        WordTarget | None,
+        Literal["category", "lead"] | None,
         typer.Option(
             help="For `words`: words that mark the category, or those of a lead sentence.",
             show_default="category, if the corpus is large enough or has labels to train on",
@@ -43,16 +32,11 @@ def extract(
     as_json: Annotated[bool, typer.Option("--json", help="The output is JSON with or without this.")] = False,
 ) -> None:
     """Print each document's key words or key sentences, as a line of JSON."""
-    if method is ExtractMethod.pairs and (network or train):
+    if method == "pairs" and (network or train):
         raise typer.BadParameter("`pairs` has no network; choose --method words or --method sentences")
     if network and train:
         raise typer.BadParameter("--train makes a new network, so it cannot go with --network")
-    unused = {
-        ExtractMethod.pairs: "--sentences --target",
-        ExtractMethod.words: "--sentences",
-        ExtractMethod.sentences: "--words --target",
-    }
-    parsing.refuse(context, unused[method], f"with --method {method}")
+    parsing.refuse(context, _UNUSED_FLAGS[method], f"with --method {method}")
     if network:
         parsing.refuse(context, "--target", "with --network, which has learnt its own")
     if train:
@@ -73,17 +57,17 @@ def extract(
     with terminal.showing_progress() as progress:
         collection = Collection.of([document.text for document in documents], language, progress)
         progress("Choosing extracts", 0, 0)
-        if method is ExtractMethod.sentences:
+        if method == "sentences":
             extracts = sentence_extracts(collection, sentences, own)
-        elif method is ExtractMethod.words:
+        elif method == "words":
             extracts = collection.readable(word_extracts(collection, words, own, target))
         else:
             extracts = collection.readable(pair_extracts(collection, words))
     for document, found in zip(documents, extracts, strict=True):
-        terminal.say_json({"id": document.id, "sentences" if method is ExtractMethod.sentences else "words": found})
+        terminal.say_json({"id": document.id, "sentences" if method == "sentences" else "words": found})
 
 
-def _check_replaceable(path: Path, method: ExtractMethod) -> None:
+def _check_replaceable(path: Path, method: Method) -> None:
     """`--train FILE` is easily taken to name the training corpus, which must not be written over."""
     from likewire.extracts.network import Network
 
@@ -95,14 +79,12 @@ def _check_replaceable(path: Path, method: ExtractMethod) -> None:
         raise InputError(message, code="bad_output") from None
 
 
-def _train(
-    documents: list[Document], method: ExtractMethod, target: WordTarget | None, language: str, path: Path
-) -> None:
+def _train(documents: list[Document], method: Method, target: str | None, language: str, path: Path) -> None:
     from likewire.extracts.training import train_sentences, train_words, word_training_set
 
     texts = [document.text for document in documents]
     with terminal.showing_progress() as progress:
-        if method is ExtractMethod.sentences:
+        if method == "sentences":
             network = train_sentences(texts, language, progress)
         else:
             texts, labels = word_training_set(documents, target)
