@@ -51,7 +51,7 @@ def given(
         raise typer.BadParameter("give --strictness or --threshold, not both")
     options = {
         "strictness": strictness if threshold is None else checked_strictness(threshold),
-        "unlike": [document.text for document in inputs.stream_documents(unlike)] if unlike else None,
+        "unlike": inputs.load_texts(unlike) or None,
         "languages": None if languages is None else [tag for tag in split_languages(languages) if tag != "all"],
         **others,
     }

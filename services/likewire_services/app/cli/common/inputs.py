@@ -29,8 +29,8 @@ def stream_documents(paths: Sequence[Path]) -> Iterator[Document]:
         raise InputError("found no readable document", code="no_documents")
 
 
-def load_documents(paths: Sequence[Path]) -> list[Document]:
-    return list(stream_documents(paths))
+def load_texts(paths: Sequence[Path] | None) -> list[str]:
+    return [document.text for document in stream_documents(paths)] if paths else []
 
 
 def load_corpus(paths: Iterable[Path]) -> list[Document]:

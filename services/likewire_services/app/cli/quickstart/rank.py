@@ -34,8 +34,8 @@ def rank(
     """Rank files by likeness to the examples, best first, and mark those that would raise an alert."""
     chosen = choices.given(strictness, threshold, require=require or None, forbid=forbid or None)
     model = inputs.load_model(model_file, language)
-    liked = inputs.load_documents(like)
-    unliked = inputs.load_documents(unlike) if unlike else []
+    liked = list(inputs.stream_documents(like))
+    unliked = list(inputs.stream_documents(unlike)) if unlike else []
     terminal.warn(coverage_warning(model, [example.text for example in liked]))
     recipe = model.profile([each.text for each in liked], unlike=[each.text for each in unliked], **chosen)
 

@@ -55,7 +55,7 @@ def search(
             sources.append(name)
         else:
             paths.append(Path(name))
-    texts = [*_texts(paths), *([query] if query else [])]
+    texts = [*inputs.load_texts(paths), *([query] if query else [])]
     if not texts:
         raise InputError("give files as examples, or a few words with --query")
     chosen = choices.given(None, None, unlike, languages, require=require or None, forbid=forbid or None)
@@ -80,10 +80,6 @@ def search(
         parsing.refuse(context, "--model", "without --in")
         found = _on_server(url, token, profile_in, top, subscribe)
     _show(found, as_json, has_rules=bool(require or forbid))
-
-
-def _texts(paths: list[Path]) -> list[str]:
-    return [document.text for document in inputs.stream_documents(paths)] if paths else []
 
 
 def _on_server(

@@ -58,7 +58,7 @@ def subscribe(
         parsing.refuse(context, "--once", "with --to")
     if not source:
         parsing.refuse(context, "--dictionary", "without --from")
-    texts = _texts(paths)
+    texts = inputs.load_texts(paths)
     changes = choices.given(
         strictness,
         threshold,
@@ -106,10 +106,6 @@ def subscribe(
 
     with closing(Inbox(state_folder())) as inbox:
         connection.until_stopped(run(inbox))
-
-
-def _texts(paths: list[Path] | None) -> list[str]:
-    return [document.text for document in inputs.stream_documents(paths)] if paths else []
 
 
 async def _translated(query: str, language: str | None, space: SpaceModels, dictionary: Path | None) -> str:
