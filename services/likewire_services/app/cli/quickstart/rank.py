@@ -32,7 +32,7 @@ def rank(
     as_json: flags.AsJson = False,
 ) -> None:
     """Rank files by likeness to the examples, best first, and mark those that would raise an alert."""
-    chosen = choices.given(strictness, threshold, require=require or None, forbid=forbid or None)
+    chosen = choices.given(strictness, threshold, require=require, forbid=forbid)
     model = inputs.load_model(model_file, language)
     liked = list(inputs.stream_documents(like))
     unliked = list(inputs.stream_documents(unlike)) if unlike else []

@@ -58,7 +58,7 @@ def search(
     texts = [*inputs.load_texts(paths), *([query] if query else [])]
     if not texts:
         raise InputError("give files as examples, or a few words with --query")
-    chosen = choices.given(None, None, unlike, languages, require=require or None, forbid=forbid or None)
+    chosen = choices.given(None, None, unlike, languages, require=require, forbid=forbid)
 
     async def profile_in(space: SpaceModels) -> Profile:
         model, examples, options = await (await space.only(language)).recipe(texts, chosen)

@@ -85,15 +85,7 @@ def watch(
     for path in unlike or ():
         if path.resolve().is_relative_to(folder.resolve()) or folder.resolve().is_relative_to(path.resolve()):
             raise InputError(f"{path} overlaps the watched folder, whose files are all examples of what you want")
-    chosen = choices.given(
-        strictness,
-        threshold,
-        unlike,
-        languages,
-        keywords=keyword or None,
-        require=require or None,
-        forbid=forbid or None,
-    )
+    chosen = choices.given(strictness, threshold, unlike, languages, keywords=keyword, require=require, forbid=forbid)
     scope = scope_of(folder, share or (), deny_file)
     disclosure = Disclosure(titles, preview, deny_list(deny or (), deny_file))
     options = AgentOptions(disclosure, chosen, local, backfill, interval, transfers, speed, reset=reset)
