@@ -14,12 +14,7 @@ from likewire.wikipedia.index import WikipediaIndex
 from likewire.wikipedia.tables import read_table
 from likewire_services.app.cli.common import flags, terminal
 
-app = flags.new_app()
-
-
-@app.callback()
-def wikipedia() -> None:
-    """Build an index of Wikipedia's titles, redirects, categories and links."""
+app = flags.new_app("Build an index of Wikipedia's titles, redirects, categories and links.")
 
 
 @app.command(no_args_is_help=True)
