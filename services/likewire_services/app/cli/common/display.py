@@ -56,7 +56,7 @@ def _cell(value: str | int | list[str] | None) -> str | int:
 
 def event(shown: Notification | Gap, as_json: bool) -> None:
     if isinstance(shown, Gap):
-        terminal.note("warning: some documents expired before they were read; going on from the oldest that is kept")
+        terminal.warn("some documents expired before they were read; going on from the oldest that is kept")
         if as_json:
             terminal.say_json({"gap": True})
     elif as_json:

@@ -35,9 +35,7 @@ def create(
             if refusal.code != "name_in_use":
                 raise
             made = client.create_token(principal, roles, space)
-            terminal.note(
-                f"warning: {principal} exists already, and this token shares their subscriptions and documents"
-            )
+            terminal.warn(f"{principal} exists already, and this token shares their subscriptions and documents")
     if as_json:
         terminal.say_json(made)
     else:

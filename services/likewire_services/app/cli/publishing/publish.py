@@ -152,7 +152,7 @@ class _Job:
             wordless = f"no word of {display.counted(blank, 'document')} is known to the model and not denied"
             if not count and not self.dry_run:
                 raise InputError(f"{wordless}, so nothing was published", code="no_known_words")
-            terminal.note(f"warning: {wordless}. Such a document matches nothing, and a new one is not published")
+            terminal.warn(f"{wordless}. Such a document matches nothing, and a new one is not published")
         if not self.dry_run:
             same = f" ({unchanged:,} unchanged)" if unchanged else ""
             codes = "" if self.send_text else f" as {code_bytes:,} bytes of codes"
