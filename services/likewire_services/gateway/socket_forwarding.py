@@ -8,6 +8,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 from starlette.types import Receive, Scope, Send
 
 from likewire.errors import Unavailable
+from likewire.tasks import until_one_ends
 from likewire_services.http import sockets
 from likewire_services.http.peers import Peers
 from likewire_services.http.sockets import REFUSED, RESTARTING, close, refuse
@@ -31,15 +32,10 @@ class ForwardSocket:
         except Unavailable as error:
             await refuse(reader, error)
             return
-        down = asyncio.create_task(_pass_down(notifier, reader))
-        others = [asyncio.create_task(each) for each in (_pass_up(reader, notifier), self._stopping.wait())]
         try:
-            await asyncio.wait([down, *others], return_when=asyncio.FIRST_COMPLETED)
-            if not down.done():
-                await close(reader, RESTARTING)
+            await until_one_ends(_pass_down(notifier, reader), _pass_up(reader, notifier), self._stopping.wait())
+            await close(reader, RESTARTING)  # it does nothing after a refusal
         finally:
-            for task in (down, *others):
-                task.cancel()
             await notifier.close()
 
     async def _connect(self, reader: WebSocket) -> aiohttp.ClientWebSocketResponse:
@@ -56,8 +52,8 @@ async def _pass_down(notifier: aiohttp.ClientWebSocketResponse, reader: WebSocke
     with suppress(WebSocketDisconnect):
         while (message := await notifier.receive()).type == aiohttp.WSMsgType.TEXT:
             await sockets.send(reader, message.data)
-        refused = message.type == aiohttp.WSMsgType.CLOSE and message.data >= REFUSED
-        await (close(reader, message.data, message.extra or "") if refused else close(reader, RESTARTING))
+        if message.type == aiohttp.WSMsgType.CLOSE and message.data >= REFUSED:
+            await close(reader, message.data, message.extra or "")
 
 
 async def _pass_up(reader: WebSocket, notifier: aiohttp.ClientWebSocketResponse) -> None:
