@@ -41,7 +41,7 @@ async def sent_by_hand(http, request):
 
 
 def held(process):
-    return process.public.state.access.quotas._requests
+    return process.public.state.access.quotas.requests
 
 
 async def test_stored_subscriptions_and_open_readers(tmp_path):

@@ -73,47 +73,27 @@ class _ByteQuotas:
 
 class Quotas:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self.settings = settings
         self._calls = Allowances(settings.rate_limit, settings.rate_limit * _BURST_SECONDS)
-        self._requests = _Held()
+        self.requests = _Held()
         self._readers = _Held()
         at_once = settings.quota_body_bytes
         rate = settings.quota_bytes_per_second
         factor = settings.quota_space_factor
-        self._principals = _ByteQuotas("principal", at_once, rate)
-        self._spaces = _ByteQuotas("space", factor * at_once, factor * rate)
+        self.principals = _ByteQuotas("principal", at_once, rate)
+        self.spaces = _ByteQuotas("space", factor * at_once, factor * rate)
 
     def charge_call(self, caller: Token) -> None:
         if self._calls.wait_of(caller.id):
             wait = self._calls.wait_of(caller.id, 1)
-            raise OverQuota("rate_limit", self._settings.rate_limit, "send more items in each", wait, "token")
+            raise OverQuota("rate_limit", self.settings.rate_limit, "send more items in each", wait, "token")
         self._calls.spend(caller.id, 1)
-
-    def begin_request(self, caller: Token) -> None:
-        key = caller.space, caller.principal
-        if 0 < (most := self._settings.quota_requests) <= self._requests.get(key, 0):
-            raise OverQuota("quota_requests", most, "send fewer at once", 1)
-        self._requests.add(key, 1)
-
-    def take_bytes(self, caller: Token, size: int, own: int, *, metered: bool) -> None:
-        """For a request that holds `own` already. Only those that are `metered` count towards the rate."""
-        key = caller.space, caller.principal
-        self._principals.check(key, size, own, metered)
-        self._spaces.check(caller.space, size, own, metered)
-        self._principals.take(key, size, metered)
-        self._spaces.take(caller.space, size, metered)
-
-    def end_request(self, caller: Token, size: int) -> None:
-        key = caller.space, caller.principal
-        self._requests.add(key, -1)
-        self._principals.held.add(key, -size)
-        self._spaces.held.add(caller.space, -size)
 
     @contextmanager
     def reader(self, caller: Token) -> Iterator[None]:
         """Hold it while an event stream or a socket is open."""
         key = caller.space, caller.principal
-        if 0 < (most := self._settings.quota_readers) <= self._readers.get(key, 0):
+        if 0 < (most := self.settings.quota_readers) <= self._readers.get(key, 0):
             raise OverQuota("quota_readers", most, "close one", _READER_RETRY_SECONDS)
         self._readers.add(key, 1)
         try:
@@ -126,15 +106,24 @@ class Claim:
     """What one request holds of its principal's quotas, until its answer begins."""
 
     def __init__(self, quotas: Quotas, caller: Token) -> None:
-        quotas.begin_request(caller)
         self.caller = caller
         self.body_bytes = 0
         self._quotas = quotas
+        self._key = caller.space, caller.principal
+        if 0 < (most := quotas.settings.quota_requests) <= quotas.requests.get(self._key, 0):
+            raise OverQuota("quota_requests", most, "send fewer at once", 1)
+        quotas.requests.add(self._key, 1)
 
     def cover(self, body_bytes: int, *, metered: bool) -> None:
-        if body_bytes > self.body_bytes:
-            self._quotas.take_bytes(self.caller, body_bytes - self.body_bytes, self.body_bytes, metered=metered)
+        """Only bytes that are `metered` count towards the rate."""
+        if (more := body_bytes - self.body_bytes) > 0:
+            self._quotas.principals.check(self._key, more, self.body_bytes, metered)
+            self._quotas.spaces.check(self.caller.space, more, self.body_bytes, metered)
+            self._quotas.principals.take(self._key, more, metered)
+            self._quotas.spaces.take(self.caller.space, more, metered)
             self.body_bytes = body_bytes
 
     def release(self) -> None:
-        self._quotas.end_request(self.caller, self.body_bytes)
+        self._quotas.requests.add(self._key, -1)
+        self._quotas.principals.held.add(self._key, -self.body_bytes)
+        self._quotas.spaces.held.add(self.caller.space, -self.body_bytes)
