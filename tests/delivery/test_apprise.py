@@ -25,6 +25,7 @@ from likewire_services.notifier.pushing.apprise import pace, wording
 from likewire_services.notifier.pushing.apprise.outlet import AppriseOutlet
 from likewire_services.notifier.pushing.outlet import Undelivered
 from likewire_services.notifier.reader import Delivery
+from likewire_services.runtime import allowances
 from likewire_services.runtime.apprise_urls import plugin_of, service_of
 from likewire_services.runtime.destinations import check_destination
 from likewire_services.runtime.settings import Settings
@@ -281,7 +282,7 @@ async def test_a_destination_gets_ten_messages_then_one_a_minute_and_at_most_240
     async def sleep(seconds):
         clock.append(clock[-1] + seconds)
 
-    monkeypatch.setattr(pace, "time", SimpleNamespace(monotonic=lambda: clock[-1]))
+    monkeypatch.setattr(allowances, "time", SimpleNamespace(monotonic=lambda: clock[-1]))
     monkeypatch.setattr(pace, "asyncio", SimpleNamespace(sleep=sleep, Lock=asyncio.Lock))
     shared = pace.Pace()
     for _ in range(300):

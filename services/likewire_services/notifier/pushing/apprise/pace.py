@@ -1,11 +1,11 @@
 """How often one phone, room or mailbox is written to. What comes meanwhile waits, and shares the next message."""
 
 import asyncio
-import time
 from collections.abc import Hashable
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
-from cachetools import TTLCache
+from likewire_services.runtime.allowances import Allowances
 
 
 class Rate(NamedTuple):
@@ -17,23 +17,14 @@ class Rate(NamedTuple):
 RATES = (Rate(1, 2), Rate(10, 60), Rate(60, 480))
 
 
-class _Bucket:
-    def __init__(self) -> None:
-        self.queue = asyncio.Lock()
-        self.paid_until = dict.fromkeys(RATES, time.monotonic())
-
-
 class Pace:
     def __init__(self) -> None:
-        refill_seconds = max(rate.burst * rate.seconds for rate in RATES)
-        self._buckets: TTLCache[Hashable, _Bucket] = TTLCache(100_000, refill_seconds)
+        self._allowances = [Allowances(1 / rate.seconds, rate.burst) for rate in RATES]
+        self._queues: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
 
     async def turn(self, destination: Hashable) -> None:
         """Return when one message may be sent. Callers are served in order."""
-        bucket = self._buckets[destination] = self._buckets.get(destination) or _Bucket()
-        async with bucket.queue:
-            paid = bucket.paid_until
-            free_at = max(until - (rate.burst - 1) * rate.seconds for rate, until in paid.items())
-            await asyncio.sleep(max(0, free_at - time.monotonic()))
-            now = time.monotonic()
-            bucket.paid_until = {rate: max(until, now) + rate.seconds for rate, until in paid.items()}
+        async with self._queues.setdefault(destination, asyncio.Lock()):
+            await asyncio.sleep(max(each.wait_of(destination, 1) for each in self._allowances))
+            for each in self._allowances:
+                each.spend(destination, 1)
