@@ -81,7 +81,8 @@ def test_counters_that_alerts_watch_are_exposed_before_their_first_rise(server):
     lines = server.metrics().splitlines()
     for service in ("topic-identification", "document-extension", "cascade-selection"):
         assert f'likewire_dead_letters_total{{component="{service}"}} 0.0' in lines
-    assert 'likewire_push_failures_total{to="webhook"} 0.0' in lines
+    for outlet in ("apprise", "webhook", "mqtt", "kafka"):
+        assert f'likewire_push_failures_total{{to="{outlet}"}} 0.0' in lines
 
 
 def test_closing_its_terminal_stops_a_server_in_order(tmp_path):

@@ -48,7 +48,7 @@ LATENCY = Histogram(
 )
 
 # A counter that first appears at 1 has not risen, as far as Prometheus can tell.
-for _outlet in ("webhook", "mqtt", "kafka"):
+for _outlet in ("apprise", "webhook", "mqtt", "kafka"):
     PUSHED.labels(_outlet)
     PUSH_FAILURES.labels(_outlet)
 for _result in ("changed", "unchanged", "failed"):
