@@ -18,6 +18,11 @@ def _in_a_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", NAMES)
+def test_every_command_describes_itself(name):
+    assert typer.main.get_command(app_of(name)).help
+
+
+@pytest.mark.parametrize("name", NAMES)
 def test_every_option_of_one_value_is_refused_twice_or_empty(name, capsys):
     top = typer.main.get_command(app_of(name))
     commands = {(name,): top} | {(name, sub): command for sub, command in getattr(top, "commands", {}).items()}
