@@ -1,9 +1,11 @@
 """Faults that no HTTP request can cause, on the embedded runtime with three partitions, in the test's own loop."""
 
 import asyncio
+import gc
 from contextlib import aclosing
 
 import pytest
+from uvicorn.protocols.http.httptools_impl import RequestResponseCycle
 
 from likewire.errors import Unavailable
 from likewire.messages.packing import pack
@@ -93,3 +95,16 @@ async def test_a_stalled_reader_holds_little_delays_no_one_and_misses_nothing(tm
                 seen += await count(fast, 200)
                 assert len(stalled.waiting) <= 400
             assert sorted(await count(slow, 2400)) == sorted(set(seen))
+
+
+async def test_a_request_leaves_nothing_to_the_garbage_collector(tmp_path):
+    """Its sweeps would pause every open stream."""
+    async with serving(tmp_path) as (_, http, _):
+        gc.collect()
+        gc.disable()
+        try:
+            for _ in range(50):
+                (await http.post("/v1/withdrawals", json={"items": []})).raise_for_status()
+            assert sum(isinstance(each, RequestResponseCycle) for each in gc.get_objects()) < 10
+        finally:
+            gc.enable()

@@ -13,7 +13,7 @@ from likewire.errors import Unavailable
 from likewire.tasks import until_one_ends
 from likewire_services.http.hang_ups import while_connected
 from likewire_services.http.peers import Peers
-from likewire_services.http.routes import SPACE, admitted, read_bytes
+from likewire_services.http.routes import SERVERS_SEND, SPACE, admitted, read_bytes
 
 _OF_ONE_HOP = {b"connection", b"keep-alive", b"transfer-encoding", b"upgrade", b"host", b"expect", b"date", b"server"}
 _SILENCE_SECONDS = 60  # longer than any wait of a feed, and than a stream's heartbeat
@@ -44,7 +44,7 @@ class Forward:
                 await self._relay(answer, send)
             else:
                 with suppress(aiohttp.ClientError, TimeoutError, ClientDisconnect):  # it resumes from its cursor
-                    await until_one_ends(self._relay(answer, send), self._stopping.wait())
+                    await until_one_ends(self._relay(answer, scope[SERVERS_SEND]), self._stopping.wait())
             await send({"type": "http.response.body"})
 
     async def _ask(self, request: Request, body: bytes) -> aiohttp.ClientResponse:

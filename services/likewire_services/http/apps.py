@@ -60,7 +60,10 @@ def _release(scope: Scope) -> None:
 class _RawSendApp(FastAPI):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scope[SERVERS_SEND] = send
-        await super().__call__(scope, receive, send)
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            del scope[SERVERS_SEND]  # it holds the scope, and the cycle would be left to the garbage collector
 
 
 def _probe(faults: Faults) -> Callable[..., Any]:
