@@ -243,6 +243,25 @@ async def test_a_stage_keeps_its_order_when_deliveries_skip_and_repeat(broker):
         assert relay.done[1] == 8
 
 
+async def test_a_stage_that_lingers_takes_a_lone_record_at_once_and_then_gathers_a_batch(broker, monkeypatch):
+    monkeypatch.setattr("likewire_services.storage.kafka.faust_private.BATCH_BYTES", 10_000)
+    batches = []
+
+    async def process(entries):
+        batches.append([entry.offset for entry in entries])
+        return await shout(entries)
+
+    async with open_kafka(broker.settings()) as logs:
+        await logs[SUBMISSIONS].append(b"lone", partition=0)
+        async with running(logs.run_stage(SHOUTING._replace(process=process, linger_seconds=4))):
+            await eventually(lambda: batches)
+            for value in (b"a", b"b", bytes(10_000)):
+                await logs[SUBMISSIONS].append(value, partition=0)
+                await asyncio.sleep(0.05)
+            await eventually(lambda: is_done(logs))
+    assert batches == [[0], [1, 2, 3]]
+
+
 async def test_replicas_of_a_stage_share_its_partitions(broker):
     seen = [set(), set()]
 

@@ -31,7 +31,7 @@ def source_of(cls):
 )
 def test_each_override_still_overrides_something_of_the_same_shape(ours):
     for name, member in vars(ours).items():
-        if not name.startswith("__") and name not in ("with_consumer", "_abc_impl"):
+        if not name.startswith("__") and name not in ("with_consumer", "_fetch", "_abc_impl"):
             theirs = getattr(ours.__base__, name)
             if inspect.isfunction(member):
                 assert list(inspect.signature(member).parameters) == list(inspect.signature(theirs).parameters), name
@@ -45,7 +45,9 @@ def test_each_override_still_overrides_something_of_the_same_shape(ours):
         (driver.Consumer, ["self._thread = self._new_consumer_thread()"]),
         (driver.AIOKafkaConsumerThread, ["self._consumer = self._create_consumer(", "def _ensure_consumer(self)"]),
         (AIOKafkaConsumer, ["self._fetcher = Fetcher(", "self._coordinator = GroupCoordinator(", "self._client = "]),
+        (driver.AIOKafkaConsumerThread, ["async def _fetch_records("]),
         (Fetcher, ["self._prefetch_backoff = ", "self._prefetch_backoff)"]),
+        (Fetcher, ["self._fetch_max_wait_ms,", "self._fetch_min_bytes,"]),
         (GroupCoordinator, ["def check_errors(self)"]),
     ],
 )

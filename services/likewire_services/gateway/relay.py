@@ -17,7 +17,7 @@ from likewire.messages.control import Token
 from likewire.messages.transfers import Asked, Relayed, Reply, Wanted
 from likewire_services.http.problems import not_found
 from likewire_services.storage.log import TRANSFERS, Entry, Log
-from likewire_services.storage.waiting import Changes, Coalesced, now_ms, persistently
+from likewire_services.storage.waiting import Changes, now_ms, persistently
 
 log = structlog.get_logger()
 
@@ -35,7 +35,6 @@ class TransferRelay:
     def __init__(self, transfers: Log, stopping: asyncio.Event) -> None:
         self._log = transfers
         self._stopping = stopping
-        self._end = Coalesced(self._log.ends)
         self._position: int | None = None
         self._open: dict[tuple[str, str], dict[str, _Open]] = {}  # by space and publisher, then by ticket, in order
         self._replies: dict[tuple[str, str, str], Reply | None] = {}  # those that this replica waits for
@@ -115,7 +114,7 @@ class TransferRelay:
             return ticket in self._open.get((owner.space, owner.principal), {})
 
         if not is_open():
-            [end] = await self._end()
+            [end] = await self._log.ends()
             if not await self._changes.until(lambda: is_open() or (self._position or 0) >= end, _CATCH_UP_SECONDS):
                 raise Unavailable("this replica is still reading the transfers log")
         if not is_open():

@@ -30,12 +30,12 @@ class StageService(Service):
 
     source: ClassVar[LogSpec]
     sink: ClassVar[LogSpec]
-    least_interval: ClassVar[float] = 0
+    linger_seconds: ClassVar[float] = 0
 
     def __init__(self, logs: Logs, dead_letters: DeadLetters) -> None:
         self._logs = logs
         self._dead_letters = dead_letters
-        self._stage = Stage(self.name, self.source, self.sink, self._process, self.least_interval)
+        self._stage = Stage(self.name, self.source, self.sink, self._process, self.linger_seconds)
         self._processed = metrics.PROCESSED.labels(self.name)
 
     def read(self, entry: Entry) -> Staged | None:

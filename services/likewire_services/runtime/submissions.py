@@ -5,7 +5,6 @@ from functools import lru_cache
 from likewire.errors import InputError
 from likewire.messages.cursor import Cursor, Positions, at_offsets, reached
 from likewire_services.storage.log import SUBMISSIONS, Logs
-from likewire_services.storage.waiting import Coalesced
 
 _REMEMBERED_KEYS = 1 << 16
 
@@ -15,7 +14,7 @@ class SubmissionLog:
         self.identity = logs.identity
         self.append = logs[SUBMISSIONS].append
         self.partition_of = lru_cache(_REMEMBERED_KEYS)(logs[SUBMISSIONS].partition_of)  # Kafka's hash is slow
-        self._ends = Coalesced(logs[SUBMISSIONS].ends)
+        self._ends = logs[SUBMISSIONS].ends
 
     async def ends(self) -> Positions:
         """Past every request that was acknowledged, anywhere, before this call."""

@@ -70,7 +70,7 @@ class Stage(NamedTuple):
     source: LogSpec
     sink: LogSpec
     process: Callable[[list[Entry]], Awaitable[list[bytes]]]
-    least_interval: float = 0  # seconds from one batch to the next, on Kafka, unless that one is full
+    linger_seconds: float = 0  # for which Kafka gathers the batch that follows another, unless it fills sooner
 
 
 def refuse_newer(error: InputError, log: str) -> None:
@@ -101,7 +101,10 @@ class Log(Protocol):
         """Each partition's first offset that can still be read."""
 
     async def ends(self) -> list[int]:
-        """Each partition's next offset: past every append that returned, anywhere, before this call began."""
+        """Each partition's next offset: past every append that returned, anywhere, before this call began.
+
+        Calls at the same time share one request.
+        """
 
     def follow(self, positions: Sequence[int]) -> AsyncGenerator[Fetched, None]:
         """Everything from these offsets on (from the start, where that is later), for ever.

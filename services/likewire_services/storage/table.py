@@ -15,7 +15,7 @@ from likewire.messages.control import Keyed
 from likewire_services.storage.database import transaction
 from likewire_services.storage.integrity import DamagedCopy, DamageMonitor, checked, open_derived, verify, with_checksum
 from likewire_services.storage.log import TOMBSTONE_SECONDS, Entry, Fetched, Logs, LogSpec, refuse_ahead, refuse_newer
-from likewire_services.storage.waiting import Changes, Coalesced, every, persistently
+from likewire_services.storage.waiting import Changes, every, persistently
 
 R = TypeVar("R", bound=Keyed)
 log = structlog.get_logger()
@@ -60,7 +60,7 @@ class Table(Generic[R]):
         self.confirmed_at = float("-inf")  # on the monotonic clock
         self.watchers: list[Callable[[str], None]] = []  # each is told the key of every change
         self.changes = Changes()
-        self.end = Coalesced(self._log.ends)
+        self.end = self._log.ends
         self._editing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def _resume(self) -> None:

@@ -15,7 +15,7 @@ class TopicIdentification(StageService):
     source = log.SUBMISSIONS
     sink = log.CODES
     # Most of a small batch's cost is fixed, in every later service too. In step, they have time to spare under load.
-    least_interval = 0.03
+    linger_seconds = 0.03
 
     def __init__(self, logs: log.Logs, dead_letters: DeadLetters, models: ModelRegistry) -> None:
         super().__init__(logs, dead_letters)

@@ -50,6 +50,7 @@ class _App(ConsumerApp):
             loop=asyncio.get_running_loop(),
         )
         self.options = options
+        self.linger_seconds = relay.stage.linger_seconds
         self._topic = topic
         self._relay = relay
         self._save = Coalesced(self._commit_progress)

@@ -4,6 +4,7 @@ import asyncio
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 
+POLL_SECONDS = 1
 _LEAVE_SECONDS = 2
 _PREFETCH_SECONDS = 10
 
@@ -11,6 +12,18 @@ _PREFETCH_SECONDS = 10
 def lengthen_prefetch(consumer: AIOKafkaConsumer) -> None:
     """If fetched records wait 0.1 s, aiokafka polls the other partitions alone, and the busy one waits that out."""
     consumer._fetcher._prefetch_backoff = _PREFETCH_SECONDS
+
+
+def linger_once(consumer: AIOKafkaConsumer, seconds: float, enough_bytes: int) -> None:
+    """Have the brokers gather records for the fetch that is about to be sent. Later ones are answered at once again."""
+    fetcher = consumer._fetcher
+
+    def ask_for(least_bytes: int, wait_seconds: float) -> None:
+        fetcher._fetch_min_bytes = least_bytes
+        fetcher._fetch_max_wait_ms = round(1000 * wait_seconds)
+
+    ask_for(enough_bytes, seconds)
+    asyncio.get_running_loop().call_later(seconds / 2, ask_for, 1, POLL_SECONDS)
 
 
 async def raise_group_errors(consumer: AIOKafkaConsumer) -> None:

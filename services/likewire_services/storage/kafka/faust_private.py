@@ -5,6 +5,7 @@ tests/runtime/test_private_members.py fails when they change.
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable, Coroutine
 from dataclasses import replace
 from typing import Any
@@ -16,8 +17,10 @@ from faust.app.base import BootStrategy
 from faust.transport.drivers import aiokafka as driver
 from mode.threads import WorkerThread
 
-from likewire_services.storage.kafka.aiokafka_private import leave, lengthen_prefetch
+from likewire_services.storage.kafka.aiokafka_private import POLL_SECONDS, leave, lengthen_prefetch, linger_once
+from likewire_services.storage.kafka.relay import BATCH_BYTES
 
+_HEAD_START_SECONDS = 0.002
 _faust_log = logging.getLogger("faust")  # its classes would otherwise log under this module's name, and at our level
 
 
@@ -45,7 +48,7 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 
     def _create_consumer(self, loop: asyncio.AbstractEventLoop) -> AIOKafkaConsumer:
         assert isinstance(self.app, ConsumerApp)
-        return AIOKafkaConsumer(**self.app.options, auto_offset_reset="earliest", fetch_max_wait_ms=1000)
+        return AIOKafkaConsumer(**self.app.options, auto_offset_reset="earliest", fetch_max_wait_ms=1000 * POLL_SECONDS)
 
     async def on_start(self) -> None:
         await super().on_start()
@@ -63,6 +66,21 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 
     def verify_event_path(self, now: float, tp: Any) -> None:
         """Faust would report commits that it did not see as a stall. Liveness watches the real ones."""
+
+    async def getmany(self, active_partitions: Any, timeout: float) -> Any:
+        """Not through Faust's queue of calls, which makes half a dozen tasks for each."""
+        fetching = self._fetch(self._ensure_consumer(), active_partitions, timeout)
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(fetching, self.thread_loop))
+
+    async def _fetch(self, consumer: AIOKafkaConsumer, active_partitions: Any, timeout: float) -> Any:
+        assert isinstance(self.app, ConsumerApp)
+        fetched = await self._fetch_records(consumer, active_partitions, timeout)
+        if fetched and self.app.linger_seconds:
+            linger_once(consumer, self.app.linger_seconds, BATCH_BYTES)
+        if fetched and (task := asyncio.current_task()):
+            # Once the stage has them. This thread's next fetch would contend with it for the GIL.
+            task.add_done_callback(lambda _: time.sleep(_HEAD_START_SECONDS))
+        return fetched
 
     async def with_consumer(self, work: Callable[[AIOKafkaConsumer], Coroutine[Any, Any, None]]) -> None:
         if self._consumer is not None and not self.thread_loop.is_closed():
@@ -99,6 +117,7 @@ class ConsumerApp(faust.App):
     logger = _faust_log
     BootStrategy = _Boot
     options: dict[str, Any]  # for the aiokafka consumer
+    linger_seconds: float  # of the fetch that follows one with records
 
     def _new_transport(self) -> _Transport:
         return _Transport(self.conf.broker_consumer, self)

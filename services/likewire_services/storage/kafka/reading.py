@@ -23,6 +23,7 @@ log = structlog.get_logger()
 
 # A broker answers as soon as there is a record, so the wait adds no latency. A larger record still comes, alone.
 _WAIT_MS = 2000
+_YIELD_SECONDS = 0.001  # asking costs a third of this, which the work on the last answer should not wait for
 _PARTITION_BYTES = 1 << 20
 _ANSWER_BYTES = 8 << 20
 _FETCH_TIMEOUT_MS = 10_000
@@ -85,6 +86,7 @@ class Reader:
         return entries, moved.get(partition, position)
 
     async def _poll(self, leader: int | None, positions: Mapping[int, int]) -> Read:
+        await asyncio.sleep(_YIELD_SECONDS)
         try:
             read = await self._fetch(leader, positions, _WAIT_MS)
             self._last_fault = ""

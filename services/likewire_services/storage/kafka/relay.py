@@ -6,7 +6,6 @@ between are read from the log first: readers drop origins that they have passed,
 """
 
 import asyncio
-import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -17,15 +16,14 @@ from likewire_services.storage.log import Entry, Stage
 from likewire_services.storage.waiting import Changes, persistently
 
 _BATCH_RECORDS = 256
-_BATCH_BYTES = 128 << 10  # some 4,000 codes: the next service starts on those while this one goes on
+BATCH_BYTES = 128 << 10  # some 4,000 codes: the next service starts on those while this one goes on
 
 
 class Relay:
     def __init__(
         self, stage: Stage, source: Reader, writer: Writer, sink: str, committed: Callable[[], Awaitable[list[int]]]
     ) -> None:
-        self._process = stage.process
-        self._least_interval = stage.least_interval
+        self.stage = stage
         self._source = source
         self._committed = committed
         self._append = partial(writer.append_some, sink)
@@ -45,7 +43,7 @@ class Relay:
                 self._changes.announce()
 
     def _has_room(self) -> bool:
-        return len(self._waiting) < _BATCH_RECORDS and self._waiting_bytes < _BATCH_BYTES
+        return len(self._waiting) < _BATCH_RECORDS and self._waiting_bytes < BATCH_BYTES
 
     async def run(self) -> None:
         while True:
@@ -54,10 +52,7 @@ class Relay:
             self._waiting = []
             self._waiting_bytes = 0
             self._changes.announce()
-            began = time.monotonic()
             await self.relay(entries)
-            if (rest := began + self._least_interval - time.monotonic()) > 0:
-                await self._changes.until(lambda: not self._has_room(), rest)
 
     async def relay(self, entries: list[Entry]) -> None:
         batch: list[Entry] = []
@@ -86,7 +81,7 @@ class Relay:
         if not entries:
             return
         outputs: defaultdict[int, list[Pair]] = defaultdict(list)
-        for entry, value in zip(entries, await self._process(entries), strict=True):
+        for entry, value in zip(entries, await self.stage.process(entries), strict=True):
             outputs[entry.partition].append((entry.key, value))
         await asyncio.gather(*(self._deliver(partition, pairs) for partition, pairs in outputs.items()))
         self.done.update((entry.partition, entry.offset + 1) for entry in entries)
