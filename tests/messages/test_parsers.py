@@ -11,7 +11,7 @@ from likewire.messages.batch import Batch, Item
 from likewire.messages.control import Token
 from likewire.messages.cursor import Cursor
 from likewire.messages.identity import document_keys
-from likewire.messages.packing import pack, pack_column, unpack, unpack_column
+from likewire.messages.packing import column_bytes, join_columns, pack, pack_column, unpack, unpack_column
 from likewire.messages.records import Staged, Submission
 
 words = st.text(st.characters(codec="utf-8"), min_size=1, max_size=8)
@@ -36,6 +36,14 @@ def damaged(data, draw):
 @given(st.lists(st.binary(max_size=5), max_size=8) | st.lists(st.binary(min_size=3, max_size=3), max_size=8))
 def test_a_column_makes_the_round_trip(values):
     assert unpack_column(pack_column(values)) == values
+
+
+@given(st.lists(st.lists(st.binary(max_size=2), max_size=3), max_size=4))
+def test_joined_columns_are_the_column_of_all_their_items(parts):
+    values = [value for part in parts for value in part]
+    joined = join_columns(list(map(pack_column, parts)))
+    assert joined == pack_column(values)
+    assert column_bytes(joined) == len(b"".join(values))
 
 
 @given(st.binary(max_size=12))

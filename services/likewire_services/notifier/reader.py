@@ -6,7 +6,7 @@ from functools import lru_cache
 from operator import le
 from typing import NamedTuple
 
-from likewire.messages.cursor import Cursor, Positions, latest, reached
+from likewire.messages.cursor import Cursor, Positions, encode_cursor, latest, reached
 from likewire.messages.selection import Match
 from likewire_services.runtime import metrics
 
@@ -32,7 +32,7 @@ class DirectWriter(NamedTuple):
 @lru_cache(maxsize=4096)
 def _encoded_cursor(identity: bytes, positions: Positions) -> tuple[bytes, bytes]:
     """A cursor, and the opening of a notification that has it. Readers who are up to date share theirs."""
-    cursor = str(Cursor(identity, positions)).encode()
+    cursor = encode_cursor(identity, positions)
     return cursor, b'{"cursor":"%b",' % cursor
 
 

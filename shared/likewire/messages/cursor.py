@@ -7,14 +7,17 @@ As text it is URL-safe base64 of: a version byte, the logs' identity, and each p
 """
 
 import base64
-from collections.abc import Sequence
+from binascii import b2a_base64
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from likewire.errors import InputError
 
 STRIDE = 1024  # more than a batch's items
 IDENTITY_BYTES = 8
-_VERSION = 1
+_VERSION = b"\x01"
+_URL_SAFE = bytes.maketrans(b"+/", b"-_")
 _LONGEST = 4096
 
 Positions = tuple[int, ...]
@@ -36,18 +39,26 @@ def earliest(*many: Positions) -> Positions:
     return tuple(map(min, zip(*many, strict=True)))
 
 
+@lru_cache(maxsize=4096)  # from one notification's cursor to the next, only one position moves
+def _varint(position: int) -> bytes:
+    data = bytearray()
+    while position > 0x7F:
+        data.append(position & 0x7F | 0x80)
+        position >>= 7
+    data.append(position)
+    return bytes(data)
+
+
+def encode_cursor(identity: bytes, positions: Iterable[int]) -> bytes:
+    return b2a_base64(b"".join([_VERSION, identity, *map(_varint, positions)])).translate(_URL_SAFE, b"=\n")
+
+
 class Cursor(NamedTuple):
     identity: bytes
     positions: Positions
 
     def __str__(self) -> str:
-        data = bytearray((_VERSION, *self.identity))
-        for position in self.positions:
-            while position > 0x7F:
-                data.append(position & 0x7F | 0x80)
-                position >>= 7
-            data.append(position)
-        return base64.urlsafe_b64encode(data).rstrip(b"=").decode()
+        return encode_cursor(*self).decode()
 
     @classmethod
     def parse(cls, text: str) -> "Cursor":

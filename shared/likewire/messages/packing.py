@@ -6,7 +6,7 @@ Where widths differ, the width is 0xFFFF and each item's size (u16) follows it. 
 
 import struct
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
+from io import BytesIO
 from typing import Any
 
 import msgpack
@@ -38,13 +38,36 @@ def pack_column(items: Sequence[bytes]) -> bytes:
     sizes = list(map(len, items))
     if len(sizes) >= _VARYING or max(sizes, default=0) >= _VARYING:
         raise InputError(f"a column holds fewer than {_VARYING:,} items of fewer than {_VARYING:,} bytes each")
-    if len(set(sizes)) == 1:
-        return _HEAD.pack(len(sizes), sizes[0]) + b"".join(items)
-    return _HEAD.pack(len(sizes), _VARYING) + struct.pack(f"<{len(sizes)}H", *sizes) + b"".join(items)
+    return _packed(struct.pack(f"<{len(sizes)}H", *sizes), items)
+
+
+def _packed(sizes: bytes, items: Iterable[bytes]) -> bytes:
+    count = len(sizes) // 2
+    if count and sizes == sizes[:2] * count:
+        return b"".join([count.to_bytes(2, "little"), sizes[:2], *items])
+    return b"".join([_HEAD.pack(count, _VARYING), sizes, *items])
 
 
 def column_length(column: bytes) -> int:
     return int.from_bytes(column[:2], "little")
+
+
+def column_bytes(column: bytes) -> int:
+    """Of all its items together."""
+    count, width = _HEAD.unpack_from(column)
+    return len(column) - _HEAD.size - (2 * count if width == _VARYING else 0)
+
+
+def join_columns(columns: Sequence[bytes]) -> bytes:
+    """Of columns that have been checked: the one that `pack_column` makes of all their items."""
+    sizes = []
+    items = []
+    for column in columns:
+        count, width = _HEAD.unpack_from(column)
+        start = len(column) - column_bytes(column)
+        sizes.append(column[_HEAD.size : start] if width == _VARYING else width.to_bytes(2, "little") * count)
+        items.append(column[start:])
+    return _packed(b"".join(sizes), items)
 
 
 class Column:
@@ -78,9 +101,8 @@ def unpack_column(column: bytes) -> list[bytes]:
             return items
         if width == _VARYING:
             sizes = struct.unpack_from(f"<{count}H", column, _HEAD.size)
-            edges = list(accumulate(sizes, initial=_HEAD.size + 2 * count))
-            if edges[-1] == len(column):
-                return [column[start:end] for start, end in pairwise(edges)]
+            if sum(sizes) == column_bytes(column):
+                return list(map(BytesIO(column[_HEAD.size + 2 * count :]).read, sizes))
     except struct.error:
         pass
     raise InputError("a packed column's length disagrees with its sizes", code="malformed_body")

@@ -7,7 +7,7 @@ from pydantic import Field, StrictBytes
 
 from likewire.errors import InputError
 from likewire.messages.batch import STRING_COLUMNS, Batch
-from likewire.messages.packing import pack_column
+from likewire.messages.packing import join_columns, pack_column
 from likewire.messages.schema import Many, Name, Record
 
 STAMPED_FORMAT: Final = 2
@@ -38,7 +38,7 @@ class Submission(Batch, Record):
         if len(parts) == 1:
             return first
         changes: dict[str, Any] = {
-            name: pack_column([value for part in parts for value in part.column(name)])
+            name: join_columns([getattr(part, name) or pack_column(part.column(name)) for part in parts])
             for name in (*STRING_COLUMNS, "codes", "digests")
             if any(getattr(part, name) is not None for part in parts)
         }

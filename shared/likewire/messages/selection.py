@@ -5,7 +5,10 @@ The name of a request's class is its route, so it cannot change.
 
 from typing import Any, Protocol
 
+from pydantic import SkipValidation
+
 from likewire.messages.cursor import Positions
+from likewire.messages.packing import pack
 from likewire.messages.pages import PublishedBatch
 from likewire.messages.records import Submission
 from likewire.messages.schema import Message
@@ -69,7 +72,7 @@ class News(Message):
     """The tickets of readers who must do so too."""
     joined: list[int]
     """The tickets of readers for whom this and later news leave nothing out."""
-    matches: dict[str, list[Match]] = {}  # noqa: RUF012
+    matches: SkipValidation[dict[str, list[Match]]] = {}  # noqa: RUF012 (checking them took a twelfth of a notifier)
     through: list[Positions] | None = None
     """For each shard, how far all its matches have been told. Absent while more wait."""
     oldest: int | None = None
@@ -81,6 +84,10 @@ class Heard(Message):
     stirred: bool = False
     """Something has matched since the last answer, if only for subscriptions outside the group."""
     lost: bool = False
+
+    def to_bytes(self) -> bytes:
+        """With no copy made of every match."""
+        return pack(vars(self) | {"news": list(map(vars, self.news))})
 
 
 class Browse(ReadRequest):
