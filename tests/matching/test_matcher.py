@@ -244,6 +244,16 @@ def test_both_engines_place_codes_alike(compiled, monkeypatch, size):
         assert all(map(np.array_equal, plain, fast))
 
 
+def test_both_engines_learn_a_stream_alike(compiled, monkeypatch):
+    known = general_stream(PRUNED)
+    resolved = []
+    for choice in (False, True):
+        monkeypatch.setattr(engine, "use_compiled", lambda choice=choice, **work: choice)
+        stream = known.model.stream(known.codes)
+        resolved.append((stream.resolve(general_codes()).pack(), stream.learn().sample.transform.tobytes()))
+    assert resolved[0] == resolved[1]
+
+
 def test_both_engines_bind_a_profile_alike(compiled, monkeypatch):
     stored, learned, bound = general_profiles(PRUNED)[4].to_dict(), general_stream(PRUNED), []
     for choice in (False, True):

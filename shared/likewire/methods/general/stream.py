@@ -178,8 +178,8 @@ class GeneralStream:
 
 
 def _bytes(values: Array) -> Array:
-    small: Array = np.rint(values * np.float32(STRENGTH_SCALE)).astype(np.int8)
-    return small
+    scaled: Array = values * np.float32(STRENGTH_SCALE)
+    return np.rint(scaled, out=scaled).astype(np.int8)
 
 
 def _damaged() -> InputError:

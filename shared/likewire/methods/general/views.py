@@ -149,10 +149,10 @@ class StreamSample:
         self._pulls = np.vstack([pulls, np.zeros(PLACE_DIMENSIONS)]).astype(np.float32)
         rows = self._rows[self.bags.words].clip(max=len(totals) - 1)
         by_others = np.rint(strength * (totals[rows] - places[:, None]) / (self.holders[rows] + 1)[..., None])
-        return axes.T.astype(np.float64), _weighted_sums(self._shares(self.bags), by_others)
+        return np.ascontiguousarray(axes.T, np.float64), _weighted_sums(self._shares(self.bags), by_others)
 
     def _shares(self, bags: PaddedBags) -> Array:
-        shares: Array = bags.stress * self._codec.weights[bags.words]
+        shares: Array = bags.stress * self._codec.weights.take(bags.words)
         return shares
 
     def _summed(self, bags: PaddedBags) -> Array:
@@ -163,21 +163,23 @@ class StreamSample:
         return _weighted_sums(self._shares(bags), self._codec.vectors(bags.words))
 
     def _spread(self, pulls: Array) -> Array:
-        spread: Array = np.rint(pulls @ self._pull_axes).astype(np.float32)
-        return spread
+        spread = np.empty((len(pulls), DIMENSIONS), np.float32)
+        return np.rint(pulls.astype(np.float64) @ self._pull_axes, out=spread)
 
     def rarity_of(self, words: Array) -> Array:
-        rarity: Array = self.rarity[self._rows[words]]
+        rarity: Array = self.rarity.take(self._rows.take(words))
         return rarity
 
     def wording(self, bags: PaddedBags) -> Array:
-        return unit(np.rint(bags.stress * self.rarity_of(bags.words) * np.sqrt(self._codec.weights[bags.words])))
+        return unit(np.rint(bags.stress * self.rarity_of(bags.words) * np.sqrt(self._codec.weights.take(bags.words))))
 
     def uncentred(self, bags: PaddedBags) -> Array:
         if len(bags.words) > _ROWS_AT_ONCE:
             return np.vstack(list(map(self.uncentred, bags.blocks())))
         pulls = _weighted_rows(self._shares(bags), self._pulls, self._rows.take(bags.words))
-        return unit(self._summed(bags) + self._spread(pulls))
+        sums = self._summed(bags)
+        sums += self._spread(pulls)
+        return unit(sums)
 
     def centred(self, uncentred: Array) -> Array:
         """The meaning. A document of hashed words alone may have none."""
@@ -196,7 +198,7 @@ class StreamSample:
         wording = self.wording(bags)
         meaning = self.centred(uncentred)
         if engine.use_compiled():
-            neighbours, products, overlaps = self._compiled_shortlist.of(meaning, self._rows[bags.words], wording)
+            neighbours, products, overlaps = self._compiled_shortlist.of(meaning, self._rows.take(bags.words), wording)
             likeness = _likeness(products, overlaps)
         else:
             likeness = _likeness(meaning @ self._meanings.T, self._overlaps(bags.words, wording))
