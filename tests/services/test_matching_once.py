@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from likewire.matching.matcher import Matcher
 from likewire.messages.batch import Item
 from likewire.messages.cursor import Cursor
 from likewire.messages.matches import MATCH, Matched, pack_matches, shard_of
@@ -218,6 +219,44 @@ async def test_a_page_misses_nothing_when_a_backfill_replaces_its_version_as_it_
         await write(process, ["a"])
         before_next_notifying(monkeypatch, lambda: replace_by_backfill(process, http, id_))
         assert await documents(http, id_) == ["a"]
+
+
+async def test_nor_does_a_page_of_the_inbox(tmp_path, monkeypatch):
+    async with serving(tmp_path) as (process, http, id_):
+        await write(process, ["a"])
+        before_next_notifying(monkeypatch, lambda: replace_by_backfill(process, http, id_))
+        assert [item["document"] for item in (await http.get("/v1/inbox")).json()["items"]] == ["a"]
+
+
+async def test_a_listener_is_told_what_a_page_tells_with_no_second_pass_of_the_matcher(tmp_path, monkeypatch):
+    async with serving(tmp_path) as (process, http, id_):
+        listeners = await listening(process, http, id_)
+        await write(process, ["a", "b"])
+        paged = (await feed(http, id_))["items"]
+        monkeypatch.delattr(Matcher, "rescore")
+        told = [json.loads(b"{" + body) for _, _, body in (await listeners.news()).matches[id_]]
+        assert [live | {"cursor": page["cursor"]} for live, page in zip(told, paged, strict=True)] == paged != []
+
+
+async def test_a_pass_is_done_again_if_an_acknowledged_edit_was_still_on_its_way(tmp_path, monkeypatch):
+    async with serving(tmp_path) as (process, http, id_):
+        await feed(http, id_)
+        matching = selection_of(process).matching
+        table = matching._versions.table
+        watchers = matching._versions.watchers
+        watchers.remove(matching._edited)
+        await change(http, id_, "bread")
+
+        async def arrive():
+            monkeypatch.undo()
+            watchers.append(matching._edited)
+            await asyncio.sleep(0.05)
+            matching._edited("default", id_)
+
+        monkeypatch.setattr(table, "confirm", arrive)
+        await publish_both(process, 0)
+        await eventually(lambda: matching._edited in watchers)
+        assert await documents(http, id_) == ["bread 0"]
 
 
 async def test_a_reader_who_joins_ahead_makes_no_other_of_that_subscription_skip_a_match(tmp_path):

@@ -69,13 +69,16 @@ def one_by_one(members, archived):
     return found
 
 
-async def by_the_column(members, archived):
+async def by_the_column(members, archived, has_verdicts):
     async def bind(number, model):
         return profile_of(members[number], model)
 
     profiles = profile_set(bind, range(len(members)))
+    matches = await profiles.find(archived)
+    if not has_verdicts:
+        matches.verdicts[:] = 0
     found = {}
-    for (partition, position, body), number in zip(*await profiles.notify(await profiles.find(archived)), strict=True):
+    for (partition, position, body), number in zip(*await profiles.notify(matches), strict=True):
         found.setdefault(members[number], []).append((partition, position, json.loads(b"{" + body)))
     return found
 
@@ -91,7 +94,9 @@ MIXED = [(2, 0, TOPICS, 0), (0, 1, TOPICS, 1), (1, 0, TOPICS, 0), (2, 1, TOPICS,
 @example(MEMBERS, MIXED)
 def test_a_pass_tells_each_member_what_the_library_would_in_the_order_of_the_archive(members, batches):
     archived = [batch_of(origin, *batch) for origin, batch in enumerate(batches)]
-    assert asyncio.run(by_the_column(members, archived)) == one_by_one(members, archived)
+    expected = one_by_one(members, archived)
+    for has_verdicts in (True, False):
+        assert asyncio.run(by_the_column(members, archived, has_verdicts)) == expected
 
 
 def test_the_sample_has_awkward_words_added_ones_and_none_at_all():

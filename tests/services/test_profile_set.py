@@ -55,6 +55,22 @@ async def test_no_profile_is_bound_to_the_stream_that_stands_in_for_an_expired_o
         await profile_set(bind, [0]).matchers([replace(boat(), stream="expired")])
 
 
+async def test_a_match_is_scored_anew_if_its_stream_has_gone_since_it_was_found(monkeypatch):
+    async def bind(number, model):
+        return sailing()
+
+    async def under_another_stream(self, space, batches):
+        return [replace(batch) for batch in batches]
+
+    profiles = profile_set(bind, [0])
+    found = await profiles.find([boat()])
+    told, _ = await profiles.notify(found)
+    found.verdicts["score"] += 1
+    assert (await profiles.notify(found))[0] != told
+    monkeypatch.setattr(OneByOneBinder, "under_kept_streams", under_another_stream)
+    assert (await profiles.notify(found))[0] == told
+
+
 async def test_versions_that_keep_coming_hold_no_one_up():
     async def bind(number, model):
         assert len(profiles.members) < 10

@@ -16,10 +16,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from cachetools import RRCache
+from cachetools import FIFOCache, RRCache
 from numpy.typing import NDArray
 
 from likewire.messages.cursor import STRIDE, Positions, latest, reached
+from likewire.messages.packing import column_bytes
 from likewire.messages.records import Staged, Submission
 from likewire_services.cascade_selection.archive_file import (
     CHECKED_COLUMNS,
@@ -51,6 +52,7 @@ _STEP_COST = 20  # reading a batch costs about as much as matching this many doc
 _EXPIRED_AT_ONCE = 200
 _LISTED_AT_ONCE = 500
 _OPEN_BYTES = 128 << 20
+_NEWEST_BYTES = 8 << 20
 _OPEN_BATCH_BYTES = 4096  # beside its columns
 _OPEN_ITEM_BYTES = 40
 _HEADERS = "SELECT at, partition, origin, number, space, size, code_bytes FROM batches"
@@ -95,6 +97,8 @@ class Archive:
         self.watchers: list[Callable[[str], None]] = []  # each is told every space that has new documents
         # Readers who come back meet the same batches, each in the same order. So the one to drop is chosen by chance.
         self._opened: RRCache[tuple[int, int], ArchivedBatch] = RRCache(_OPEN_BYTES, getsizeof=_weight)
+        # By number. Matching and listeners want them next, and so need not read them back.
+        self._newest: FIFOCache[int, ArchivedBatch] = FIFOCache(_NEWEST_BYTES, getsizeof=_weight)
         self.monitor = DamageMonitor(path, DamagedCopy)
         with self.monitor:
             self._database = open_archive_file(path)
@@ -203,13 +207,13 @@ class Archive:
             added[item] &= is_new
         if not states["kind"].any():
             return
-        live = pack_live(states["kind"] == EntryKind.DOCUMENT)
-        kept = submission.model_copy(update={"digests": None}).to_bytes()
-        code_bytes = sum(map(len, submission.column("codes")))
+        is_live = states["kind"] == EntryKind.DOCUMENT
+        kept = submission.model_copy(update={"digests": None}) if submission.digests else submission
+        code_bytes = column_bytes(submission.codes) if submission.codes else 0
         head = partition, staged.origin, staged.at, submission.space, len(states), code_bytes, int(added.sum())
         publisher = _SEVERAL_PUBLISHERS if submission.publishers else submission.publisher
         stamp = staged.stream, submission.model if staged.stream else None, publisher
-        row = live, *with_checksum(*head, *stamp, staged.resolved, kept)
+        row = pack_live(is_live), *with_checksum(*head, *stamp, staged.resolved, kept.to_bytes())
         query = f"INSERT INTO batches (live, {CHECKED_COLUMNS}) VALUES ({', '.join('?' * len(row))})"
         number = self._database.execute(query, row).lastrowid or 0
         self._database.execute("INSERT INTO states VALUES (?, ?)", (number, pack_states(states)))
@@ -217,6 +221,12 @@ class Archive:
         self.size += len(states)
         if submission.codes:
             self.traffic.count(submission.space, staged.at, int(added.sum()), code_bytes)
+            items = np.flatnonzero(is_live)
+            batch = ArchivedBatch(
+                partition, staged.origin, staged.at, kept, staged.resolved or b"", items, staged.stream
+            )
+            if _weight(batch) <= _NEWEST_BYTES:
+                self._newest[number] = batch
 
     def _merge_with_stored(self, arriving: DocumentState, slot: int, at: int) -> tuple[DocumentState, bool]:
         """Merge an item with the entry in that slot. Gives what to store for it, and whether it follows no live one."""
@@ -242,10 +252,14 @@ class Archive:
     def _set_dead(self, number: int, item: int) -> None:
         query = "SELECT space, partition, origin FROM batches WHERE number = ?"
         for space, partition, origin in self._database.execute(query, (number,)).fetchall():
-            self._opened.pop((partition, origin), None)
+            self._close(number, partition, origin)
             self.dead.add(space, partition, [origin * STRIDE + item])
             with self._database.blobopen("batches", "live", number) as live:
                 live[item] = DEAD
+
+    def _close(self, number: int, partition: int, origin: int) -> None:
+        self._newest.pop(number, None)
+        self._opened.pop((partition, origin), None)
 
     # Expiry
 
@@ -256,13 +270,13 @@ class Archive:
     def oldest(self) -> Positions:
         """No document lies before this."""
         first = "SELECT origin FROM batches WHERE partition = ? ORDER BY origin LIMIT 1"
-        return self._firsts(first, [(partition,) for partition in range(len(self.positions))])
+        return tuple(self._first(partition, first) for partition in range(len(self.positions)))
 
-    def _firsts(self, query: str, values: list[tuple[object, ...]]) -> Positions:
-        """The position of the origin that the query finds in each partition, or else that partition's end."""
+    def _first(self, partition: int, query: str, *values: object) -> int:
+        """The position of the origin that the query finds in the partition, or else the partition's end."""
         with self.monitor:
-            found = [self._database.execute(query, each).fetchall() for each in values]
-        return tuple(rows[0][0] * STRIDE if rows else end for rows, end in zip(found, self.positions, strict=True))
+            rows = self._database.execute(query, (partition, *values)).fetchall()
+        return int(rows[0][0]) * STRIDE if rows else self.positions[partition]
 
     def _raise_floor(self, space: str, partition: int, position: int) -> None:
         floor = list(self._floors.get(space, (0,) * len(self.positions)))
@@ -297,7 +311,7 @@ class Archive:
                 self._database.execute("DELETE FROM batches WHERE number = ?", (head.number,))
                 self._database.execute("DELETE FROM states WHERE number = ?", (head.number,))
                 self.size -= head.size
-                self._opened.pop((head.partition, head.origin), None)
+                self._close(head.number, head.partition, head.origin)
         self._index.forget(self._oldest())
         oldest = self.oldest()
         for space in {head.space for head in expired}:
@@ -342,9 +356,13 @@ class Archive:
 
     def first_past(self, space: str, after: Positions) -> Positions:
         """Where the space's next codes lie in each partition, or else that partition's end."""
-        first = "SELECT origin FROM batches INDEXED BY by_space WHERE space = ? AND partition = ? AND origin >= ?"
-        values: list[tuple[object, ...]] = [(space, p, start // STRIDE) for p, start in enumerate(after)]
-        return latest(after, self._firsts(f"{first} AND code_bytes ORDER BY origin LIMIT 1", values))
+        first = "SELECT origin FROM batches INDEXED BY by_space WHERE partition = ? AND space = ? AND origin >= ?"
+        first += " AND code_bytes ORDER BY origin LIMIT 1"
+        found = (
+            self._first(partition, first, space, start // STRIDE) if start < end else self.positions[partition]
+            for partition, (start, end) in enumerate(zip(after, self.end_of(space), strict=True))
+        )
+        return latest(after, tuple(found))
 
     def waiting(self, space: str, after: Positions, most: int = 100_000) -> tuple[int, int | None]:
         """How many of the space's batches lie past those positions, up to `most` in each, and the first one's time."""
@@ -359,6 +377,8 @@ class Archive:
         return sum(count for count, _ in rows), min((at for count, at in rows if count), default=None)
 
     def _open(self, number: int, first: int = 0) -> ArchivedBatch | None:
+        if not first and number in self._newest:
+            return self._newest[number]
         query = f"SELECT live, {CHECKED_COLUMNS} FROM batches WHERE number = ?"
         for live, *columns in self._database.execute(query, (number,)).fetchall():
             partition, origin, at, _, size, *_, stream, _, _, resolved, submission = checked(columns)

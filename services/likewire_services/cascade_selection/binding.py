@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import partial
-from operator import attrgetter
+from operator import attrgetter, is_not
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ from likewire.profile import Profile
 from likewire_services.cascade_selection import passes
 from likewire_services.cascade_selection.batches import ArchivedBatch, Basis
 from likewire_services.cascade_selection.passes import BoundMatcher, Matchers, by_basis, is_brief
+from likewire_services.cascade_selection.verdicts import are_known
 from likewire_services.cascade_selection.versions import Version, Versions
 from likewire_services.runtime.models import ModelRegistry
 from likewire_services.runtime.scheduler import TURN_SECONDS, Scheduler, Share
@@ -182,10 +183,12 @@ class ProfileSet:
 
     async def notify(self, found: passes.Found) -> tuple[list[Match], Array]:
         """A notification for each match, in the same order, and their versions."""
-        found = found._replace(batches=await self._binder.under_kept_streams(self._share[0], found.batches))
-        matchers = await self.matchers(found.batches, np.unique(found.versions).tolist())
-        work = partial(passes.notify, matchers, found)
-        return await self._binder.scheduler.run(self._share, work, is_brief=is_brief(matchers, len(found.places)))
+        batches = await self._binder.under_kept_streams(self._share[0], found.batches)
+        if any(map(is_not, batches, found.batches)):  # the verdicts are those of a stream that is gone
+            found = found._replace(batches=batches, verdicts=np.zeros_like(found.verdicts))
+        matchers = await self.matchers(batches, set(found.versions.tolist()))
+        brief = is_brief(matchers, len(found.places), scores=not are_known(found.verdicts))
+        return await self._binder.scheduler.run(self._share, partial(passes.notify, matchers, found), is_brief=brief)
 
     async def bind_ahead(self) -> None:
         """Bind to a new model or stream before its first code comes, and forget those that no code has."""

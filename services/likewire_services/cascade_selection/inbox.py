@@ -23,6 +23,7 @@ from likewire_services.cascade_selection.dead_documents import MOST_PARTITIONS, 
 from likewire_services.cascade_selection.feed_ranges import FeedRange, FeedRanges
 from likewire_services.cascade_selection.feed_reading import open_matches
 from likewire_services.cascade_selection.profile_sets import ProfileSets
+from likewire_services.cascade_selection.versions import Versions
 from likewire_services.runtime.scheduler import Share, reading
 
 _FILLING_SECONDS = 2
@@ -30,6 +31,10 @@ _PAGE_MATCHES = 10_000  # a page ends with the document that passes this
 _STEP_MATCHES = 256  # each may need a profile bound
 _KEPT_READERS = 64
 _KEPT_PROFILES = 2000  # of one reader
+
+
+class _Replaced(Exception):
+    """A version was deleted before its matches were written. A backfill in its place must judge those documents."""
 
 
 class _Newest:
@@ -67,13 +72,19 @@ def _whole_documents(places: Array, most: int) -> int:
 
 
 class Inbox:
-    def __init__(self, archive: Archive, ranges: FeedRanges, binder: Binder) -> None:
+    def __init__(self, archive: Archive, ranges: FeedRanges, versions: Versions, binder: Binder) -> None:
+        self._versions = versions
         self._archive = archive
         self._ranges = ranges
         self._scheduler = binder.scheduler
         self._profiles = ProfileSets(binder, _KEPT_READERS)
 
     async def page(self, request: ListInbox) -> InboxListed:
+        while True:
+            with suppress(_Replaced):
+                return await self._page(request)
+
+    async def _page(self, request: ListInbox) -> InboxListed:
         share = reading(request.space, request.principal)
         barrier = request.before or request.barrier
         opened, through = await self._ranges.open(share, request.feeds, barrier, request.wait)
@@ -174,6 +185,9 @@ class Inbox:
                 for number in np.unique(found.versions).tolist():
                     profiles.add(versions[number])
                 written, numbers = await profiles.notify(found)
+                unwritten = np.setdiff1d(found.versions, numbers).tolist()
+                if not all(self._versions.table.has(versions[number].key) for number in unwritten):
+                    raise _Replaced
                 for (partition, position, body), number in zip(written, numbers.tolist(), strict=True):
                     documents.setdefault((partition, position), []).append((versions[number].subscription, body))
         passed = len(places) if done == len(matches) else places.tolist().index(matched[done])

@@ -95,8 +95,10 @@ class Index:
             places = run.entries[0].searchsorted(wanted, "right") - 1
             hit = np.flatnonzero(run.entries[0][places] == wanted)
             found[order[hit]] = run.entries[1][places[hit]]
-        recent = self._recent.get
-        return np.maximum(found, np.array([recent(each, 0) for each in hashes.tolist()], np.uint64))
+        listed = hashes.tolist()
+        if self._recent.keys().isdisjoint(listed):
+            return found
+        return np.maximum(found, np.array([self._recent.get(each, 0) for each in listed], np.uint64))
 
     def add(self, hashes: Words, slots: Words) -> None:
         self._recent.update(zip(hashes.tolist(), slots.tolist(), strict=True))
@@ -105,8 +107,8 @@ class Index:
         """Write a run if enough has gathered. Call it only after the archive has committed the slots below `end`."""
         if len(self._recent) < self._gathered:
             return
-        entries = np.array([list(self._recent), list(self._recent.values())], np.uint64)
-        entries = entries[:, np.argsort(entries[0])]
+        entries = np.stack([np.fromiter(each, np.uint64) for each in (self._recent, self._recent.values())])
+        entries = entries.take(np.argsort(entries[0]), 1)
         start = self.covered
         replaced = []
         while self._runs and (size := self._runs[-1].entries.shape[1]) < 1.5 * entries.shape[1]:
@@ -117,8 +119,8 @@ class Index:
             replaced.append(self._runs.pop())
             entries = np.hstack([replaced[-1].entries, entries])
             start = replaced[-1].start
-        entries = entries[:, entries[1] >= self._oldest]
-        self._write(start, end, entries[:, np.argsort(entries[0], kind="stable")])
+        entries = entries.compress(entries[1] >= self._oldest, 1)
+        self._write(start, end, entries.take(np.argsort(entries[0], kind="stable"), 1))
         for run in replaced:
             run.delete()
         self._recent = {}

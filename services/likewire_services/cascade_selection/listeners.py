@@ -14,7 +14,7 @@ import numpy as np
 from likewire.errors import Unavailable
 from likewire.messages.control import Subscription
 from likewire.messages.cursor import STRIDE, Positions, earliest, reached
-from likewire.messages.matches import NO_MATCHES, MatchArray, is_past, shard_of
+from likewire.messages.matches import MatchArray, is_past, shard_of
 from likewire.messages.selection import Join, Match, News
 from likewire.model_file.ragged import Array
 from likewire_services.cascade_selection.archive import Archive
@@ -22,6 +22,7 @@ from likewire_services.cascade_selection.binding import Binder, ProfileSet
 from likewire_services.cascade_selection.feed_reading import open_matches
 from likewire_services.cascade_selection.match_store import MatchStore
 from likewire_services.cascade_selection.passes import Found
+from likewire_services.cascade_selection.verdicts import NONE_SCORED, as_scored
 from likewire_services.cascade_selection.versions import Version, Versions
 from likewire_services.runtime.scheduler import TURN_SECONDS
 from likewire_services.storage.table import Table
@@ -112,7 +113,7 @@ class SpaceListeners:
         if self._numbers is None:
             self._numbers = np.sort(np.fromiter(self._by_number, np.int64, len(self._by_number)))
         if not len(self._numbers) or not len(matches):
-            return NO_MATCHES
+            return NONE_SCORED
         named = matches["version"]
         return matches.compress(self._numbers.take(self._numbers.searchsorted(named), mode="clip") == named)
 
@@ -121,7 +122,7 @@ class SpaceListeners:
         if len(own := self._of_members(matches)):
             if len(own) > _TURN_MATCHES:  # so that each turn has few documents
                 own = own.take(np.argsort(own["position"], kind="stable"))
-            self._queue.append(own)
+            self._queue.append(as_scored(own))
             self._queued += len(own)
             if self._queued > _MOST_QUEUED:
                 self._drop_all()
@@ -152,7 +153,8 @@ class SpaceListeners:
             return False
         shard = shard_of(subscription, self._store.shards)
         if not reached(after, self._store.progress(self._space, shard).done):
-            missed = self._store.index.find([each.number for each in history.versions], after, _MOST_AT_JOINING)
+            numbers = [each.number for each in history.versions]
+            missed = as_scored(self._store.index.find(numbers, after, _MOST_AT_JOINING))
             if len(missed) == _MOST_AT_JOINING:
                 return False
             if subscription in self.members:
@@ -168,14 +170,14 @@ class SpaceListeners:
 
         An earlier reader still waits for them, and would drop them if a later match were told first.
         """
-        queued = np.concatenate([NO_MATCHES, *self._queue])
+        queued = np.concatenate([NONE_SCORED, *self._queue])
         is_own = np.isin(queued["version"], numbers)
         self._queue = deque([queued[~is_own]])
         self._queued = len(self._queue[0])
         return queued[is_own & ~is_past(queued, before)]
 
     def _take(self) -> MatchArray:
-        pieces = [NO_MATCHES]
+        pieces = []
         most = room = int(_TURN_MATCHES * min(max(1, len(self.members) / _TURN_MEMBERS), _MOST_GROWTH))
         while self._queue and room:
             piece = self._queue.popleft()
@@ -184,7 +186,7 @@ class SpaceListeners:
             pieces.append(piece[:room])
             room -= len(pieces[-1])
         self._queued -= most - room
-        return self._of_members(np.concatenate(pieces))
+        return self._of_members(pieces[0] if len(pieces) == 1 else np.concatenate([NONE_SCORED, *pieces]))
 
     async def news(self) -> News:
         async with self._scheduler.turn(self._share):

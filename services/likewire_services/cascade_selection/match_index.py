@@ -87,7 +87,8 @@ class MatchIndex:
         end = self.unwritten + len(matches)
         if end > len(self._gathered):
             self._gathered = np.concatenate([self._gathered[: self.unwritten], np.empty(end, MATCH)])
-        self._gathered[self.unwritten : end] = matches
+        for name in MATCH.names or ():  # they may have more fields
+            self._gathered[name][self.unwritten : end] = matches[name]
         self.unwritten = end
 
     # Reading

@@ -53,6 +53,7 @@ class MatchStore:
         self._trimmed: dict[str, Positions] = {}
         self._unsaved: dict[str, object] = {}
         self._to_drop: dict[int, Positions] = {}
+        self._appending: dict[bytes | None, MatchArray | None] = {}  # by record
         self._writing = asyncio.Lock()
         self._due = Changes()
         self.offset = 0
@@ -86,11 +87,15 @@ class MatchStore:
         floor = self.floor(space, shard_of(subscription, self.shards))
         return latest(floor, self._trimmed.get(subscription, floor))
 
-    async def append(self, record: Matched) -> None:
-        """Return once it has been read back, and has counted or been found void."""
+    async def append(self, record: Matched, scored: MatchArray | None = None) -> None:
+        """Return once it has been read back, and has counted or been found void. `scored` are its matches."""
         data = record.to_bytes()
-        offset = await persistently(lambda: self._log.append(data))
-        await self.changes.until(lambda: self.offset > offset)
+        self._appending[data] = scored
+        try:
+            offset = await persistently(lambda: self._log.append(data))
+            await self.changes.until(lambda: self.offset > offset)
+        finally:
+            self._appending.pop(data, None)
         if record.count > _FEW_MATCHES:  # a full index would hold up every space, so the one that fills it waits
             await self._due.until(lambda: self.index.unwritten < _GATHERED_MATCHES)
 
@@ -115,7 +120,8 @@ class MatchStore:
     async def _take(self, entry: Entry) -> None:
         try:
             record = Matched.from_bytes(entry.value or b"")
-            matches = unpack_matches(record.matches) if record.matches else NO_MATCHES
+            if (matches := self._appending.get(entry.value)) is None:
+                matches = unpack_matches(record.matches) if record.matches else NO_MATCHES
         except InputError as error:  # its shards' next record shows what is missing
             refuse_newer(error, MATCHES.name)
             log.error("unreadable record", log=MATCHES.name, offset=entry.offset, reason=str(error))

@@ -1,6 +1,6 @@
 """Passes of the matcher over archived batches: one finds matches, and one writes found matches as notifications.
 
-Scores and reasons are not stored. They are worked out again from the version, the stream and the code, none of which
+Scores and reasons are not stored. They can be worked out again from the version, the stream and the code, none of which
 changes. Nothing here does I/O, and a space's passes run as turns of the scheduler, one at a time.
 """
 
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewire.matching.matcher import Matcher
+from likewire.matching.matcher import Matcher, Matches
 from likewire.matching.notifications import write_notifications
 from likewire.messages.cursor import STRIDE
 from likewire.messages.matches import MATCH, MatchArray
@@ -23,11 +23,13 @@ from likewire.model_file.ragged import Array
 from likewire.model_file.resolved import Resolved
 from likewire.profile import Profile
 from likewire_services.cascade_selection.batches import ArchivedBatch, Basis, titles_at
+from likewire_services.cascade_selection.verdicts import SCORED, VERDICT, are_known, verdicts_of
 
 _UNBOUND = -1
+_NOTHING = np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, VERDICT)
 # A pass within these takes two or three milliseconds.
-_BRIEF_PAIRS = 50_000
-_BRIEF_ROWS = 64
+_BRIEF_PAIRS = 100_000
+_BRIEF_ROWS = 128
 
 
 class BoundMatcher:
@@ -51,11 +53,10 @@ class BoundMatcher:
 Matchers = Mapping[Basis, BoundMatcher]
 
 
-def is_brief(matchers: Matchers, rows: int) -> bool:
-    """Of a pass over so many documents or matches."""
-    return rows <= _BRIEF_ROWS and all(
-        each.matcher.is_prepared and rows * len(each.matcher) <= _BRIEF_PAIRS for each in matchers.values()
-    )
+def is_brief(matchers: Matchers, rows: int, *, scores: bool = True) -> bool:
+    """Of a pass over so many documents or matches, which `scores` them or has their verdicts."""
+    scoring = [each.matcher for each in matchers.values() if scores]
+    return rows <= _BRIEF_ROWS and all(each.is_prepared and rows * len(each) <= _BRIEF_PAIRS for each in scoring)
 
 
 class Found(NamedTuple):
@@ -64,16 +65,26 @@ class Found(NamedTuple):
     batches: list[ArchivedBatch]
     places: Array  # each one's document, as `number of its batch * STRIDE + item`
     versions: Array
+    verdicts: Array
 
     def take(self, chosen: Array | slice) -> "Found":
-        return Found(self.batches, self.places[chosen], self.versions[chosen])
+        return Found(self.batches, self.places[chosen], self.versions[chosen], self.verdicts[chosen])
 
-    def as_array(self) -> MatchArray:
+    def positions(self) -> tuple[Array, Array]:
+        """Each one's partition, and its position there."""
         numbers, items = np.divmod(self.places, STRIDE)
-        matches = np.empty(len(items), MATCH)
+        partitions = np.array([batch.partition for batch in self.batches], np.int64)[numbers]
+        return partitions, np.array([batch.position(0) for batch in self.batches], np.int64)[numbers] + items
+
+    def as_array(self, kind: np.dtype[np.void] = MATCH) -> MatchArray:
+        matches = np.empty(len(self.places), kind)
         matches["version"] = self.versions
-        matches["partition"] = np.array([batch.partition for batch in self.batches], np.int64)[numbers]
-        matches["position"] = np.array([batch.position(0) for batch in self.batches], np.int64)[numbers] + items
+        matches["partition"], matches["position"] = self.positions()
+        return matches
+
+    def as_scored(self) -> MatchArray:
+        matches = self.as_array(SCORED)
+        matches["verdict"] = self.verdicts
         return matches
 
 
@@ -87,16 +98,17 @@ def by_basis(batches: list[ArchivedBatch]) -> dict[Basis, list[int]]:
 
 def find(matchers: Matchers, batches: list[ArchivedBatch]) -> Found:
     """In the order of the batches."""
-    places = [np.zeros(0, np.int64)]
-    versions = [np.zeros(0, np.int64)]
+    pieces = []
     for basis, numbers in by_basis(batches).items():
         bound = matchers[basis]
         own = [batches[number] for number in numbers]
         matches = bound.matcher.select(Resolved.join([batch.resolved() for batch in own]), partial(titles_at, own))
-        places.append(np.concatenate([number * STRIDE + batches[number].items for number in numbers])[matches.rows])
-        versions.append(bound.versions[matches.columns])
-    found = Found(batches, np.concatenate(places), np.concatenate(versions))
-    return found.take(np.argsort(found.places, kind="stable")) if len(matchers) > 1 else found
+        places = np.concatenate([number * STRIDE + batches[number].items for number in numbers])[matches.rows]
+        pieces.append((places, bound.versions[matches.columns], verdicts_of(matches)))
+    if len(pieces) == 1:
+        return Found(batches, *pieces[0])
+    found = Found(batches, *map(np.concatenate, zip(_NOTHING, *pieces, strict=True)))
+    return found.take(np.argsort(found.places, kind="stable"))
 
 
 @contextmanager
@@ -109,12 +121,12 @@ def _gc_disabled() -> Iterator[None]:
         gc.enable()
 
 
-def _bodies(bound: BoundMatcher, batches: list[ArchivedBatch], places: Array, columns: Array) -> list[bytes]:
+def _bodies(matcher: Matcher, found: Found, columns: Array) -> list[bytes]:
+    batches, places, _, verdicts = found
     documents, rows = np.unique(places, return_inverse=True)
     numbers, items = np.divmod(documents, STRIDE)
-    starts = np.flatnonzero(np.diff(numbers, prepend=-1))
-    edges = pairwise([*starts.tolist(), len(items)])
-    runs = [(batches[number], slice(*span)) for number, span in zip(numbers[starts].tolist(), edges, strict=True)]
+    edges = pairwise(numbers.searchsorted(np.arange(len(batches) + 1)).tolist())
+    runs = [(batch, slice(start, end)) for batch, (start, end) in zip(batches, edges, strict=True) if start < end]
     resolved = Resolved.join([batch.resolved(items[span]) for batch, span in runs])
 
     def describe(_: list[int], topics: list[bytes]) -> list[bytes]:
@@ -122,7 +134,11 @@ def _bodies(bound: BoundMatcher, batches: list[ArchivedBatch], places: Array, co
         listed = items.tolist()
         return [each for batch, span in runs for each in batch.descriptions.of(listed[span], topics[span])]
 
-    return list(write_notifications(bound.matcher, resolved, bound.matcher.rescore(resolved, rows, columns), describe))
+    if are_known(verdicts):
+        matches = Matches(rows, columns, verdicts["interest"], verdicts["level"], verdicts["score"])
+    else:
+        matches = matcher.rescore(resolved, rows, columns)
+    return list(write_notifications(matcher, resolved, matches, describe))
 
 
 @_gc_disabled()
@@ -138,8 +154,8 @@ def notify(matchers: Matchers, found: Found) -> tuple[list[Match], Array]:
         has_basis[numbers] = True
         chosen = np.flatnonzero(has_basis[found.places // STRIDE] & (columns != _UNBOUND))
         if len(chosen):
-            bodies[chosen] = np.array(_bodies(bound, found.batches, found.places[chosen], columns[chosen]), object)
+            bodies[chosen] = np.array(_bodies(bound.matcher, found.take(chosen), columns[chosen]), object)
             is_written[chosen] = True
-    written = found.take(is_written).as_array()
-    columns_ = written["partition"].tolist(), written["position"].tolist(), bodies[is_written].tolist()
-    return list(zip(*columns_, strict=True)), written["version"]
+    written = found.take(is_written)
+    fields = (field.tolist() for field in (*written.positions(), bodies[is_written]))
+    return list(zip(*fields, strict=True)), written.versions

@@ -61,7 +61,7 @@ class ArchiveSelector:
         self._feeds = FeedReading(archive, store, versions, binder)
         ranges = FeedRanges(archive, store, subscriptions, versions, binder)
         self._unread = UnreadCounts(ranges, archive.dead)
-        self._inbox = Inbox(archive, ranges, binder)
+        self._inbox = Inbox(archive, ranges, versions, binder)
 
     async def _wait_until_loaded(self, seconds: float) -> None:
         if not await self.changes.until(lambda: self.loaded, min(seconds, 2)):

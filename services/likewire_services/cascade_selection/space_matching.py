@@ -1,7 +1,8 @@
 """Matches one space's documents against the subscriptions of this replica's shards. No space waits for another.
 
 A step notes how far the archive has come, and then reads the `versions` log to its end. So it knows every version that
-was acknowledged before any of its documents was published. The next step begins once its record has been read back.
+was acknowledged before any of its documents was published. Unless edits are coming, it matches while it reads, and
+begins again if it finds one. The next step begins once its record has been read back.
 """
 
 import asyncio
@@ -29,6 +30,8 @@ _MOST_PAIRS = 1 << 25
 _STEP_MATCHES = 1 << 17
 _REFRESHED_IN_A_TURN = 100
 _NEVER = np.iinfo(np.int64).max
+
+_Outcome = tuple[Matched, MatchArray]  # a record, and its matches with their verdicts
 
 
 def _cut(scan: ScanResult, after: Positions, number: int, item: int) -> ScanResult:
@@ -86,7 +89,8 @@ class SpaceMatching:
         shards = self._shards.ready
         horizon = self._archive.positions
         due = [shard for shard in sorted(shards) if self._must_record or self._store.is_behind(self.space, shard)]
-        if due:
+        awaits_edits = bool(due and self._edited)
+        if awaits_edits:
             await self._versions.table.confirm()
         await self._refresh()
         if not due:
@@ -94,14 +98,27 @@ class SpaceMatching:
         for group in self._together(due):
             if len(self._together(group)) > 1:  # another owner has moved one of them on, and the rest must not follow
                 break
-            record = await self._match(group, horizon)
-            if assignment != self._shards.assignment:  # some of the subscriptions may have been let go
+            outcome = await (self._match if awaits_edits else self._match_unless_edited)(group, horizon)
+            if outcome is None or assignment != self._shards.assignment:  # some subscriptions may have been let go
                 break
-            await self._store.append(record)
+            await self._store.append(*outcome)
         else:
             self._must_record = False
         self._settle()
         self.wake()
+
+    async def _match_unless_edited(self, shards: list[int], horizon: Positions) -> _Outcome | None:
+        async def is_edited() -> bool:
+            await persistently(self._versions.table.confirm)
+            return bool(self._edited)
+
+        asking = asyncio.create_task(is_edited())
+        try:
+            await asyncio.sleep(0)  # so that its request leaves before the pass begins
+            outcome = await self._match(shards, horizon)
+            return None if await asking else outcome
+        finally:
+            asking.cancel()
 
     def _together(self, shards: list[int]) -> list[list[int]]:
         """Those with the same documents ahead of them share a pass. They differ only after a rebalance."""
@@ -180,29 +197,30 @@ class SpaceMatching:
 
     # Matching
 
-    async def _match(self, shards: list[int], horizon: Positions) -> Matched:
+    async def _match(self, shards: list[int], horizon: Positions) -> _Outcome:
         dones = [self._store.progress(self.space, shard).done for shard in shards]
         after = latest(*dones, earliest(self._begins or horizon, horizon))
         most = max(1, min(_STEP_DOCUMENTS, self._pairs // (len(self.profiles.members) or 1)))
         first = self._archive.first_past(self.space, latest(*dones))
         scan = _first_documents(self._archive.scan(after, horizon, self.space, most, MOST_STREAMS), after, most)
+        matches = NO_MATCHES
         packed = None
         if scan.batches:
             scan = scan._replace(batches=await self._binder.under_kept_streams(self.space, scan.batches))
             matchers = await self.profiles.matchers(scan.batches)
             work = partial(self._pass, matchers, scan, after, shards)
             brief = is_brief(matchers, sum(len(batch.items) for batch in scan.batches))
-            scan, packed = await self._binder.scheduler.run(self._share, work, is_brief=brief)
+            scan, matches, packed = await self._binder.scheduler.run(self._share, work, is_brief=brief)
         spans: list[Span] = [
             (partition, done, min(first[partition], through), through)
             for partition, (done, through) in enumerate(zip(earliest(*dones), scan.positions, strict=True))
             if through > done or (self._must_record and through)
         ]
-        return Matched(space=self.space, shards=shards, spans=spans, matches=packed)
+        return Matched(space=self.space, shards=shards, spans=spans, matches=packed), matches
 
     def _pass(
         self, matchers: Matchers, scan: ScanResult, after: Positions, shards: list[int]
-    ) -> tuple[ScanResult, bytes | None]:
+    ) -> tuple[ScanResult, MatchArray, bytes | None]:
         began = self._binder.scheduler.clock()
         found = find(matchers, scan.batches)
         if len(found.places) > _STEP_MATCHES:
@@ -212,8 +230,8 @@ class SpaceMatching:
             self._pairs = max(_LEAST_PAIRS, self._pairs // 4)
         elif scan.more and len(found.places) < _STEP_MATCHES // 2:
             self._pairs = min(_MOST_PAIRS, 2 * self._pairs)
-        matches = by_version(self._in_force(found.as_array(), shards)) if len(found.places) else NO_MATCHES
+        matches = by_version(self._in_force(found.as_scored(), shards)) if len(found.places) else NO_MATCHES
         packed = pack_matches(matches) if len(matches) else None
         metrics.MATCHES.inc(len(matches))
         metrics.MATCHING_SECONDS.inc(self._binder.scheduler.clock() - began)
-        return scan, packed
+        return scan, matches, packed
