@@ -202,10 +202,11 @@ async def streams(tenant: Tenant) -> AsyncIterator[None]:
 @_load("10,000 event streams of ten principals match everything, and a batch of 10 comes each second")
 async def crowd(tenant: Tenant) -> AsyncIterator[None]:
     _, codes = await tenant.matching(0)
+    profiles = _profiles(1) * scaled(1000, tenant.scale)
     for number in range(10):
         member = await tenant.api.call("POST", "/v1/tokens", json={"principal": f"p{number}", "roles": ["subscriber"]})
         async with load.api(tenant.url, member["token"]) as client:
-            subscriptions = await client.subscribe(_profiles(1) * scaled(1000, tenant.scale))
+            subscriptions = await client.subscribe(profiles)
         await tenant.streams.open(tenant.url, subscriptions, token=member["token"])
     yield
     while True:

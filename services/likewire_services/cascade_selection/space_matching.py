@@ -101,7 +101,9 @@ class SpaceMatching:
             outcome = await (self._match if awaits_edits else self._match_unless_edited)(group, horizon)
             if outcome is None or assignment != self._shards.assignment:  # some subscriptions may have been let go
                 break
-            await self._store.append(*outcome)
+            record, matches = outcome
+            metrics.MATCHES.inc(len(matches))
+            await self._store.append(record, matches)
         else:
             self._must_record = False
         self._settle()
@@ -232,6 +234,5 @@ class SpaceMatching:
             self._pairs = min(_MOST_PAIRS, 2 * self._pairs)
         matches = by_version(self._in_force(found.as_scored(), shards)) if len(found.places) else NO_MATCHES
         packed = pack_matches(matches) if len(matches) else None
-        metrics.MATCHES.inc(len(matches))
         metrics.MATCHING_SECONDS.inc(self._binder.scheduler.clock() - began)
         return scan, matches, packed
