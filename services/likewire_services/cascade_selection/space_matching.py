@@ -96,8 +96,6 @@ class SpaceMatching:
         if not due:
             return
         for group in self._together(due):
-            if len(self._together(group)) > 1:  # another owner has moved one of them on, and the rest must not follow
-                break
             outcome = await (self._match if awaits_edits else self._match_unless_edited)(group, horizon)
             if outcome is None or assignment != self._shards.assignment:  # some subscriptions may have been let go
                 break
@@ -199,7 +197,9 @@ class SpaceMatching:
 
     # Matching
 
-    async def _match(self, shards: list[int], horizon: Positions) -> _Outcome:
+    async def _match(self, shards: list[int], horizon: Positions) -> _Outcome | None:
+        if len(self._together(shards)) > 1:  # another owner has moved one of them on, and the rest must not follow
+            return None
         dones = [self._store.progress(self.space, shard).done for shard in shards]
         after = latest(*dones, earliest(self._begins or horizon, horizon))
         most = max(1, min(_STEP_DOCUMENTS, self._pairs // (len(self.profiles.members) or 1)))
