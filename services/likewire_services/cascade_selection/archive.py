@@ -391,7 +391,7 @@ class Archive:
             return self._open(number)
 
     def open_at(self, partition: int, origin: int) -> ArchivedBatch | None:
-        """The batch that a match names, if it is kept. It stays open for the next reader, so do not change it."""
+        """The batch that a match names, if it is kept. It stays open for the next reader."""
         if (batch := self._opened.get((partition, origin))) is None:
             with self.monitor:
                 number = self._one("SELECT number FROM batches WHERE partition = ? AND origin = ?", partition, origin)

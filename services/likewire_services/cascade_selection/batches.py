@@ -26,7 +26,7 @@ class Basis(NamedTuple):
     stream: str | None = None
 
 
-@dataclass
+@dataclass(frozen=True)  # the archive hands the same one to many
 class ArchivedBatch:
     partition: int
     origin: int

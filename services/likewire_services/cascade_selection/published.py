@@ -1,5 +1,7 @@
 """A publisher's own live documents, from the archive."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,9 +23,9 @@ def list_published(archive: Archive, request: ListPublished) -> Published:
         items = _own_items(batch, request.publisher)
         items = items[items < min(request.before - batch.position(0), STRIDE)]
         if len(items) and room:
-            batch.items = items[-room:]
-            batches += batch.published(room)
-            last = batch.position(int(batch.items[0]))
+            newest = items[-room:]
+            batches += replace(batch, items=newest).published(room)
+            last = batch.position(int(newest[0]))
         if len(items) > room:
             return Published(batches=batches, next=last)
         room -= len(items)
@@ -36,8 +38,8 @@ def _named(archive: Archive, request: ListPublished, documents: list[tuple[str, 
 
     def narrowed(batch: ArchivedBatch) -> ArchivedBatch:
         held = list(zip(batch.submission.column("sources"), batch.submission.column("ids"), strict=True))
-        batch.items = np.array([item for item in _own_items(batch, request.publisher) if held[item] in wanted], np.intp)
-        return batch
+        items = [item for item in _own_items(batch, request.publisher) if held[item] in wanted]
+        return replace(batch, items=np.array(items, np.intp))
 
     own = (narrowed(each) for each in archive.holding(keys) if each.submission.space == request.space)
     return Published(batches=[published for batch in own for published in batch.published(STRIDE)])
