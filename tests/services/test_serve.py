@@ -169,12 +169,16 @@ def test_a_running_server_rebuilds_a_damaged_archive_unaided(tmp_path, sailing, 
         subscription = server.subscribe(sailing)
         server.publish({"a": boat})
         expected = server.feed(subscription)
+        until(lambda: '"event": "ready"' in server.log.read_text())
+        server.stop()  # or the batch would be among the newest, which are read from memory
+        server.start()
+        until(lambda: server.log.read_text().count('"event": "ready"') == 2)
         [archive] = server.data.glob("archive/*/archive.sqlite")
         with closing(sqlite3.connect(archive, isolation_level=None)) as database:
             database.execute("UPDATE batches SET resolved = zeroblob(9)")
         with suppress(httpx.TransportError):
             assert server.http.get("/v1/codes").status_code == 503
-        until(lambda: server.log.read_text().count('"event": "ready"') == 2)
+        until(lambda: server.log.read_text().count('"event": "ready"') == 3)
         assert server.feed(subscription) == expected
         assert "Traceback" not in server.log.read_text()
 
