@@ -16,7 +16,7 @@ from likewire_services.cascade_selection.dead_documents import MOST_PARTITIONS
 from likewire_services.cascade_selection.match_store import MatchStore
 from likewire_services.cascade_selection.passes import Found
 from likewire_services.cascade_selection.profile_sets import ProfileSets
-from likewire_services.cascade_selection.verdicts import as_scored
+from likewire_services.cascade_selection.verdicts import verdicts_in
 from likewire_services.cascade_selection.versions import History, Version, Versions
 from likewire_services.runtime.scheduler import TURN_SECONDS, Scheduler, Share, reading
 
@@ -55,7 +55,7 @@ def open_matches(archive: Archive, scheduler: Scheduler, matches: MatchArray) ->
             numbers[place] = len(batches)
             batches.append(batch)
             streams.add(batch.stream)
-    verdicts = as_scored(matches)["verdict"]
+    verdicts = verdicts_in(matches)
     found = Found(batches, numbers[key_of] * STRIDE + items, matches["version"], verdicts).take(slice(taken))
     is_live = found.places >= 0
     if thinned := [number for number, batch in enumerate(batches) if not batch.is_whole]:

@@ -23,6 +23,11 @@ def are_known(verdicts: Array) -> bool:
     return bool(verdicts["level"].all())
 
 
+def verdicts_in(matches: MatchArray) -> Array:
+    """Unknown ones, if the matches come from a log or the index."""
+    return matches["verdict"] if matches.dtype == SCORED else np.zeros(len(matches), VERDICT)
+
+
 def as_scored(matches: MatchArray) -> MatchArray:
     """With their verdicts, or with unknown ones."""
     if matches.dtype == SCORED:

@@ -11,7 +11,7 @@ from bisect import bisect_left
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import NamedTuple
 
 from cachetools import LRUCache
@@ -74,7 +74,7 @@ def _grouped(requests: list[_Request]) -> list[list[_Request]]:
 def _sound(group: list[_Request]) -> list[_Request]:
     """Refuses the others. Checking a hundred codes takes about as long as checking one."""
     model = group[0].model
-    faults = model.faults(list(chain(*(each.submission.column("codes") for each in group)))) if model else {}
+    faults = model.faults([code for each in group for code in each.submission.column("codes")]) if model else {}
     if not faults:
         return group
     first = 0

@@ -101,7 +101,7 @@ class StreamSample:
         self._index_words()
         self.maturity = float(np.sqrt(np.clip((self.real - _SMALL) / (_LARGE - _SMALL), 0, 1)))
 
-        sums = np.vstack([self._summed(block) for block in bags.blocks()])
+        sums = np.vstack([self._summed(self._shares(block), block.words) for block in bags.blocks()])
         overlaps = self._overlaps(bags.words, self._wording)
         plain = unit(unit(sums) - exact.mean(unit(sums)))
         graph = _graph(_likeness(plain @ plain.T, overlaps))
@@ -155,12 +155,12 @@ class StreamSample:
         shares: Array = bags.stress * self._codec.weights.take(bags.words)
         return shares
 
-    def _summed(self, bags: PaddedBags) -> Array:
+    def _summed(self, shares: Array, words: Array) -> Array:
         if engine.use_compiled():  # it is not worth loading for views alone
             from likewire.matching.compiled import algebra
 
-            return algebra.weighted_nibbles(self._shares(bags), self._codec.packed_vectors, bags.words)
-        return _weighted_sums(self._shares(bags), self._codec.vectors(bags.words))
+            return algebra.weighted_nibbles(shares, self._codec.packed_vectors, words)
+        return _weighted_sums(shares, self._codec.vectors(words))
 
     def _spread(self, pulls: Array) -> Array:
         spread = np.empty((len(pulls), DIMENSIONS), np.float32)
@@ -176,8 +176,9 @@ class StreamSample:
     def uncentred(self, bags: PaddedBags) -> Array:
         if len(bags.words) > _ROWS_AT_ONCE:
             return np.vstack(list(map(self.uncentred, bags.blocks())))
-        pulls = _weighted_rows(self._shares(bags), self._pulls, self._rows.take(bags.words))
-        sums = self._summed(bags)
+        shares = self._shares(bags)
+        pulls = _weighted_rows(shares, self._pulls, self._rows.take(bags.words))
+        sums = self._summed(shares, bags.words)
         sums += self._spread(pulls)
         return unit(sums)
 
