@@ -12,6 +12,7 @@ import pytest
 import redis
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
+from likewire.messages.matches import shard_of
 from likewire.webfeeds.opml import Outline, write_opml
 from likewire_services.runtime.settings import SERVICES
 from likewire_services.storage import log
@@ -21,7 +22,7 @@ from likewire_services.storage.kafka.logs import open_kafka
 from support import general, toy
 from support.backends import admin, read
 from support.servers import Caller
-from support.traffic import patiently, publishers, steady
+from support.traffic import PARTITIONS, patiently, publishers, steady
 from support.waits import eventually, until
 from support.web_feeds import rss, serving, story
 
@@ -116,10 +117,16 @@ def test_with_kafka_down_the_gateway_refuses_quickly_and_all_recovers_unaided(se
 def test_redis_away(server, space, fault, seed):
     """Redis is read only for a model that a replica has not met, so each fault comes with a new one."""
     model = toy.model(first=seed)
-    misses = ("gateway-1", "likewire_cache_lookups_total")
+
+    def lookups(replica, **labels):
+        return server.metric(replica, "likewire_cache_lookups_total", **labels)
+
     with steady(space) as traffic:
+        earlier = lookups("cascade-selection-1")
         space.push(model)
-        before = server.metric(*misses, result="miss")
+        # It loads a pushed model unasked. After a flush, that would fill Redis again before the gateway looks.
+        until(lambda: lookups("cascade-selection-1") > earlier)
+        before = lookups("gateway-1", result="miss")
         if fault == "flushed":
             password = server.settings.redis_password.get_secret_value()
             with redis.Redis.from_url(server.settings.redis, password=password) as client:
@@ -130,7 +137,7 @@ def test_redis_away(server, space, fault, seed):
         with server.frozen("redis") if fault == "frozen" else nullcontext():
             traffic.model = model
             traffic.flows()
-        assert server.metric(*misses, result="miss") - before == len(model.parts)
+        assert lookups("gateway-1", result="miss") - before == len(model.parts)
 
 
 def test_a_selection_replicas_disk_wiped(server, space):
@@ -219,6 +226,17 @@ def test_a_cold_start_after_compaction(server, space, sailing):
         assert [model["state"] for model in space.call("GET", "/v1/models", 200)["items"]] == ["active", "live"]
 
 
+def follow_in_every_shard(space, site):
+    """Twelve feeds, or more if need be: their ids hash the site's port, so twelve may all fall to one collector."""
+    name = space.call("GET", "/v1/whoami", 200)["space"]
+    feeds = []
+    while len({shard_of(f"{name}/{feed['id']}", PARTITIONS) for feed in feeds}) < PARTITIONS:
+        numbers = range(len(feeds), len(feeds) + 12)
+        opml = write_opml(Outline(f"{site.url}/{number}", f"Feed {number}") for number in numbers)
+        feeds += space.call("POST", "/v1/webfeeds", 201, json={"opml": opml})["items"]
+    return feeds
+
+
 def test_collectors_share_the_feeds_and_each_story_alerts_once_through_a_kill(server, space, sailing):
     candidates = toy.texts("sport/sailing", 80, first=2000)
     texts = [text for text in candidates if sailing.matches([toy.model().encode(f"Race\n\n{text}")])[0]]
@@ -232,22 +250,21 @@ def test_collectors_share_the_feeds_and_each_story_alerts_once_through_a_kill(se
         def alerted(count):
             until(lambda: len(space.feed(subscription)) >= count)
             looks = len(site.requests)
-            until(lambda: len(site.requests) > looks + 24)
+            until(lambda: len(site.requests) > looks + 2 * len(feeds))
             assert sorted(alert["title"] for alert in space.feed(subscription)) == [f"Race {n}" for n in range(count)]
 
         offer(())
-        opml = write_opml(Outline(f"{site.url}/{number}", f"Feed {number}") for number in range(12))
-        feeds = space.call("POST", "/v1/webfeeds", 201, json={"opml": opml})["items"]
+        feeds = follow_in_every_shard(space, site)
 
         def shares():
             return [server.metric(f"collector-{number}", "likewire_webfeeds") for number in (1, 2)]
 
-        until(lambda: sum(shares()) == 12 and all(shares()))
+        until(lambda: sum(shares()) == len(feeds) and all(shares()))
         offer(range(3))
         alerted(3)
         offer(range(6))
         server.kill("collector-1")
-        until(lambda: server.metric("collector-2", "likewire_webfeeds") == 12)
+        until(lambda: server.metric("collector-2", "likewire_webfeeds") == len(feeds))
         alerted(6)
         for feed in feeds:
             space.call("DELETE", f"/v1/webfeeds/{feed['id']}", 204)
