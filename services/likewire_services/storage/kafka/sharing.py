@@ -1,13 +1,13 @@
 """Sharing out keys: a consumer group assigns a log's partitions, which are never read, and each key hashes to one."""
 
 import asyncio
-import zlib
 from collections.abc import AsyncGenerator, Callable
 from typing import Any
 
 import structlog
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 
+from likewire.messages.matches import shard_of
 from likewire_services.storage.kafka.aiokafka_private import leave
 from likewire_services.storage.kafka.brokers import FAULTS
 
@@ -43,7 +43,7 @@ async def _stay_a_member(options: dict[str, Any], topic: str, assignments: async
 
 
 def _owner(assignment: set[int], partitions: int) -> Callable[[str], bool]:
-    return lambda key: zlib.crc32(key.encode()) % partitions in assignment
+    return lambda key: shard_of(key, partitions) in assignment
 
 
 async def share(options: dict[str, Any], topic: str, partitions: int) -> AsyncGenerator[Callable[[str], bool], None]:
