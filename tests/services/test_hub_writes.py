@@ -8,7 +8,9 @@ import pytest
 
 from likewire.messages.packing import pack_column
 from likewire_services.http.access import FIRST
+from likewire_services.notifier import hub, hubs
 from likewire_services.notifier.reader import DirectWriter
+from support import toy
 from support.in_process import gateway_of, serving, write
 from support.waits import eventually
 
@@ -110,15 +112,15 @@ async def test_the_hub_never_waits_for_a_real_socket_that_is_full(tmp_path):
         listening(process, id_) as brisk,
         http.stream("GET", f"/v1/subscriptions/{id_}/events"),  # and never read
     ):
-        hub = process.public.state.notifier.feeds.hub
-        await eventually(lambda: len(hub._synced) == 2)
+        shared = process.public.state.notifier.feeds.hubs.shared
+        await eventually(lambda: len(shared._synced) == 2)
         sent = 0
-        while len(hub._synced) == 2:
+        while len(shared._synced) == 2:
             assert sent < 30_000
             await write(process, [str(sent + number) for number in range(300)], urls=pack_column([b"u" * 2000] * 300))
             sent += 300
             await eventually(lambda sent=sent: len(brisk.heard) == sent)
-        assert hub.holds(brisk.reader)
+        assert shared.holds(brisk.reader)
 
 
 async def test_a_write_that_fails_ends_its_own_stream_only(tmp_path):
@@ -172,7 +174,44 @@ async def test_a_deleted_subscription_gets_none_of_the_matches_that_come_with_it
     async with quietly_serving(tmp_path) as (process, _, id_):
         amend_news(monkeypatch, process, {"gone": [id_]})
         async with listening(process, id_) as listener:
-            await eventually(lambda: process.public.state.notifier.feeds.hub._synced)
+            await eventually(lambda: process.public.state.notifier.feeds.hubs.shared._synced)
             await write(process, ["a"])
             await listener.task
             assert listener.heard == []
+
+
+async def test_a_space_with_many_streams_keeps_its_long_writing_out_of_the_shared_hub(tmp_path, monkeypatch):
+    monkeypatch.setattr(hubs, "_MOST_SHARING", 1)
+    async with (
+        quietly_serving(tmp_path) as (process, _, id_),
+        listening(process, id_) as sharing,
+        listening(process, id_) as crowd,
+    ):
+        crowd.writable.clear()
+        crowd.reader.writer = DirectWriter(crowd.write, lambda: True)  # so its hub is at work until the test ends that
+        await write(process, ["a"])
+        await eventually(lambda: crowd.under_way)
+        await write(process, ["b"])
+        await eventually(lambda: sharing.heard == ["a", "b"])
+        crowd.writable.set()
+        await eventually(lambda: crowd.heard == ["a", "b"])
+
+
+async def test_a_reader_that_wakes_while_others_are_written_to_passes_no_match(tmp_path, monkeypatch):
+    monkeypatch.setattr(hub, "_SUBSCRIPTIONS_AT_ONCE", 1)
+    async with quietly_serving(tmp_path) as (process, http, id_):
+        profile = toy.model().profile(toy.texts("sport/sailing", 5), strictness="many")
+        other = (await http.post("/v1/subscriptions", json={"profile": profile.to_dict()})).json()["id"]
+        async with listening(process, id_) as first, listening(process, other) as second:
+            await eventually(lambda: len(process.public.state.notifier.feeds.hubs.shared._synced) == 2)
+
+            async def write_and_wake(page):
+                second.reader.wake()  # as a heartbeat does
+                await first.write(page)
+
+            first.reader.writer = DirectWriter(write_and_wake, first.is_writable)
+            await write(process, ["a"])
+            await eventually(lambda: first.heard)
+            await write(process, ["b"])
+            await eventually(lambda: "b" in second.heard)
+            assert first.heard == second.heard == ["a", "b"]

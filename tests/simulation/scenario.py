@@ -18,7 +18,7 @@ from likewire.matching.engine import warm_up
 from likewire_services.app import wiring
 from likewire_services.cascade_selection import feed_reading, listeners, match_index, match_store, space_matching
 from likewire_services.cascade_selection import service as selection_service
-from likewire_services.notifier import feeds, hub
+from likewire_services.notifier import feeds, hub, hubs
 from likewire_services.notifier.pushing import outlets
 from likewire_services.runtime import stamping
 from likewire_services.runtime.scheduler import Scheduler
@@ -55,6 +55,8 @@ _SMALL_BOUNDS = [
     (listeners, "_MOST_QUEUED", 6),
     (listeners, "_MOST_AT_JOINING", 3),
     (hub, "_MOST_WAITING", 2),
+    (hub, "_SUBSCRIPTIONS_AT_ONCE", 1),
+    (hubs, "_MOST_SHARING", 2),
     (feeds, "_CATCH_UP_PAGE", 3),
 ]
 

@@ -1,4 +1,4 @@
-"""`listen`: each notifier keeps one group of subscriptions on one replica, and one call open for their news."""
+"""`listen`: each notifier's hub keeps one group of subscriptions on one replica, and one call open for their news."""
 
 import asyncio
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""The subscriptions that one notifier's readers listen to. Their new matches are written as notifications in bulk.
+"""The subscriptions that one hub's readers listen to. Their new matches are written as notifications in bulk.
 
 Each space's news is made by itself, so a space with much to tell, or with profiles to bind, keeps no other waiting.
 Whoever cannot be served from memory is told that it is behind, and reads its feed by the page.

@@ -5,6 +5,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import AsyncGenerator
+from functools import partial
 
 from likewire import limits
 from likewire.errors import Unavailable
@@ -15,6 +16,7 @@ from likewire.messages.selection import Browse, Select, Selected, Selection
 from likewire_services.http.access import Access
 from likewire_services.http.problems import not_found
 from likewire_services.notifier.hub import Hub
+from likewire_services.notifier.hubs import Hubs
 from likewire_services.notifier.reader import Delivery, DirectWriter, Page, SubscriptionReader
 from likewire_services.runtime import metrics
 from likewire_services.runtime.settings import Settings
@@ -39,7 +41,7 @@ class Feeds:
         self._submissions = submissions
         self._settings = settings
         self._access = access
-        self.hub = Hub(selection, may_write=self._access.is_fresh)
+        self.hubs = Hubs(partial(Hub, selection, may_write=self._access.is_fresh))
         self._streaming: defaultdict[str, set[SubscriptionReader]] = defaultdict(set)  # by token
         self._access.tokens.watchers.append(self._token_changed)
 
@@ -120,26 +122,28 @@ class Feeds:
         readers = self._streaming[token.id if token else ""]
         readers.add(reader)
         metrics.OPEN_STREAMS.inc()
+        hub = self.hubs.assign(reader.space)
         try:
             reader.ended |= self.stopping.is_set() or not (token is None or self._access.is_valid(token))
             while not reader.ended:
-                if self.hub.holds(reader):
+                if hub.holds(reader):
                     await reader.sleep(writer)
-                    page = self.hub.take(reader)
+                    page = hub.take(reader)
                     reader.quiet_beats = 0
                 else:
-                    page = await self._catch_up(reader, ends)
+                    page = await self._catch_up(reader, ends, hub)
                 # A replica that cannot learn of revocations holds back, rather than deliver to a revoked token.
                 while token and page.deliveries and not (reader.ended or self._access.is_fresh()):
                     await asyncio.sleep(_RETRY_SECONDS)
                 if not reader.ended:
                     yield page
         finally:
-            self.hub.leave(reader)
+            hub.leave(reader)
+            self.hubs.release(reader.space)
             readers.remove(reader)
             metrics.OPEN_STREAMS.dec()
 
-    async def _catch_up(self, reader: SubscriptionReader, ends: Positions) -> Page:
+    async def _catch_up(self, reader: SubscriptionReader, ends: Positions, hub: Hub) -> Page:
         deadline = time.monotonic() + self._settings.heartbeat_seconds
         while not reader.ended:
             try:
@@ -148,7 +152,7 @@ class Feeds:
                 await asyncio.sleep(_RETRY_SECONDS)
             else:
                 if not selected.more:
-                    self.hub.join(reader)  # before the page is sent, since a slow socket must not hold the hub back
+                    hub.join(reader)  # before the page is sent, since a slow socket must not hold the hub back
                     if page.deliveries:
                         reader.wake()  # a heartbeat tells the reader that it is up to date
                 if page.deliveries or page.gap or not selected.more:

@@ -1,4 +1,4 @@
-"""The readers who are up to date. One open `listen` call serves them all.
+"""Readers who are up to date. One open `listen` call serves all those of a hub.
 
 A reader joins with a ticket and its place. From the news that names its ticket on, it is told all that follows that
 place, and drops what it has had. So there is no seam between catching up and listening. A reader that falls behind is
@@ -17,7 +17,7 @@ from itertools import count
 from likewire.errors import Unavailable
 from likewire.messages.cursor import Positions, latest
 from likewire.messages.matches import shard_of
-from likewire.messages.selection import Listen, News, Selection
+from likewire.messages.selection import Listen, Match, News, Selection
 from likewire_services.notifier.reader import Page, SubscriptionReader
 from likewire_services.runtime import metrics
 from likewire_services.storage.waiting import Changes, now_ms
@@ -26,6 +26,7 @@ _TURN_SECONDS = 2
 _BRISK_TURN_SECONDS = 0.1  # after a match: a reader whose last page just missed it waits for the next call to join
 _MOST_WAITING = 256  # a reader with this many untaken gets no more
 _RETRY_SECONDS = 0.25
+_SUBSCRIPTIONS_AT_ONCE = 16  # a publish takes dozens of the event loop's turns, and each waits for this many writes
 
 
 class Hub:
@@ -131,26 +132,31 @@ class Hub:
                 self._synced[joined] = shard_of(joined.subscription, len(joined.positions))
 
     async def _dispatch(self, news: News) -> None:
-        """It never suspends, so no reader joins, leaves or wakes meanwhile."""
+        """Readers may leave or wake between subscriptions, so `through` holds only once all have their matches."""
         self._change_members(news)
-        if news.through is None:
-            self._through.pop(news.space, None)
-        else:
-            self._through[news.space] = news.through
+        self._through.pop(news.space, None)
         if news.oldest is not None:
             metrics.LATENCY.observe(max(0, now_ms() - news.oldest) / 1000)
-        for subscription, matches in news.matches.items():
+        for number, (subscription, matches) in enumerate(news.matches.items(), 1):
             for reader in self._listeners(subscription):
-                if (writer := reader.writer) and self._may_write() and writer.is_writable():
-                    reader.quiet_beats = 0
-                    page = reader.take(matches, self._told(reader), None)
-                    try:
-                        await writer.write(page)
-                    except Exception as error:
-                        reader.fail(error)
-                    continue
-                if len(reader.waiting) >= _MOST_WAITING:
-                    self.leave(reader)
-                else:
-                    reader.waiting += matches
-                reader.wake()
+                await self._offer(reader, matches, news.through)
+            if number % _SUBSCRIPTIONS_AT_ONCE == 0:
+                await asyncio.sleep(0)
+        if news.through is not None:
+            self._through[news.space] = news.through
+
+    async def _offer(self, reader: SubscriptionReader, matches: list[Match], through: list[Positions] | None) -> None:
+        """It never suspends."""
+        if (writer := reader.writer) and self._may_write() and writer.is_writable():
+            reader.quiet_beats = 0
+            page = reader.take(matches, through[self._synced[reader]] if through else reader.positions, None)
+            try:
+                await writer.write(page)
+            except Exception as error:
+                reader.fail(error)
+            return
+        if len(reader.waiting) >= _MOST_WAITING:
+            self.leave(reader)
+        else:
+            reader.waiting += matches
+        reader.wake()

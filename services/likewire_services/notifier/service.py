@@ -40,7 +40,7 @@ class Notifier(Service):
         self.dispatcher = Dispatcher(settings, logs, access, subscriptions, checkpoints, self.feeds)
 
     def tasks(self) -> list[Task]:
-        return [self.feeds.hub.run, self.feeds.send_heartbeats, self.feeds.end_streams_at_stop, self.dispatcher.run]
+        return [self.feeds.hubs.run, self.feeds.send_heartbeats, self.feeds.end_streams_at_stop, self.dispatcher.run]
 
 
 def notifier_of(connection: HTTPConnection) -> Notifier:

@@ -1,0 +1,42 @@
+"""Which hub serves a stream.
+
+A hub asks for more news only when it has written all that it has, so a space with many streams would hold up the others
+in it. Such a space gets a hub of its own. One for every space would keep as many calls open.
+"""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+
+from likewire_services.notifier.hub import Hub
+
+_MOST_SHARING = 100  # of one space's streams
+
+
+class Hubs:
+    def __init__(self, new_hub: Callable[[], Hub]) -> None:
+        self._new_hub = new_hub
+        self._unstarted: asyncio.Queue[Hub] = asyncio.Queue()
+        self._streams: Counter[str] = Counter()  # by space
+        self._own: dict[str, Hub] = {}  # by space. One with no readers makes no calls
+        self.shared = self._start()
+
+    def _start(self) -> Hub:
+        hub = self._new_hub()
+        self._unstarted.put_nowait(hub)
+        return hub
+
+    def assign(self, space: str) -> Hub:
+        """The hub for one more stream of this space."""
+        self._streams[space] += 1
+        if self._streams[space] > _MOST_SHARING and space not in self._own:
+            self._own[space] = self._start()
+        return self._own.get(space, self.shared)
+
+    def release(self, space: str) -> None:
+        self._streams[space] -= 1
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            while True:
+                tasks.create_task((await self._unstarted.get()).run())
