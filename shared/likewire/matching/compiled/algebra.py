@@ -5,7 +5,7 @@
 import numpy as np
 
 from likewire.matching.compiled import lanes
-from likewire.matching.compiled.compiling import exact_sum, kernel, step
+from likewire.matching.compiled.compiling import kernel, step
 from likewire.matching.compiled.lanes import CACHE_LINE, LANES, MANY, aligned_rows
 from likewire.model_file.ragged import Array
 
@@ -53,17 +53,9 @@ def weighted_nibbles(shares: Array, table: Array, rows: Array) -> Array:
     return sums
 
 
-def unit_rows(rows: Array, grid: float) -> Array:
-    """As `likewire.methods.general.exact.unit` has them, of float32 rows."""
-    scaled = np.empty(rows.shape, np.float32)
-    scale_rows(np.ascontiguousarray(rows), grid, scaled)
-    return scaled
-
-
 def compile_kernels() -> None:
     nothing = np.zeros((0, 2), np.float32)
     GridMatrix(np.zeros((2, 1)), 1).times(nothing)
-    unit_rows(nothing, 1.0)
     weighted_rows(nothing, nothing, nothing)
     weighted_nibbles(nothing, nothing.astype(np.uint8), nothing)
 
@@ -97,24 +89,6 @@ def multiply(rows, panels, grid, factors, products):
             first = row * len(panels) + panel
             lanes.multiply_pairs(panels[panel], factors, _EACH_ROW[row:], products, first, len(panels))
     return count
-
-
-@kernel
-def scale_rows(rows, grid, scaled):
-    for row in range(len(rows)):
-        source = rows[row]
-        target = scaled[row]
-        scale = np.float32(grid / max(np.sqrt(_squares(source)), 1e-9))
-        for column in range(np.uint64(len(source))):
-            target[column] = np.rint(source[column] * scale) * np.float32(1 / grid)
-
-
-@exact_sum
-def _squares(values):
-    total = 0.0
-    for at in range(np.uint64(len(values))):
-        total += np.float64(values[at]) * np.float64(values[at])
-    return total
 
 
 @kernel

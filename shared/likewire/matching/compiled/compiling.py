@@ -30,8 +30,3 @@ def kernel(function: Any) -> Any:
 def step(function: Any) -> Any:
     """A part of a kernel, which Python cannot call."""
     return njit(function, **_STEP_OPTIONS)
-
-
-def exact_sum(function: Any) -> Any:
-    """A step whose sums are exact, and may so be added in any order."""
-    return njit(function, fastmath={"reassoc", "contract"}, **_STEP_OPTIONS)

@@ -7,7 +7,6 @@ operations are correctly rounded everywhere, and need no care.
 
 import numpy as np
 
-from likewire.matching import engine
 from likewire.model_file.ragged import Array
 
 GRID = 2.0**11
@@ -30,10 +29,6 @@ def lengths(rows: Array) -> Array:
 
 def unit(rows: Array) -> Array:
     """Of length 1, or 0, in float32 on the grid."""
-    if engine.use_compiled() and rows.ndim == 2 and rows.dtype == np.float32:
-        from likewire.matching.compiled import algebra
-
-        return algebra.unit_rows(rows, GRID)
     scales = (GRID / np.maximum(lengths(rows), 1e-9)).astype(np.float32)
     scaled = rows.astype(np.float32, copy=False) * scales[..., None]
     np.rint(scaled, out=scaled)
