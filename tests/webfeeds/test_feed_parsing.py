@@ -46,6 +46,11 @@ def test_json_feed():
     assert (second.guid, second.shown_title, second.link) == ("2", "Neap tide", "http://h.test/2.mp3")
 
 
+def test_colour_codes_in_a_json_feed_are_dropped():
+    coloured = json.dumps(JSON_FEED).replace("Spring", r"\u001b[1;31mSpring\u001b[0m")
+    assert parse_feed(coloured.encode(), URL) == parse_feed(json.dumps(JSON_FEED).encode(), URL)
+
+
 @pytest.mark.parametrize("stray", ["\udca0", "\udcff\udcfe", "\0", "\x0b", "&", "&nbsp;", "&#0;", "&#xD800;", "<br>"])
 def test_a_fault_in_one_entry_spoils_no_other(stray):
     found = entries(rss(tagged(title="Łódź – Москва"), tagged(title="Tide", description=f"low {stray} water")))

@@ -16,6 +16,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from likewire import limits
 from likewire.errors import InputError
+from likewire.text.decoding import without_controls
 from likewire.text.formats.markup import html_text
 from likewire.webfeeds.addresses import public_link, redacted, secrets_of
 from likewire.webfeeds.decoding import as_xml, decode_feed
@@ -155,7 +156,7 @@ def _json_item(item: dict[str, Any]) -> _Item:
 
 def _string(fields: object, name: str) -> str:
     value = fields.get(name) if isinstance(fields, dict) else None
-    return as_xml(str(value)).strip() if isinstance(value, str | int | float) else ""
+    return as_xml(without_controls(str(value))).strip() if isinstance(value, str | int | float) else ""
 
 
 def _named_feed(html: str, url: str) -> str:
