@@ -13,7 +13,6 @@ from likewire.messages.packing import unpack
 from likewire_services.app import wiring
 from likewire_services.http import peers
 from likewire_services.runtime.models import WantedParts
-from likewire_services.storage.cache import MemoryCache
 from simulation.memory_logs import Link, MemoryLogs
 from simulation.virtual_time import OWNER
 
@@ -24,6 +23,17 @@ NOTIFIER = "notifier"
 STAGES = ("topic-identification", "document-extension")
 
 _SOCKET = SimpleNamespace(write_paused=False, resume_reading=lambda: None)
+
+
+class MemoryCache:
+    def __init__(self):
+        self._values = {}
+
+    async def get(self, keys):
+        return [self._values.get(key) for key in keys]
+
+    async def put(self, values):
+        self._values.update(values)
 
 
 class _Builder(wiring._Builder):

@@ -71,7 +71,7 @@ from likewire_services.runtime.submissions import SubmissionLog
 from likewire_services.runtime.versions import VersionWriter
 from likewire_services.runtime.webfeeds import WebFeeds
 from likewire_services.storage import log, lost_logs
-from likewire_services.storage.cache import Cache, MemoryCache
+from likewire_services.storage.cache import Cache, NoCache
 from likewire_services.storage.sqlite import log_file
 from likewire_services.storage.sqlite.logs import open_sqlite
 from likewire_services.storage.table import Table
@@ -322,7 +322,7 @@ class _Builder:
 
 @asynccontextmanager
 async def embedded(settings: Settings, partitions: int = 1) -> AsyncIterator[Process]:
-    """All seven services, the logs in SQLite and the cache in memory."""
+    """All seven services, the logs in SQLite."""
     path = settings.data / log_file.LOG_FILE
     if log_file.is_absent(path):
         lost_logs.refuse_new_logs(settings.data, f"{path} is missing or empty")
@@ -330,7 +330,7 @@ async def embedded(settings: Settings, partitions: int = 1) -> AsyncIterator[Pro
     convert = partial(encrypt_record, settings.secrets_key)
     async with open_sqlite(settings.data, settings.retention_seconds, partitions, convert) as logs:
         lost_logs.bind_to_logs(settings.data, logs.identity, str(path))
-        builder = _Builder(settings, logs, MemoryCache())
+        builder = _Builder(settings, logs, NoCache())
         builder.tasks.append(logs.monitor.run)
         yield builder.process(SERVICES, builder.replicas.record)
 

@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-from cachetools import FIFOCache
-
 
 class Cache(Protocol):
     async def get(self, keys: Sequence[str]) -> list[bytes | None]:
@@ -14,14 +12,11 @@ class Cache(Protocol):
         """Never raises, and returns within a second or two."""
 
 
-class MemoryCache:
-    def __init__(self) -> None:
-        self._values: FIFOCache[str, bytes] = FIFOCache(64 << 20, len)
+class NoCache:
+    """For services in one process, which share the keyword repository's own models."""
 
     async def get(self, keys: Sequence[str]) -> list[bytes | None]:
-        return [self._values.get(key) for key in keys]
+        return [None] * len(keys)
 
     async def put(self, values: Mapping[str, bytes]) -> None:
-        for key, value in values.items():
-            if len(value) <= self._values.maxsize:
-                self._values[key] = value
+        pass
