@@ -5,7 +5,6 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import AsyncGenerator
-from functools import partial
 
 from likewire import limits
 from likewire.errors import Unavailable
@@ -41,7 +40,7 @@ class Feeds:
         self._submissions = submissions
         self._settings = settings
         self._access = access
-        self.hubs = Hubs(partial(Hub, selection, may_write=self._access.is_fresh))
+        self.hubs = Hubs(selection, may_write=self._access.is_fresh)
         self._streaming: defaultdict[str, set[SubscriptionReader]] = defaultdict(set)  # by token
         self._access.tokens.watchers.append(self._token_changed)
 

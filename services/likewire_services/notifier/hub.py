@@ -30,9 +30,10 @@ _SUBSCRIPTIONS_AT_ONCE = 16  # a publish takes dozens of the event loop's turns,
 
 
 class Hub:
-    def __init__(self, selection: Selection, may_write: Callable[[], bool]) -> None:
+    def __init__(self, selection: Selection, may_write: Callable[[], bool], must_yield: Callable[[], bool]) -> None:
         self._selection = selection
         self._may_write = may_write
+        self._must_yield = must_yield
         self._arrivals = Changes()
         self._readers: dict[str, set[SubscriptionReader]] = {}  # by subscription
         self._new_readers: set[SubscriptionReader] = set()
@@ -140,7 +141,7 @@ class Hub:
         for number, (subscription, matches) in enumerate(news.matches.items(), 1):
             for reader in self._listeners(subscription):
                 await self._offer(reader, matches, news.through)
-            if number % _SUBSCRIPTIONS_AT_ONCE == 0:
+            if number % _SUBSCRIPTIONS_AT_ONCE == 0 and self._must_yield():
                 await asyncio.sleep(0)
         if news.through is not None:
             self._through[news.space] = news.through

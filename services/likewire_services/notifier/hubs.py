@@ -8,23 +8,29 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable
 
+from likewire.messages.selection import Selection
 from likewire_services.notifier.hub import Hub
 
 _MOST_SHARING = 100  # of one space's streams
 
 
 class Hubs:
-    def __init__(self, new_hub: Callable[[], Hub]) -> None:
-        self._new_hub = new_hub
+    def __init__(self, selection: Selection, may_write: Callable[[], bool]) -> None:
+        self._selection = selection
+        self._may_write = may_write
         self._unstarted: asyncio.Queue[Hub] = asyncio.Queue()
         self._streams: Counter[str] = Counter()  # by space
         self._own: dict[str, Hub] = {}  # by space. One with no readers makes no calls
         self.shared = self._start()
 
     def _start(self) -> Hub:
-        hub = self._new_hub()
+        hub = Hub(self._selection, self._may_write, must_yield=self._serves_several_spaces)
         self._unstarted.put_nowait(hub)
         return hub
+
+    def _serves_several_spaces(self) -> bool:
+        """A space that is alone need not yield between writes, which under `serve` costs a fifth of fan-out."""
+        return len(self._streams) > 1
 
     def assign(self, space: str) -> Hub:
         """The hub for one more stream of this space."""
@@ -35,6 +41,8 @@ class Hubs:
 
     def release(self, space: str) -> None:
         self._streams[space] -= 1
+        if not self._streams[space]:
+            del self._streams[space]
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
