@@ -199,12 +199,14 @@ async def test_a_space_with_many_streams_keeps_its_long_writing_out_of_the_share
 
 async def test_a_reader_that_wakes_while_others_are_written_to_passes_no_match(tmp_path, monkeypatch):
     monkeypatch.setattr(hub, "_SUBSCRIPTIONS_AT_ONCE", 1)
+    monkeypatch.setattr(hubs, "_MOST_SHARING", 0)
     async with quietly_serving(tmp_path) as (process, http, id_):
+        own = process.public.state.notifier.feeds.hubs.assign("default")
         process.public.state.notifier.feeds.hubs.assign("another space")
         profile = toy.model().profile(toy.texts("sport/sailing", 5), strictness="many")
         other = (await http.post("/v1/subscriptions", json={"profile": profile.to_dict()})).json()["id"]
         async with listening(process, id_) as first, listening(process, other) as second:
-            await eventually(lambda: len(process.public.state.notifier.feeds.hubs.shared._synced) == 2)
+            await eventually(lambda: len(own._synced) == 2)
 
             async def write_and_wake(page):
                 second.reader.wake()  # as a heartbeat does

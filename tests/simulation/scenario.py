@@ -56,7 +56,7 @@ _SMALL_BOUNDS = [
     (listeners, "_MOST_AT_JOINING", 3),
     (hub, "_MOST_WAITING", 2),
     (hub, "_SUBSCRIPTIONS_AT_ONCE", 1),
-    (hubs, "_MOST_SHARING", 2),
+    (hubs, "_MOST_SHARING", 1),
     (feeds, "_CATCH_UP_PAGE", 3),
 ]
 

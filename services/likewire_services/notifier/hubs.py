@@ -11,7 +11,7 @@ from collections.abc import Callable
 from likewire.messages.selection import Selection
 from likewire_services.notifier.hub import Hub
 
-_MOST_SHARING = 100  # of one space's streams
+_MOST_SHARING = 1000  # of one space's streams. With a few hundred, a hub of its own delays other spaces more
 
 
 class Hubs:
@@ -21,10 +21,10 @@ class Hubs:
         self._unstarted: asyncio.Queue[Hub] = asyncio.Queue()
         self._streams: Counter[str] = Counter()  # by space
         self._own: dict[str, Hub] = {}  # by space. One with no readers makes no calls
-        self.shared = self._start()
+        self.shared = self._start(must_yield=lambda: False)
 
-    def _start(self) -> Hub:
-        hub = Hub(self._selection, self._may_write, must_yield=self._serves_several_spaces)
+    def _start(self, must_yield: Callable[[], bool]) -> Hub:
+        hub = Hub(self._selection, self._may_write, must_yield)
         self._unstarted.put_nowait(hub)
         return hub
 
@@ -36,7 +36,7 @@ class Hubs:
         """The hub for one more stream of this space."""
         self._streams[space] += 1
         if self._streams[space] > _MOST_SHARING and space not in self._own:
-            self._own[space] = self._start()
+            self._own[space] = self._start(must_yield=self._serves_several_spaces)
         return self._own.get(space, self.shared)
 
     def release(self, space: str) -> None:
