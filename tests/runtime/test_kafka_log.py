@@ -3,12 +3,14 @@
 import asyncio
 import os
 import signal
+import socket
 import threading
 from contextlib import AsyncExitStack, aclosing
 from types import SimpleNamespace
 
 import msgpack
 import pytest
+import uvloop
 from aiokafka import AIOKafkaProducer
 from aiokafka.admin import NewPartitions
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
@@ -22,7 +24,7 @@ from likewire.errors import InputError, Unavailable
 from likewire.messages.control import DeadLetter
 from likewire_services.runtime.dead_letters import DeadLetters
 from likewire_services.storage.kafka import erasing, log_settings, writing
-from likewire_services.storage.kafka.brokers import Brokers
+from likewire_services.storage.kafka.brokers import END, Brokers
 from likewire_services.storage.kafka.connection import connection_options
 from likewire_services.storage.kafka.logs import open_kafka
 from likewire_services.storage.log import CODES, DEAD_LETTERS, EXTENDED, RECORD_BYTES, SUBMISSIONS, TOKENS
@@ -327,6 +329,22 @@ async def test_writes_past_the_cap_are_refused_at_once(broker, monkeypatch):
         results = await asyncio.gather(*writes, return_exceptions=True)
         assert [type(result) for result in results] == [int] * 3 + [Unavailable] * 2
         assert await logs[TOKENS].append(b"x", key=b"k") == 3
+
+
+def test_calls_that_meet_a_connection_as_it_breaks_try_again_under_the_servers_event_loop(broker):
+    async def ask_in_every_turn_of_the_loop():
+        async with open_kafka(broker.settings()) as logs:
+            await logs[TOKENS].ends()
+            for connection in logs._brokers._client._conns.values():
+                with connection._writer.get_extra_info("socket").dup() as own:
+                    own.shutdown(socket.SHUT_WR)  # the next write fails, as it does to a killed broker
+            calls = []
+            for _ in range(10):
+                calls.append(asyncio.create_task(logs._brokers.offsets(logs[TOKENS].topic, 1, END)))
+                await asyncio.sleep(0)
+            return await asyncio.gather(*calls, return_exceptions=True)
+
+    assert uvloop.run(ask_in_every_turn_of_the_loop()) == [[0]] * 10
 
 
 async def test_calls_fail_in_an_outage_and_followers_and_stages_ride_it_out(broker):

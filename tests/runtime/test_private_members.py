@@ -7,6 +7,7 @@ from pathlib import Path
 import faust
 import pytest
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka.conn import AIOKafkaConnection
 from aiokafka.consumer.fetcher import Fetcher
 from aiokafka.consumer.group_coordinator import GroupCoordinator
 from faust.transport.drivers import aiokafka as driver
@@ -48,6 +49,7 @@ def test_each_override_still_overrides_something_of_the_same_shape(ours):
         (driver.AIOKafkaConsumerThread, ["async def _fetch_records("]),
         (Fetcher, ["self._prefetch_backoff = ", "self._prefetch_backoff)"]),
         (Fetcher, ["self._fetch_max_wait_ms,", "self._fetch_min_bytes,"]),
+        (AIOKafkaConnection, ["def send(self, request, expect_response=True)", "if self._writer is None:"]),
         (GroupCoordinator, ["def check_errors(self)"]),
     ],
 )

@@ -1,12 +1,25 @@
 """All that we do with aiokafka's private members. tests/runtime/test_private_members.py fails when they change."""
 
 import asyncio
+from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka.conn import AIOKafkaConnection, CloseReason
 
 POLL_SECONDS = 1
 _LEAVE_SECONDS = 2
 _PREFETCH_SECONDS = 10
+_send = AIOKafkaConnection.send
+
+
+def _send_unless_broken(connection: AIOKafkaConnection, request: Any, expect_response: bool = True) -> Any:
+    """aiokafka notices a break some turns of the loop late. Until then, uvloop meets a write with RuntimeError."""
+    if connection._writer is not None and connection._writer.is_closing():
+        connection.close(reason=CloseReason.CONNECTION_BROKEN)
+    return _send(connection, request, expect_response)
+
+
+AIOKafkaConnection.send = _send_unless_broken  # its clients make their connections themselves
 
 
 def lengthen_prefetch(consumer: AIOKafkaConsumer) -> None:
