@@ -82,8 +82,10 @@ def test_a_switch_by_link_signs_the_last_person_out(visitor, space, ada):
 def test_a_dead_link_or_the_same_persons_new_token_loses_nothing(visitor, space, ada):
     visitor.sign_in("unknown")
     expect(visitor.page.get_by_text("The server does not know that token.")).to_be_visible()
-    with visitor.page.expect_response("**/v1/subscriptions?*"):
-        visitor.sign_in(new_token(space, "ada")["token"])
+    signed_in_by_link = visitor.page.get_by_text("You are signed in until this tab closes.")
+    expect(signed_in_by_link).to_have_count(0)
+    visitor.sign_in(new_token(space, "ada")["token"])
+    expect(signed_in_by_link).to_be_visible()
     space.call("DELETE", f"/v1/tokens/{ada['id']}", 204)
     visitor.page.reload()
     visitor.go("Change")

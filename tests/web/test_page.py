@@ -328,11 +328,13 @@ def test_a_link_does_not_change_the_account_unasked(visit, space):
     visitor = visit(space.url).sign_in(space.new_token("ada", ["subscriber"]))
     questions = []
     visitor.page.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.dismiss()))
-    with visitor.page.expect_response("**/whoami"):
-        visitor.page.goto(f"{space.url}/#token={space.new_token('eve', ['subscriber'])}")
-    assert len(questions) == 1
+    eve = space.new_token("eve", ["subscriber"])
+    visitor.page.goto(f"{space.url}/#token={eve}")
+    visitor.until(lambda: questions)
     visitor.page.reload()
     expect(visitor.page.get_by_role("banner")).to_contain_text("ada")
+    assert len(questions) == 1
+    assert not any(eve in str(request.headers) for request in visitor.requests)
 
 
 def test_a_refused_file_is_named_with_what_to_do_and_the_rest_are_taken(visit, space):
