@@ -139,7 +139,7 @@ def test_a_corrupted_export_is_read_or_refused_and_never_crashes(read, name, sha
 
 
 def test_colour_codes_and_padding_are_no_part_of_a_row(read):
-    [row] = read("a.jsonl", rb'{"title": "\u001b[32mTides\u001b[0m\u0000", "body": "\u001b[1mhigh water\u0000"}')
+    [row] = read("a.jsonl", rb'{"title": "\u001b[32mTides\u001b[0m\u0000", "body": "\u001b[1mhigh\u0000water\u0000"}')
     assert (row.title, row.text) == ("Tides", "Tides\n\nhigh water")
 
 

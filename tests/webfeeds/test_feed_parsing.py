@@ -51,6 +51,12 @@ def test_colour_codes_in_a_json_feed_are_dropped():
     assert parse_feed(coloured.encode(), URL) == parse_feed(json.dumps(JSON_FEED).encode(), URL)
 
 
+def test_a_nul_in_a_json_feed_parts_words():
+    feed = json.dumps(JSON_FEED)
+    with_nul, with_space = (feed.replace("Spring", f"Spring{gap}tide").encode() for gap in (r"\u0000", " "))
+    assert parse_feed(with_nul, URL) == parse_feed(with_space, URL)
+
+
 @pytest.mark.parametrize("stray", ["\udca0", "\udcff\udcfe", "\0", "\x0b", "&", "&nbsp;", "&#0;", "&#xD800;", "<br>"])
 def test_a_fault_in_one_entry_spoils_no_other(stray):
     found = entries(rss(tagged(title="Łódź – Москва"), tagged(title="Tide", description=f"low {stray} water")))

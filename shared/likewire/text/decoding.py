@@ -9,7 +9,7 @@ from likewire.errors import InputError
 # No one saves a file in these, but plain ASCII can look like them.
 _MAIL_ENCODINGS = ("utf-7", "hz")
 _COLOUR_CODE = re.compile(rb"\x1b\[[\d;]*[mK]")  # in what was saved from a terminal
-_CONTROLS = re.compile(rf"{_COLOUR_CODE.pattern.decode()}|\x00")
+_COLOUR_CODE_IN_TEXT = re.compile(_COLOUR_CODE.pattern.decode())
 
 
 def decode(data: bytes) -> str:
@@ -29,7 +29,7 @@ def without_colours(data: bytes) -> bytes:
 
 def without_controls(text: str) -> str:
     """Without colour codes, which JSON holds as escapes, or the NULs that pad a field of fixed width."""
-    return _CONTROLS.sub("", text)
+    return _COLOUR_CODE_IN_TEXT.sub("", text).strip("\0").replace("\0", " ")
 
 
 def with_unix_lines(text: str) -> str:
