@@ -81,6 +81,31 @@ def test_an_opml_file_and_five_pdfs_give_alerts_on_a_phone_and_the_feeds_can_be_
     assert [each.title for each in read_opml(exported)] == ["Earth", "Sport"]
 
 
+def test_the_preview_shows_a_feed_that_was_read_before_it_was_listed_and_what_came_just_after(
+    visit, server, starter, site
+):
+    space = server.new_space(starter)
+    visitor = visit(space.url).sign_in(space.token)
+    page = visitor.page
+    visitor.choose({f"{number}.txt": text for number, text in enumerate(VOLCANOES)})
+    expect(page.get_by_text("there is nothing to preview")).to_be_visible()
+    other = space.as_("bo", "subscriber")
+    watched = other.subscribe(starter.profile(VOLCANOES))
+    visitor.fill({"Address of a web feed": f"{site.url}/earth"})
+    listings = []
+    page.route("**/v1/webfeeds", lambda one: listings.append(one) if one.request.method == "GET" else one.continue_())
+    visitor.button("Follow").click()
+    visitor.await_state("Added 1 web feed.")
+    until(lambda: space.call("GET", "/v1/webfeeds", 200)["items"][0]["state"] != "waiting")
+    matches = page.get_by_role("list", name="Recent matches").get_by_role("heading")
+    for count in (1, 2):
+        until(lambda count=count: len(other.documents(watched)) == count)
+        visitor.until(lambda: listings)
+        listings.pop().continue_()
+        expect(matches).to_have_count(count)
+        space.publish({"late": VOLCANOES[0]})
+
+
 @pytest.mark.everywhere
 def test_a_target_is_set_tested_timed_and_seen_to_fail_and_an_atom_address_is_made_and_ended(visit, user):
     subscription = user.subscribe(user.model.profile(VOLCANOES), name="Lava")

@@ -2,7 +2,7 @@
 
 import { check, h } from "./dom.js";
 import { followForm } from "./following.js";
-import { every } from "./waiting.js";
+import { every, takingTurns } from "./waiting.js";
 import { fetchWebFeeds } from "./webfeeds.js";
 
 const LOOKING_SECONDS = 2;
@@ -14,14 +14,16 @@ export class Sources {
   backfill = check("Include what is already published", this.#box);
   #form;
   #waiting = 0;
+  #justRead = false;
+  #inTurn = takingTurns();
 
-  /** `changed()` is called when new feeds have been read. */
+  /** `changed()` is called when new feeds have been read, and once more, since their entries are archived later. */
   constructor(session, signal, changed) {
     Object.assign(this, { session, signal, changed });
     this.#box.addEventListener("change", () => (this.since = this.#box.checked ? "earliest" : "now"));
     if (session.may("publisher")) this.#offerFeeds();
     this.#load();
-    every(LOOKING_SECONDS, signal, () => this.#waiting && this.#load());
+    every(LOOKING_SECONDS, signal, () => (this.#waiting || this.#justRead) && this.#load());
   }
 
   /** Follows an address that is typed. Throws if it cannot. */
@@ -30,7 +32,7 @@ export class Sources {
   }
 
   #offerFeeds() {
-    this.#form = followForm(this.session, () => this.#load());
+    this.#form = followForm(this.session, () => this.#load({ added: true }));
     this.element = h(
       "section.card.stack",
       { hidden: true },
@@ -44,13 +46,20 @@ export class Sources {
     };
   }
 
-  async #load() {
+  #load({ added = false } = {}) {
+    return this.#inTurn(() => this.#list(added));
+  }
+
+  /** Feeds that were just `added` may have been read already, and never be seen waiting. */
+  async #list(added) {
     const feeds = await fetchWebFeeds(this.session, this.signal).catch(() => null); // a server that is away has a notice
     if (!feeds) return;
     if (!this.since) this.#box.checked = feeds.length > 0;
     if (this.element && !feeds.length) this.element.hidden = false;
     const waited = this.#waiting;
     this.#waiting = feeds.filter(({ state }) => state === "waiting").length;
-    if (this.#waiting < waited) this.changed();
+    const read = added || this.#waiting < waited;
+    if (read || this.#justRead) this.changed();
+    this.#justRead = read;
   }
 }
