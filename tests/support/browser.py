@@ -87,6 +87,7 @@ class Visitor:
 
     def mark(self, title, label, pressed=True):
         button = self.notifications.filter(has_text=title).get_by_role("button", name=label)
+        expect(button).to_have_attribute("aria-pressed", str(not pressed).lower())
         button.click()
         expect(button).to_have_attribute("aria-pressed", str(pressed).lower())
 

@@ -24,7 +24,9 @@ def test_each_text_gets_its_languages_model_and_a_reader_the_languages_wanted(vi
     assert not any("/eld/" in each.url for each in visitor.requests)
     for language in ("de", "es"):
         space.push(languages.model(language))
-    page.get_by_role("group", name="Alerts in").get_by_label("English").uncheck()
+    wanted = page.get_by_role("group", name="Alerts in")
+    expect(wanted.get_by_role("checkbox")).to_have_count(3)
+    wanted.get_by_label("English").uncheck()
     visitor.choose({f"{seed}.txt": languages.text("volcano", "de", seed) for seed in (100, 101)})
     expect(visitor.examples).to_contain_text(["English", "German", "German"])
     visitor.assert_fits()

@@ -13,6 +13,8 @@ def test_a_link_to_publish_only_is_made_once_listed_kept_and_taken_back(visit, s
     operator = visit(space.url).sign_in(space.token)
     page = operator.page
     operator.go("Operate")
+    for above in ("Documents, last hour", "bytes a code"):  # these would move the button between the two clicks
+        expect(page.get_by_text(above)).to_be_visible()
     page.get_by_label("Their name").fill("O'Brien")
     page.get_by_label("They may subscribe").uncheck()
     page.get_by_label("They may publish").check()

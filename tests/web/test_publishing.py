@@ -26,8 +26,13 @@ def rows(visitor):
     return visitor.page.get_by_role("list", name="Published", exact=True).get_by_role("listitem")
 
 
+def ready(visitor):
+    return visitor.page.get_by_role("list", name="Ready to publish").get_by_role("heading")
+
+
 def send(visitor, texts):
     visitor.choose({f"{text.split()[1]}.txt": text for text in texts})
+    expect(ready(visitor)).to_have_count(len(texts))
     visitor.button(f"Publish {len(texts)}" if len(texts) > 1 else "Publish").click()
     expect(visitor.button("Publish")).to_be_disabled()
 
@@ -56,6 +61,7 @@ def test_the_list_comes_from_the_server_with_dates_and_a_double_click_withdraws_
 def test_a_publish_whose_answer_is_lost_can_be_withdrawn(visit, space):
     writer = publishing(visit(space.url), space.token)
     writer.choose({"bread.txt": toy.text("home/baking")})
+    expect(ready(writer)).to_have_count(1)
     writer.page.route("**/v1/codes", lambda route: (route.fetch(), route.fulfill(status=500, json={})))
     writer.button("Publish").click()
     writer.await_state("The server answered 500")
