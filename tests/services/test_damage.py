@@ -196,10 +196,10 @@ async def test_no_damage_to_a_copy_changes_its_table(tmp_path):
     tokens = [Token(id=f"{number:02}", **fields) for number in range(60)]
 
     async def assert_whole(logs):
-        table = Table(logs, log.TOKENS, Token, tmp_path)
-        async with running(table.run()):
-            await table.confirm()
-            assert list(table.within()) == [table.get(token.id) for token in tokens] == tokens
+        with closing(Table(logs, log.TOKENS, Token, tmp_path)) as table:
+            async with running(table.run()):
+                await table.confirm()
+                assert list(table.within()) == [table.get(token.id) for token in tokens] == tokens
 
     async with open_sqlite(tmp_path, 60) as logs:
         for token in tokens:

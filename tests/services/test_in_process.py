@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import sqlite3
 from contextlib import aclosing
 
 import pytest
@@ -11,6 +12,7 @@ from likewire.errors import Unavailable
 from likewire.messages.packing import pack
 from likewire_services.runtime.dead_letters import Flood
 from likewire_services.storage import log
+from likewire_services.storage.sqlite.logs import SqliteLogs
 from support import toy
 from support.in_process import documents, gateway_of, logs_of, serving, write
 from support.waits import eventually
@@ -108,3 +110,19 @@ async def test_a_request_leaves_nothing_to_the_garbage_collector(tmp_path):
             assert sum(isinstance(each, RequestResponseCycle) for each in gc.get_objects()) < 10
         finally:
             gc.enable()
+
+
+async def test_a_service_that_is_slow_to_leave_its_group_stops_cleanly(tmp_path, monkeypatch):
+    async def share(self, group):
+        try:
+            yield lambda key: True
+            await asyncio.Event().wait()
+        finally:
+            await asyncio.sleep(1.5)  # its other tasks go on meanwhile, and one reads a table every second
+
+    monkeypatch.setattr(SqliteLogs, "share", share)
+    async with serving(tmp_path) as (process, http, subscription):
+        await write(process, ["one"])
+        assert await documents(http, subscription) == ["one"]
+    with pytest.raises(sqlite3.ProgrammingError, match="closed"):
+        list(gateway_of(process).subscriptions.within())

@@ -92,8 +92,10 @@ class Node:
             self.calls = peers.selection_calls(builder.selection)
         elif service == REPOSITORY:
             self.calls = {WantedParts: builder.store.parts}
-        for task in process.tasks:
-            self._start(task()).add_done_callback(self._ended)
+        tasks = [self._start(task()) for task in process.tasks]
+        for task in tasks:
+            task.add_done_callback(self._ended)
+        asyncio.gather(*tasks, return_exceptions=True).add_done_callback(lambda _: builder.files.close())
 
     def _start(self, coroutine):
         return asyncio.get_running_loop().create_task(coroutine, context=self._context.copy())

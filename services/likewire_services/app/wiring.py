@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -127,6 +127,7 @@ class _Builder:
         self.stopping = asyncio.Event()
         self.tables: list[Table[Any]] = []
         self.tasks: list[Task] = []
+        self.files = ExitStack()  # to close once every task has ended: one that is slow to stop may still read them
         self._remote_repository = repository
         self._remote_selection = selection
 
@@ -135,7 +136,7 @@ class _Builder:
     ) -> Table[R]:
         folder = self.settings.data / lost_logs.COPIES
         folder.mkdir(exist_ok=True)
-        table = Table(self.logs, spec, kind, folder if on_disk else None, prepare)
+        table = self.files.enter_context(closing(Table(self.logs, spec, kind, folder if on_disk else None, prepare)))
         self.tables.append(table)
         self.tasks.append(table.run)
         return table
@@ -229,7 +230,7 @@ class _Builder:
     @cached_property
     def cascade_selection(self) -> CascadeSelection:
         dead_letters = self.dead_letters_of(CascadeSelection)
-        return CascadeSelection(
+        service = CascadeSelection(
             self.settings,
             self.logs,
             self.submissions,
@@ -241,6 +242,7 @@ class _Builder:
             Scheduler(rests=self._remote_repository is None),  # in one process its threads slow every service
             self.stopping,
         )
+        return self.files.enter_context(closing(service))
 
     @cached_property
     def keyword_repository(self) -> KeywordRepository:
@@ -332,7 +334,8 @@ async def embedded(settings: Settings, partitions: int = 1) -> AsyncIterator[Pro
         lost_logs.bind_to_logs(settings.data, logs.identity, str(path))
         builder = _Builder(settings, logs, NoCache())
         builder.tasks.append(logs.monitor.run)
-        yield builder.process(SERVICES, builder.replicas.record)
+        with builder.files:
+            yield builder.process(SERVICES, builder.replicas.record)
 
 
 @asynccontextmanager
@@ -364,6 +367,7 @@ async def clustered(settings: Settings, name: str) -> AsyncIterator[Process]:
             peers.RemoteRepository(repository) if repository else None,
             peers.remote_selection(*selectors) if selectors else None,
         )
+        stack.enter_context(builder.files)
         reports = logs[log.REPLICAS]
         forwarded = []
         if notifiers and repository:

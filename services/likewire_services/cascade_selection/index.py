@@ -42,13 +42,13 @@ class _Run:
 
     def open(self) -> None:
         with self.path.open("rb") as file:
-            self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         # Two rows: hashes in order, and their slots.
-        self.entries: Words = np.frombuffer(self._map, "<u8", offset=len(_HEAD)).reshape(2, -1)
+        self.entries: Words = np.frombuffer(mapped, "<u8", offset=len(_HEAD)).reshape(2, -1)
 
     def close(self) -> None:
+        """The map goes with its last view. Closing it would fail while a traceback holds one."""
         del self.entries
-        self._map.close()
 
     def delete(self) -> None:
         self.close()  # Windows cannot delete a file that is mapped

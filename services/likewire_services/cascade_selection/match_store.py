@@ -8,7 +8,7 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import aclosing, closing
+from contextlib import aclosing
 from typing import NamedTuple
 
 import structlog
@@ -100,11 +100,10 @@ class MatchStore:
             await self._due.until(lambda: self.index.unwritten < _GATHERED_MATCHES)
 
     async def run(self) -> None:
-        with closing(self.index):
-            async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(self.index.monitor.run())
-                tasks.create_task(self._keep_writing())
-                await self._follow()
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self.index.monitor.run())
+            tasks.create_task(self._keep_writing())
+            await self._follow()
 
     async def _follow(self) -> None:
         refuse_ahead([self.offset], await persistently(self._log.ends), MATCHES.name)

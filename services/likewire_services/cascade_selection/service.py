@@ -1,7 +1,7 @@
 """Every replica archives the whole `extended` log and reads the whole `matches` log, but matches only its shards."""
 
 import asyncio
-from contextlib import aclosing, closing
+from contextlib import aclosing
 from functools import partial
 
 from likewire.errors import InputError
@@ -103,7 +103,7 @@ class CascadeSelection(Service):
         return [
             self.follow,
             self.load,
-            self.watch_files,
+            self._archive.monitor.run,
             self.load_kernels,
             partial(every, min(10, self._retention / 4), self.expire),
             partial(every, 30, self.learn_origins),
@@ -125,9 +125,10 @@ class CascadeSelection(Service):
         self._awaits_kernels = False
         await loading
 
-    async def watch_files(self) -> None:
-        with closing(self._archive), closing(self._clock):
-            await self._archive.monitor.run()
+    def close(self) -> None:
+        self.store.index.close()
+        self._clock.close()
+        self._archive.close()
 
     async def follow(self) -> None:
         processed = metrics.PROCESSED.labels(self.name)

@@ -36,6 +36,7 @@ async def _records(
     folder = tempfile.TemporaryDirectory(dir=repository.settings.data)
     table = Table(repository.logs, spec, kind, Path(folder.name), prepare)
     following = asyncio.create_task(table.run())
+    following.add_done_callback(lambda _: table.close())
     following.add_done_callback(lambda _: folder.cleanup())  # Windows cannot delete the copy until it is closed
     try:
         await persistently(table.confirm)

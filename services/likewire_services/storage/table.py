@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import aclosing, closing
+from contextlib import aclosing
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
@@ -88,14 +88,16 @@ class Table(Generic[R]):
         with self._monitor:
             return list(map(checked, self._database.execute(query, values).fetchall()))
 
+    def close(self) -> None:
+        self._database.close()
+
     async def run(self) -> None:
-        with closing(self._database):
-            async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(self._follow())
-                tasks.create_task(self._monitor.run())
-                await persistently(self.confirm)
-                tasks.create_task(every(_CHECK_SECONDS, self._check_position))
-                await every(600, self._stamp)
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._follow())
+            tasks.create_task(self._monitor.run())
+            await persistently(self.confirm)
+            tasks.create_task(every(_CHECK_SECONDS, self._check_position))
+            await every(600, self._stamp)
 
     async def _follow(self) -> None:
         await persistently(self._check_position)
